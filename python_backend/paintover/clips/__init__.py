@@ -1,0 +1,1 @@
+"""Frames on disk: video files and recordings."""

@@ -1,0 +1,143 @@
+"""The one frame type that engines, the sandbox, recordings and plain videos all become.
+
+World: metres, right-handed, +Y up. Camera: +X right, +Y down, +Z forward, the first pixel's centre at (0.5, 0.5).
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
+from enum import IntEnum
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Vec3 = tuple[float, float, float]
+
+MAX_SIDE_PX = 4096
+MAX_ENTITIES = 4096
+
+
+class Class(IntEnum):
+    UNLABELLED = 0
+    SKY = 1
+    GROUND = 2
+    ROAD = 3
+    WALL = 4
+    ROOF = 5
+    PROP = 6
+    VEGETATION = 7
+    WATER = 8
+    CHARACTER = 9
+    VEHICLE = 10
+    PICKUP = 11
+    EFFECT = 12
+
+
+PROXY_COLORS: dict[str, Vec3] = {
+    "red": (0.88, 0.16, 0.14),
+    "orange": (0.96, 0.52, 0.10),
+    "yellow": (0.96, 0.86, 0.14),
+    "yellow-green": (0.60, 0.84, 0.14),
+    "green": (0.14, 0.68, 0.26),
+    "cyan": (0.12, 0.80, 0.86),
+    "blue": (0.16, 0.34, 0.92),
+    "purple": (0.52, 0.22, 0.84),
+    "magenta": (0.92, 0.20, 0.72),
+}
+
+# The per-pixel fields of a frame.
+IMAGE_FIELDS = ("color", "depth_m", "classes", "instances", "normals", "albedo", "metallic", "roughness", "passthrough")
+
+
+@dataclass(frozen=True, eq=False)
+class Camera:
+    """Intrinsics in pixels. For an orthographic camera, `fx` and `fy` are pixels per metre."""
+
+    fx: float
+    fy: float
+    cx: float
+    cy: float
+    world_from_camera: Array
+    _: KW_ONLY
+    orthographic: bool = False
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "world_from_camera", np.asarray(self.world_from_camera, np.float64))
+
+
+@dataclass(frozen=True, eq=False)
+class Entity:
+    """Something that moves. It faces its local +Z, and its origin is the centre of its box.
+
+    `generation` rises when an id is used again. `travelled_m` is the distance walked, which sets the stride;
+    without it the renderer adds up the movement that it sees.
+    """
+
+    id: int
+    kind: str
+    color: str
+    world_from_entity: Array
+    size_m: Vec3
+    _: KW_ONLY
+    group: str | None = None
+    generation: int = 0
+    travelled_m: float | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "world_from_entity", np.asarray(self.world_from_entity, np.float64))
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """One tick. Only `color` (H x W x 3, sRGB uint8, top row first) is required; docs/protocol.md has the rest."""
+
+    index: int
+    time_s: float
+    color: Array
+    depth_m: Array | None = None
+    classes: Array | None = None
+    instances: Array | None = None
+    camera: Camera | None = None
+    entities: Sequence[Entity] = ()
+    _: KW_ONLY
+    normals: Array | None = None
+    albedo: Array | None = None
+    metallic: Array | None = None
+    roughness: Array | None = None
+    passthrough: Array | None = None
+    sun_direction: Vec3 | None = None
+    cut: bool = False
+    level: str | None = None
+    player_input: Mapping[str, float] = field(default_factory=dict)
+    instructions: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """Width and height in pixels."""
+        return self.color.shape[1], self.color.shape[0]
+
+
+def images_of(frame: Frame) -> dict[str, Array]:
+    """The per-pixel fields that this frame has."""
+    return {name: image for name in IMAGE_FIELDS if (image := getattr(frame, name)) is not None}
+
+
+def rescaled(camera: Camera, scale_x: float, scale_y: float) -> Camera:
+    """The same view for an image resized by these factors."""
+    return replace(camera, fx=camera.fx * scale_x, fy=camera.fy * scale_y, cx=camera.cx * scale_x, cy=camera.cy * scale_y)
+
+
+def lens_of(camera: Camera) -> Array:
+    """fx, fy, cx, cy and the orthographic flag, as kernels take them."""
+    return np.array([camera.fx, camera.fy, camera.cx, camera.cy, camera.orthographic], np.float32)
+
+
+def look_at(eye: Array, target: Array) -> Array:
+    """The `world_from_camera` of a level camera at `eye`."""
+    forward = (target - eye) / np.linalg.norm(target - eye)
+    right = np.cross(forward, (0.0, 1.0, 0.0) if abs(forward[1]) < 0.9999 else (0.0, 0.0, 1.0))
+    right /= np.linalg.norm(right)
+    pose = np.eye(4)
+    pose[:3] = np.stack([right, np.cross(forward, right), forward, eye], axis=1)
+    return pose

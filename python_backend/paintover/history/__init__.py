@@ -1,0 +1,1 @@
+"""Painted keyframes and their reprojection."""

@@ -1,0 +1,21 @@
+"""Typed wrappers for numba, which compiles the per-pixel loops."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Every fast-math licence except "no infinities" and "no NaNs": sky depth is infinite.
+_OPTIONS = {"fastmath": {"contract", "reassoc", "arcp", "nsz", "afn"}, "error_model": "numpy"}
+
+
+def kernel(function: Function) -> Function:
+    """Compile a loop that releases the GIL, so that plain threads run it beside the network."""
+    return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+
+
+def inline(function: Function) -> Function:
+    """Compile a helper into the kernels that call it."""
+    return cast(Function, numba.njit(forceinline=True, **_OPTIONS)(function))

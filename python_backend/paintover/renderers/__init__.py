@@ -1,0 +1,1 @@
+"""Renderers, the styles that steer them, and the stream that feeds them chunks."""

@@ -1,0 +1,1 @@
+"""The small flow-matching renderer whose weights ship in the package."""

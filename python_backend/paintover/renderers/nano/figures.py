@@ -1,0 +1,162 @@
+"""The model's learned figures: small volumes of features, read along each pixel's ray in the entity's own space.
+
+Reading them in local coordinates is what lets a figure turn and walk while its capsule stays the same.
+A voxel holds density, a colour, and how much of the proxy colour is added to it.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from paintover.frame import PROXY_COLORS, Array, Camera, Entity, lens_of
+from paintover.kernels import inline, kernel
+from paintover.surfaces import STRIDE_M
+
+POSES = 10
+GRID = (24, 44, 24)
+FEATURES = 5
+VOLUMES = POSES + 3
+DENSITY = 30.0
+# A figure may reach past its proxy: this is its volume's size as a multiple of the entity's.
+_MARGINS = {"character": (1.2, 1.06, 1.5), "vehicle": (1.06, 1.08, 1.04), "pickup": (1.1, 1.1, 1.1)}
+_STEP, _F = 0.06, np.float32
+
+
+def has_figure(entity: Entity) -> bool:
+    return entity.kind in _MARGINS
+
+
+def volume_of(entity: Entity) -> int:
+    if entity.kind != "character":
+        return POSES + (1 if entity.kind == "vehicle" else 2)
+    return round(entity.travelled_m / STRIDE_M * POSES) % POSES if entity.travelled_m else POSES
+
+
+def team_color(entity: Entity) -> Array:
+    named = PROXY_COLORS.get(entity.color)
+    return np.array(named or [byte / 255 for byte in bytes.fromhex(entity.color[1:])], np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class Rays:
+    """The pixels that look into one entity's volume: N x 2 (row, column), and N x 6 (entry, exit) within -1 to 1."""
+
+    entity: Entity
+    pixels: Array
+    spans: Array
+
+
+def cast(entities: list[Entity], camera: Camera, depth: Array, instances: Array) -> Iterator[Rays]:
+    """Rays for each entity in view, farthest first. `depth` is the scenery's, which hides what lies behind it."""
+    if not entities:
+        return
+    height, width = depth.shape
+    sizes = np.array([(*np.multiply(e.size_m, _MARGINS[e.kind]) / 2, 1) for e in entities])
+    poses = np.linalg.inv(camera.world_from_camera) @ np.array([e.world_from_entity for e in entities]) * sizes[:, None]
+    corners = poses[:, :3] @ np.array([(*(2 * np.array(c) - 1), 1) for c in np.ndindex(2, 2, 2)]).T
+    reach = 1.0 if camera.orthographic else np.maximum(corners[:, 2:], 0.02)
+    screen = corners[:, :2] / reach * [[camera.fx], [camera.fy]] + [[camera.cx], [camera.cy]]
+    low = np.floor(screen.min(axis=2)).clip(0, (width, height)).astype(np.int64)
+    high = np.ceil(screen.max(axis=2)).clip(0, (width, height)).astype(np.int64)
+    seen = np.flatnonzero((high > low).all(axis=1) & (corners[:, 2].max(axis=1) > 0))
+    lens = lens_of(camera)
+    for i in seen[np.argsort(-poses[seen, 2, 3])]:
+        entity, local = entities[i], np.linalg.inv(poses[i])[:3]
+        if entity.kind == "vehicle":  # The grid's long axis goes along the vehicle.
+            local = local[[0, 2, 1]]
+        pixels, spans = _intersect(local.astype(np.float32), lens, low[i], high[i], depth, instances, entity.id)
+        if len(pixels):
+            yield Rays(entity, pixels, spans)
+
+
+@kernel
+def _intersect(
+    local: Array, lens: Array, low: Array, high: Array, depth: Array, instances: Array, own: int
+) -> tuple[Array, Array]:
+    most = (high[0] - low[0]) * (high[1] - low[1])
+    pixels, spans, count = np.empty((most, 2), np.int32), np.empty((most, 6), np.float32), 0
+    origin, direction = np.empty(3, np.float32), np.empty(3, np.float32)
+    for y in range(low[1], high[1]):
+        for x in range(low[0], high[0]):
+            a, b = (x + 0.5 - lens[2]) / lens[0], (y + 0.5 - lens[3]) / lens[1]
+            enter, leave = 0.1, 1e9 if instances[y, x] == own else min(depth[y, x], 1e9)
+            for k in range(3):
+                across = local[k, 0] * a + local[k, 1] * b
+                origin[k] = local[k, 3] + (across if lens[4] > 0 else 0)
+                direction[k] = local[k, 2] + (0 if lens[4] > 0 else across)
+                per = 1 / (direction[k] if abs(direction[k]) > 1e-9 else 1e-9)
+                first, second = (-1 - origin[k]) * per, (1 - origin[k]) * per
+                enter, leave = max(enter, min(first, second)), min(leave, max(first, second))
+            if leave > enter:
+                pixels[count, 0], pixels[count, 1] = y, x
+                for k in range(3):
+                    spans[count, k] = origin[k] + enter * direction[k]
+                    spans[count, 3 + k] = origin[k] + leave * direction[k]
+                count += 1
+    return pixels[:count], spans[:count]
+
+
+class Figures:
+    """Draws entities from a table of VOLUMES x GRID x FEATURES."""
+
+    def __init__(self, table: Array) -> None:
+        self._volumes = np.ascontiguousarray(table.reshape(VOLUMES, *GRID, FEATURES), np.float32)
+        solid = self._volumes[..., 0] > 0
+        nx, ny, nz = (n - 1 for n in GRID)
+        self._occupied = np.any([solid[:, x : x + nx, y : y + ny, z : z + nz] for x, y, z in np.ndindex(2, 2, 2)], axis=0)
+
+    def draw(self, rays: Rays, figure: Array, local: Array) -> None:
+        """Lay one entity over `figure` (premultiplied RGBA planes), and put its coordinates in half-size `local`."""
+        volume = volume_of(rays.entity)
+        _march(self._volumes[volume], self._occupied[volume], rays.pixels, rays.spans, team_color(rays.entity), figure, local)
+
+
+@inline
+def _read(volume: Array, i: int, j: int, k: int, fx: float, fy: float, fz: float, f: int) -> float:
+    a = volume[i, j, k, f] + fz * (volume[i, j, k + 1, f] - volume[i, j, k, f])
+    b = volume[i, j + 1, k, f] + fz * (volume[i, j + 1, k + 1, f] - volume[i, j + 1, k, f])
+    c = volume[i + 1, j, k, f] + fz * (volume[i + 1, j, k + 1, f] - volume[i + 1, j, k, f])
+    d = volume[i + 1, j + 1, k, f] + fz * (volume[i + 1, j + 1, k + 1, f] - volume[i + 1, j + 1, k, f])
+    near = a + fy * (b - a)
+    return near + fx * (c + fy * (d - c) - near)  # type: ignore[no-any-return]
+
+
+@kernel
+def _march(volume: Array, occupied: Array, pixels: Array, spans: Array, team: Array, figure: Array, local: Array) -> None:
+    sx, sy, sz = _F(GRID[0] - 1.001) / _F(2), _F(GRID[1] - 1.001) / _F(2), _F(GRID[2] - 1.001) / _F(2)
+    for n in range(len(pixels)):
+        x0, y0, z0 = spans[n, 0], spans[n, 1], spans[n, 2]
+        dx, dy, dz = spans[n, 3] - x0, spans[n, 4] - y0, spans[n, 5] - z0
+        length = np.sqrt(dx * dx + dy * dy + dz * dz)
+        steps = int(length / _STEP) + 1
+        per, clear = _F(1) / _F(steps), _F(1)
+        red = green = blue = share = hit = _F(0)
+        for step in range(steps):
+            t = (_F(step) + _F(0.5)) * per
+            x, y, z = (x0 + t * dx + _F(1)) * sx, (y0 + t * dy + _F(1)) * sy, (z0 + t * dz + _F(1)) * sz
+            i, j, k = min(max(int(x), 0), GRID[0] - 2), min(max(int(y), 0), GRID[1] - 2), min(max(int(z), 0), GRID[2] - 2)
+            if not occupied[i, j, k]:
+                continue
+            x, y, z = x - _F(i), y - _F(j), z - _F(k)
+            density = _read(volume, i, j, k, x, y, z, 0)
+            if density <= 0:
+                continue
+            weight = clear * (_F(1) - np.exp(-_F(DENSITY) * density * length * per))
+            red += weight * _read(volume, i, j, k, x, y, z, 1)
+            green += weight * _read(volume, i, j, k, x, y, z, 2)
+            blue += weight * _read(volume, i, j, k, x, y, z, 3)
+            share += weight * _read(volume, i, j, k, x, y, z, 4)
+            hit, clear = hit + weight * t, clear - weight
+            if clear < 0.01:
+                break
+        if clear == 1:
+            continue
+        row, column = pixels[n, 0], pixels[n, 1]
+        for f, value in enumerate((red + share * team[0], green + share * team[1], blue + share * team[2], _F(1) - clear)):
+            figure[f, row, column] = value + clear * figure[f, row, column]
+        if clear < 0.5 and row % 2 == 0 and column % 2 == 0:
+            hit /= 1 - clear
+            local[0, row // 2, column // 2] = x0 + hit * dx
+            local[1, row // 2, column // 2] = y0 + hit * dy
+            local[2, row // 2, column // 2] = z0 + hit * dz

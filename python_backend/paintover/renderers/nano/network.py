@@ -1,0 +1,81 @@
+"""The flow-matching network. It predicts the clean picture from any point on the path from noise."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import interpolate, pixel_shuffle, relu
+
+from paintover.renderers.nano import atlas, figures
+from paintover.renderers.nano import conditioning as planes
+from paintover.renderers.nano.reader import Reader
+
+SIZE_MULTIPLE = 16
+NOISE = 0.3
+"""The spread of the noise that the path starts from, with pictures in -1 to 1."""
+
+MOST_HISTORY = 0.7
+"""The largest share of a pixel that is copied from history. Below 1, old errors must fade, so nothing can drift."""
+
+
+def _conv(inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> nn.Conv2d:
+    return nn.Conv2d(inputs, outputs, kernel, stride, padding=kernel // 2 if stride == 1 else 0)
+
+
+def path_planes(sample: Tensor, t: Tensor) -> Tensor:
+    """The noisy sample scaled by how much it tells, and the time. Both vanish at t = 0."""
+    t = t.view(-1, 1, 1, 1)
+    informative = 0.25 * t / (0.25 * t**2 + (NOISE * (1 - t)) ** 2)
+    return torch.cat([sample * informative, t.expand_as(sample[:, :1])], dim=1)
+
+
+class Painter(nn.Module):
+    """A U-Net at half size and below, which lights, outlines and corrects full-size layers of pattern and figure."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.fine, self.coarse = _conv(planes.FINE_PLANES, 32, 2, 2), _conv(planes.COARSE_PLANES, 32, 1)
+        self.path = nn.Conv2d(4, 32, 2, 2, bias=False)
+        self.down4, self.enc4 = _conv(32, 48, 2, 2), _conv(48, 48)
+        self.down8, self.enc8 = _conv(48, 64, 2, 2), _conv(64, 64)
+        self.down16, self.mid_a, self.mid_b = _conv(64, 96, 2, 2), _conv(96, 96), _conv(96, 96)
+        self.up8, self.dec8 = _conv(96, 64, 1), _conv(64, 64)
+        self.up4, self.dec4 = _conv(64, 48, 1), _conv(48, 48)
+        self.up2, self.dec2 = _conv(48, 32, 1), _conv(32, 32)
+        self.mix, self.head = _conv(32, 48, 1), _conv(48, 32, 1)
+
+    def forward(self, fine: Tensor, coarse: Tensor, path: Tensor | None = None) -> tuple[Tensor, Tensor]:
+        """The picture (B x 3 x H x W, -1 to 1) and the entity matte (B x 1 x H x W, about 0 to 1).
+
+        `path` comes from `path_planes`, and may be left out at t = 0.
+        """
+        stem = self.fine(fine) + self.coarse(coarse)
+        x2 = relu(stem if path is None else stem + self.path(path))
+        x4 = relu(self.enc4(relu(self.down4(x2))))
+        x8 = relu(self.enc8(relu(self.down8(x4))))
+        x16 = relu(self.down16(x8))
+        x16 = relu(x16 + self.mid_b(relu(self.mid_a(x16))))
+        x8 = relu(self.dec8(x8 + interpolate(self.up8(x16), scale_factor=2)))
+        x4 = relu(self.dec4(x4 + interpolate(self.up4(x8), scale_factor=2)))
+        x2 = x2 + interpolate(self.up2(x4), scale_factor=2)
+        head = self.head(relu(self.mix(relu(x2 + self.dec2(x2)))))
+        return compose(head, fine)
+
+
+def compose(head: Tensor, fine: Tensor) -> tuple[Tensor, Tensor]:
+    """Light the figure over the pattern by the head's gain and offset, then blend with history."""
+    gain, offset, matte_change, keep = pixel_shuffle(head, 2).split([3, 3, 1, 1], dim=1)
+    figure, alpha = fine[:, planes.FIGURE].split([3, 1], dim=1)
+    history, valid = fine[:, planes.HISTORY].split([3, 1], dim=1)
+    unlit = (fine[:, planes.TEXTURE][:, :3] + 1) * (1 - alpha) + 2 * figure
+    fresh = unlit * (1 + gain) + offset - 1
+    return fresh + MOST_HISTORY * valid * torch.sigmoid(keep) * (history - fresh), alpha + matte_change
+
+
+class Nano(nn.Module):
+    """Everything in a checkpoint. The tables are embeddings so that peft can adapt them."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.painter = Painter()
+        self.reader = Reader()
+        self.atlas = nn.Embedding(atlas.ROWS, atlas.FEATURES)
+        self.figures = nn.Embedding(figures.VOLUMES * figures.GRID[0] * figures.GRID[1] * figures.GRID[2], figures.FEATURES)

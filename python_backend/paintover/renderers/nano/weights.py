@@ -1,0 +1,70 @@
+"""Reads the base checkpoint and merges LoRAs into copies of it.
+
+Merging leaves no active adapter to share, so sessions with different styles cannot affect one another.
+"""
+
+import hashlib
+import json
+import math
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from safetensors import SafetensorError, safe_open
+from torch import Tensor
+
+from paintover.errors import PaintoverError
+
+VERSION = 1
+VERSION_KEY, BASE_KEY = "paintover_version", "paintover_base_sha256"
+BASE_FILE, LORA_FILE, LORA_CONFIG = "base.safetensors", "adapter_model.safetensors", "adapter_config.json"
+PEFT_PREFIX = "base_model.model."
+
+
+def hash_of(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()
+
+
+def read(path: Path) -> tuple[dict[str, Tensor], dict[str, str]]:
+    """A file's tensors, as float32 where they are floats, and its metadata."""
+    try:
+        with safe_open(path, "pt") as file:
+            names, metadata = file.keys(), file.metadata() or {}
+            tensors = {name: file.get_tensor(name) for name in names}
+    except (OSError, SafetensorError) as error:
+        raise PaintoverError(f"Cannot read the weights in {path} ({error}). Restore the file.", code="style") from error
+    if metadata.get(VERSION_KEY, str(VERSION)) != str(VERSION):
+        message = f"{path} has format version {metadata[VERSION_KEY]}, and this release reads {VERSION}. Upgrade Paintover."
+        raise PaintoverError(message, code="style")
+    return {name: t.float() if t.is_floating_point() else t for name, t in tensors.items()}, metadata
+
+
+def merged(base: Mapping[str, Tensor], base_hash: str, lora: Path, strength: float) -> dict[str, Tensor]:
+    """The base's tensors with `strength` times a peft adapter folder added."""
+
+    def refuse(reason: str) -> PaintoverError:
+        return PaintoverError(f"The LoRA in {lora} {reason}. Train it again on this nano base.", code="style")
+
+    factors, metadata = read(lora / LORA_FILE)
+    if metadata.get(BASE_KEY) != base_hash:
+        raise refuse(f"is for base {metadata.get(BASE_KEY, '(not recorded)')[:14]}, not {base_hash[:14]}")
+    try:
+        config = json.loads((lora / LORA_CONFIG).read_text("utf-8-sig"))
+        alpha, alphas = float(config["lora_alpha"]), dict(config.get("alpha_pattern") or {})
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise refuse(f"has no readable {LORA_CONFIG} ({error})") from error
+    out = dict(base)
+    for key in [key for key in factors if re.search(r"\.lora_(embedding_)?A\b", key)]:
+        layer, partner = key.removeprefix(PEFT_PREFIX).partition(".lora_")[0], re.sub(r"A(\.weight)?$", r"B\1", key)
+        if f"{layer}.weight" not in base or partner not in factors:
+            continue
+        weight, down, up = base[f"{layer}.weight"], factors.pop(key).flatten(1), factors.pop(partner).flatten(1)
+        rows, columns = weight.flatten(1).shape[:: -1 if "embedding" in key else 1]
+        if (up.shape, down.shape[1]) != ((rows, len(down)), columns):
+            raise refuse(f"does not fit the shape of {layer}")
+        own_alpha = next((value for name, value in alphas.items() if re.fullmatch(rf"(.*\.)?({name})", layer)), alpha)
+        delta = up @ down * (own_alpha / (math.sqrt(len(down)) if config.get("use_rslora") else len(down)))
+        out[f"{layer}.weight"] = weight + strength * (delta.T if "embedding" in key else delta.view_as(weight))
+    if factors:
+        raise refuse(f"has keys that match nothing in the model, such as {next(iter(factors))}")
+    return out

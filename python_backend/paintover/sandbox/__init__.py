@@ -1,0 +1,1 @@
+"""A sample game that draws one simulation twice: as a blockout and finished."""

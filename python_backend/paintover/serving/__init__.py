@@ -1,0 +1,1 @@
+"""The backend: sessions behind one ZeroMQ socket."""

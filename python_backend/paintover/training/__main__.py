@@ -1,0 +1,112 @@
+"""`python -m paintover.training` retrains every shipped weight. A stopped run carries on where it was."""
+
+import logging
+import multiprocessing
+import os
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import cv2
+import numpy as np
+import torch
+import typer
+
+from paintover.files import replacing
+from paintover.training import fit_reader, tiles
+from paintover.training.export import export
+from paintover.training.fit_figures import fit_figures
+from paintover.training.fit_painter import fit_painter
+
+log = logging.getLogger("paintover.training")
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The defaults made the shipped weights."""
+
+    figure_views: int = 1560
+    figure_steps: int = 2200
+    tile_shards: int = 80
+    painter_steps: int = 24_000
+    reader_shards: int = 100
+    reader_steps: int = 4000
+
+    def scaled(self, factor: float) -> "Recipe":
+        return Recipe(*(max(1, round(value * factor)) for value in vars(self).values()))
+
+
+def _reporter(stage: str, steps: int) -> Callable[[int, float], None]:
+    losses: list[float] = []
+
+    def advance(step: int, loss: float) -> None:
+        losses.append(loss)
+        if step % 240 == 0 or step == steps:
+            log.info("%s: step %d of %d, error %.5f", stage, step, steps, np.mean(losses))
+            losses.clear()
+
+    return advance
+
+
+def _one_thread() -> None:
+    os.environ["LP_NUM_THREADS"] = "0"
+    cv2.setNumThreads(1)
+
+
+def _draw(draw_shard: Callable[..., None], count: int, folder: Path, workers: int) -> list[Path]:
+    paths = [folder / f"{number:04}.npy" for number in range(count)]
+    with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _one_thread) as pool:
+        jobs = [pool.submit(draw_shard, number, path=path) for number, path in enumerate(paths) if not path.exists()]
+        for done, job in enumerate(jobs, 1):
+            job.result()
+            log.info("%s: drew %d of %d", folder.name, done, len(jobs))
+    return paths
+
+
+def _kept(path: Path, make: Callable[[], dict[str, torch.Tensor]]) -> dict[str, torch.Tensor]:
+    if not path.exists():
+        made = make()
+        with replacing(path) as unfinished:
+            torch.save(made, unfinished)
+    return dict(torch.load(path, "cpu", weights_only=True))
+
+
+def train(recipe: Recipe, work: Path, out: Path, threads: int) -> None:
+    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    log.info("Training on %s, in %s", device, work)
+    figures = _kept(
+        work / "figures.pt",
+        lambda: {"table": fit_figures(recipe.figure_views, recipe.figure_steps, device, _reporter("figures", recipe.figure_steps))},
+    )["table"]
+    shards = _draw(partial(tiles.draw_shard, figure_table=figures.numpy()), recipe.tile_shards, work / "tiles", threads)
+    painter = fit_painter(shards, recipe.painter_steps, work / "painter.pt", device, _reporter("painter", recipe.painter_steps))
+    export(painter, trained_reader(recipe, work, device, threads), figures, out)
+    log.info("Wrote %s", out)
+
+
+def trained_reader(recipe: Recipe, work: Path, device: torch.device, threads: int) -> dict[str, torch.Tensor]:
+    def make() -> dict[str, torch.Tensor]:
+        shards = _draw(fit_reader.draw_shard, recipe.reader_shards, work / "frames", threads)
+        return fit_reader.fit_reader(shards, recipe.reader_steps, device, _reporter("reader", recipe.reader_steps)).state_dict()
+
+    return _kept(work / "reader.pt", make)
+
+
+def main(
+    out: Annotated[Path, typer.Option("--out", "-o", help="Folder for the base and its LoRAs.")] = Path("runs/nano/weights"),
+    work: Annotated[Path, typer.Option(help="Folder for training data (6 GB) and checkpoints.")] = Path("runs/nano"),
+    scale: Annotated[float, typer.Option(min=1e-4, help="Multiplies the amount of data and of training.")] = 1.0,
+    threads: Annotated[int, typer.Option(min=1)] = os.cpu_count() or 1,
+) -> None:
+    """Retrain the nano base and its styles from the sandbox."""
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
+    torch.set_num_threads(threads)
+    cv2.setNumThreads(1)
+    train(Recipe().scaled(scale), work, out, threads)
+
+
+if __name__ == "__main__":
+    typer.run(main)

@@ -1,0 +1,91 @@
+"""Learns the figure volumes from finished pictures of lone entities and their instance maps."""
+
+from collections.abc import Callable
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from paintover.frame import PROXY_COLORS, Class, Entity, look_at
+from paintover.renderers.nano import figures
+from paintover.sandbox.cast import SIZES_M
+from paintover.sandbox.level import Builder
+from paintover.sandbox.simulation import perspective
+from paintover.sandbox.stage import Shot, Stage
+from paintover.sandbox.themes import THEMES
+from paintover.surfaces import STRIDE_M
+from paintover.training.viewpoints import direction
+
+_SIZE, _SAMPLES, _RAYS = (96, 96), 40, 4096
+
+
+def _photograph(views: int) -> Tensor:
+    """A row per ray: entry and exit (6), volume (1), proxy colour (3), finished colour (3), coverage (1)."""
+    rng, rows, theme = np.random.default_rng(0), [], next(iter(THEMES))
+    builder = Builder()
+    builder.box((0, -900, 0), (0.1, 0.1, 0.1), Class.GROUND)
+    nothing = np.full(_SIZE, np.inf, np.float32), np.zeros(_SIZE, np.uint32)
+    with Stage() as stage:
+        stage.load(builder.build("void", 10.0, [], []), (0, 1, 0))
+        for view in range(views):
+            volume = view % figures.VOLUMES
+            kind = {figures.POSES + 1: "vehicle", figures.POSES + 2: "pickup"}.get(volume, "character")
+            walked = STRIDE_M * (1 + volume / figures.POSES) if volume < figures.POSES else 0.0
+            entity = Entity(1, kind, str(rng.choice(list(PROXY_COLORS))), np.eye(4), SIZES_M[kind], travelled_m=walked)
+            eye = 2.6 * max(entity.size_m) * direction(rng.uniform(0, 2 * np.pi), rng.triangular(-0.4, 0.1, 1.55))
+            camera = perspective(_SIZE, 25, look_at(eye, rng.normal(0, 0.02, 3)))
+            finished = stage.finished(Shot(camera, _SIZE, [entity]), [theme], shadows=False)
+            for rays in figures.cast([entity], camera, *nothing):
+                at = tuple(rays.pixels.T)
+                fixed = np.tile([volume, *figures.team_color(entity)], (len(rays.pixels), 1))
+                rows.append(np.column_stack([rays.spans, fixed, finished.colors[theme][at] / 255, finished.matte[at]]))
+    return torch.from_numpy(np.concatenate(rows, dtype=np.float32))
+
+
+def _render(volumes: Tensor, rays: Tensor) -> tuple[Tensor, Tensor]:
+    """What `figures.Figures` draws, differentiably: premultiplied colour and coverage."""
+    entry, leave, volume, team = rays[:, :3], rays[:, 3:6], rays[:, 6], rays[:, 7:10]
+    along = (torch.arange(_SAMPLES, device=rays.device) + torch.rand_like(rays[:, :1])) / _SAMPLES
+    x, y, z = (entry[:, None] + along[..., None] * (leave - entry)[:, None]).clamp(-1, 1).unbind(-1)
+    side = figures.GRID[0]
+    x = (volume[:, None] * side + (x + 1) / 2 * (side - 1)) / (figures.VOLUMES * side - 1) * 2 - 1
+    read = functional.grid_sample(volumes, torch.stack([z, y, x], -1)[None, None], align_corners=True)[0, :, 0]
+    # The leak lets a voxel that has emptied fill again.
+    density = functional.leaky_relu(read[0], 0.02)
+    density = density + (density.relu() - density).detach()
+    thickness = figures.DENSITY * density * (leave - entry).norm(dim=1, keepdim=True) / _SAMPLES
+    weights = torch.exp(thickness - thickness.cumsum(1)) * (1 - torch.exp(-thickness))
+    features = (weights * read[1:]).sum(-1).T
+    return features[:, :3] + features[:, 3:] * team, weights.sum(1)
+
+
+def fit_figures(views: int, steps: int, device: torch.device, advance: Callable[[int, float], None]) -> Tensor:
+    """The figure table, a row per voxel."""
+    torch.manual_seed(0)
+    rays = _photograph(views).to(device)
+    start = torch.tensor([0.02, 0.35, 0.3, 0.25, 0.2], device=device).view(1, -1, 1, 1, 1)
+    shape = (1, figures.FEATURES, figures.VOLUMES * figures.GRID[0], *figures.GRID[1:])
+    own = torch.zeros(shape, device=device, requires_grad=True)
+    # Poses differ only in the limbs, so they learn the rest together.
+    shared = torch.zeros_like(own[:, :, : figures.GRID[0]], requires_grad=True)
+    scale = torch.tensor([4.0, 1, 1, 1, 1], device=device).view_as(start)
+
+    def volumes() -> Tensor:
+        tiled = functional.pad(shared.repeat(1, 1, figures.POSES + 1, 1, 1), (0, 0, 0, 0, 0, 2 * figures.GRID[0]))
+        return start + scale * (own + tiled)
+
+    optimizer = torch.optim.Adam([{"params": [own]}, {"params": [shared]}], betas=(0.9, 0.99), eps=1e-9, fused=True)
+    for step in range(steps):
+        for group, rate in zip(optimizer.param_groups, (0.015, 0.03), strict=True):
+            group["lr"] = rate * (1 - 0.95 * step / steps) * min(1, (step + 1) / 50)
+        batch = rays[torch.randint(len(rays), (_RAYS,))]
+        color, alpha = _render(volumes(), batch)
+        truth, coverage = batch[:, 10:13], batch[:, 13]
+        solid = (coverage == 1)[:, None]
+        loss = 3 * (solid * (color - truth) ** 2).mean() + ((alpha - coverage) ** 2).mean()
+        optimizer.zero_grad()
+        loss.backward()  # type: ignore[no-untyped-call]
+        optimizer.step()
+        advance(step + 1, loss.item())
+    return volumes().detach()[0].permute(1, 2, 3, 0).reshape(-1, figures.FEATURES).cpu()

@@ -1,0 +1,156 @@
+"""Trains the painter, its atlas and every style's LoRA together.
+
+Each step takes one theme. The first theme is the bare base, and the others add their LoRA to it, so the base learns
+light and shape from all of them and one run yields every shipped style.
+"""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.func import functional_call
+
+from paintover.files import replacing
+from paintover.frame import Array
+from paintover.renderers.nano import atlas
+from paintover.renderers.nano import conditioning as planes
+from paintover.renderers.nano.network import NOISE, Painter, path_planes
+from paintover.sandbox.themes import THEMES
+from paintover.surfaces import Surface
+from paintover.training.batches import Batch, make_batch, random_tints
+from paintover.training.optimise import Muon, rate_at
+
+RANK = 8
+_BATCH, _SAVE_EVERY = 8, 500
+
+
+class _Lookup(torch.autograd.Function):
+    """The renderer's own atlas lookup, with its adjoint."""
+
+    @staticmethod
+    def forward(context: Any, levels: Tensor, batch: Batch) -> Tensor:
+        context.batch, context.shape = batch, levels.shape
+        values, out = levels.detach().cpu().numpy(), torch.empty_like(batch.fine[:, planes.TEXTURE])
+        for i, image in enumerate(out.numpy()):
+            atlas.sample(values, batch.surface[i], batch.place[i], batch.tint[i], image)
+        return out.to(levels.device)
+
+    @staticmethod
+    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, None]:
+        batch, out = context.batch, torch.zeros(context.shape)
+        for i, image in enumerate(gradients[0].contiguous().cpu().numpy()):
+            atlas.scatter(image, batch.surface[i], batch.place[i], batch.tint[i], out.numpy())
+        return out.to(gradients[0].device), None
+
+
+class StyledPainter(nn.Module):
+    """The painter with an atlas for each theme, and LoRA factors for each theme after the first."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.painter = Painter()
+        self.atlases = nn.ParameterList(torch.zeros(atlas.ROWS, atlas.FEATURES) for _ in THEMES)
+        self.downs, self.ups = nn.ParameterDict(), nn.ParameterDict()
+        for name, conv in self.painter.named_children():
+            assert isinstance(conv, nn.Conv2d)
+            nn.init.kaiming_normal_(conv.weight, nonlinearity="linear" if name.startswith(("up", "dec2")) else "relu")
+            conv.weight.data *= {"head": 0.01, "path": 0.1, "mid_b": 0.3}.get(name, 0.8)
+            if conv.bias is not None:
+                nn.init.zeros_(conv.bias)
+            for theme in range(1, len(THEMES)):
+                self.downs[f"{name}_{theme}"] = torch.randn(RANK, *conv.weight.shape[1:]) / conv.weight[0].numel() ** 0.5
+                self.ups[f"{name}_{theme}"] = torch.zeros(conv.out_channels, RANK)
+
+    def forward(self, batch: Batch, theme: int, path: Tensor) -> tuple[Tensor, Tensor]:
+        device = self.atlases[0].device
+        texture = _Lookup.apply(atlas.pyramid(self.atlases[theme]), batch)  # type: ignore[no-untyped-call]
+        given = batch.fine.to(device)
+        fine = torch.cat([given[:, : planes.TEXTURE.start], texture, given[:, planes.TEXTURE.stop :]], dim=1)
+        weights = {}
+        for name, conv in self.painter.named_children() if theme else ():
+            down, up = self.downs[f"{name}_{theme}"], self.ups[f"{name}_{theme}"]
+            weights[f"{name}.weight"] = conv.weight + torch.einsum("or,rikl->oikl", up, down)
+        coarse = batch.coarse.to(device, memory_format=torch.channels_last)
+        picture, matte = functional_call(self.painter, weights, (fine, coarse, path))
+        return picture, matte
+
+
+def _start_atlases(model: StyledPainter, pairs: list[Array]) -> None:
+    """Begin each tile at its surface's mean colour."""
+    sample = [pair[0] for pair in pairs[:: max(1, len(pairs) // 400)]]
+    surfaces = np.concatenate([tile["true_surface"][::3, ::3].ravel() for tile in sample])
+    counts = np.maximum(np.bincount(surfaces, minlength=len(Surface)), 1)
+    for theme, table in enumerate(model.atlases):
+        colors = np.concatenate([tile["targets"][theme, ::3, ::3].reshape(-1, 3) for tile in sample]) / 127.5 - 1
+        means = np.stack([np.bincount(surfaces, channel, len(Surface)) / counts for channel in colors.T], axis=1)
+        table.data.view(atlas.TILES, -1, atlas.FEATURES)[1:-1, :, :3] = torch.from_numpy(means[1:, None])
+
+
+def _loss(batch: Batch, picture: Tensor, matte: Tensor, steadiness: float) -> Tensor:
+    target, trust, true_matte, change, history = (
+        x.to(picture.device) for x in (batch.target, batch.trust, batch.matte, batch.change, batch.fine[:, planes.HISTORY])
+    )
+    error = (picture - target) * (trust + true_matte)
+    edges = error.diff(dim=2).abs().mean() + error.diff(dim=3).abs().mean()
+    loss = error.abs().mean() + 2 * error.square().mean() + 0.6 * edges + 0.3 * (matte - true_matte).abs().mean()
+    if steadiness:
+        loss = loss + steadiness * (history[:, 3:] * (picture - history[:, :3] - change)).abs().mean()
+    return loss
+
+
+def fit_painter(
+    shards: list[Path], steps: int, checkpoint: Path, device: torch.device, advance: Callable[[int, float], None]
+) -> StyledPainter:
+    """Train, or carry on from `checkpoint`. `advance` is told each step and its mean squared error."""
+    torch.manual_seed(0)
+    pairs = [pair for shard in shards for pair in np.load(shard, mmap_mode="r")]
+    model = StyledPainter()
+    _start_atlases(model, pairs)
+    model.to(device)
+    model.painter.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    inner = {n: p for n, p in model.painter.named_parameters() if p.ndim == 4 and not n.startswith(("head", "path"))}
+    muon = Muon(inner.values(), rate=0.008)
+    groups = [
+        {"params": [p for n, p in model.painter.named_parameters() if n not in inner], "peak": 1e-3},
+        {"params": [*model.downs.values(), *model.ups.values()], "peak": 1.2e-3},
+        {"params": list(model.atlases), "peak": 8e-3, "betas": (0.9, 0.998), "eps": 3e-7},
+    ]
+    adam = torch.optim.Adam([{**g, "params": g["params"]} for g in groups], betas=(0.9, 0.99))
+    first = 0
+    if checkpoint.exists():
+        state = torch.load(checkpoint, device, weights_only=True)
+        model.load_state_dict(state["model"])
+        adam.load_state_dict(state["adam"])
+        muon.momenta, first = state["muon"], state["step"]
+
+    # Steps come in twos: the second paints the partner tiles, with the first's own output as their history.
+    for step in range(first, steps, 2):
+        rng = np.random.default_rng([step, 11])
+        torch.manual_seed(step)
+        theme = step // 2 % (len(THEMES) + 1) % len(THEMES)
+        chosen = [pairs[i][:: rng.choice((1, -1))] for i in rng.integers(len(pairs), size=_BATCH)]
+        tints, own = random_tints(_BATCH, rng), None
+        for turn in (0, 1):
+            batch = make_batch([p[turn] for p in chosen], [p[1 - turn] for p in chosen], theme, tints, own, rng)
+            # Most samples sit at t = 0, where one-step painting starts.
+            t = (torch.rand(_BATCH) * (torch.rand(_BATCH) < 0.2)).view(-1, 1, 1, 1) * 0.8
+            noisy = t * batch.target + (1 - t) * NOISE * torch.randn_like(batch.target)
+            picture, matte = model(batch, theme, path_planes(noisy, t).to(device))
+            _loss(batch, picture, matte, steadiness=0.5 * turn).backward()  # type: ignore[no-untyped-call]
+            scale = rate_at(step, steps)
+            for group in adam.param_groups:
+                group["lr"] = group["peak"] * scale
+            adam.step()
+            adam.zero_grad()
+            muon.step(scale)
+            painted = picture.detach().clamp(-1, 1).cpu()
+            own = painted.permute(0, 2, 3, 1).contiguous().numpy()
+            advance(step + turn + 1, float((batch.trust * (painted - batch.target) ** 2).mean()) / 4)
+        if (step + 2) % _SAVE_EVERY == 0 or step + 2 >= steps:
+            with replacing(checkpoint) as partial:
+                state = {"model": model.state_dict(), "adam": adam.state_dict(), "muon": muon.momenta, "step": step + 2}
+                torch.save(state, partial)
+    return model.cpu()

@@ -1,0 +1,37 @@
+"""The optimiser for convolutions, and the schedule that every stage shares."""
+
+from collections.abc import Iterable
+
+import torch
+from torch import Tensor
+
+
+def rate_at(step: int, steps: int) -> float:
+    """A short warm-up, a plateau, then a straight fall."""
+    return min(1.0, (step + 1) / 100, 0.01 + (1 - step / steps) / 0.7)
+
+
+class Muon:
+    """Momentum whose update is made orthogonal, which suits a short run.
+
+    torch's own takes only matrices and works in bf16, which is very slow on CPUs that lack it.
+    """
+
+    def __init__(self, weights: Iterable[Tensor], rate: float, decay: float = 0.01) -> None:
+        self._weights, self._rate, self._decay = list(weights), rate, decay
+        self.momenta = [torch.zeros_like(weight) for weight in self._weights]
+
+    @torch.no_grad()
+    def step(self, scale: float) -> None:
+        for weight, momentum in zip(self._weights, self.momenta, strict=True):
+            assert weight.grad is not None
+            momentum.lerp_(weight.grad, 0.05)
+            x = weight.grad.lerp(momentum, 0.95).flatten(1)
+            tall = x.shape[0] > x.shape[1]
+            x = (x.T if tall else x) / (x.norm() + 1e-12)
+            for _ in range(5):
+                gram = x @ x.T
+                x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
+            rate = self._rate * scale
+            weight.mul_(1 - rate * self._decay).sub_((x.T if tall else x).reshape(weight.shape), alpha=rate)
+            weight.grad = None

@@ -1,0 +1,1 @@
+"""The protocol: messages, their binary parts, and the Python client."""
