@@ -2,5 +2,6 @@
 
 from paintover.errors import PaintoverError
 from paintover.frame import Camera, Entity, Frame
+from paintover.wire.client import Client, Reply
 
-__all__ = ["Camera", "Entity", "Frame", "PaintoverError"]
+__all__ = ["Camera", "Client", "Entity", "Frame", "PaintoverError", "Reply"]

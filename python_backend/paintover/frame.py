@@ -125,7 +125,9 @@ def images_of(frame: Frame) -> dict[str, Array]:
 
 def rescaled(camera: Camera, scale_x: float, scale_y: float) -> Camera:
     """The same view for an image resized by these factors."""
-    return replace(camera, fx=camera.fx * scale_x, fy=camera.fy * scale_y, cx=camera.cx * scale_x, cy=camera.cy * scale_y)
+    return replace(
+        camera, fx=camera.fx * scale_x, fy=camera.fy * scale_y, cx=camera.cx * scale_x, cy=camera.cy * scale_y
+    )
 
 
 def lens_of(camera: Camera) -> Array:

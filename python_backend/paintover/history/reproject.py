@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from paintover.frame import Array, Camera, lens_of
-from paintover.kernels import kernel
+from paintover.kernels import inline, kernel
 
 _F = np.float32
 _SKY_M = 1e6
@@ -20,6 +20,14 @@ def correspond(depth: Array, camera: Camera, old_depth: Array, old_camera: Camer
     positions, found = np.zeros((*depth.shape, 2), np.float32), np.zeros(depth.shape, np.bool_)
     _correspond(depth, lens_of(camera), old_depth, lens_of(old_camera), old_from_new, todo, positions, found)
     return positions, found
+
+
+def reusable_depth(depth: Array, moving: Array | None) -> Array:
+    """A copy of `depth` that is 0 on moving things, and just behind silhouettes, whose colour would leave a trail."""
+    tainted = cv2.erode(depth, np.ones((3, 3), np.uint8)) < _F(0.88) * depth
+    kept = depth.copy()
+    kept[tainted if moving is None else tainted | moving] = 0
+    return kept
 
 
 def resample(image: Array, positions: Array) -> Array:
@@ -59,3 +67,44 @@ def _correspond(
                 step = min(abs(above - seen), abs(below - seen), _F(0.1) * old_z)
                 matches = abs(seen - old_z) < _F(0.02) + _F(0.01) * old_z + _F(0.7) * step
             positions[y, x, 0], positions[y, x, 1], found[y, x] = u - _F(0.5), v - _F(0.5), matches
+
+
+@inline
+def _cubic(t: float) -> tuple[float, float, float, float]:
+    """Catmull-Rom weights."""
+    square, half = t * t, _F(0.5)
+    first, last = t * (t - half * square - half), half * square * (t - _F(1))
+    second = square * (_F(1.5) * t - _F(2.5)) + _F(1)
+    return first, second, _F(1) - first - second - last, last
+
+
+@kernel
+def gather(color: Array, positions: Array, found: Array, todo: Array, out: Array) -> None:
+    """Bicubic samples of uint8 `color` at the found pixels only, written to planes in -1 to 1 and struck off `todo`."""
+    last_row, last_column = color.shape[0] - 1, color.shape[1] - 1
+    flat = color.reshape(-1)
+    for y in range(found.shape[0]):
+        for x in range(found.shape[1]):
+            if not found[y, x]:
+                continue
+            u, v = positions[y, x, 0] + _F(1), positions[y, x, 1] + _F(1)
+            column, row = int(u), int(v)
+            w0, w1, w2, w3 = _cubic(u - _F(column))
+            down = _cubic(v - _F(row))
+            c0, c1 = 3 * max(column - 2, 0), 3 * max(column - 1, 0)
+            c2, c3 = 3 * min(column, last_column), 3 * min(column + 1, last_column)
+            red = green = blue = _F(0)
+            for j in range(4):
+                start = 3 * (last_column + 1) * min(max(row - 2 + j, 0), last_row)
+                red += down[j] * _across(flat, start, c0, c1, c2, c3, w0, w1, w2, w3)
+                green += down[j] * _across(flat, start + 1, c0, c1, c2, c3, w0, w1, w2, w3)
+                blue += down[j] * _across(flat, start + 2, c0, c1, c2, c3, w0, w1, w2, w3)
+            scale, one = _F(1 / 127.5), _F(1)
+            out[0, y, x], out[1, y, x], out[2, y, x] = red * scale - one, green * scale - one, blue * scale - one
+            out[3, y, x], todo[y, x] = one, False
+
+
+@inline
+def _across(flat: Array, at: int, a: int, b: int, c: int, d: int, wa: float, wb: float, wc: float, wd: float) -> float:
+    near = wb * _F(flat[np.uint64(at + b)]) + wc * _F(flat[np.uint64(at + c)])
+    return float(near + wa * _F(flat[np.uint64(at + a)]) + wd * _F(flat[np.uint64(at + d)]))

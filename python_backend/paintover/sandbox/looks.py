@@ -54,7 +54,10 @@ def random_look(rng: Generator) -> Look:
         horizon = np.full(3, rng.uniform(0.05, 0.95))
         zenith = horizon * rng.uniform(0.7, 1.0)
     else:
-        horizon, zenith = rng.uniform(0.7, 0.9) * np.array((0.92, 0.97, 1)), rng.uniform(0.6, 1) * np.array((0.4, 0.6, 0.9))
+        horizon, zenith = (
+            rng.uniform(0.7, 0.9) * np.array((0.92, 0.97, 1)),
+            rng.uniform(0.6, 1) * np.array((0.4, 0.6, 0.9)),
+        )
     return Look(
         albedo=albedo[:-1],
         steep=_vec3(albedo[-1]),

@@ -39,7 +39,9 @@ def _lathe(profile: Sequence[Sequence[float]] | Array, segments: int) -> Array:
     radius, height, normal_r, normal_y = np.asarray(profile).T[:, :, None]
     angle = np.linspace(0, 2 * np.pi, segments + 1)
     cos, sin = np.cos(angle), np.sin(angle)
-    grid = np.stack(np.broadcast_arrays(radius * cos, height, radius * sin, normal_r * cos, normal_y, normal_r * sin), -1)
+    grid = np.stack(
+        np.broadcast_arrays(radius * cos, height, radius * sin, normal_r * cos, normal_y, normal_r * sin), -1
+    )
     a, b, c, d = grid[:-1, :-1], grid[1:, :-1], grid[1:, 1:], grid[:-1, 1:]
     return np.stack([a, b, c, a, c, d], axis=2).reshape(-1, 6)
 

@@ -42,7 +42,9 @@ class Actor:
             pose[:3, :3] = rotation(time_s * 1.5 + self.start_m)
             pose[1, 3] += 0.5
         walked = abs(self.speed_m_s) * time_s + self.start_m if self.speed_m_s else 0.0
-        return Entity(self.id, self.kind, self.color, pose, size, group=f"{self.color} {self.kind}s", travelled_m=walked)
+        return Entity(
+            self.id, self.kind, self.color, pose, size, group=f"{self.color} {self.kind}s", travelled_m=walked
+        )
 
 
 class Simulation:

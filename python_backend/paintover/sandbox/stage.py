@@ -50,7 +50,9 @@ class Stage:
 
     def __init__(self) -> None:
         self._gl = context = gl.open_context()
-        self._mesh_programs = {name: gl.program(context, "mesh.vert", f"{name}.frag") for name in ("geometry", "shadow")}
+        self._mesh_programs = {
+            name: gl.program(context, "mesh.vert", f"{name}.frag") for name in ("geometry", "shadow")
+        }
         corners = context.buffer(np.array([-1, -1, 3, -1, -1, 3], np.float32))
         self._passes = {}
         for name in ("blockout", "light", "finished"):

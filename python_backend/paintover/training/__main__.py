@@ -15,6 +15,7 @@ import numpy as np
 import torch
 import typer
 
+from paintover.allocator import reuse_large_blocks
 from paintover.files import replacing
 from paintover.training import fit_reader, tiles
 from paintover.training.export import export
@@ -31,9 +32,9 @@ class Recipe:
     figure_views: int = 1560
     figure_steps: int = 2200
     tile_shards: int = 80
-    painter_steps: int = 24_000
-    reader_shards: int = 100
-    reader_steps: int = 4000
+    painter_steps: int = 12_000
+    reader_shards: int = 80
+    reader_steps: int = 3000
 
     def scaled(self, factor: float) -> "Recipe":
         return Recipe(*(max(1, round(value * factor)) for value in vars(self).values()))
@@ -79,10 +80,16 @@ def train(recipe: Recipe, work: Path, out: Path, threads: int) -> None:
     log.info("Training on %s, in %s", device, work)
     figures = _kept(
         work / "figures.pt",
-        lambda: {"table": fit_figures(recipe.figure_views, recipe.figure_steps, device, _reporter("figures", recipe.figure_steps))},
+        lambda: {
+            "table": fit_figures(
+                recipe.figure_views, recipe.figure_steps, device, _reporter("figures", recipe.figure_steps)
+            )
+        },
     )["table"]
     shards = _draw(partial(tiles.draw_shard, figure_table=figures.numpy()), recipe.tile_shards, work / "tiles", threads)
-    painter = fit_painter(shards, recipe.painter_steps, work / "painter.pt", device, _reporter("painter", recipe.painter_steps))
+    painter = fit_painter(
+        shards, recipe.painter_steps, work / "painter.pt", device, _reporter("painter", recipe.painter_steps)
+    )
     export(painter, trained_reader(recipe, work, device, threads), figures, out)
     log.info("Wrote %s", out)
 
@@ -90,20 +97,26 @@ def train(recipe: Recipe, work: Path, out: Path, threads: int) -> None:
 def trained_reader(recipe: Recipe, work: Path, device: torch.device, threads: int) -> dict[str, torch.Tensor]:
     def make() -> dict[str, torch.Tensor]:
         shards = _draw(fit_reader.draw_shard, recipe.reader_shards, work / "frames", threads)
-        return fit_reader.fit_reader(shards, recipe.reader_steps, device, _reporter("reader", recipe.reader_steps)).state_dict()
+        return fit_reader.fit_reader(
+            shards, recipe.reader_steps, device, _reporter("reader", recipe.reader_steps)
+        ).state_dict()
 
     return _kept(work / "reader.pt", make)
 
 
 def main(
-    out: Annotated[Path, typer.Option("--out", "-o", help="Folder for the base and its LoRAs.")] = Path("runs/nano/weights"),
+    out: Annotated[Path, typer.Option("--out", "-o", help="Folder for the base and its LoRAs.")] = Path(
+        "runs/nano/weights"
+    ),
     work: Annotated[Path, typer.Option(help="Folder for training data (6 GB) and checkpoints.")] = Path("runs/nano"),
     scale: Annotated[float, typer.Option(min=1e-4, help="Multiplies the amount of data and of training.")] = 1.0,
     threads: Annotated[int, typer.Option(min=1)] = os.cpu_count() or 1,
 ) -> None:
     """Retrain the nano base and its styles from the sandbox."""
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
+    reuse_large_blocks()
     torch.set_num_threads(threads)
+    torch.set_flush_denormal(True)
     cv2.setNumThreads(1)
     train(Recipe().scaled(scale), work, out, threads)
 

@@ -68,7 +68,9 @@ def _worn(picture: Array, rng: Generator) -> Array:
     return np.asarray(picture + blotches + rng.standard_normal(picture.shape, np.float32) * rng.uniform(0, 0.04))
 
 
-def make_batch(tiles: list[Array], partners: list[Array], theme: int, tints: Array, own: Array | None, rng: Generator) -> Batch:
+def make_batch(
+    tiles: list[Array], partners: list[Array], theme: int, tints: Array, own: Array | None, rng: Generator
+) -> Batch:
     """`own` is the model's output for the partners (B x H x W x 3); without it, history is worn truth or absent."""
     count = len(tiles)
     fine = np.zeros((count, planes.FINE_PLANES, SIDE, SIDE), np.float32)
@@ -79,7 +81,9 @@ def make_batch(tiles: list[Array], partners: list[Array], theme: int, tints: Arr
     for i, (tile, partner) in enumerate(zip(tiles, partners, strict=True)):
         # Where the finished level is dressed differently from what its blockout says, nothing could be learned.
         astray = (tile["surface"] != tile["true_surface"]) & (tile["true_surface"] != Surface.UNKNOWN)
-        trust.append(1 - 0.95 * cv2.morphologyEx(astray.view(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3))).astype(np.float32))
+        trust.append(
+            1 - 0.95 * cv2.morphologyEx(astray.view(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3))).astype(np.float32)
+        )
         _drop_inputs(planes.Conditions(fine[i], coarse[i], surface[i], place[i], astray), rng)
         target.append(_target(tile, theme, tints[i]))
         change.append(np.zeros_like(target[i]))
@@ -97,9 +101,21 @@ def make_batch(tiles: list[Array], partners: list[Array], theme: int, tints: Arr
             told[i], coarse[i, planes.TINTED] = 1, 0
 
     def images(values: list[Array]) -> Tensor:
-        return torch.from_numpy(np.stack(values).astype(np.float32).reshape(count, SIDE, SIDE, -1)).permute(0, 3, 1, 2).contiguous()
+        return (
+            torch.from_numpy(np.stack(values).astype(np.float32).reshape(count, SIDE, SIDE, -1))
+            .permute(0, 3, 1, 2)
+            .contiguous()
+        )
 
     mattes = images([t["matte"] for t in tiles])
     return Batch(
-        torch.from_numpy(fine), torch.from_numpy(coarse), surface, place, told, images(target), mattes, images(change), images(trust)
+        torch.from_numpy(fine),
+        torch.from_numpy(coarse),
+        surface,
+        place,
+        told,
+        images(target),
+        mattes,
+        images(change),
+        images(trust),
     )

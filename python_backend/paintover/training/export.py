@@ -30,7 +30,11 @@ def export(trained: StyledPainter, reader: dict[str, Tensor], figures: Tensor, f
     model.atlas.weight.data, model.figures.weight.data = trained.atlases[0].data.half().float(), figures
     # One metadata key, because safetensors writes several in a varying order and the file's hash names the base.
     _save(model.state_dict(), folder / weights.BASE_FILE, {weights.VERSION_KEY: str(weights.VERSION)})
-    stamp = {"format": "pt", weights.VERSION_KEY: str(weights.VERSION), weights.BASE_KEY: weights.hash_of(folder / weights.BASE_FILE)}
+    stamp = {
+        "format": "pt",
+        weights.VERSION_KEY: str(weights.VERSION),
+        weights.BASE_KEY: weights.hash_of(folder / weights.BASE_FILE),
+    }
 
     layers = [name for name, _ in trained.painter.named_children()]
     full_rank = {"atlas": atlas.FEATURES}

@@ -4,6 +4,7 @@ Each step takes one theme. The first theme is the bare base, and the others add 
 light and shape from all of them and one run yields every shipped style.
 """
 
+import math
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,7 @@ from paintover.files import replacing
 from paintover.frame import Array
 from paintover.renderers.nano import atlas
 from paintover.renderers.nano import conditioning as planes
-from paintover.renderers.nano.network import NOISE, Painter, path_planes
+from paintover.renderers.nano.network import NOISE, Painter, compose, path_planes
 from paintover.sandbox.themes import THEMES
 from paintover.surfaces import Surface
 from paintover.training.batches import Batch, make_batch, random_tints
@@ -25,6 +26,7 @@ from paintover.training.optimise import Muon, rate_at
 
 RANK = 8
 _BATCH, _SAVE_EVERY = 8, 500
+_MUON_RATE, _STAIN_SHARE = 0.002, 0.25
 
 
 class _Lookup(torch.autograd.Function):
@@ -61,10 +63,12 @@ class StyledPainter(nn.Module):
             if conv.bias is not None:
                 nn.init.zeros_(conv.bias)
             for theme in range(1, len(THEMES)):
-                self.downs[f"{name}_{theme}"] = torch.randn(RANK, *conv.weight.shape[1:]) / conv.weight[0].numel() ** 0.5
+                self.downs[f"{name}_{theme}"] = (
+                    torch.randn(RANK, *conv.weight.shape[1:]) / conv.weight[0].numel() ** 0.5
+                )
                 self.ups[f"{name}_{theme}"] = torch.zeros(conv.out_channels, RANK)
 
-    def forward(self, batch: Batch, theme: int, path: Tensor) -> tuple[Tensor, Tensor]:
+    def paint(self, batch: Batch, theme: int, path: Tensor) -> tuple[Tensor, Tensor]:
         device = self.atlases[0].device
         texture = _Lookup.apply(atlas.pyramid(self.atlases[theme]), batch)  # type: ignore[no-untyped-call]
         given = batch.fine.to(device)
@@ -72,10 +76,15 @@ class StyledPainter(nn.Module):
         weights = {}
         for name, conv in self.painter.named_children() if theme else ():
             down, up = self.downs[f"{name}_{theme}"], self.ups[f"{name}_{theme}"]
-            weights[f"{name}.weight"] = conv.weight + torch.einsum("or,rikl->oikl", up, down)
-        coarse = batch.coarse.to(device, memory_format=torch.channels_last)
-        picture, matte = functional_call(self.painter, weights, (fine, coarse, path))
-        return picture, matte
+            weights[f"painter.{name}.weight"] = conv.weight + torch.einsum("or,rikl->oikl", up, down)
+        inputs = tuple(x.to(device, memory_format=torch.channels_last) for x in (fine, batch.coarse, path))
+        # Composing from the separate layers spares autograd a gradient for every plane of `fine`.
+        return compose(
+            functional_call(self, weights, inputs), given[:, planes.FIGURE], texture, given[:, planes.HISTORY]
+        )
+
+    def forward(self, fine: Tensor, coarse: Tensor, path: Tensor) -> Tensor:
+        return self.painter.corrections(fine, coarse, path)
 
 
 def _start_atlases(model: StyledPainter, pairs: list[Array]) -> None:
@@ -91,7 +100,8 @@ def _start_atlases(model: StyledPainter, pairs: list[Array]) -> None:
 
 def _loss(batch: Batch, picture: Tensor, matte: Tensor, steadiness: float) -> Tensor:
     target, trust, true_matte, change, history = (
-        x.to(picture.device) for x in (batch.target, batch.trust, batch.matte, batch.change, batch.fine[:, planes.HISTORY])
+        x.to(picture.device)
+        for x in (batch.target, batch.trust, batch.matte, batch.change, batch.fine[:, planes.HISTORY])
     )
     error = (picture - target) * (trust + true_matte)
     edges = error.diff(dim=2).abs().mean() + error.diff(dim=3).abs().mean()
@@ -110,15 +120,14 @@ def fit_painter(
     model = StyledPainter()
     _start_atlases(model, pairs)
     model.to(device)
-    model.painter.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     inner = {n: p for n, p in model.painter.named_parameters() if p.ndim == 4 and not n.startswith(("head", "path"))}
-    muon = Muon(inner.values(), rate=0.008)
-    groups = [
-        {"params": [p for n, p in model.painter.named_parameters() if n not in inner], "peak": 1e-3},
-        {"params": [*model.downs.values(), *model.ups.values()], "peak": 1.2e-3},
-        {"params": list(model.atlases), "peak": 8e-3, "betas": (0.9, 0.998), "eps": 3e-7},
+    muon = Muon(inner.values(), rate=_MUON_RATE, growth=1.25)
+    groups: list[dict[str, Any]] = [
+        {"params": [p for n, p in model.painter.named_parameters() if n not in inner], "peak": 5e-4},
+        {"params": [*model.downs.values(), *model.ups.values()], "peak": 6e-4},
+        {"params": list(model.atlases), "peak": 1.2e-3, "betas": (0.9, 0.998), "eps": 3e-7},
     ]
-    adam = torch.optim.Adam([{**g, "params": g["params"]} for g in groups], betas=(0.9, 0.99))
+    adam = torch.optim.Adam(groups, betas=(0.9, 0.99), fused=True)
     first = 0
     if checkpoint.exists():
         state = torch.load(checkpoint, device, weights_only=True)
@@ -138,12 +147,17 @@ def fit_painter(
             # Most samples sit at t = 0, where one-step painting starts.
             t = (torch.rand(_BATCH) * (torch.rand(_BATCH) < 0.2)).view(-1, 1, 1, 1) * 0.8
             noisy = t * batch.target + (1 - t) * NOISE * torch.randn_like(batch.target)
-            picture, matte = model(batch, theme, path_planes(noisy, t).to(device))
+            picture, matte = model.paint(batch, theme, path_planes(noisy, t).to(device))
             _loss(batch, picture, matte, steadiness=0.5 * turn).backward()  # type: ignore[no-untyped-call]
             scale = rate_at(step, steps)
             for group in adam.param_groups:
                 group["lr"] = group["peak"] * scale
+            # Patterns need large steps at first; kept up, those would only add speckle, most of all to the stains.
+            adam.param_groups[-1]["lr"] *= 1 + 5 * math.exp(-step / 700)
+            stains = model.atlases[theme].data[-(atlas.TEXELS**2) :]
+            before = stains.clone()
             adam.step()
+            stains.lerp_(before, 1 - _STAIN_SHARE)
             adam.zero_grad()
             muon.step(scale)
             painted = picture.detach().clamp(-1, 1).cpu()

@@ -26,7 +26,9 @@ FRAMES_PER_SHARD = 50
 _BATCH = 6
 _DRAWN = (SIZE[0] * 3 // 2, SIZE[1] * 3 // 2)
 # A blockout cannot show whether a floor is grass or paving, so it is all ground.
-_LABELS = np.array([S.WALL, S.SKY, S.GROUND, S.GROUND, S.WALL, S.ROOF, S.WOOD, S.FOLIAGE, S.GROUND, *[FIGURE] * 3, S.GLOW], np.uint8)
+_LABELS = np.array(
+    [S.WALL, S.SKY, S.GROUND, S.GROUND, S.WALL, S.ROOF, S.WOOD, S.FOLIAGE, S.GROUND, *[FIGURE] * 3, S.GLOW], np.uint8
+)
 
 
 def _blockout_labels(stage: Stage, shot: Shot, look: Look) -> tuple[Array, Array]:
@@ -87,7 +89,9 @@ def fit_reader(shards: list[Path], steps: int, device: torch.device, advance: Ca
     for step in range(steps):
         batch = torch.from_numpy(np.stack([_varied(row, rng) for row in rows[rng.integers(len(rows), size=_BATCH)]]))
         batch = batch.to(device).permute(0, 3, 1, 2)
-        shares = functional.avg_pool2d(functional.one_hot(batch[:, 3].long(), FIGURE + 1).permute(0, 3, 1, 2).float(), 2)
+        shares = functional.avg_pool2d(
+            functional.one_hot(batch[:, 3].long(), FIGURE + 1).permute(0, 3, 1, 2).float(), 2
+        )
         loss = functional.cross_entropy(reader(batch[:, :3].float() / 255), shares)
         loss.backward()  # type: ignore[no-untyped-call]
         adam.param_groups[0]["lr"] = 5e-3 * rate_at(step, steps)

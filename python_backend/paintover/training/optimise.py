@@ -14,16 +14,19 @@ def rate_at(step: int, steps: int) -> float:
 class Muon:
     """Momentum whose update is made orthogonal, which suits a short run.
 
-    torch's own takes only matrices and works in bf16, which is very slow on CPUs that lack it.
+    torch's own takes only matrices and works in bf16, which is very slow on CPUs that lack it. Its steps never shrink,
+    so in a network without normalisation the weights would grow until the deep layers died: `growth` caps each
+    weight's norm at a multiple of what it started with.
     """
 
-    def __init__(self, weights: Iterable[Tensor], rate: float, decay: float = 0.01) -> None:
+    def __init__(self, weights: Iterable[Tensor], rate: float, decay: float = 0.01, growth: float = 1e9) -> None:
         self._weights, self._rate, self._decay = list(weights), rate, decay
+        self._caps = [growth * float(weight.detach().norm()) for weight in self._weights]
         self.momenta = [torch.zeros_like(weight) for weight in self._weights]
 
     @torch.no_grad()
     def step(self, scale: float) -> None:
-        for weight, momentum in zip(self._weights, self.momenta, strict=True):
+        for weight, momentum, cap in zip(self._weights, self.momenta, self._caps, strict=True):
             assert weight.grad is not None
             momentum.lerp_(weight.grad, 0.05)
             x = weight.grad.lerp(momentum, 0.95).flatten(1)
@@ -34,4 +37,5 @@ class Muon:
                 x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
             rate = self._rate * scale
             weight.mul_(1 - rate * self._decay).sub_((x.T if tall else x).reshape(weight.shape), alpha=rate)
+            weight.mul_((cap / weight.norm()).clamp(max=1))
             weight.grad = None

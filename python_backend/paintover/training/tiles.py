@@ -61,7 +61,13 @@ def _window_centre(overview: Conditions, rng: Generator) -> Array:
 
 
 def _shots(
-    stage: Stage, simulation: Simulation, look: Look, labelled: bool, figures: Figures, meter: LightMeter, rng: Generator
+    stage: Stage,
+    simulation: Simulation,
+    look: Look,
+    labelled: bool,
+    figures: Figures,
+    meter: LightMeter,
+    rng: Generator,
 ) -> Iterator[tuple[Shot, Shot]]:
     while True:
         time_s = rng.uniform(0, 300)
@@ -78,12 +84,17 @@ def _shots(
             window = replace(full, cx=full.cx - left, cy=full.cy - top)
             gap = rng.choice((0, 1, 3), p=(0.1, 0.75, 0.15))
             later = viewpoints.nudged(window, rng, gap * 4 / scale)
-            yield Shot(window, (SIDE, SIDE), entities), Shot(later, (SIDE, SIDE), simulation.entities(time_s + max(gap, 1) / 24))
+            yield (
+                Shot(window, (SIDE, SIDE), entities),
+                Shot(later, (SIDE, SIDE), simulation.entities(time_s + max(gap, 1) / 24)),
+            )
 
 
 def _link(tile: Array, frame: Frame, other: Frame) -> None:
     assert frame.depth_m is not None and other.depth_m is not None and frame.camera and other.camera
-    tile["positions"], tile["found"] = correspond(frame.depth_m, frame.camera, other.depth_m, other.camera, frame.depth_m > 0)
+    tile["positions"], tile["found"] = correspond(
+        frame.depth_m, frame.camera, other.depth_m, other.camera, frame.depth_m > 0
+    )
 
 
 def draw_shard(number: int, figure_table: Array, path: Path) -> None:

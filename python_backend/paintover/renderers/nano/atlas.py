@@ -57,7 +57,9 @@ def _levels(footprint: float) -> tuple[int, float]:
 
 
 @inline
-def _layer(n: int, tile: int, level: int, coarser: float, u: float, v: float) -> tuple[int, int, int, int, float, float, float]:
+def _layer(
+    n: int, tile: int, level: int, coarser: float, u: float, v: float
+) -> tuple[int, int, int, int, float, float, float]:
     """The corners and weight of a pixel's n-th lookup: two levels of its tile, then the stains."""
     if n < 2:
         a, b, c, d, fx, fy = _corners(tile, level + n, u, v)

@@ -152,7 +152,9 @@ def _among(instances: Array, sorted_ids: Array) -> Array:
 
 
 @kernel
-def _finish(color: Array, luma: Array, surface: Array, proxy: Array, levels: Array, shade: Array, coarse: Array) -> None:
+def _finish(
+    color: Array, luma: Array, surface: Array, proxy: Array, levels: Array, shade: Array, coarse: Array
+) -> None:
     scales = np.float32(_SHADE_OF_RATIO) / levels
     scales[1] = 0
     for y in range(luma.shape[0]):

@@ -104,12 +104,22 @@ class Figures:
         self._volumes = np.ascontiguousarray(table.reshape(VOLUMES, *GRID, FEATURES), np.float32)
         solid = self._volumes[..., 0] > 0
         nx, ny, nz = (n - 1 for n in GRID)
-        self._occupied = np.any([solid[:, x : x + nx, y : y + ny, z : z + nz] for x, y, z in np.ndindex(2, 2, 2)], axis=0)
+        self._occupied = np.any(
+            [solid[:, x : x + nx, y : y + ny, z : z + nz] for x, y, z in np.ndindex(2, 2, 2)], axis=0
+        )
 
     def draw(self, rays: Rays, figure: Array, local: Array) -> None:
         """Lay one entity over `figure` (premultiplied RGBA planes), and put its coordinates in half-size `local`."""
         volume = volume_of(rays.entity)
-        _march(self._volumes[volume], self._occupied[volume], rays.pixels, rays.spans, team_color(rays.entity), figure, local)
+        _march(
+            self._volumes[volume],
+            self._occupied[volume],
+            rays.pixels,
+            rays.spans,
+            team_color(rays.entity),
+            figure,
+            local,
+        )
 
 
 @inline
@@ -123,7 +133,9 @@ def _read(volume: Array, i: int, j: int, k: int, fx: float, fy: float, fz: float
 
 
 @kernel
-def _march(volume: Array, occupied: Array, pixels: Array, spans: Array, team: Array, figure: Array, local: Array) -> None:
+def _march(
+    volume: Array, occupied: Array, pixels: Array, spans: Array, team: Array, figure: Array, local: Array
+) -> None:
     sx, sy, sz = _F(GRID[0] - 1.001) / _F(2), _F(GRID[1] - 1.001) / _F(2), _F(GRID[2] - 1.001) / _F(2)
     for n in range(len(pixels)):
         x0, y0, z0 = spans[n, 0], spans[n, 1], spans[n, 2]
@@ -135,7 +147,11 @@ def _march(volume: Array, occupied: Array, pixels: Array, spans: Array, team: Ar
         for step in range(steps):
             t = (_F(step) + _F(0.5)) * per
             x, y, z = (x0 + t * dx + _F(1)) * sx, (y0 + t * dy + _F(1)) * sy, (z0 + t * dz + _F(1)) * sz
-            i, j, k = min(max(int(x), 0), GRID[0] - 2), min(max(int(y), 0), GRID[1] - 2), min(max(int(z), 0), GRID[2] - 2)
+            i, j, k = (
+                min(max(int(x), 0), GRID[0] - 2),
+                min(max(int(y), 0), GRID[1] - 2),
+                min(max(int(z), 0), GRID[2] - 2),
+            )
             if not occupied[i, j, k]:
                 continue
             x, y, z = x - _F(i), y - _F(j), z - _F(k)
@@ -153,7 +169,9 @@ def _march(volume: Array, occupied: Array, pixels: Array, spans: Array, team: Ar
         if clear == 1:
             continue
         row, column = pixels[n, 0], pixels[n, 1]
-        for f, value in enumerate((red + share * team[0], green + share * team[1], blue + share * team[2], _F(1) - clear)):
+        for f, value in enumerate(
+            (red + share * team[0], green + share * team[1], blue + share * team[2], _F(1) - clear)
+        ):
             figure[f, row, column] = value + clear * figure[f, row, column]
         if clear < 0.5 and row % 2 == 0 and column % 2 == 0:
             hit /= 1 - clear

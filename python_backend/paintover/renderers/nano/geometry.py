@@ -70,7 +70,11 @@ def fill_behind(proxy: Array, depth: Array, classes: Array, luma: Array) -> None
 @inline
 def _slope(far_before: float, before: float, here: float, after: float, far_after: float) -> float:
     """The derivative on whichever side continues this pixel's plane."""
-    return here - before if abs(far_before - before - before + here) < abs(far_after - after - after + here) else after - here
+    return (
+        here - before
+        if abs(far_before - before - before + here) < abs(far_after - after - after + here)
+        else after - here
+    )
 
 
 @kernel

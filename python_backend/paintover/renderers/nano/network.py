@@ -1,8 +1,8 @@
 """The flow-matching network. It predicts the clean picture from any point on the path from noise."""
 
 import torch
-from torch import Tensor, nn
-from torch.nn.functional import interpolate, pixel_shuffle, relu
+from torch import Tensor, nn, relu_
+from torch.nn.functional import interpolate, pixel_shuffle
 
 from paintover.renderers.nano import atlas, figures
 from paintover.renderers.nano import conditioning as planes
@@ -47,25 +47,30 @@ class Painter(nn.Module):
 
         `path` comes from `path_planes`, and may be left out at t = 0.
         """
+        layers = fine[:, planes.FIGURE], fine[:, planes.TEXTURE], fine[:, planes.HISTORY]
+        return compose(self.corrections(fine, coarse, path), *layers)
+
+    def corrections(self, fine: Tensor, coarse: Tensor, path: Tensor | None) -> Tensor:
+        """Eight values for each pixel, packed four pixels to a half-size cell."""
         stem = self.fine(fine) + self.coarse(coarse)
-        x2 = relu(stem if path is None else stem + self.path(path))
-        x4 = relu(self.enc4(relu(self.down4(x2))))
-        x8 = relu(self.enc8(relu(self.down8(x4))))
-        x16 = relu(self.down16(x8))
-        x16 = relu(x16 + self.mid_b(relu(self.mid_a(x16))))
-        x8 = relu(self.dec8(x8 + interpolate(self.up8(x16), scale_factor=2)))
-        x4 = relu(self.dec4(x4 + interpolate(self.up4(x8), scale_factor=2)))
+        x2 = relu_(stem if path is None else stem + self.path(path))
+        x4 = relu_(self.enc4(relu_(self.down4(x2))))
+        x8 = relu_(self.enc8(relu_(self.down8(x4))))
+        x16 = relu_(self.down16(x8))
+        x16 = relu_(x16 + self.mid_b(relu_(self.mid_a(x16))))
+        x8 = relu_(self.dec8(x8 + interpolate(self.up8(x16), scale_factor=2)))
+        x4 = relu_(self.dec4(x4 + interpolate(self.up4(x8), scale_factor=2)))
         x2 = x2 + interpolate(self.up2(x4), scale_factor=2)
-        head = self.head(relu(self.mix(relu(x2 + self.dec2(x2)))))
-        return compose(head, fine)
+        head: Tensor = self.head(relu_(self.mix(relu_(x2 + self.dec2(x2)))))
+        return head
 
 
-def compose(head: Tensor, fine: Tensor) -> tuple[Tensor, Tensor]:
+def compose(head: Tensor, figure: Tensor, texture: Tensor, history: Tensor) -> tuple[Tensor, Tensor]:
     """Light the figure over the pattern by the head's gain and offset, then blend with history."""
-    gain, offset, matte_change, keep = pixel_shuffle(head, 2).split([3, 3, 1, 1], dim=1)
-    figure, alpha = fine[:, planes.FIGURE].split([3, 1], dim=1)
-    history, valid = fine[:, planes.HISTORY].split([3, 1], dim=1)
-    unlit = (fine[:, planes.TEXTURE][:, :3] + 1) * (1 - alpha) + 2 * figure
+    gain, offset, matte_change, keep = pixel_shuffle(head.contiguous(), 2).split([3, 3, 1, 1], dim=1)
+    figure, alpha = figure.split([3, 1], dim=1)
+    history, valid = history.split([3, 1], dim=1)
+    unlit = (texture[:, :3] + 1) * (1 - alpha) + 2 * figure
     fresh = unlit * (1 + gain) + offset - 1
     return fresh + MOST_HISTORY * valid * torch.sigmoid(keep) * (history - fresh), alpha + matte_change
 
@@ -78,4 +83,6 @@ class Nano(nn.Module):
         self.painter = Painter()
         self.reader = Reader()
         self.atlas = nn.Embedding(atlas.ROWS, atlas.FEATURES)
-        self.figures = nn.Embedding(figures.VOLUMES * figures.GRID[0] * figures.GRID[1] * figures.GRID[2], figures.FEATURES)
+        self.figures = nn.Embedding(
+            figures.VOLUMES * figures.GRID[0] * figures.GRID[1] * figures.GRID[2], figures.FEATURES
+        )

@@ -55,3 +55,13 @@ class Reader(nn.Module):
         small = torch.from_numpy(cv2.resize(picture, SIZE, interpolation=cv2.INTER_AREA))
         logits = self(small.permute(2, 0, 1)[None].float() / 255)
         return np.ascontiguousarray(logits[0].softmax(dim=0).permute(1, 2, 0).numpy())
+
+    def tints(self, reference: Array, means: Array) -> Array:
+        """Factors that bring each surface from `means` (-1 to 1) to its colour in a reference; 1 where it is not shown."""
+        weights = self.chances(reference)[..., :FIGURE].reshape(-1, FIGURE) ** 4
+        colors = (
+            cv2.resize(reference, (SIZE[0] // 2, SIZE[1] // 2), interpolation=cv2.INTER_AREA).reshape(-1, 3) / 127.5
+        )
+        area = weights.sum(axis=0)[:, None]
+        ratios = (weights.T @ colors / (area + 1e-6)) / np.maximum(means + 1, 0.05)
+        return np.asarray(ratios.clip(0.3, 3.0) ** (area / (area + 0.002 * len(weights))))

@@ -34,7 +34,9 @@ def read(path: Path) -> tuple[dict[str, Tensor], dict[str, str]]:
     except (OSError, SafetensorError) as error:
         raise PaintoverError(f"Cannot read the weights in {path} ({error}). Restore the file.", code="style") from error
     if metadata.get(VERSION_KEY, str(VERSION)) != str(VERSION):
-        message = f"{path} has format version {metadata[VERSION_KEY]}, and this release reads {VERSION}. Upgrade Paintover."
+        message = (
+            f"{path} has format version {metadata[VERSION_KEY]}, and this release reads {VERSION}. Upgrade Paintover."
+        )
         raise PaintoverError(message, code="style")
     return {name: t.float() if t.is_floating_point() else t for name, t in tensors.items()}, metadata
 

@@ -1,0 +1,3 @@
+from paintover.cli.main import main
+
+main()

@@ -1,0 +1,70 @@
+"""`paintover demo`."""
+
+from collections import deque
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from paintover.cli.progress import tracked
+from paintover.clips.recording import read_recording
+from paintover.clips.video_in import Picture
+from paintover.clips.video_out import check_output, steady_layout, write_video
+from paintover.frame import Frame
+from paintover.renderers.registry import load_renderer
+from paintover.renderers.styles import DEFAULT_STYLE, Library
+from paintover.sandbox.gl import NoOpenGLError
+from paintover.sandbox.stage import Stage
+from paintover.sandbox.tour import DEMO_SEED, RATE, tour
+from paintover.serving.server import ANY_LOCAL_PORT, Server
+from paintover.wire.client import Client
+
+_SIZE = (640, 360)
+
+
+def back_and_forth(frames: list[Frame], count: int) -> Iterator[Frame]:
+    """A few frames, played to and fro for as long as is wanted."""
+    order = frames + frames[-2:0:-1]
+    return (replace(order[index % len(order)], index=index, time_s=index / RATE) for index in range(count))
+
+
+def _side_by_side(client: Client, frames: Iterator[Frame], count: int) -> Iterator[Picture]:
+    styles = sorted(Library().paths(), key=lambda name: name != DEFAULT_STYLE)
+    sent: deque[Frame] = deque()
+
+    def script() -> Iterator[Frame]:
+        current = DEFAULT_STYLE
+        for frame in frames:
+            if (style := styles[frame.index * len(styles) // count]) != current:
+                client.set_style(current := style)
+            sent.append(frame)
+            yield frame
+
+    for reply in client.stream(script()):
+        pair = np.hstack([sent.popleft().color, reply.color])
+        for left, label in ((0, "blockout"), (reply.color.shape[1], reply.style)):
+            pair[8:32, left + 8 : left + 96] //= 3
+            cv2.putText(pair, label, (left + 15, 25), cv2.FONT_HERSHEY_SIMPLEX, 0.5, (255, 255, 255), 1, cv2.LINE_AA)
+        yield Picture(pair, reply.index, 1)
+
+
+def run_demo(output: Path, count: int, renderer_name: str) -> None:
+    check_output(output)
+    print(f"Loading {renderer_name}. The first start compiles its kernels, which takes about a minute.", flush=True)
+    renderer = load_renderer(renderer_name)
+    renderer.warm_up()
+    with ExitStack() as stack:
+        try:
+            stage = stack.enter_context(Stage())
+            size, frames = _SIZE, (stage.blockout(shot) for shot in tour(stage, DEMO_SEED, _SIZE, count))
+        except NoOpenGLError as error:
+            print(f"{error}\nReplaying a short bundled recording of the sandbox instead.")
+            recording = list(read_recording())
+            size, frames = recording[0].size, (frame for frame in back_and_forth(recording, count))
+        client = stack.enter_context(Client(stack.enter_context(Server(renderer, ANY_LOCAL_PORT).running())))
+        pictures = tracked(_side_by_side(client, frames, count), count, "Painting")
+        write_video(output, steady_layout((2 * size[0], size[1]), RATE), pictures)
+    print(f"Wrote {output}")

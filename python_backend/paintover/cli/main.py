@@ -1,0 +1,100 @@
+"""The command line's entry point. Each command imports what it needs, so that `--help` is quick."""
+
+import io
+import logging
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from paintover.allocator import reuse_large_blocks
+from paintover.errors import PaintoverError
+from paintover.renderers.registry import DEFAULT_RENDERER
+from paintover.renderers.styles import DEFAULT_STYLE, Library, find_style
+from paintover.wire.messages import DEFAULT_ADDRESS
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None,
+                  help="Paint game blockouts in a finished style.")  # fmt: skip
+
+RendererName = Annotated[str, typer.Option("--renderer", metavar="NAME")]
+Output = Annotated[Path, typer.Option("--output", "-o", help="An .mp4, .mov or .mkv file.")]
+
+
+@app.command()
+def demo(
+    output: Output = Path("paintover-demo.mp4"),
+    frames: Annotated[int, typer.Option(min=1, help="Length, at 24 frames a second.")] = 360,
+    renderer: RendererName = DEFAULT_RENDERER,
+) -> None:
+    """Play a sandbox level through a server, in each style in turn, and write a side-by-side video."""
+    from paintover.cli.demo import run_demo
+
+    run_demo(output, frames, renderer)
+
+
+@app.command()
+def serve(
+    address: Annotated[str, typer.Option(help="Any but a loopback address needs PAINTOVER_TOKEN.")] = DEFAULT_ADDRESS,
+    renderer: RendererName = DEFAULT_RENDERER,
+    styles: Annotated[Path | None, typer.Option(help="A folder of style files to offer too.")] = None,
+) -> None:
+    """Paint frames that arrive over ZeroMQ."""
+    from paintover.cli.serve import run_server
+
+    run_server(address, renderer, Library(styles))
+
+
+@app.command()
+def render(
+    video: Path,
+    output: Output,
+    renderer: RendererName = DEFAULT_RENDERER,
+    style: Annotated[str, typer.Option(metavar="NAME_OR_PATH")] = DEFAULT_STYLE,
+    strength: Annotated[float | None, typer.Option(help="Multiplies the style's LoRA, 0 to 2.")] = None,
+    seed: Annotated[int, typer.Option(min=0, max=2**53 - 1)] = 0,
+) -> None:
+    """Paint a video file, keeping its size, timing, sound and orientation."""
+    from paintover.cli.render import render_video
+
+    render_video(video, output, renderer, find_style(style).adjusted(strength), seed)
+
+
+@app.command()
+def bench(
+    frames: Annotated[int, typer.Option(min=2, help="Frames in each timed pass.")] = 96,
+) -> None:
+    """Time each stage of nano, its tuned path against the plain one, and the socket."""
+    from paintover.cli.bench import run_bench
+
+    run_bench(frames)
+
+
+@app.command(name="styles")
+def list_styles(style: Annotated[str | None, typer.Argument(metavar="[NAME_OR_PATH]")] = None) -> None:
+    """List the shipped styles, or check one style and show what it holds."""
+    if style is None:
+        for name in Library().paths():
+            print(f"{name:10}{Library().get(name).prompt}")
+        return
+    found = find_style(style)
+    rows = {"prompt": found.prompt, "strength": found.strength, "steps": found.steps, "reference": found.reference}
+    for table, entries in (("lora", found.loras), ("colors", found.colors), ("classes", found.classes)):
+        rows |= {f"{table}.{key}": value for key, value in sorted(entries.items())}
+    print("\n".join(f"{key:20}{value}" for key, value in rows.items() if value not in (None, "")))
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # A console's code page may lack a path's letters.
+            stream.reconfigure(errors="backslashreplace")
+    logging.basicConfig(format="%(message)s")
+    reuse_large_blocks()
+    try:
+        app()
+    except PaintoverError as error:
+        sys.exit(str(error))
+    except OSError as error:
+        sys.exit(
+            f"{error.filename or 'A file'} could not be used ({error.strerror or error}). Check the path and its permissions."
+        )

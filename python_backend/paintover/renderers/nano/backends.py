@@ -1,0 +1,164 @@
+"""Ways to run the painter. Each is checked against the plain one before it is used."""
+
+import copy
+import logging
+import os
+import time
+from collections.abc import Callable
+from functools import lru_cache, partial
+from typing import Any
+
+import numpy as np
+import torch
+
+from paintover.errors import PaintoverError
+from paintover.frame import Array
+from paintover.kernels import kernel
+from paintover.renderers.nano import conditioning as planes
+from paintover.renderers.nano.network import MOST_HISTORY, Painter
+
+log = logging.getLogger("paintover")
+
+Backend = Callable[[Array, Array, Array | None], tuple[Array, Array, bool]]
+"""Takes fine, coarse and path planes; gives the picture and matte as uint8, and whether every value was finite."""
+
+SETTING = "PAINTOVER_BACKEND"
+_FIGURE, _TEXTURE, _HISTORY, _F = planes.FIGURE.start, planes.TEXTURE.start, planes.HISTORY.start, np.float32
+
+
+def _in_torch(painter: Painter, device: str = "cpu", *, fast: bool = False) -> Backend:
+    """The whole painter in torch. As called with no options, this is the plain path."""
+    model = painter if device == "cpu" else copy.deepcopy(painter).to(device)
+
+    @torch.inference_mode()
+    def run(*inputs: Array | None) -> tuple[Array, Array, bool]:
+        with torch.autocast(device, torch.float16, enabled=fast):
+            picture, matte = model(*(None if x is None else torch.from_numpy(x)[None].to(device) for x in inputs))
+        color, cover = ((x[0] * 255).round().clamp(0, 255).byte() for x in ((picture + 1) / 2, matte))
+        return color.permute(1, 2, 0).contiguous().cpu().numpy(), cover[0].cpu().numpy(), bool(picture.sum().isfinite())
+
+    return run
+
+
+def _channels_last(painter: Painter, dtype: torch.dtype) -> Backend:
+    model = copy.deepcopy(painter).to(dtype=dtype, memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+    @torch.inference_mode()
+    def run(fine: Array, coarse: Array, path: Array | None) -> tuple[Array, Array, bool]:
+        inputs = (
+            None if x is None else torch.from_numpy(x)[None].to(dtype, memory_format=torch.channels_last)
+            for x in (fine, coarse, path)
+        )
+        return _composed(model.corrections(*inputs)[0].contiguous().float().numpy(), fine)
+
+    return run
+
+
+def _onnx(painter: Painter) -> Backend:
+    import onnxruntime
+
+    from paintover.renderers.nano.onnx_graph import onnx_graph
+
+    @lru_cache(maxsize=8)
+    def session(height: int, width: int, with_path: bool) -> Any:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads, options.enable_cpu_mem_arena = torch.get_num_threads(), False
+        # Spinning would take the core on which the next frame is being conditioned.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        options.add_session_config_entry("session.dynamic_block_base", "4")
+        return onnxruntime.InferenceSession(
+            onnx_graph(painter, height, width, with_path), options, ["CPUExecutionProvider"]
+        )
+
+    def run(fine: Array, coarse: Array, path: Array | None) -> tuple[Array, Array, bool]:
+        feed = {name: x[None] for name, x in (("fine", fine), ("coarse", coarse), ("path", path)) if x is not None}
+        return _composed(session(*fine.shape[1:], path is not None).run(None, feed)[0][0], fine)
+
+    return run
+
+
+@kernel
+def _composed(head: Array, fine: Array) -> tuple[Array, Array, bool]:
+    """`network.compose` and the conversion to bytes, in one pass over memory."""
+    height, width = fine.shape[1:]
+    color, matte = np.empty((height, width, 3), np.uint8), np.empty((height, width), np.uint8)
+    row, mixed, total = np.empty((8, width), np.float32), np.empty((3, width), np.float32), _F(0)
+    for y in range(height):
+        for c in range(8):
+            even, odd, out = head[4 * c + 2 * (y & 1), y >> 1], head[4 * c + 2 * (y & 1) + 1, y >> 1], row[c]
+            for x in range(width // 2):
+                out[2 * x], out[2 * x + 1] = even[x], odd[x]
+        alpha, valid, keep = fine[_FIGURE + 3, y], fine[_HISTORY + 3, y], row[7]
+        for x in range(width):
+            # exp(-k) as a rational function of k / 8 squared three times, which vectorises where exp does not.
+            k = min(max(keep[x], _F(-12)), _F(12)) * _F(1 / 16)
+            e = (_F(3) - _F(3) * k + k * k) / (_F(3) + _F(3) * k + k * k)
+            e = (e * e) * (e * e)
+            total += keep[x]
+            keep[x] = _F(MOST_HISTORY) * valid[x] / (_F(1) + e * e)
+        for x in range(width):
+            matte[y, x] = np.uint8(min(max(alpha[x] + row[6, x], _F(0)), _F(1)) * _F(255) + _F(0.5))
+        for c in range(3):
+            texture, figure, history = fine[_TEXTURE + c, y], fine[_FIGURE + c, y], fine[_HISTORY + c, y]
+            gain, offset, out = row[c], row[3 + c], mixed[c]
+            for x in range(width):
+                unlit = (texture[x] + _F(1)) * (_F(1) - alpha[x]) + _F(2) * figure[x]
+                fresh = unlit * (_F(1) + gain[x]) + offset[x] - _F(1)
+                value = (fresh + keep[x] * (history[x] - fresh)) * _F(127.5) + _F(128)
+                total += value
+                out[x] = min(max(value, _F(0)), _F(255))
+        for x in range(width):
+            color[y, x, 0], color[y, x, 1], color[y, x, 2] = (
+                np.uint8(mixed[0, x]),
+                np.uint8(mixed[1, x]),
+                np.uint8(mixed[2, x]),
+            )
+    return color, matte, bool(np.isfinite(total))
+
+
+BACKENDS: dict[str, Callable[[Painter], Backend]] = {
+    "plain": _in_torch,
+    "torch": partial(_channels_last, dtype=torch.float32),
+    "bf16": partial(_channels_last, dtype=torch.bfloat16),
+    "onnx": _onnx,
+    "cuda": partial(_in_torch, device="cuda", fast=True),
+    "mps": partial(_in_torch, device="mps"),
+}
+
+
+def cpu_has_bf16() -> bool:
+    return bool(torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported())
+
+
+def _trial(name: str, painter: Painter, fine: Array, coarse: Array, expected: Array) -> float | None:
+    """The backend's best time, or None with a warning if it fails or disagrees with the plain path."""
+    try:
+        backend, times = BACKENDS[name](painter), []
+        for _ in range(6):
+            start = time.perf_counter()
+            color = backend(fine, coarse, None)[0]
+            times.append(time.perf_counter() - start)
+    except Exception as error:  # A driver or a runtime can fail in any way.
+        log.warning("The %s backend failed (%s), so it is not used.", name, error)
+        return None
+    if (difference := np.abs(color.astype(np.int16) - expected).mean()) > 1.5:
+        log.warning("The %s backend differs from the plain one by %.1f levels, so it is not used.", name, difference)
+        return None
+    return min(times)
+
+
+def choose_backend(painter: Painter, fine: Array, coarse: Array) -> str:
+    """The best backend that works here, tried on the planes given."""
+    expected, asked = BACKENDS["plain"](painter)(fine, coarse, None)[0], os.environ.get(SETTING)
+    if asked and asked not in BACKENDS:
+        raise PaintoverError(f"{SETTING} is {asked!r}. Set it to one of {', '.join(BACKENDS)}, or unset it.")
+    present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "bf16": cpu_has_bf16()}
+    for name in [asked] if asked else [name for name, here in present.items() if here]:
+        if _trial(name, painter, fine, coarse, expected) is not None:
+            return name
+    # torch must win clearly, so that timing noise does not change the choice, and the last bit of a pixel, between runs.
+    handicaps = {"onnx": 1.0, "torch": 1.3}
+    times = {
+        name: t * factor for name, factor in handicaps.items() if (t := _trial(name, painter, fine, coarse, expected))
+    }
+    return min(times, key=times.__getitem__, default="plain")

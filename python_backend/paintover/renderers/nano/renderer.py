@@ -1,0 +1,204 @@
+"""`nano` behind the renderer interface."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from paintover.errors import PaintoverError
+from paintover.files import ASSETS
+from paintover.frame import Array, Camera, Entity, Frame, images_of, lens_of
+from paintover.history.keyframes import History
+from paintover.renderers.interface import Brush, Painted, Renderer, Spec
+from paintover.renderers.nano import atlas, backends, conditioning, weights
+from paintover.renderers.nano.conditioning import Conditions, LightMeter
+from paintover.renderers.nano.figures import Figures
+from paintover.renderers.nano.gait import Gait
+from paintover.renderers.nano.lifting import Lifter
+from paintover.renderers.nano.network import NOISE, SIZE_MULTIPLE, Nano, Painter, path_planes
+from paintover.renderers.stream import Stream, with_passthrough
+from paintover.renderers.styles import Style, read_reference
+from paintover.stopwatch import Stopwatch
+from paintover.surfaces import Surface
+
+MOST_STEPS = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Kit:
+    """The base with one LoRA merged in, ready to run."""
+
+    painter: Painter
+    backend: backends.Backend
+    levels: Array
+    figures: Figures
+
+
+class NanoRenderer(Renderer):
+    spec = Spec(
+        "nano", chunk_frames=8, whole_chunks=False, size_multiple=SIZE_MULTIPLE, max_pixels=1920 * 1088,
+        inputs=frozenset({"depth_m", "classes", "instances"}), reads_text=False,
+    )  # fmt: skip
+
+    def __init__(self, base: Path = ASSETS / "nano" / weights.BASE_FILE, backend: str | None = None) -> None:
+        self._tensors, self._hash = weights.read(base)[0], weights.hash_of(base)
+        self._figures = Figures(self._tensors["figures.weight"].numpy())
+        self.model = self._built(self._tensors)
+        self.backend = backend or self._choose_backend()
+        self.stopwatch = Stopwatch()
+        # The plain path is the reference for speed as well as for values, so it does one thing at a time.
+        self.helper = None if self.backend == "plain" else ThreadPoolExecutor(1, "paintover-conditioning")
+        self._kit = lru_cache(maxsize=8)(self._make_kit)
+
+    def brush(self, seed: int) -> Brush:
+        return NanoBrush(self, seed)
+
+    def warm_up(self) -> None:
+        frame = _sample_frame()
+        frames = [frame, replace(frame, color=frame.color // 2), Frame(0, 0.0, frame.color, cut=True)]
+        list(Stream(self, Style("warm-up")).paint_all(frames))
+
+    def kit(self, style: Style) -> Kit:
+        lora = style.loras.get(self.spec.name)
+        if lora is None or style.strength == 0:
+            return self._kit(None, 0.0, 0)
+        file = lora / weights.LORA_FILE
+        return self._kit(lora, style.strength, file.stat().st_mtime_ns if file.exists() else 0)
+
+    def _make_kit(self, lora: Path | None, strength: float, _modified: int) -> Kit:
+        tensors = self._tensors if lora is None else weights.merged(self._tensors, self._hash, lora, strength)
+        model, table = self._built(tensors), tensors["figures.weight"]
+        figures = self._figures if table is self._tensors["figures.weight"] else Figures(table.numpy())
+        levels = atlas.pyramid(model.atlas.weight).numpy()
+        return Kit(model.painter, backends.BACKENDS[self.backend](model.painter), levels, figures)
+
+    def _choose_backend(self) -> str:
+        planes = conditioning.condition(_sample_frame(), self._figures, LightMeter())
+        planes.fine[conditioning.TEXTURE.start :] = np.random.default_rng(0).uniform(0, 0.5, (8, *planes.surface.shape))
+        return backends.choose_backend(self.model.painter, planes.fine, planes.coarse)
+
+    @staticmethod
+    def _built(tensors: dict[str, torch.Tensor]) -> Nano:
+        model = Nano()
+        model.load_state_dict(tensors, assign=True)
+        return model.eval().requires_grad_(False)
+
+
+class NanoBrush(Brush):
+    def __init__(self, renderer: NanoRenderer, seed: int) -> None:
+        self._renderer, self._seed = renderer, seed
+        self._meter, self._gait, self._lifter = LightMeter(), Gait(), Lifter(renderer.model.reader)
+        self._last_frame: Frame | None = None
+        self._last_paint: Painted | None = None
+
+    def set_style(self, style: Style) -> None:
+        if style.steps is not None and style.steps > MOST_STEPS:
+            raise PaintoverError(
+                f"The style {style.name} asks for {style.steps} steps. nano takes 1 to {MOST_STEPS}.", code="style"
+            )
+        kit = self._renderer.kit(style)
+        # Seed 0 is the style's own colours; any other leans each material a little its own way.
+        tint = np.exp(np.random.default_rng(self._seed).normal(0, 0.06 * bool(self._seed), (len(Surface), 3)))
+        if style.reference is not None:
+            tint *= self._renderer.model.reader.tints(read_reference(style.reference), atlas.mean_colors(kit.levels))
+        self._kit, self._steps, self._tint, self._last_frame = kit, style.steps or 1, tint.astype(np.float32), None
+
+    def paint(self, frames: Sequence[Frame], history: History) -> Iterator[Painted]:
+        helper = self._renderer.helper
+        ahead = helper.submit(self._prepare, frames[0]) if helper else None
+        try:
+            for i, frame in enumerate(frames):
+                prepared = ahead.result() if ahead else self._prepare(frame)
+                ahead = helper.submit(self._prepare, frames[i + 1]) if helper and i + 1 < len(frames) else None
+                if prepared is not None:
+                    self._last_paint = self._paint(*prepared, history)
+                assert self._last_paint is not None
+                yield self._last_paint
+        except Exception:
+            if ahead:
+                ahead.exception()
+            self._last_frame = None
+            raise
+
+    def _prepare(self, frame: Frame) -> tuple[Frame, Conditions] | None:
+        """All that does not depend on the previous frame's paint. None if nothing has changed since that frame."""
+        if self._last_frame and self._last_paint and _same(frame, self._last_frame):
+            return None
+        if self._last_frame and frame.level != self._last_frame.level:
+            self._meter = LightMeter()
+        self._last_frame, stopwatch = frame, self._renderer.stopwatch
+        measured = frame.depth_m is not None and frame.camera is not None
+        with stopwatch("condition"):
+            labelled = frame.classes is not None and bool(frame.classes.any())
+            frame = self._lifter.complete(frame) if measured else self._lifter.lift(frame)
+            planes = conditioning.condition(self._gait.with_strides(frame), self._kit.figures, self._meter)
+            if not measured:
+                self._lifter.adjust(planes, labelled)
+        with stopwatch("patterns"):
+            atlas.sample(self._kit.levels, planes.surface, planes.place, self._tint, planes.fine[conditioning.TEXTURE])
+        return frame, planes
+
+    def _paint(self, frame: Frame, planes: Conditions, history: History) -> Painted:
+        with self._renderer.stopwatch("history"):
+            moving = conditioning.moving(planes)
+            history.reproject(frame, ~moving, planes.fine[conditioning.HISTORY])
+        with self._renderer.stopwatch("network"):
+            color, matte = self._denoise(planes)
+        if frame.passthrough is not None:
+            color, moving = with_passthrough(color, frame), moving | (frame.passthrough > 0)
+        return Painted(color, matte, moving, frame)
+
+    def _denoise(self, planes: Conditions) -> tuple[Array, Array]:
+        """Euler steps along the straight path. The noise is the same in every frame, so it cannot flicker."""
+        path: Array | None = None
+        for step in range(self._steps):
+            color, matte, finite = self._kit.backend(planes.fine, planes.coarse, path)
+            if not finite:
+                raise PaintoverError(
+                    "nano's output held NaN. Lower the style's strength, or retrain its LoRA.", code="render"
+                )
+            if step + 1 < self._steps:
+                clean = torch.from_numpy(color).permute(2, 0, 1)[None] / 127.5 - 1
+                if step == 0:
+                    sample = NOISE * torch.randn(clean.shape, generator=torch.Generator().manual_seed(self._seed))
+                sample += (clean - sample) / (self._steps - step)
+                path = path_planes(sample, torch.tensor((step + 1) / self._steps))[0].numpy()
+        return color, matte
+
+
+def _same(a: Frame, b: Frame) -> bool:
+    def facts(frame: Frame) -> Iterator[object]:
+        yield from images_of(frame).values()
+        yield from (lens_of(frame.camera), frame.camera.world_from_camera) if frame.camera else ()
+        for entity in frame.entities:
+            yield from vars(entity).values()
+
+    def outline(frame: Frame) -> tuple[object, ...]:
+        return list(images_of(frame)), frame.camera is None, len(frame.entities), frame.sun_direction
+
+    return outline(a) == outline(b) and all(map(np.array_equal, facts(a), facts(b)))  # type: ignore[arg-type]
+
+
+def _sample_frame() -> Frame:
+    """A floor, a sky and a character: enough to reach every kernel."""
+    height, width = 144, 256
+    below = np.tile(np.arange(height, dtype=np.float32)[:, None] - 49.5, width)
+    depth = np.where(below > 0, 400 / below, np.inf).astype(np.float32)
+    color, ids = np.full((height, width, 3), 200, np.uint8), np.zeros((height, width), np.uint32)
+    color[50:], color[55:110, 117:139], ids[55:110, 117:139] = 110, (220, 40, 40), 1
+    eye, stands = np.diag([-1.0, -1, 1, 1]), np.eye(4)
+    eye[1, 3], stands[1:3, 3] = 2, (0.9, 6.5)
+    return Frame(
+        0,
+        0.0,
+        color,
+        depth,
+        None,
+        ids,
+        Camera(200, 200, 128, 50, eye),
+        [Entity(1, "character", "red", stands, (0.7, 1.8, 0.7))],
+    )

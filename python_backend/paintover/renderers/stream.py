@@ -1,0 +1,119 @@
+"""One run of frames through a renderer: chunks, sizes, history and pass-through."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from paintover.errors import PaintoverError
+from paintover.frame import Array, Frame
+from paintover.history.keyframes import History
+from paintover.renderers import sizing
+from paintover.renderers.interface import Painted, Renderer
+from paintover.renderers.styles import Style
+
+
+def continues(earlier: Frame, later: Frame) -> bool:
+    """Whether two frames may share a chunk."""
+    return (
+        later.size == earlier.size and later.level == earlier.level and not later.cut and later.time_s >= earlier.time_s
+    )
+
+
+def with_passthrough(color: Array, frame: Frame) -> Array:
+    """The paint, showing the frame's own pixels as far as its pass-through mask says."""
+    if frame.passthrough is None:
+        return color
+    share = frame.passthrough.astype(np.float32) / 255
+    return np.asarray(cv2.blendLinear(frame.color, color, share, 1 - share))
+
+
+class Stream:
+    """Holds one session's brush and history. `notices` collects what the user should be told, each thing once."""
+
+    def __init__(self, renderer: Renderer, style: Style, seed: int = 0, *, remember: bool = True) -> None:
+        self.spec = renderer.spec
+        self.history = History()
+        self._brush, self._remember = renderer.brush(seed), remember
+        self._last: Frame | None = None
+        self._notices: dict[str, str | None] = {}
+        self.set_style(style)
+
+    def set_style(self, style: Style) -> None:
+        self._brush.set_style(style)
+        self.style = style
+        self.history.clear()
+        name = self.spec.name
+        if style.own_text and not self.spec.reads_text:
+            self._notices["text"] = (
+                f"{name} reads no free text, so the prompt and descriptions do not change the picture; it follows a LoRA and a "
+                "reference image. The image, wan and h3 renderers read text, and are not in this release."
+            )
+        if name not in style.loras and (style.loras or style.strength != 1):
+            self._notices["lora"] = (
+                f"The style {style.name} has no LoRA for {name}, so it paints the base look at any strength."
+            )
+
+    def take_notices(self) -> list[str]:
+        fresh = [text for text in self._notices.values() if text]
+        self._notices = dict.fromkeys(self._notices)
+        return fresh
+
+    def paint_all(self, frames: Iterable[Frame]) -> Iterator[Painted]:
+        """Paint any number of frames, holding one chunk at a time."""
+        chunk: list[Frame] = []
+        for frame in frames:
+            if chunk and (len(chunk) == self.spec.chunk_frames or not continues(chunk[-1], frame)):
+                yield from self.paint(chunk)
+                chunk = []
+            chunk.append(frame)
+        if chunk:
+            yield from self.paint(chunk)
+
+    def paint(self, chunk: Sequence[Frame]) -> Iterator[Painted]:
+        """Paint frames that continue one another, at most a chunk of them. Results have their frames' size."""
+        first, fit = chunk[0], sizing.fit_for(chunk[0].size, self.spec)
+        frames = [sizing.fitted(frame, fit, self.spec) for frame in chunk]
+        if self._last and not continues(self._last, first):
+            frames[0] = replace(frames[0], cut=True)
+            # With depth and a camera, old paint is checked against the scene, so it outlives a cut within a level.
+            if first.level != self._last.level or first.camera is None or first.depth_m is None:
+                self.history.clear()
+        self._last = chunk[-1]
+        self._inspect(first, fit)
+        spare = self.spec.chunk_frames - len(frames) if self.spec.whole_chunks else 0
+        results = self._brush.paint(frames + [replace(frames[-1], cut=False)] * spare, self.history)
+        for original, frame in zip(chunk, frames, strict=True):
+            painted = next(results, None)
+            if painted is None or painted.color.shape != frame.color.shape or painted.color.dtype != np.uint8:
+                text = f"{self.spec.name} gave no uint8 picture of the frame's size. Report this to its authors."
+                raise PaintoverError(text, code="render")
+            if self._remember:
+                self.history.add(painted.guessed or frame, painted.color, painted.moving)
+            color = with_passthrough(sizing.restored(painted.color, fit), original)
+            yield Painted(color, None if painted.matte is None else sizing.restored(painted.matte, fit))
+
+    def _inspect(self, frame: Frame, fit: sizing.Fit) -> None:
+        def tell(topic: str, text: str) -> None:
+            self._notices.setdefault(topic, text)
+
+        if fit.scaled != fit.original:
+            tell(
+                "size",
+                "{} paints {}x{} frames at {}x{} and enlarges the result.".format(
+                    self.spec.name, *fit.original, *fit.scaled
+                ),
+            )
+        if frame.instructions and not self.spec.reads_text:
+            tell("instructions", f"{self.spec.name} does not follow instructions, so they do not change the picture.")
+        if frame.depth_m is not None and frame.camera is None:
+            tell("camera", "Depth came without a camera, so it cannot be used. Send the camera too.")
+        if frame.instances is not None and "ids" not in self._notices:
+            ids = frame.instances[::4, ::4]
+            marked = ids[ids > 0]
+            if strays := int((~np.isin(marked, [e.id for e in frame.entities])).sum()):
+                tell(
+                    "ids",
+                    f"{strays / marked.size:.0%} of the pixels with an id have no entity record, so they get no figure.",
+                )

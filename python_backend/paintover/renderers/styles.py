@@ -1,0 +1,172 @@
+"""Style files: what a look is called, what its colours and classes mean, and the weights that paint it."""
+
+import codecs
+import difflib
+import tomllib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Annotated
+
+import cv2
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from paintover.errors import PaintoverError
+from paintover.files import ASSETS
+from paintover.frame import PROXY_COLORS, Array, Class
+from paintover.wire.messages import MAX_STRENGTH
+
+VERSION = 1
+DEFAULT_STYLE = "village"
+_SHIPPED = ASSETS / "styles"
+_FOLDER_FILE = "style.toml"
+
+
+class _StyleFile(BaseModel):
+    model_config = ConfigDict(strict=True, allow_inf_nan=False)
+    version: int = VERSION
+    extends: str | None = None
+    prompt: str | None = None
+    strength: Annotated[float | None, Field(ge=0, le=MAX_STRENGTH)] = None
+    steps: Annotated[int | None, Field(ge=1)] = None
+    reference: str | None = None
+    lora: dict[str, str] = {}
+    colors: dict[str, str] = {}
+    classes: dict[str, str] = {}
+
+
+@dataclass(frozen=True)
+class Style:
+    """`loras` has a folder for each renderer. `own_text` is set when any of the words are the user's."""
+
+    name: str
+    prompt: str = ""
+    strength: float = 1.0
+    steps: int | None = None
+    reference: Path | None = None
+    loras: Mapping[str, Path] = field(default_factory=dict)
+    colors: Mapping[str, str] = field(default_factory=dict)
+    classes: Mapping[str, str] = field(default_factory=dict)
+    own_text: bool = False
+
+    def adjusted(self, strength: float | None = None, prompt: str | None = None) -> "Style":
+        if strength is not None and not 0 <= strength <= MAX_STRENGTH:
+            raise _refusal(f"The strength is {strength}. Give one from 0 to {MAX_STRENGTH:g}.")
+        style = self if strength is None else replace(self, strength=strength)
+        return style if prompt is None else replace(style, prompt=prompt, own_text=True)
+
+
+def _refusal(text: str) -> PaintoverError:
+    return PaintoverError(text, code="style", field="style")
+
+
+def _choices(wrong: str, names: Iterable[str]) -> str:
+    known = sorted(names)
+    close = difflib.get_close_matches(wrong.lower(), known, 1)
+    return f"Did you mean {close[0]!r}?" if close else f"Choose from: {', '.join(known)}."
+
+
+def _parse(path: Path) -> _StyleFile:
+    try:
+        data = path.read_bytes()
+        fields = tomllib.loads(
+            data.decode("utf-16" if data[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig")
+        )
+    except OSError as error:
+        raise _refusal(f"Cannot read {path} ({error.strerror}). Check the path.") from error
+    except UnicodeDecodeError as error:
+        raise _refusal(f"{path} is not UTF-8 text (byte {error.start}). Save it as UTF-8.") from error
+    except tomllib.TOMLDecodeError as error:
+        raise _refusal(
+            f"{path} is not valid TOML: {error}. Put text in straight quotes, and Windows paths in single ones."
+        ) from error
+    if fields.get("version", VERSION) != VERSION:
+        raise _refusal(
+            f"{path} has version {fields['version']!r}, and this release reads {VERSION}. Correct it, or upgrade Paintover."
+        )
+    try:
+        parsed = _StyleFile.model_validate(fields)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        key = ".".join(map(str, fault["loc"]))
+        example = ' Write it as [lora] with a line nano = "folder".' if key == "lora" else ""
+        raise _refusal(f"{path}: {key} is {fault['input']!r}. {fault['msg']}.{example}") from None
+    known = (("key", fields, _StyleFile.model_fields), ("colour", parsed.colors, PROXY_COLORS),
+             ("class", parsed.classes, [c.name.lower() for c in Class]))  # fmt: skip
+    for what, given, names in known:
+        for key in given:
+            if key not in names:
+                raise _refusal(f"{path}: there is no {what} {key!r}. {_choices(key, names)}")
+    # A key written below a table's header belongs to that table, where it would be ignored.
+    for key in parsed.lora.keys() & _StyleFile.model_fields.keys():
+        raise _refusal(f"{path}: {key} is inside [lora]. Move it above the first table.")
+    return parsed
+
+
+def read_style(path: Path) -> Style:
+    """Read a style file, or a folder that holds style.toml. Paths in it are relative to it."""
+    path = path / _FOLDER_FILE if path.is_dir() else path
+    parsed = _parse(path)
+    name = path.resolve().parent.name if path.name == _FOLDER_FILE else path.stem
+    base = Library().get(parsed.extends) if parsed.extends else Style(name)
+
+    def beside(key: str, relative: str) -> Path:
+        found = path.parent / relative.replace("\\", "/")
+        if not found.exists():
+            raise _refusal(
+                f"{path}: {key} names {found}, which does not exist. Give a path from the style file's folder."
+            )
+        return found.resolve()
+
+    return Style(
+        name,
+        parsed.prompt or base.prompt,
+        base.strength if parsed.strength is None else parsed.strength,
+        parsed.steps or base.steps,
+        beside("reference", parsed.reference) if parsed.reference else base.reference,
+        {**base.loras, **{renderer: beside(f"lora.{renderer}", folder) for renderer, folder in parsed.lora.items()}},
+        {**base.colors, **parsed.colors},
+        {**base.classes, **parsed.classes},
+        own_text=path.parent != _SHIPPED and bool(parsed.prompt or parsed.colors or parsed.classes),
+    )
+
+
+def read_reference(path: Path) -> Array:
+    """A reference image as RGB uint8."""
+    # Decoded from bytes, because cv2 cannot open non-ASCII paths on Windows.
+    data = np.frombuffer(path.read_bytes() if path.is_file() else b"", np.uint8)
+    image = cv2.imdecode(data, cv2.IMREAD_COLOR) if data.size else None
+    if image is None:
+        raise _refusal(f"The reference {path} is not a picture. Use a PNG or JPEG file.")
+    return np.ascontiguousarray(image[..., ::-1])
+
+
+class Library:
+    """The shipped styles and those in one folder. Clients choose among them by name, never by path."""
+
+    def __init__(self, folder: Path | None = None) -> None:
+        if folder is not None and not folder.is_dir():
+            raise _refusal(f"{folder} is not a folder. Give the folder that holds your style files.")
+        self._folders = [_SHIPPED] if folder is None else [_SHIPPED, folder]
+
+    def paths(self) -> dict[str, Path]:
+        found = {}
+        for folder in self._folders:
+            found |= {path.stem: path for path in folder.glob("*.toml")}
+            found |= {path.parent.name: path for path in folder.glob(f"*/{_FOLDER_FILE}")}
+        return dict(sorted(found.items()))
+
+    def get(self, name: str | None) -> Style:
+        paths, name = self.paths(), name or DEFAULT_STYLE
+        if name not in paths:
+            raise _refusal(f"There is no style named {name!r}. {_choices(name, paths)}")
+        return read_style(paths[name])
+
+
+def find_style(name_or_path: str) -> Style:
+    """For the command line, where a path is the user's own."""
+    path, library = Path(name_or_path), Library()
+    if name_or_path not in library.paths() and (path.exists() or path.suffix == ".toml" or len(path.parts) > 1):
+        return read_style(path)
+    return library.get(name_or_path)

@@ -1,0 +1,19 @@
+"""The scripted walk that the demo, the benchmark and the evaluation play."""
+
+from collections.abc import Iterator
+
+from paintover.sandbox.generate import town
+from paintover.sandbox.simulation import Simulation
+from paintover.sandbox.stage import Shot, Stage
+
+RATE = 24
+DEMO_SEED = 1
+
+
+def tour(stage: Stage, seed: int, size: tuple[int, int], frames: int, start_s: float = 0.0) -> Iterator[Shot]:
+    """Load a town on the stage, and follow its player."""
+    simulation = Simulation(town(seed), seed)
+    stage.load(simulation.level)
+    for index in range(frames):
+        time_s = start_s + index / RATE
+        yield Shot(simulation.tour(time_s, size), size, simulation.entities(time_s), index, time_s)

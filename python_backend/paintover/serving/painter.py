@@ -1,0 +1,145 @@
+"""The thread that paints. It takes one chunk from each session in turn."""
+
+import logging
+import threading
+from collections import deque
+from collections.abc import Callable
+
+from paintover.errors import PaintoverError
+from paintover.frame import Frame
+from paintover.renderers.interface import Renderer
+from paintover.renderers.stream import Stream
+from paintover.renderers.styles import Library
+from paintover.serving.session import Answered, Job, Message, Paint, Session
+from paintover.wire import messages as m
+from paintover.wire.headers import dump
+
+log = logging.getLogger("paintover")
+
+HEARTBEAT_S = 1.0
+_MOST_JOBS = 1024
+
+
+def error_message(error: PaintoverError) -> Message:
+    return [dump(m.Error(code=error.code, message=str(error), field=error.field, index=error.index))]
+
+
+def _worded(error: Exception) -> PaintoverError:
+    if isinstance(error, PaintoverError):
+        return error
+    if isinstance(error, MemoryError) or "out of memory" in str(error).lower():
+        return PaintoverError(
+            "The renderer ran out of memory. Send smaller frames, or close other programs.", code="render"
+        )
+    log.error("The renderer failed", exc_info=error)
+    return PaintoverError(
+        f"The renderer failed ({type(error).__name__}). The backend's log has the cause.", code="render"
+    )
+
+
+class Painter:
+    """`post` hands a session's message to the socket thread, and says whether it answers a frame."""
+
+    def __init__(
+        self, renderer: Renderer, library: Library, timeout_s: float, post: Callable[[Session, Message, bool], None]
+    ) -> None:
+        self._renderer, self._library, self._timeout_s, self._post = renderer, library, timeout_s, post
+        self._changed = threading.Condition()
+        self._turns: deque[Session] = deque()
+        self._stopping = False
+        self._thread = threading.Thread(target=self._run, name="paintover-painter", daemon=True)
+        self._thread.start()
+
+    def submit(self, session: Session, job: Job) -> None:
+        with self._changed:
+            if len(session.jobs) >= _MOST_JOBS and not isinstance(job, Frame | Answered):
+                raise PaintoverError(f"{_MOST_JOBS} requests are waiting. Wait for their answers.", code="credit")
+            session.queue(job)
+            if session not in self._turns:
+                self._turns.append(session)
+            self._changed.notify()
+
+    def take_notices(self, session: Session) -> list[str]:
+        with self._changed:
+            notices, session.notices = session.notices, []
+        return notices
+
+    def stop(self) -> None:
+        with self._changed:
+            self._stopping = True
+            self._changed.notify()
+        self._thread.join(timeout=1.5)
+
+    def _run(self) -> None:
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self._turns or self._stopping)
+                if self._stopping:
+                    return
+                session = self._turns.popleft()
+                job = None if session.closed else session.take()
+                if job is not None:
+                    self._turns.append(session)
+            if isinstance(job, list):
+                self._paint(session, job)
+            elif isinstance(job, Answered):
+                self._post(session, job.message, True)
+            elif job is not None:
+                self._post(session, self._control(session, job), False)
+
+    def _control(self, session: Session, job: m.Hello | m.SetStyle | m.Flush) -> Message:
+        try:
+            if isinstance(job, m.Flush):
+                return [dump(m.Flushed())]
+            return [dump(self._open(session) if isinstance(job, m.Hello) else self._restyle(session, job))]
+        except Exception as error:
+            session.closed |= isinstance(job, m.Hello)
+            return error_message(_worded(error))
+
+    def _open(self, session: Session) -> m.Welcome:
+        wish, spec = session.hello.style, self._renderer.spec
+        style = self._library.get(wish.name).adjusted(wish.strength, wish.prompt)
+        session.stream, session.style = Stream(self._renderer, style, session.hello.seed), style.name
+        return m.Welcome(
+            protocol=m.PROTOCOL, renderer=spec.name, chunk_frames=spec.chunk_frames, credit=session.credit,
+            heartbeat_s=min(HEARTBEAT_S, self._timeout_s / 5), timeout_s=self._timeout_s, styles=list(self._library.paths()),
+            style=style.name, notices=session.stream.take_notices(),
+        )  # fmt: skip
+
+    def _restyle(self, session: Session, wish: m.SetStyle) -> m.StyleSet:
+        assert session.stream is not None
+        style = self._library.get(wish.name) if wish.name else session.stream.style
+        session.stream.set_style(style.adjusted(wish.strength, wish.prompt))
+        session.style, session.revision = style.name, session.revision + 1
+        return m.StyleSet(style=style.name, style_revision=session.revision, notices=session.stream.take_notices())
+
+    def _paint(self, session: Session, chunk: list[Frame]) -> None:
+        assert session.stream is not None
+        waiting = deque(chunk)
+        while waiting and not (session.closed or self._stopping):
+            try:
+                for painted in session.stream.paint(list(waiting)):
+                    frame, notices = waiting[0], session.stream.take_notices()
+                    if session.live:
+                        session.newest = Paint(frame, painted.color, session.style, session.revision)
+                        self._tell(session, notices)
+                    else:
+                        reply = session.reply(
+                            frame, "painted", painted.color, painted_index=frame.index, notices=notices
+                        )
+                        self._post(session, reply, True)
+                    waiting.popleft()
+            except Exception as error:
+                reason = str(_worded(error))
+                # A renderer that paints frame by frame loses only the frame that failed.
+                for _ in range(len(waiting) if session.spec.whole_chunks else 1):
+                    frame = waiting.popleft()
+                    if session.live:
+                        session.newest = None
+                        self._tell(session, [reason])
+                    else:
+                        self._post(session, session.reply(frame, "failed", frame.color, reason=reason), True)
+
+    def _tell(self, session: Session, notices: list[str]) -> None:
+        with self._changed:
+            session.notices = list(dict.fromkeys(session.notices + notices))

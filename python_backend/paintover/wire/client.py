@@ -1,0 +1,164 @@
+"""The Python end of the protocol."""
+
+import logging
+import math
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from pydantic import ValidationError
+
+from paintover.errors import PaintoverError
+from paintover.frame import Array, Frame
+from paintover.wire import messages as m
+from paintover.wire import pixels
+from paintover.wire.frames import write_frame
+from paintover.wire.headers import check_protocol, dump, explain, parse_answer
+from paintover.wire.link import Link
+
+log = logging.getLogger("paintover")
+
+
+@dataclass(frozen=True, eq=False)
+class Reply:
+    """The answer to one frame. `color` has the frame's size; `status` says what it shows (docs/protocol.md)."""
+
+    index: int
+    color: Array
+    paint_age_s: float
+    status: m.Status
+    reason: str | None
+    style: str
+    style_revision: int
+    painted_index: int | None
+    passed_over: int
+
+
+class Client:
+    """A session with a backend. The backend's notices go to the "paintover" logger as warnings."""
+
+    def __init__(
+        self,
+        address: str = m.DEFAULT_ADDRESS,
+        mode: m.Mode = "exact",
+        *,
+        style: str | None = None,
+        strength: float | None = None,
+        prompt: str | None = None,
+        seed: int = 0,
+        token: str | None = None,
+        compress: bool = False,
+        connect_timeout_s: float = 10.0,
+    ) -> None:
+        self._compression: m.Compression = "zlib" if compress else "none"
+        try:
+            wish = m.StyleRequest(name=style, strength=strength, prompt=prompt)
+            hello = m.Hello(
+                protocol=m.PROTOCOL, client="python", mode=mode, style=wish, seed=seed, token=token,
+                reply_compression=self._compression,
+            )  # fmt: skip
+        except ValidationError as error:
+            raise explain(error) from None
+        self._mode, self._link = mode, Link(address)
+        self._inbox: deque[Reply | PaintoverError] = deque()
+        self._reading = threading.Lock()
+        self._sent = self._answered = 0
+        self._welcome: m.Welcome | None = None
+        try:
+            self._link.send([dump(hello)])
+            self._wait(lambda: bool(self._welcome or self._inbox), connect_timeout_s)
+            if self._inbox and isinstance(refusal := self._inbox[0], PaintoverError):
+                raise refusal
+            if self._welcome is None:
+                text = f"No backend answered at {address} in {connect_timeout_s:g} s: start one with `paintover serve`."
+                raise PaintoverError(text, code="unreachable")
+            check_protocol(self._welcome.protocol)
+        except BaseException:
+            self._link.close()
+            raise
+        self._credit = self._welcome.credit
+        self._link.keep_alive(self._welcome.heartbeat_s, self._welcome.timeout_s)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._link.close(dump(m.Bye()))
+
+    def send(self, frame: Frame) -> None:
+        """Send a frame. In exact mode this waits while the backend holds as many as it allows."""
+        parts = write_frame(frame, self._compression)
+        if self._mode == "exact":
+            self._wait(lambda: self._sent - self._answered < self._credit)
+        self._link.send(parts)
+        self._sent += 1
+
+    def receive(self, timeout_s: float | None = None) -> Reply:
+        """The next reply. Raises TimeoutError if none came, and PaintoverError for a message that was refused."""
+        if not self._wait(lambda: bool(self._inbox), timeout_s):
+            raise TimeoutError(f"No reply came in {timeout_s:g} s. A part-filled chunk waits for flush().")
+        answer = self._inbox.popleft()
+        if isinstance(answer, PaintoverError):
+            raise answer
+        return answer
+
+    def stream(self, frames: Iterable[Frame]) -> Iterator[Reply]:
+        """Send each frame and yield each reply, keeping the painter supplied."""
+        for frame in frames:
+            self.send(frame)
+            while self._wait(lambda: bool(self._inbox), 0):
+                yield self.receive()
+        self.flush()
+        while self._inbox or self._answered < self._sent:
+            yield self.receive()
+
+    def flush(self) -> None:
+        """Have the backend paint a part-filled chunk."""
+        self._link.send([dump(m.Flush())])
+
+    def set_style(self, style: str | None = None, *, strength: float | None = None, prompt: str | None = None) -> None:
+        """Change style from the next frame on. If it is refused, `receive` raises and the old style stays."""
+        try:
+            self._link.send([dump(m.SetStyle(name=style, strength=strength, prompt=prompt))])
+        except ValidationError as error:
+            raise explain(error) from None
+
+    def _wait(self, done: Callable[[], bool], timeout_s: float | None = None) -> bool:
+        deadline = math.inf if timeout_s is None else time.monotonic() + timeout_s
+        while not done():
+            # In slices, since another thread may be the one to read what this one waits for.
+            with self._reading:
+                parts = self._link.receive(min(deadline, time.monotonic() + 0.01))
+                if parts is not None:
+                    self._take(parts)
+            if parts is None and time.monotonic() >= deadline:
+                break
+        return done()
+
+    def _take(self, parts: list[bytes]) -> None:
+        answer = parse_answer(parts[0])
+        for notice in getattr(answer, "notices", ()):
+            log.warning(notice)
+        if isinstance(answer, m.Welcome):
+            self._welcome = answer
+        elif isinstance(answer, m.Error):
+            error = PaintoverError(answer.message, code=answer.code, field=answer.field, index=answer.index)
+            if answer.code in ("no_session", "overflow"):
+                raise error
+            self._inbox.append(error)
+            self._answered += answer.index is not None
+        elif isinstance(answer, m.ReplyHeader):
+            color: Array = np.zeros((answer.height, answer.width, 3), np.uint8)
+            if answer.color:
+                color = pixels.unpack("color", answer.color, parts, (answer.width, answer.height), "top_first").copy()
+            if answer.status in ("failed", "skipped"):
+                log.warning("Frame %d: %s", answer.index, answer.reason)
+            self._inbox.append(Reply(color=color, **answer.model_dump(include=set(Reply.__annotations__) - {"color"})))
+            self._answered += 1

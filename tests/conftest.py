@@ -1,0 +1,53 @@
+import os
+from pathlib import Path
+
+import pytest
+from paintover.renderers.nano.renderer import NanoRenderer
+from paintover.sandbox.gl import NoOpenGLError
+from paintover.sandbox.stage import Stage
+from paintover.sandbox.tour import tour
+from paintover.serving.server import ANY_LOCAL_PORT, Server
+
+
+@pytest.fixture(scope="session")
+def nano():
+    renderer = NanoRenderer()
+    renderer.warm_up()
+    return renderer
+
+
+@pytest.fixture(scope="session")
+def nano_address(nano):
+    with Server(nano, ANY_LOCAL_PORT).running() as address:
+        yield address
+
+
+def open_stage():
+    try:
+        return Stage()
+    except NoOpenGLError as error:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(str(error))
+
+
+@pytest.fixture
+def stage():
+    with open_stage() as opened:
+        yield opened
+
+
+@pytest.fixture(scope="session")
+def walk():
+    """Blockout frames of a town that training never saw, and the last one's finished look in every theme."""
+    from paintover.sandbox.themes import THEMES
+
+    with open_stage() as opened:
+        shots = list(tour(opened, 201, (320, 176), 20))
+        return [opened.blockout(shot) for shot in shots], opened.finished(shots[-1], list(THEMES))
+
+
+@pytest.fixture
+def real_inputs():
+    folder = Path(__file__).parents[2] / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("the third-party sample videos and level are not beside this checkout")
+    return folder

@@ -1,0 +1,57 @@
+import numpy as np
+import pytest
+import torch
+from helpers import difference, paint
+from paintover.renderers.nano import atlas, weights
+from paintover.renderers.nano.renderer import NanoRenderer
+from paintover.renderers.styles import Style
+from paintover.sandbox.tour import DEMO_SEED
+from paintover.scoring.evaluate import HELD_OUT_SEEDS
+from paintover.training import viewpoints
+from paintover.training.__main__ import Recipe, train
+from paintover.training.fit_painter import fit_painter
+
+
+@pytest.fixture(scope="module")
+def work(tmp_path_factory, walk):
+    folder = tmp_path_factory.mktemp("run")
+    train(Recipe(13, 3, 1, 24, 1, 3), folder, folder / "weights", 1)
+    return folder
+
+
+def test_a_tiny_run_gives_a_base_and_loras_that_paint(work, walk):
+    frames, finished = walk
+    renderer = NanoRenderer(work / "weights" / weights.BASE_FILE)
+    for theme, loras in (("village", {}), ("neon", {"nano": work / "weights" / "neon"})):
+        (color,) = paint(renderer, frames[-1:], Style(theme, loras=loras))
+        assert difference(color, finished.colors[theme]) < difference(frames[-1].color, finished.colors[theme])
+
+
+def test_a_stopped_run_resumes_to_the_same_weights(work, monkeypatch):
+    def fit(name, stop_at=None):
+        def advance(step, _):
+            if step == stop_at:
+                raise KeyboardInterrupt
+
+        return fit_painter([work / "tiles" / "0000.npy"], 6, work / name, torch.device("cpu"), advance).state_dict()
+
+    monkeypatch.setattr("paintover.training.fit_painter._SAVE_EVERY", 2)
+    with pytest.raises(KeyboardInterrupt):
+        fit("stopped.pt", 5)
+    torch.testing.assert_close(fit("stopped.pt"), fit("whole.pt"))
+
+
+def test_the_atlas_gradient_is_the_lookups_adjoint():
+    rng = np.random.default_rng(0)
+    levels = atlas.pyramid(torch.randn(atlas.ROWS, atlas.FEATURES)).numpy()
+    surface, tint = rng.integers(0, 12, (9, 9), np.uint8), rng.uniform(0.5, 1.5, (12, 3)).astype(np.float32)
+    place = np.array([*rng.normal(0, 9, (2, 9, 9)), 10 ** rng.uniform(-3, 1, (9, 9))], np.float32)
+    (out, offset, probe), back = rng.normal(size=(3, 4, 9, 9)).astype(np.float32), np.zeros_like(levels)
+    atlas.sample(levels, surface, place, tint, out)
+    atlas.sample(back, surface, place, tint, offset)
+    atlas.scatter(probe, surface, place, tint, back)
+    assert ((out - offset) * probe).sum() == pytest.approx((levels * back).sum(), rel=1e-3)
+
+
+def test_training_never_draws_a_held_out_level():
+    assert int(viewpoints.training_level(0).name.split("-")[1]) > max(DEMO_SEED, *HELD_OUT_SEEDS)
