@@ -4,8 +4,12 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+f32 = cast(Callable[[Any], float], np.float32)
+"""Keeps arithmetic in a kernel single precision; a bare literal would widen it."""
 
 # Every fast-math licence except "no infinities" and "no NaNs": sky depth is infinite.
 _OPTIONS = {"fastmath": {"contract", "reassoc", "arcp", "nsz", "afn"}, "error_model": "numpy"}
@@ -17,5 +21,5 @@ def kernel(function: Function) -> Function:
 
 
 def inline(function: Function) -> Function:
-    """Compile a helper into the kernels that call it."""
-    return cast(Function, numba.njit(forceinline=True, **_OPTIONS)(function))
+    """Compile a helper into the kernels that call it. It may not allocate, so its arrays need no reference counts."""
+    return cast(Function, numba.njit(forceinline=True, _nrt=False, **_OPTIONS)(function))

@@ -3,6 +3,7 @@ import math
 import cv2
 import numpy as np
 import pytest
+from helpers import difference
 from paintover import Frame
 from paintover.scoring.metrics import psnr, reprojection_error, surviving_edges
 
@@ -23,5 +24,5 @@ def test_moved_or_blurred_edges_do_not_survive():
 
 def test_reprojection_error_ignores_motion_and_sees_flicker(walk):
     before, now = walk[0][0], walk[0][3]
-    assert reprojection_error(now, now.color, before, before.color) < 2.5
+    assert reprojection_error(now, now.color, before, before.color) < 0.5 * difference(now.color, before.color)
     assert reprojection_error(now, now.color - np.minimum(now.color, 10), before, before.color) > 9

@@ -68,5 +68,6 @@ def run_bench(count: int) -> None:
     print(f"through the socket  {rate['socket']:6.1f} frames/s   {rate['socket'] / rate['tuned']:.0%} of tuned")
     early, late = max(memory[:count]), max(memory)
     print(
-        f"peak memory         {early:6.0f} MB over {count} frames, {late:.0f} MB over {10 * count}   {late / early:.2f}x"
+        f"peak memory         {early:6.0f} MB over {count} frames, "
+        f"{late:.0f} MB over {10 * count}   {late / early:.2f}x"
     )

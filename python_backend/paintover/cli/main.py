@@ -95,6 +95,4 @@ def main() -> None:
     except PaintoverError as error:
         sys.exit(str(error))
     except OSError as error:
-        sys.exit(
-            f"{error.filename or 'A file'} could not be used ({error.strerror or error}). Check the path and its permissions."
-        )
+        sys.exit(f"{error.filename or 'A file'} could not be used ({error.strerror or error}). Check its permissions.")

@@ -129,9 +129,12 @@ class VideoReader:
             )
             yield Picture(layout.upright(rgb.to_ndarray()), pts, duration)
         read_s = float((pts + duration - first) * layout.time_base)
-        if self.damage or read_s < self._promised_s - max(0.25, 3 / layout.rate):
+        if self.damage or read_s < self._promised_s - max(0.25, 3 / float(layout.rate)):
             cause = f" ({self.damage})" if self.damage else ""
-            self.damage = f"{self.path} is cut off or damaged{cause}: {count} frames could be read, {read_s:.2f} s of {self._promised_s:.2f} s."
+            self.damage = (
+                f"{self.path} is cut off or damaged{cause}: {count} frames could be read, "
+                f"{read_s:.2f} s of {self._promised_s:.2f} s."
+            )
 
     def _promised_length_s(self) -> float:
         stream = self._stream

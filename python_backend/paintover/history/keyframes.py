@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from paintover.frame import Array, Camera, Frame, rescaled
-from paintover.history.reproject import correspond, gather, reusable_depth
+from paintover.history.reproject import bordered, correspond, listed, pull, reusable_depth
 
 RECENT, RETRIEVED = 2, 2
 MOST_KEYFRAMES, MOST_BYTES = 24, 48 << 20
@@ -19,9 +19,13 @@ class Keyframe:
     """`depth_m` is 0 wherever the paint is not scenery. Without geometry a keyframe is only a picture."""
 
     index: int
-    color: Array
+    texels: Array
     depth_m: Array | None
     camera: Camera | None
+
+    @property
+    def color(self) -> Array:
+        return self.texels[2:-2, 2:-2, :3]
 
 
 def overlaps(frame: Frame, keyframes: list[Keyframe]) -> list[float]:
@@ -57,7 +61,7 @@ class History:
         if moving is None and frame.instances is not None:
             moving = frame.instances > 0
         depth = None if frame.depth_m is None else reusable_depth(frame.depth_m, moving)
-        keyframe = Keyframe(frame.index, color.copy(), depth, frame.camera)
+        keyframe = Keyframe(frame.index, bordered(color), depth, frame.camera)
         self.recent.append(keyframe)
         self._added += 1
         if self.anchor is None:
@@ -65,7 +69,7 @@ class History:
         elif self._added % _RANK_EVERY == 0 and depth is not None and frame.camera:
             self._rank(frame)
             if max([share for share, _ in self._ranked] + overlaps(frame, [self.anchor])) < _NEW_VIEW_BELOW:
-                room = min(MOST_KEYFRAMES, max(1, MOST_BYTES // (color.nbytes + depth.nbytes)))
+                room = min(MOST_KEYFRAMES, max(1, MOST_BYTES // (keyframe.texels.nbytes + depth.nbytes)))
                 self.views = [*self.views, keyframe][-room:]
 
     def context(self, frame: Frame, *, jumped: bool = False) -> list[Keyframe]:
@@ -83,12 +87,11 @@ class History:
         self._ranked = sorted(scored, key=lambda pair: -pair[0])[:RETRIEVED]
 
     def reproject(self, frame: Frame, wanted: Array, out: Array) -> None:
-        """Fill `out` (4 x H x W) with the context's paint as this frame would see it, in -1 to 1, and where it is known."""
+        """Fill `out` (4 x H x W) with the context's paint as this frame sees it (-1 to 1) and where it is known."""
         out[:] = 0
         if frame.depth_m is None or frame.camera is None or not self.recent:
             return
-        todo = wanted.copy()
+        todo = listed(wanted)
         for keyframe in self.context(frame, jumped=overlaps(frame, [self.recent[-1]])[0] < 0.5):
             if keyframe.depth_m is not None and keyframe.camera:
-                positions, found = correspond(frame.depth_m, frame.camera, keyframe.depth_m, keyframe.camera, todo)
-                gather(keyframe.color, positions, found, todo, out)
+                todo = pull(frame.depth_m, frame.camera, keyframe.depth_m, keyframe.camera, keyframe.texels, todo, out)

@@ -1,12 +1,16 @@
 """Where each pixel of one view was in another."""
 
+from typing import Any
+
 import cv2
 import numpy as np
 
-from paintover.frame import Array, Camera, lens_of
-from paintover.kernels import inline, kernel
+from paintover.frame import Array, Camera
+from paintover.kernels import f32, inline, kernel
+from paintover.lanes import patch
 
-_F = np.float32
+Mapping = tuple[Any, ...]
+
 _SKY_M = 1e6
 
 
@@ -16,15 +20,44 @@ def correspond(depth: Array, camera: Camera, old_depth: Array, old_camera: Camer
     A pixel matches only if the old view saw a surface at the same place, so moved walls and newly revealed areas
     do not. An old depth of 0 marks pixels that must not be reused.
     """
-    old_from_new = (np.linalg.inv(old_camera.world_from_camera) @ camera.world_from_camera).astype(np.float32)
     positions, found = np.zeros((*depth.shape, 2), np.float32), np.zeros(depth.shape, np.bool_)
-    _correspond(depth, lens_of(camera), old_depth, lens_of(old_camera), old_from_new, todo, positions, found)
+    _correspond(depth, old_depth, _mapping(camera, old_camera), todo, positions, found)
     return positions, found
+
+
+def pull(
+    depth: Array, camera: Camera, old_depth: Array, old_camera: Camera, old_color: Array, todo: Array, out: Array
+) -> Array:
+    """`correspond` and `resample` in one pass over the pixels listed in `todo` (N x 2 uint16, which it overwrites).
+
+    `old_color` comes from `bordered`. Writes colour in -1 to 1 and a 1 to the four planes of `out`, and returns the
+    pixels that the old view did not show.
+    """
+    return todo[: _pull(depth, old_depth, _mapping(camera, old_camera), old_color, todo, out)]
+
+
+def bordered(color: Array) -> Array:
+    """RGBA with two more pixels on every side, so that a bicubic patch never leaves it."""
+    return np.asarray(cv2.copyMakeBorder(cv2.cvtColor(color, cv2.COLOR_RGB2RGBA), 2, 2, 2, 2, cv2.BORDER_REPLICATE))
+
+
+def _mapping(camera: Camera, old_camera: Camera) -> Mapping:
+    """A 3 x 4 matrix from (column x reach, row x reach, depth, 1) to the same in the old view, then whether each
+    camera is orthographic. Reach is the depth, or 1 for an orthographic camera.
+    """
+
+    def pixel_from_world(c: Camera) -> Array:
+        lens = np.diag([c.fx, c.fy, 1.0, 1.0])
+        lens[:2, 3 if c.orthographic else 2] = c.cx, c.cy
+        return np.asarray(lens @ np.linalg.inv(c.world_from_camera))
+
+    matrix = pixel_from_world(old_camera) @ np.linalg.inv(pixel_from_world(camera))
+    return tuple(np.array([*matrix[:3].ravel(), camera.orthographic, old_camera.orthographic], np.float32))
 
 
 def reusable_depth(depth: Array, moving: Array | None) -> Array:
     """A copy of `depth` that is 0 on moving things, and just behind silhouettes, whose colour would leave a trail."""
-    tainted = cv2.erode(depth, np.ones((3, 3), np.uint8)) < _F(0.88) * depth
+    tainted = cv2.erode(depth, np.ones((3, 3), np.uint8)) < f32(0.88) * depth
     kept = depth.copy()
     kept[tainted if moving is None else tainted | moving] = 0
     return kept
@@ -35,76 +68,73 @@ def resample(image: Array, positions: Array) -> Array:
     return np.asarray(cv2.remap(image, positions, None, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE))
 
 
+@inline
+def _locate(x: int, y: int, z: float, old_depth: Array, m: Mapping) -> tuple[float, float, bool]:
+    """The pixel's position in the old view, and whether that view saw the same surface there."""
+    z = min(z, f32(_SKY_M))
+    reach = f32(1) if m[12] else z
+    px, py = (f32(x) + f32(0.5)) * reach, (f32(y) + f32(0.5)) * reach
+    old_z = m[8] * px + m[9] * py + m[10] * z + m[11]
+    shrink = f32(1) if m[13] else f32(1) / old_z
+    u, v = (m[0] * px + m[1] * py + m[2] * z + m[3]) * shrink, (m[4] * px + m[5] * py + m[6] * z + m[7]) * shrink
+    if not (old_z > 0 and 0 <= u < f32(old_depth.shape[1]) and 0 <= v < f32(old_depth.shape[0])):
+        return f32(0), f32(0), False
+    column, row = np.uint32(u), np.uint32(v)
+    seen = old_depth[row, column]
+    if z == f32(_SKY_M):
+        return u, v, seen >= f32(_SKY_M)
+    excess = abs(seen - old_z) - f32(0.02) - f32(0.01) * old_z
+    if excess < 0:
+        return u, v, True
+    # A floor's depth changes fast from row to row, so allow the gentler of the two steps beside the pixel.
+    above, below = old_depth[max(int(v) - 1, 0), column], old_depth[min(int(v) + 1, len(old_depth) - 1), column]
+    return u, v, excess < f32(0.7) * min(abs(above - seen), abs(below - seen), f32(0.1) * old_z)
+
+
 @kernel
-def _correspond(
-    depth: Array, lens: Array, old_depth: Array, old_lens: Array, m: Array, todo: Array, positions: Array, found: Array
-) -> None:
-    old_height, old_width = old_depth.shape
-    per_fx, per_fy = _F(1) / lens[0], _F(1) / lens[1]
+def _correspond(depth: Array, old_depth: Array, m: Mapping, todo: Array, positions: Array, found: Array) -> None:
     for y in range(depth.shape[0]):
-        b = (_F(y) + _F(0.5) - lens[3]) * per_fy
         for x in range(depth.shape[1]):
-            if not todo[y, x]:
-                continue
-            z = min(depth[y, x], _F(_SKY_M))
-            reach = _F(1) if lens[4] > 0 else z
-            px, py = (_F(x) + _F(0.5) - lens[2]) * per_fx * reach, b * reach
-            old_z = m[2, 0] * px + m[2, 1] * py + m[2, 2] * z + m[2, 3]
-            if old_z <= 0:
-                continue
-            shrink = _F(1) if old_lens[4] > 0 else _F(1) / old_z
-            u = (m[0, 0] * px + m[0, 1] * py + m[0, 2] * z + m[0, 3]) * shrink * old_lens[0] + old_lens[2]
-            v = (m[1, 0] * px + m[1, 1] * py + m[1, 2] * z + m[1, 3]) * shrink * old_lens[1] + old_lens[3]
-            if not (0 <= u < old_width and 0 <= v < old_height):
-                continue
-            column, row = int(u), int(v)
-            seen = old_depth[row, column]
-            if z == _SKY_M:
-                matches = seen >= _SKY_M
-            else:
-                # A floor's depth changes fast from row to row, so allow the gentler of the two steps beside the pixel.
-                above, below = old_depth[max(row - 1, 0), column], old_depth[min(row + 1, old_height - 1), column]
-                step = min(abs(above - seen), abs(below - seen), _F(0.1) * old_z)
-                matches = abs(seen - old_z) < _F(0.02) + _F(0.01) * old_z + _F(0.7) * step
-            positions[y, x, 0], positions[y, x, 1], found[y, x] = u - _F(0.5), v - _F(0.5), matches
+            if todo[y, x]:
+                u, v, found[y, x] = _locate(x, y, depth[y, x], old_depth, m)
+                positions[y, x, 0], positions[y, x, 1] = u - f32(0.5), v - f32(0.5)
 
 
 @inline
 def _cubic(t: float) -> tuple[float, float, float, float]:
     """Catmull-Rom weights."""
-    square, half = t * t, _F(0.5)
-    first, last = t * (t - half * square - half), half * square * (t - _F(1))
-    second = square * (_F(1.5) * t - _F(2.5)) + _F(1)
-    return first, second, _F(1) - first - second - last, last
+    square, half = t * t, f32(0.5)
+    first, last = t * (t - half * square - half), half * square * (t - f32(1))
+    second = square * (f32(1.5) * t - f32(2.5)) + f32(1)
+    return first, second, f32(1) - first - second - last, last
 
 
 @kernel
-def gather(color: Array, positions: Array, found: Array, todo: Array, out: Array) -> None:
-    """Bicubic samples of uint8 `color` at the found pixels only, written to planes in -1 to 1 and struck off `todo`."""
-    last_row, last_column = color.shape[0] - 1, color.shape[1] - 1
-    flat = color.reshape(-1)
-    for y in range(found.shape[0]):
-        for x in range(found.shape[1]):
-            if not found[y, x]:
-                continue
-            u, v = positions[y, x, 0] + _F(1), positions[y, x, 1] + _F(1)
-            column, row = int(u), int(v)
-            w0, w1, w2, w3 = _cubic(u - _F(column))
-            down = _cubic(v - _F(row))
-            c0, c1 = 3 * max(column - 2, 0), 3 * max(column - 1, 0)
-            c2, c3 = 3 * min(column, last_column), 3 * min(column + 1, last_column)
-            red = green = blue = _F(0)
-            for j in range(4):
-                start = 3 * (last_column + 1) * min(max(row - 2 + j, 0), last_row)
-                red += down[j] * _across(flat, start, c0, c1, c2, c3, w0, w1, w2, w3)
-                green += down[j] * _across(flat, start + 1, c0, c1, c2, c3, w0, w1, w2, w3)
-                blue += down[j] * _across(flat, start + 2, c0, c1, c2, c3, w0, w1, w2, w3)
-            scale, one = _F(1 / 127.5), _F(1)
-            out[0, y, x], out[1, y, x], out[2, y, x] = red * scale - one, green * scale - one, blue * scale - one
-            out[3, y, x], todo[y, x] = one, False
+def _pull(depth: Array, old_depth: Array, m: Mapping, color: Array, todo: Array, out: Array) -> int:
+    left, pitch, scale, one = 0, 4 * color.shape[1], f32(1 / 127.5), f32(1)
+    for n in range(len(todo)):
+        y, x = todo[n, 0], todo[n, 1]
+        u, v, found = _locate(x, y, depth[y, x], old_depth, m)
+        if not found:
+            todo[left, 0], todo[left, 1] = y, x
+            left += 1
+            continue
+        u, v = u + f32(0.5), v + f32(0.5)
+        column, row = np.floor(u), np.floor(v)
+        red, green, blue, _ = patch(
+            color, int(row) * pitch + 4 * int(column), pitch, _cubic(v - row), _cubic(u - column)
+        )
+        out[0, y, x], out[1, y, x], out[2, y, x] = red * scale - one, green * scale - one, blue * scale - one
+        out[3, y, x] = one
+    return left
 
 
-@inline
-def _across(flat: Array, at: int, a: int, b: int, c: int, d: int, wa: float, wb: float, wc: float, wd: float) -> float:
-    near = wb * _F(flat[np.uint64(at + b)]) + wc * _F(flat[np.uint64(at + c)])
-    return float(near + wa * _F(flat[np.uint64(at + a)]) + wd * _F(flat[np.uint64(at + d)]))
+@kernel
+def listed(mask: Array) -> Array:
+    """The rows and columns of a mask's pixels, as `pull` takes them."""
+    pixels, count = np.empty((mask.size + 1, 2), np.uint16), 0
+    for y in range(mask.shape[0]):
+        for x in range(mask.shape[1]):
+            pixels[count, 0], pixels[count, 1] = y, x
+            count += mask[y, x]
+    return pixels[:count]

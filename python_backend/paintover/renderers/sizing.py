@@ -44,7 +44,7 @@ def fitted(frame: Frame, fit: Fit, spec: Spec) -> Frame:
             image = _nearest(name, image, fit)
         if right or below:
             image = np.pad(image, [(0, below), (0, right), (0, 0)][: image.ndim], "edge")
-        changes[name] = np.require(image, requirements="CW")
+        changes[name] = np.require(image, requirements=("C", "W"))
     if frame.camera and fit.scaled != fit.original:
         changes["camera"] = rescaled(frame.camera, fit.scaled[0] / fit.original[0], fit.scaled[1] / fit.original[1])
     return replace(frame, **changes)

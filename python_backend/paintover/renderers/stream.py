@@ -47,8 +47,9 @@ class Stream:
         name = self.spec.name
         if style.own_text and not self.spec.reads_text:
             self._notices["text"] = (
-                f"{name} reads no free text, so the prompt and descriptions do not change the picture; it follows a LoRA and a "
-                "reference image. The image, wan and h3 renderers read text, and are not in this release."
+                f"{name} reads no free text, so the prompt and descriptions do not change the picture; "
+                "it follows a LoRA and a reference image. "
+                "The image, wan and h3 renderers read text, and are not in this release."
             )
         if name not in style.loras and (style.loras or style.strength != 1):
             self._notices["lora"] = (
@@ -115,5 +116,5 @@ class Stream:
             if strays := int((~np.isin(marked, [e.id for e in frame.entities])).sum()):
                 tell(
                     "ids",
-                    f"{strays / marked.size:.0%} of the pixels with an id have no entity record, so they get no figure.",
+                    f"{strays / marked.size:.0%} of the pixels with an id have no entity record, so no figure.",
                 )

@@ -83,7 +83,8 @@ def _parse(path: Path) -> _StyleFile:
         ) from error
     if fields.get("version", VERSION) != VERSION:
         raise _refusal(
-            f"{path} has version {fields['version']!r}, and this release reads {VERSION}. Correct it, or upgrade Paintover."
+            f"{path} has version {fields['version']!r}, and this release reads {VERSION}. "
+            "Correct it, or upgrade Paintover."
         )
     try:
         parsed = _StyleFile.model_validate(fields)
@@ -151,7 +152,7 @@ class Library:
         self._folders = [_SHIPPED] if folder is None else [_SHIPPED, folder]
 
     def paths(self) -> dict[str, Path]:
-        found = {}
+        found: dict[str, Path] = {}
         for folder in self._folders:
             found |= {path.stem: path for path in folder.glob("*.toml")}
             found |= {path.parent.name: path for path in folder.glob(f"*/{_FOLDER_FILE}")}

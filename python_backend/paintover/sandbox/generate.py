@@ -107,8 +107,16 @@ def yard(seed: int) -> Level:
     b = Builder()
     reach = rng.choice((90, 400, 2000))
     b.box((0, -1, 0), (reach, 1, reach), Class.GROUND)
-    forms = (shapes.box(), shapes.box(), shapes.box(0, 1), shapes.sphere(20), shapes.sphere(12), shapes.cylinder(1.0, 20),
-             shapes.cylinder(0.0, 20), shapes.torus())  # fmt: skip
+    forms = (
+        shapes.box(),
+        shapes.box(),
+        shapes.box(0, 1),
+        shapes.sphere(20),
+        shapes.sphere(12),
+        shapes.cylinder(1.0, 20),
+        shapes.cylinder(0.0, 20),
+        shapes.torus(),
+    )
     walled = rng.random() < 0.5
     for _ in range(rng.integers(25, 70)):
         angle, distance = rng.uniform(0, 2 * np.pi), rng.uniform(7, 30)

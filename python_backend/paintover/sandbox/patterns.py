@@ -10,7 +10,7 @@ _V, _U = (np.mgrid[:SIZE, :SIZE] + 0.5) / SIZE
 
 
 def rgb(code: str) -> Array:
-    return np.array(list(bytes.fromhex(code))) / 255.0
+    return np.array([byte / 255 for byte in bytes.fromhex(code)])
 
 
 def mix(a: Array, b: Array, amount: Array) -> Array:

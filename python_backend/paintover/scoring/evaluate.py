@@ -114,9 +114,7 @@ def edges(stage: Stage, renderer: Renderer, path: Path) -> None:
         lucky = sum(
             surviving_edges(view, np.roll(paint, (9, 9), (0, 1)))[0] for view, paint in zip(views, paints, strict=True)
         )
-        print(
-            f"{style:10}{kept / total:.1%} of {total} depth edge pixels kept; {lucky / total:.1%} with the paint shifted 9 px"
-        )
+        print(f"{style:10}{kept / total:.1%} of {total} depth edge pixels kept; {lucky / total:.1%} if shifted 9 px")
 
 
 def main(

@@ -58,7 +58,7 @@ def surviving_edges(frame: Frame, paint: Array, within_px: int = 2) -> tuple[int
 
 
 class Perceptual:
-    """One minus the cosine between two pictures' ResNet-50 features, averaged over places and the first three stages."""
+    """One minus the cosine between two pictures' ResNet-50 features, averaged over places and three early stages."""
 
     def __init__(self) -> None:
         from transformers import AutoModel

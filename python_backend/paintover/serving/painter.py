@@ -101,10 +101,16 @@ class Painter:
         style = self._library.get(wish.name).adjusted(wish.strength, wish.prompt)
         session.stream, session.style = Stream(self._renderer, style, session.hello.seed), style.name
         return m.Welcome(
-            protocol=m.PROTOCOL, renderer=spec.name, chunk_frames=spec.chunk_frames, credit=session.credit,
-            heartbeat_s=min(HEARTBEAT_S, self._timeout_s / 5), timeout_s=self._timeout_s, styles=list(self._library.paths()),
-            style=style.name, notices=session.stream.take_notices(),
-        )  # fmt: skip
+            protocol=m.PROTOCOL,
+            renderer=spec.name,
+            chunk_frames=spec.chunk_frames,
+            credit=session.credit,
+            heartbeat_s=min(HEARTBEAT_S, self._timeout_s / 5),
+            timeout_s=self._timeout_s,
+            styles=list(self._library.paths()),
+            style=style.name,
+            notices=session.stream.take_notices(),
+        )
 
     def _restyle(self, session: Session, wish: m.SetStyle) -> m.StyleSet:
         assert session.stream is not None

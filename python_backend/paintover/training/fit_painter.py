@@ -26,7 +26,7 @@ from paintover.training.optimise import Muon, rate_at
 
 RANK = 8
 _BATCH, _SAVE_EVERY = 8, 500
-_MUON_RATE, _STAIN_SHARE = 0.002, 0.25
+_MUON_RATE, _STAIN_SHARE = 0.004, 0.25
 
 
 class _Lookup(torch.autograd.Function):
@@ -76,7 +76,7 @@ class StyledPainter(nn.Module):
         weights = {}
         for name, conv in self.painter.named_children() if theme else ():
             down, up = self.downs[f"{name}_{theme}"], self.ups[f"{name}_{theme}"]
-            weights[f"painter.{name}.weight"] = conv.weight + torch.einsum("or,rikl->oikl", up, down)
+            weights[f"painter.{name}.weight"] = conv.get_parameter("weight") + torch.einsum("or,rikl->oikl", up, down)
         inputs = tuple(x.to(device, memory_format=torch.channels_last) for x in (fine, batch.coarse, path))
         # Composing from the separate layers spares autograd a gradient for every plane of `fine`.
         return compose(
@@ -98,6 +98,14 @@ def _start_atlases(model: StyledPainter, pairs: list[Array]) -> None:
         table.data.view(atlas.TILES, -1, atlas.FEATURES)[1:-1, :, :3] = torch.from_numpy(means[1:, None])
 
 
+def _chances(pairs: list[Array]) -> Array:
+    """How often to draw each pair. Cast shadows cover little of a level, so those that show one come up more."""
+    samples = (pair[0]["fine"][:, ::6, ::6] for pair in pairs)
+    shadowed = np.array([((fine[planes.SHADE] < -0.05) & (fine[planes.SUN] > 0.4)).mean() for fine in samples])
+    weights = 1 + 3 * np.minimum(5 * shadowed, 1)
+    return np.asarray(weights / weights.sum())
+
+
 def _loss(batch: Batch, picture: Tensor, matte: Tensor, steadiness: float) -> Tensor:
     target, trust, true_matte, change, history = (
         x.to(picture.device)
@@ -117,7 +125,7 @@ def fit_painter(
     """Train, or carry on from `checkpoint`. `advance` is told each step and its mean squared error."""
     torch.manual_seed(0)
     pairs = [pair for shard in shards for pair in np.load(shard, mmap_mode="r")]
-    model = StyledPainter()
+    model, chances = StyledPainter(), _chances(pairs)
     _start_atlases(model, pairs)
     model.to(device)
     inner = {n: p for n, p in model.painter.named_parameters() if p.ndim == 4 and not n.startswith(("head", "path"))}
@@ -140,7 +148,7 @@ def fit_painter(
         rng = np.random.default_rng([step, 11])
         torch.manual_seed(step)
         theme = step // 2 % (len(THEMES) + 1) % len(THEMES)
-        chosen = [pairs[i][:: rng.choice((1, -1))] for i in rng.integers(len(pairs), size=_BATCH)]
+        chosen = [pairs[i][:: rng.choice((1, -1))] for i in rng.choice(len(pairs), _BATCH, p=chances)]
         tints, own = random_tints(_BATCH, rng), None
         for turn in (0, 1):
             batch = make_batch([p[turn] for p in chosen], [p[1 - turn] for p in chosen], theme, tints, own, rng)

@@ -36,7 +36,7 @@ def random_camera(simulation: Simulation, time_s: float, size: tuple[int, int], 
     kind = rng.choice(4, p=(0.25, 0.4, 0.25, 0.1))
     elevation, distance = (rng.uniform(*bounds) for bounds in kinds[kind])
     eye = focus + (0, 0.6, 0) + distance * direction(rng.uniform(0, 2 * np.pi), elevation)
-    aim = focus + (0, 0.06 * distance, 0) + rng.normal(0, 0.14 * distance, 3)
+    aim = focus + rng.normal((0, 0.06 * distance, 0), 0.14 * distance)
     camera = perspective(size, rng.uniform(55, 105), look_at(eye, aim))
     if kind >= 2 and rng.random() < 0.1:
         return replace(camera, fx=camera.fx / distance, fy=camera.fy / distance, orthographic=True)

@@ -80,7 +80,7 @@ class Client:
         except BaseException:
             self._link.close()
             raise
-        self._credit = self._welcome.credit
+        self._credit: int = self._welcome.credit
         self._link.keep_alive(self._welcome.heartbeat_s, self._welcome.timeout_s)
 
     def __enter__(self) -> Self:

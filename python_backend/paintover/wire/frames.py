@@ -52,7 +52,7 @@ class FrameReader:
         size, origin = (header.width, header.height), np.array(header.origin or (0, 0, 0))
         given = {name: image for name, (field, _, _) in _IMAGES.items() if (image := getattr(header, field))}
         if (total := sum(pixels.unpacked_bytes(image, size) for image in given.values())) > m.MAX_MESSAGE_BYTES:
-            text = f"message: its images unpack to {total:,} bytes, over {m.MAX_MESSAGE_BYTES:,}. Check row_pitch, or send less."
+            text = f"message: its images unpack to {total:,} bytes, over {m.MAX_MESSAGE_BYTES:,}. Send less."
             raise PaintoverError(text, code="too_large", field="message")
         images: dict[str, Any] = {
             name: self._convert(name, pixels.unpack(_IMAGES[name][0], image, parts, size, self._conventions.row_order))

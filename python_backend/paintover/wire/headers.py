@@ -76,5 +76,5 @@ def parse_answer(header: Part) -> m.ToClient | None:
 
 def check_protocol(theirs: int) -> None:
     if theirs != m.PROTOCOL:
-        text = f"One end speaks protocol {theirs} and the other {m.PROTOCOL}: update the older of the plugin and the backend."
+        text = f"One end speaks protocol {theirs} and the other {m.PROTOCOL}: update the older of plugin and backend."
         raise PaintoverError(text, code="protocol", field="protocol")

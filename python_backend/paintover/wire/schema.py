@@ -1,4 +1,4 @@
-"""`python -m paintover.wire.schema FOLDER` writes the JSON Schema and golden messages that other clients check against."""
+"""`python -m paintover.wire.schema FOLDER` writes the JSON Schema and the golden messages."""
 
 import json
 import sys

@@ -9,7 +9,8 @@ import torch
 from torch.nn import functional
 
 from paintover.frame import Array
-from paintover.kernels import inline, kernel
+from paintover.kernels import f32, inline, kernel
+from paintover.lanes import blend
 from paintover.surfaces import WEATHERING_TILES, Surface
 
 TEXELS, FEATURES = 128, 4
@@ -17,7 +18,7 @@ TILES = len(Surface) + 1
 ROWS = TILES * TEXELS**2
 _LEVELS = 8
 _STARTS = np.cumsum([0] + [TILES * (TEXELS >> level) ** 2 for level in range(_LEVELS)])
-_STAINS, _SKY, _F = TILES - 1, int(Surface.SKY), np.float32
+_STAINS, _SKY = TILES - 1, int(Surface.SKY)
 
 
 def pyramid(table: torch.Tensor) -> torch.Tensor:
@@ -37,7 +38,7 @@ def mean_colors(levels: Array) -> Array:
 def _corners(tile: int, level: int, u: float, v: float) -> tuple[int, int, int, int, float, float]:
     """The four rows around a point, and the point's place between them."""
     side = TEXELS >> level
-    x, y = u * _F(side) - _F(0.5), v * _F(side) - _F(0.5)
+    x, y = u * f32(side) - f32(0.5), v * f32(side) - f32(0.5)
     left, top = np.floor(x), np.floor(y)
     x0, y0, wrap = int(left), int(top), side - 1
     upper = _STARTS[level] + (tile * side + (y0 & wrap)) * side
@@ -49,11 +50,11 @@ def _corners(tile: int, level: int, u: float, v: float) -> tuple[int, int, int, 
 @inline
 def _levels(footprint: float) -> tuple[int, float]:
     """The finer of the two levels to read, and the coarser one's share."""
-    texels = min(max(footprint * _F(TEXELS), _F(1)), _F(TEXELS - 0.01))
+    texels = min(max(footprint * f32(TEXELS), f32(1)), f32(TEXELS - 0.01))
     level = 0
     while texels >= 2:
-        texels, level = texels * _F(0.5), level + 1
-    return level, texels - _F(1)
+        texels, level = texels * f32(0.5), level + 1
+    return level, texels - f32(1)
 
 
 @inline
@@ -63,9 +64,9 @@ def _layer(
     """The corners and weight of a pixel's n-th lookup: two levels of its tile, then the stains."""
     if n < 2:
         a, b, c, d, fx, fy = _corners(tile, level + n, u, v)
-        return a, b, c, d, fx, fy, coarser if n else _F(1) - coarser
-    a, b, c, d, fx, fy = _corners(_STAINS, 1, u * _F(1 / WEATHERING_TILES), v * _F(1 / WEATHERING_TILES))
-    return a, b, c, d, fx, fy, min((_F(_LEVELS - 1.01) - _F(level) - coarser) * _F(0.5), _F(1))
+        return a, b, c, d, fx, fy, coarser if n else f32(1) - coarser
+    a, b, c, d, fx, fy = _corners(_STAINS, 1, u * f32(1 / WEATHERING_TILES), v * f32(1 / WEATHERING_TILES))
+    return a, b, c, d, fx, fy, min((f32(_LEVELS - 1.01) - f32(level) - coarser) * f32(0.5), f32(1))
 
 
 @kernel
@@ -75,7 +76,7 @@ def sample(levels: Array, surface: Array, place: Array, tint: Array, out: Array)
         for x in range(surface.shape[1]):
             tile, u, v = surface[y, x], place[0, y, x], place[1, y, x]
             level, coarser = _levels(place[2, y, x])
-            f0 = f1 = f2 = f3 = _F(0)
+            f0 = f1 = f2 = f3 = f32(0)
             for n in range(2 if tile == _SKY else 3):
                 if n == 1 and coarser == 0:
                     continue
@@ -83,14 +84,11 @@ def sample(levels: Array, surface: Array, place: Array, tint: Array, out: Array)
                 low = weight * fy
                 wd, wb = low * fx, (weight - low) * fx
                 wc, wa = low - wd, weight - low - wb
-                ia, ib, ic, id_ = np.uint32(a), np.uint32(b), np.uint32(c), np.uint32(d)
-                f0 += wa * levels[ia, 0] + wb * levels[ib, 0] + wc * levels[ic, 0] + wd * levels[id_, 0]
-                f1 += wa * levels[ia, 1] + wb * levels[ib, 1] + wc * levels[ic, 1] + wd * levels[id_, 1]
-                f2 += wa * levels[ia, 2] + wb * levels[ib, 2] + wc * levels[ic, 2] + wd * levels[id_, 2]
-                f3 += wa * levels[ia, 3] + wb * levels[ib, 3] + wc * levels[ic, 3] + wd * levels[id_, 3]
-            out[0, y, x] = (f0 + _F(1)) * tint[tile, 0] - _F(1)
-            out[1, y, x] = (f1 + _F(1)) * tint[tile, 1] - _F(1)
-            out[2, y, x] = (f2 + _F(1)) * tint[tile, 2] - _F(1)
+                g0, g1, g2, g3 = blend(levels, (a, b, c, d), (wa, wb, wc, wd))
+                f0, f1, f2, f3 = f0 + g0, f1 + g1, f2 + g2, f3 + g3
+            out[0, y, x] = (f0 + f32(1)) * tint[tile, 0] - f32(1)
+            out[1, y, x] = (f1 + f32(1)) * tint[tile, 1] - f32(1)
+            out[2, y, x] = (f2 + f32(1)) * tint[tile, 2] - f32(1)
             out[3, y, x] = f3
 
 

@@ -13,7 +13,7 @@ import torch
 
 from paintover.errors import PaintoverError
 from paintover.frame import Array
-from paintover.kernels import kernel
+from paintover.kernels import f32, kernel
 from paintover.renderers.nano import conditioning as planes
 from paintover.renderers.nano.network import MOST_HISTORY, Painter
 
@@ -23,7 +23,7 @@ Backend = Callable[[Array, Array, Array | None], tuple[Array, Array, bool]]
 """Takes fine, coarse and path planes; gives the picture and matte as uint8, and whether every value was finite."""
 
 SETTING = "PAINTOVER_BACKEND"
-_FIGURE, _TEXTURE, _HISTORY, _F = planes.FIGURE.start, planes.TEXTURE.start, planes.HISTORY.start, np.float32
+_FIGURE, _TEXTURE, _HISTORY = planes.FIGURE.start, planes.TEXTURE.start, planes.HISTORY.start
 
 
 def _in_torch(painter: Painter, device: str = "cpu", *, fast: bool = False) -> Backend:
@@ -82,7 +82,7 @@ def _composed(head: Array, fine: Array) -> tuple[Array, Array, bool]:
     """`network.compose` and the conversion to bytes, in one pass over memory."""
     height, width = fine.shape[1:]
     color, matte = np.empty((height, width, 3), np.uint8), np.empty((height, width), np.uint8)
-    row, mixed, total = np.empty((8, width), np.float32), np.empty((3, width), np.float32), _F(0)
+    row, mixed, total = np.empty((8, width), np.float32), np.empty((3, width), np.float32), f32(0)
     for y in range(height):
         for c in range(8):
             even, odd, out = head[4 * c + 2 * (y & 1), y >> 1], head[4 * c + 2 * (y & 1) + 1, y >> 1], row[c]
@@ -91,22 +91,22 @@ def _composed(head: Array, fine: Array) -> tuple[Array, Array, bool]:
         alpha, valid, keep = fine[_FIGURE + 3, y], fine[_HISTORY + 3, y], row[7]
         for x in range(width):
             # exp(-k) as a rational function of k / 8 squared three times, which vectorises where exp does not.
-            k = min(max(keep[x], _F(-12)), _F(12)) * _F(1 / 16)
-            e = (_F(3) - _F(3) * k + k * k) / (_F(3) + _F(3) * k + k * k)
+            k = min(max(keep[x], f32(-12)), f32(12)) * f32(1 / 16)
+            e = (f32(3) - f32(3) * k + k * k) / (f32(3) + f32(3) * k + k * k)
             e = (e * e) * (e * e)
             total += keep[x]
-            keep[x] = _F(MOST_HISTORY) * valid[x] / (_F(1) + e * e)
+            keep[x] = f32(MOST_HISTORY) * valid[x] / (f32(1) + e * e)
         for x in range(width):
-            matte[y, x] = np.uint8(min(max(alpha[x] + row[6, x], _F(0)), _F(1)) * _F(255) + _F(0.5))
+            matte[y, x] = np.uint8(min(max(alpha[x] + row[6, x], f32(0)), f32(1)) * f32(255) + f32(0.5))
         for c in range(3):
             texture, figure, history = fine[_TEXTURE + c, y], fine[_FIGURE + c, y], fine[_HISTORY + c, y]
             gain, offset, out = row[c], row[3 + c], mixed[c]
             for x in range(width):
-                unlit = (texture[x] + _F(1)) * (_F(1) - alpha[x]) + _F(2) * figure[x]
-                fresh = unlit * (_F(1) + gain[x]) + offset[x] - _F(1)
-                value = (fresh + keep[x] * (history[x] - fresh)) * _F(127.5) + _F(128)
+                unlit = (texture[x] + f32(1)) * (f32(1) - alpha[x]) + f32(2) * figure[x]
+                fresh = unlit * (f32(1) + gain[x]) + offset[x] - f32(1)
+                value = (fresh + keep[x] * (history[x] - fresh)) * f32(127.5) + f32(128)
                 total += value
-                out[x] = min(max(value, _F(0)), _F(255))
+                out[x] = min(max(value, f32(0)), f32(255))
         for x in range(width):
             color[y, x, 0], color[y, x, 1], color[y, x, 2] = (
                 np.uint8(mixed[0, x]),
@@ -156,7 +156,7 @@ def choose_backend(painter: Painter, fine: Array, coarse: Array) -> str:
     for name in [asked] if asked else [name for name, here in present.items() if here]:
         if _trial(name, painter, fine, coarse, expected) is not None:
             return name
-    # torch must win clearly, so that timing noise does not change the choice, and the last bit of a pixel, between runs.
+    # torch must win clearly, or timing noise would change the choice, and pixels' last bits, between runs.
     handicaps = {"onnx": 1.0, "torch": 1.3}
     times = {
         name: t * factor for name, factor in handicaps.items() if (t := _trial(name, painter, fine, coarse, expected))

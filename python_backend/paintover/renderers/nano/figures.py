@@ -8,9 +8,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import torch
+from torch.nn.functional import max_pool3d, pad
 
 from paintover.frame import PROXY_COLORS, Array, Camera, Entity, lens_of
-from paintover.kernels import inline, kernel
+from paintover.kernels import f32, kernel
+from paintover.lanes import blend
 from paintover.surfaces import STRIDE_M
 
 POSES = 10
@@ -20,7 +23,7 @@ VOLUMES = POSES + 3
 DENSITY = 30.0
 # A figure may reach past its proxy: this is its volume's size as a multiple of the entity's.
 _MARGINS = {"character": (1.2, 1.06, 1.5), "vehicle": (1.06, 1.08, 1.04), "pickup": (1.1, 1.1, 1.1)}
-_STEP, _F = 0.06, np.float32
+_STEP, _FAINTEST = 0.06, 0.02
 
 
 def has_figure(entity: Entity) -> bool:
@@ -101,76 +104,75 @@ class Figures:
     """Draws entities from a table of VOLUMES x GRID x FEATURES."""
 
     def __init__(self, table: Array) -> None:
-        self._volumes = np.ascontiguousarray(table.reshape(VOLUMES, *GRID, FEATURES), np.float32)
-        solid = self._volumes[..., 0] > 0
-        nx, ny, nz = (n - 1 for n in GRID)
-        self._occupied = np.any(
-            [solid[:, x : x + nx, y : y + ny, z : z + nz] for x, y, z in np.ndindex(2, 2, 2)], axis=0
-        )
+        volumes = table.astype(np.float32).reshape(VOLUMES, -1, FEATURES)
+        self._density, self._colors = volumes[..., 0].copy(), volumes[..., 1:].copy()
+        # For each cell, how many cells a ray can cross from it without meeting anything.
+        near = torch.from_numpy(self._density > _FAINTEST).view(VOLUMES, *GRID).float()
+        near, clearance = max_pool3d(pad(near, (0, 1) * 3), 2, 1), torch.zeros(VOLUMES, *GRID)
+        for _ in range(6):
+            clearance, near = clearance + 1 - near, max_pool3d(near, 3, 1, 1)
+        self._clearance = clearance.byte().view(VOLUMES, -1).numpy()
 
     def draw(self, rays: Rays, figure: Array, local: Array) -> None:
         """Lay one entity over `figure` (premultiplied RGBA planes), and put its coordinates in half-size `local`."""
         volume = volume_of(rays.entity)
-        _march(
-            self._volumes[volume],
-            self._occupied[volume],
-            rays.pixels,
-            rays.spans,
-            team_color(rays.entity),
-            figure,
-            local,
-        )
-
-
-@inline
-def _read(volume: Array, i: int, j: int, k: int, fx: float, fy: float, fz: float, f: int) -> float:
-    a = volume[i, j, k, f] + fz * (volume[i, j, k + 1, f] - volume[i, j, k, f])
-    b = volume[i, j + 1, k, f] + fz * (volume[i, j + 1, k + 1, f] - volume[i, j + 1, k, f])
-    c = volume[i + 1, j, k, f] + fz * (volume[i + 1, j, k + 1, f] - volume[i + 1, j, k, f])
-    d = volume[i + 1, j + 1, k, f] + fz * (volume[i + 1, j + 1, k + 1, f] - volume[i + 1, j + 1, k, f])
-    near = a + fy * (b - a)
-    return near + fx * (c + fy * (d - c) - near)  # type: ignore[no-any-return]
+        tables = self._density[volume], self._colors[volume], self._clearance[volume]
+        _march(*tables, rays.pixels, rays.spans, team_color(rays.entity), figure, local)
 
 
 @kernel
 def _march(
-    volume: Array, occupied: Array, pixels: Array, spans: Array, team: Array, figure: Array, local: Array
+    density: Array,
+    colors: Array,
+    clearance: Array,
+    pixels: Array,
+    spans: Array,
+    team: Array,
+    figure: Array,
+    local: Array,
 ) -> None:
-    sx, sy, sz = _F(GRID[0] - 1.001) / _F(2), _F(GRID[1] - 1.001) / _F(2), _F(GRID[2] - 1.001) / _F(2)
+    sx, sy, sz = f32((GRID[0] - 1.001) / 2), f32((GRID[1] - 1.001) / 2), f32((GRID[2] - 1.001) / 2)
+    one, next_y, next_x = f32(1), GRID[2], GRID[1] * GRID[2]
     for n in range(len(pixels)):
         x0, y0, z0 = spans[n, 0], spans[n, 1], spans[n, 2]
         dx, dy, dz = spans[n, 3] - x0, spans[n, 4] - y0, spans[n, 5] - z0
         length = np.sqrt(dx * dx + dy * dy + dz * dz)
-        steps = int(length / _STEP) + 1
-        per, clear = _F(1) / _F(steps), _F(1)
-        red = green = blue = share = hit = _F(0)
-        for step in range(steps):
-            t = (_F(step) + _F(0.5)) * per
-            x, y, z = (x0 + t * dx + _F(1)) * sx, (y0 + t * dy + _F(1)) * sy, (z0 + t * dz + _F(1)) * sz
+        per = one / np.floor(length / f32(_STEP) + one)
+        steps_per_cell = one / (per * max(abs(dx) * sx, abs(dy) * sy, abs(dz) * sz, f32(1e-3)))
+        t, clear = f32(0.5) * per, one
+        red = green = blue = share = hit = f32(0)
+        while t < 1 and clear > 0.02:
+            x, y, z = (x0 + t * dx + one) * sx, (y0 + t * dy + one) * sy, (z0 + t * dz + one) * sz
             i, j, k = (
                 min(max(int(x), 0), GRID[0] - 2),
                 min(max(int(y), 0), GRID[1] - 2),
                 min(max(int(z), 0), GRID[2] - 2),
             )
-            if not occupied[i, j, k]:
+            cell = i * next_x + j * next_y + k
+            free = clearance[cell]
+            if free > 0:
+                t += per * np.floor(f32(free - 1) * steps_per_cell + one)
                 continue
-            x, y, z = x - _F(i), y - _F(j), z - _F(k)
-            density = _read(volume, i, j, k, x, y, z, 0)
-            if density <= 0:
-                continue
-            weight = clear * (_F(1) - np.exp(-_F(DENSITY) * density * length * per))
-            red += weight * _read(volume, i, j, k, x, y, z, 1)
-            green += weight * _read(volume, i, j, k, x, y, z, 2)
-            blue += weight * _read(volume, i, j, k, x, y, z, 3)
-            share += weight * _read(volume, i, j, k, x, y, z, 4)
-            hit, clear = hit + weight * t, clear - weight
-            if clear < 0.01:
-                break
+            fx, fy, fz = x - f32(i), y - f32(j), z - f32(k)
+            a, b, c, d = (one - fy) * (one - fz), (one - fy) * fz, fy * (one - fz), fy * fz
+            near, far = cell, cell + next_x
+            low = (
+                a * density[near] + b * density[near + 1] + c * density[near + next_y] + d * density[near + next_y + 1]
+            )
+            high = a * density[far] + b * density[far + 1] + c * density[far + next_y] + d * density[far + next_y + 1]
+            amount = low + fx * (high - low)
+            if amount > 0:
+                weight = clear * (one - np.exp(-f32(DENSITY) * amount * length * per))
+                for at, part in ((near, weight * (one - fx)), (far, weight * fx)):
+                    f0, f1, f2, f3 = blend(colors, (at, at + 1, at + next_y, at + next_y + 1), (a, b, c, d))
+                    red, green, blue, share = red + part * f0, green + part * f1, blue + part * f2, share + part * f3
+                hit, clear = hit + weight * t, clear - weight
+            t += per
         if clear == 1:
             continue
         row, column = pixels[n, 0], pixels[n, 1]
         for f, value in enumerate(
-            (red + share * team[0], green + share * team[1], blue + share * team[2], _F(1) - clear)
+            (red + share * team[0], green + share * team[1], blue + share * team[2], f32(1) - clear)
         ):
             figure[f, row, column] = value + clear * figure[f, row, column]
         if clear < 0.5 and row % 2 == 0 and column % 2 == 0:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from paintover.frame import Array, Class
-from paintover.kernels import inline, kernel
+from paintover.kernels import f32, inline, kernel
 from paintover.surfaces import TILE_M, WEATHERING_TILES, Surface
 
 PERIOD_M = TILE_M * WEATHERING_TILES
@@ -15,7 +15,6 @@ NO_PATTERN = 99.0
 
 _LEVEL, _UPRIGHT = 0.92, 0.3
 _S = Surface
-_F = np.float32
 # A row per class: its surface when level, sloping and upright.
 _SURFACES = np.array(
     [
@@ -83,7 +82,7 @@ def survey_normals(field: Array, lens: Array, normals: Array, edge: Array) -> No
 
     `field` is linear across any plane (inverse depth, or minus depth when orthographic), padded by two pixels.
     """
-    fx, fy, cx, cy, ortho = lens[0], lens[1], lens[2] - _F(0.5), lens[3] - _F(0.5), lens[4] > 0
+    fx, fy, cx, cy, ortho = lens[0], lens[1], lens[2] - f32(0.5), lens[3] - f32(0.5), lens[4] > 0
     for y in range(edge.shape[0]):
         far_up, up, row, down, far_down = field[y], field[y + 1], field[y + 2], field[y + 3], field[y + 4]
         out_x, out_y, out_z, out_edge = normals[0, y], normals[1, y], normals[2, y], edge[y]
@@ -92,12 +91,12 @@ def survey_normals(field: Array, lens: Array, normals: Array, edge: Array) -> No
             dx = _slope(row[x], row[x + 1], here, row[x + 3], row[x + 4])
             dy = _slope(far_up[x + 2], up[x + 2], here, down[x + 2], far_down[x + 2])
             nx, ny = -fx * dx, -fy * dy
-            nz = _F(-1) if ortho else (_F(x) - cx) * dx + (_F(y) - cy) * dy - here
-            scale = _F(1) / np.sqrt(nx * nx + ny * ny + nz * nz + _F(1e-30))
+            nz = f32(-1) if ortho else (f32(x) - cx) * dx + (f32(y) - cy) * dy - here
+            scale = f32(1) / np.sqrt(nx * nx + ny * ny + nz * nz + f32(1e-30))
             out_x[x], out_y[x], out_z[x] = nx * scale, ny * scale, nz * scale
-            bend = max(here + here - row[x + 1] - row[x + 3], here + here - up[x + 2] - down[x + 2], _F(0))
+            bend = max(here + here - row[x + 1] - row[x + 3], here + here - up[x + 2] - down[x + 2], f32(0))
             bend *= fx if ortho else fx / here
-            out_edge[x] = bend / (bend + _F(4))
+            out_edge[x] = bend / (bend + f32(4))
 
 
 @kernel
@@ -107,25 +106,25 @@ def survey_surfaces(
 ) -> None:  # fmt: skip
     """Fill `surface`, `place` (u and v in tiles, and a pixel's footprint in tiles), `light` (up, sun) and `heights`."""
     ortho = lens[4] > 0
-    per_fx, per_fy, per_tile = _F(1) / lens[0], _F(1) / lens[1], _F(1 / TILE_M)
+    per_fx, per_fy, per_tile = f32(1) / lens[0], f32(1) / lens[1], f32(1 / TILE_M)
     r00, r01, r02, tx = pose[0, 0], pose[0, 1], pose[0, 2], pose[0, 3]
     r10, r11, r12, ty = pose[1, 0], pose[1, 1], pose[1, 2], pose[1, 3]
     r20, r21, r22, tz = pose[2, 0], pose[2, 1], pose[2, 2], pose[2, 3]
     for y in range(depth.shape[0]):
-        b = (_F(y) + _F(0.5) - lens[3]) * per_fy
+        b = (f32(y) + f32(0.5) - lens[3]) * per_fy
         for x in range(depth.shape[1]):
-            a, z = (_F(x) + _F(0.5) - lens[2]) * per_fx, depth[y, x]
-            ray_a, ray_b = (_F(0), _F(0)) if ortho else (a, b)
-            unit = _F(1) / np.sqrt(ray_a * ray_a + ray_b * ray_b + _F(1))
+            a, z = (f32(x) + f32(0.5) - lens[2]) * per_fx, depth[y, x]
+            ray_a, ray_b = (f32(0), f32(0)) if ortho else (a, b)
+            unit = f32(1) / np.sqrt(ray_a * ray_a + ray_b * ray_b + f32(1))
             if z >= FAR_M or classes[y, x] == _SKY_CLASS:
                 rise = (r10 * ray_a + r11 * ray_b + r12) * unit
-                spread = _F(0.3) * unit / (max(rise, _F(0)) + _F(0.3))
+                spread = f32(0.3) * unit / (max(rise, f32(0)) + f32(0.3))
                 place[0, y, x] = (r00 * ray_a + r01 * ray_b + r02) * spread
                 place[1, y, x] = (r20 * ray_a + r21 * ray_b + r22) * spread
-                place[2, y, x] = 0 if rise > 0.05 else min(_F(0.05) - rise, _F(0.05)) ** 2 * _F(100)
+                place[2, y, x] = 0 if rise > 0.05 else min(f32(0.05) - rise, f32(0.05)) ** 2 * f32(100)
                 surface[y, x], light[0, y, x], light[1, y, x], heights[y, x] = _SKY, rise, 0, FAR_M
                 continue
-            reach = _F(1) if ortho else z
+            reach = f32(1) if ortho else z
             px, py = a * reach, b * reach
             wx, wy = r00 * px + r01 * py + r02 * z + tx, r10 * px + r11 * py + r12 * z + ty
             wz = r20 * px + r21 * py + r22 * z + tz
@@ -135,12 +134,12 @@ def survey_surfaces(
             if abs(ny) > (0.62 if kind in (_ROCK, _FOLIAGE) else _LEVEL):
                 u, v = wx, wz
             else:
-                u, v = (wz if abs(nx) > _F(1.1) * abs(nz) else wx), wy
-            facing = max(abs(cx * ray_a + cy * ray_b + cz) * unit, _F(0.02))
+                u, v = (wz if abs(nx) > f32(1.1) * abs(nz) else wx), wy
+            facing = max(abs(cx * ray_a + cy * ray_b + cz) * unit, f32(0.02))
             place[0, y, x], place[1, y, x] = u * per_tile, v * per_tile
             place[2, y, x] = reach * per_fx * per_tile / np.sqrt(facing)
             surface[y, x], light[0, y, x], heights[y, x] = kind, ny, wy
-            light[1, y, x] = max(nx * sun[0] + ny * sun[1] + nz * sun[2], _F(0))
+            light[1, y, x] = max(nx * sun[0] + ny * sun[1] + nz * sun[2], f32(0))
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""Supplies what a frame lacks. Plain video becomes a pop-up scene: a level floor, a sky, upright shapes, and characters."""
+"""Supplies what a frame lacks. Plain video becomes a pop-up scene: floor, sky, upright shapes and characters."""
 
 from dataclasses import replace
 
@@ -10,27 +10,30 @@ from paintover.kernels import kernel
 from paintover.renderers.nano import conditioning, figures, reader
 from paintover.renderers.nano.geometry import NO_PATTERN
 from paintover.renderers.nano.odometry import Odometer, floor_depth
-from paintover.renderers.nano.spotting import Blob, Spotter, colourful, find_blobs
+from paintover.renderers.nano.partition import FLOOR, SKY, SOLID, Partition
+from paintover.renderers.nano.pins import Pins
+from paintover.renderers.nano.spotting import LEAST_CHROMA, Blob, Spotter, colourful, find_blobs
 from paintover.surfaces import Surface
 
-_SKY, _FLOOR, _SOLID = range(3)
 _CLASSES = np.array([Class.SKY, Class.GROUND, Class.PROP], np.uint8)
-_FLOORS = [Surface.GROUND, Surface.PAVING, Surface.WATER]
+_CUE_SHARE = np.clip((np.arange(256) - 8) * 11, 0, 225).astype(np.uint8)
 _IS_ACTOR = np.isin(np.arange(256), (Class.CHARACTER, Class.VEHICLE, Class.PICKUP))
 _PART_OF_CLASS = np.array(
-    [_SKY if c == Class.SKY else _FLOOR if c in (Class.GROUND, Class.ROAD, Class.WATER) else _SOLID for c in Class],
+    [SKY if c == Class.SKY else FLOOR if c in (Class.GROUND, Class.ROAD, Class.WATER) else SOLID for c in Class],
     np.uint8,
 )
-_F = np.float32
 
 
 class Lifter:
     """One stream's guesses. Coloured things that it cannot explain are marked to show through the paint."""
 
     def __init__(self, segmenter: reader.Reader) -> None:
-        self._reader, self._spotter = segmenter, Spotter()
+        self._reader = segmenter
+        self._start_shot()
+
+    def _start_shot(self) -> None:
+        self._spotter, self._partition, self._pins = Spotter(), Partition(), Pins()
         self._odometer: Odometer | None = None
-        self._smooth: tuple[Array, Array] | None = None
 
     def complete(self, frame: Frame) -> Frame:
         """For a frame with depth and a camera: instances from records, or records from proxy colours."""
@@ -56,8 +59,8 @@ class Lifter:
         ]
         if not blobs:
             return frame
-        if frame.classes is not None and frame.classes.any():
-            likely = (frame.classes == Class.CHARACTER).astype(np.float32)
+        if has_labels(frame):
+            likely = np.asarray(frame.classes == Class.CHARACTER).astype(np.float32)
         else:
             likely = cv2.resize(self._reader.chances(frame.color)[..., reader.FIGURE], frame.size)
 
@@ -72,11 +75,12 @@ class Lifter:
     def lift(self, frame: Frame) -> Frame:
         """For a frame without them: guessed depth, classes, camera and entities."""
         if frame.cut:
-            self._odometer, self._smooth, self._spotter = None, None, Spotter()
+            self._start_shot()
         chances, chroma = self._reader.chances(frame.color), colourful(frame.color)
-        labelled = frame.classes is not None and bool(frame.classes.any())
-        parts = _PART_OF_CLASS[frame.classes] if labelled else self._parts(frame.color, chances)
-        horizon, blobs = _horizon(parts), find_blobs(frame.color, chroma)
+        (parts, horizon), blobs = self._partition.divide(frame.color, chances), find_blobs(frame.color, chroma)
+        labelled = has_labels(frame)
+        if labelled:
+            parts = _PART_OF_CLASS[frame.classes]
         odometer = self._odometer = self._odometer or Odometer(frame.size, horizon)
         moved = odometer.advance(frame.color, horizon)
         camera, likely = odometer.camera, cv2.resize(chances[..., reader.FIGURE], frame.size)
@@ -84,56 +88,35 @@ class Lifter:
         def distance(_: Blob, feet: Array) -> float:
             return float(floor_depth(camera, feet[1]))
 
-        cover = (parts == _SOLID) & (likely < 0.3)
+        cover = ((parts == SOLID) & (likely < 0.3)) | (chroma > 2 * LEAST_CHROMA)
         entities, instances = self._spotter.spot(blobs, likely, cover, camera, frame.time_s, distance)
         rows = np.arange(frame.size[1]) + 0.5
         up = camera.world_from_camera[1]
         reach = np.maximum(up[2] * (rows - camera.cy) / camera.fy - up[1], 0.05)
         depth = _pop_up(parts, instances, floor_depth(camera, rows).astype(np.float32), reach.astype(np.float32))
         if moved:
-            odometer.mark(depth, (instances == 0) & (chroma < 28))
+            odometer.mark(depth, (instances == 0) & (chroma < LEAST_CHROMA))
         classes = frame.classes if labelled else _CLASSES[parts]
-        cues = None
-        if not labelled:
-            cues = cv2.LUT(chroma, np.clip((np.arange(256) - 12) * 7, 0, 235).astype(np.uint8))
-            cues[(instances > 0) | (parts == _SKY)] = 0
-        return replace(
-            frame,
-            depth_m=depth,
-            classes=classes,
-            instances=instances,
-            camera=camera,
-            entities=entities,
-            passthrough=cues,
-        )
+        return replace(frame, depth_m=depth, classes=classes, instances=instances, camera=camera, entities=entities)
 
-    def adjust(self, planes: conditioning.Conditions, labelled: bool) -> None:
-        """Keep only what a pop-up scene gets right. Its upright shapes have no steady depth to hang a pattern on."""
+    def adjust(self, planes: conditioning.Conditions, lifted: Frame, labelled: bool) -> Frame:
+        """Keep in `planes` only what a pop-up scene gets right, and return the frame with what should show through."""
+        assert lifted.depth_m is not None and lifted.camera is not None
         conditioning.forget_geometry(planes)
-        level = planes.surface <= Surface.PAVING
-        planes.place[2][~level] = NO_PATTERN
-        if not labelled:
-            planes.surface[~level] = Surface.ROCK
-
-    def _parts(self, color: Array, chances: Array) -> Array:
-        """Sky, floor or solid for every pixel, with the borders moved onto the picture's own edges."""
-        sky, floor = chances[..., Surface.SKY], chances[..., _FLOORS].sum(axis=2)
-        votes = np.dstack([sky, floor, 1 - sky - floor - chances[..., reader.FIGURE]])
-        small = cv2.resize(color, votes.shape[1::-1], interpolation=cv2.INTER_AREA).astype(np.float32)
-        if self._smooth is not None:
-            # Where the picture has not changed, neither should the verdict.
-            keep = 0.85 * np.exp(-np.abs(small - self._smooth[1]).mean(axis=2, keepdims=True) / 3)
-            votes += keep * (self._smooth[0] - votes)
-        self._smooth = votes, small
-        winner = votes.argmax(axis=2).astype(np.uint8)
-        mixed = cv2.morphologyEx(winner, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8))
-        return _snap(color, small, votes, winner, mixed)
+        solid = planes.surface >= Surface.WALL
+        planes.place[2][solid] = NO_PATTERN
+        self._pins.place(solid, lifted.depth_m, lifted.camera, planes.place)
+        if labelled:
+            return lifted
+        planes.surface[solid] = Surface.ROCK
+        backdrop = _without(lifted.color, planes.proxy)
+        cues = cv2.LUT(colourful(backdrop), _CUE_SHARE)
+        cues[planes.surface == Surface.SKY] = 0
+        return replace(lifted, color=backdrop, passthrough=cues)
 
 
-def _horizon(parts: Array) -> float | None:
-    """The row where sky meets floor, if enough of that line shows."""
-    rows = np.nonzero((parts[:-1, ::4] == _SKY) & (parts[1:, ::4] == _FLOOR))[0]
-    return float(np.median(rows)) + 1 if len(rows) > parts.shape[1] / 40 else None
+def has_labels(frame: Frame) -> bool:
+    return frame.classes is not None and bool(frame.classes.any())
 
 
 def _with_instances(frame: Frame) -> Frame:
@@ -150,46 +133,27 @@ def _with_instances(frame: Frame) -> Frame:
 
 
 @kernel
-def _snap(color: Array, small: Array, votes: Array, winner: Array, mixed: Array) -> Array:
-    """Near a border, let each pixel take the votes of the nearby cells that look like it."""
-    height, width = color.shape[:2]
-    rows, columns = winner.shape
-    parts = np.empty((height, width), np.uint8)
-    for y in range(height):
-        v = _F((y + 0.5) * rows / height)
-        for x in range(width):
-            u = _F((x + 0.5) * columns / width)
-            row, column = int(v), int(u)
-            if not mixed[row, column]:
-                parts[y, x] = winner[row, column]
-                continue
-            red, green, blue = _F(color[y, x, 0]), _F(color[y, x, 1]), _F(color[y, x, 2])
-            sky = floor = solid = _F(0)
-            for j in range(max(row - 2, 0), min(row + 3, rows)):
-                for i in range(max(column - 2, 0), min(column + 3, columns)):
-                    unlike = abs(red - small[j, i, 0]) + abs(green - small[j, i, 1]) + abs(blue - small[j, i, 2])
-                    apart = (_F(i) + _F(0.5) - u) ** 2 + (_F(j) + _F(0.5) - v) ** 2
-                    weight = max(_F(6.25) - apart, _F(0)) ** 2 / (_F(100) + unlike * unlike)
-                    sky, floor, solid = (
-                        sky + weight * votes[j, i, 0],
-                        floor + weight * votes[j, i, 1],
-                        solid + weight * votes[j, i, 2],
-                    )
-            parts[y, x] = _SOLID if solid > max(sky, floor) else _SKY if sky > floor else _FLOOR
-    return parts
-
-
-@kernel
 def _pop_up(parts: Array, instances: Array, floor: Array, reach: Array) -> Array:
-    """Stand each column of solid upright where it meets the floor. `reach` is level distance per unit of depth, by row."""
+    """Stand each column of solid where it meets the floor. `reach` is level distance per unit of depth, by row."""
     height, width = parts.shape
     depth, standing = np.empty((height, width), np.float32), np.full(width, floor[-1] * reach[-1], np.float32)
     for y in range(height - 1, -1, -1):
         for x in range(width):
-            if parts[y, x] == _SKY and not instances[y, x]:
+            if parts[y, x] == SKY and not instances[y, x]:
                 depth[y, x] = np.inf
-            elif parts[y, x] == _FLOOR or instances[y, x]:
+            elif parts[y, x] == FLOOR or instances[y, x]:
                 depth[y, x], standing[x] = floor[y], floor[y] * reach[y]
             else:
                 depth[y, x] = standing[x] / reach[y]
     return depth
+
+
+@kernel
+def _without(color: Array, proxy: Array) -> Array:
+    """The picture with each proxy covered by what lies to its left."""
+    out = color.copy()
+    for y in range(proxy.shape[0]):
+        for x in range(3, proxy.shape[1]):
+            if proxy[y, x]:
+                out[y, x] = out[y, x - 1 if proxy[y, x - 1] else x - 3]
+    return out

@@ -67,9 +67,9 @@ class Painter(nn.Module):
 
 def compose(head: Tensor, figure: Tensor, texture: Tensor, history: Tensor) -> tuple[Tensor, Tensor]:
     """Light the figure over the pattern by the head's gain and offset, then blend with history."""
-    gain, offset, matte_change, keep = pixel_shuffle(head.contiguous(), 2).split([3, 3, 1, 1], dim=1)
-    figure, alpha = figure.split([3, 1], dim=1)
-    history, valid = history.split([3, 1], dim=1)
+    gain, offset, matte_change, keep = torch.split(pixel_shuffle(head.contiguous(), 2), [3, 3, 1, 1], dim=1)
+    figure, alpha = torch.split(figure, [3, 1], dim=1)
+    history, valid = torch.split(history, [3, 1], dim=1)
     unlit = (texture[:, :3] + 1) * (1 - alpha) + 2 * figure
     fresh = unlit * (1 + gain) + offset - 1
     return fresh + MOST_HISTORY * valid * torch.sigmoid(keep) * (history - fresh), alpha + matte_change

@@ -57,7 +57,7 @@ class Reader(nn.Module):
         return np.ascontiguousarray(logits[0].softmax(dim=0).permute(1, 2, 0).numpy())
 
     def tints(self, reference: Array, means: Array) -> Array:
-        """Factors that bring each surface from `means` (-1 to 1) to its colour in a reference; 1 where it is not shown."""
+        """Factors that bring each surface from `means` (-1 to 1) to its colour in a reference, if it is there."""
         weights = self.chances(reference)[..., :FIGURE].reshape(-1, FIGURE) ** 4
         colors = (
             cv2.resize(reference, (SIZE[0] // 2, SIZE[1] // 2), interpolation=cv2.INTER_AREA).reshape(-1, 3) / 127.5

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
+import cv2
 import numpy as np
 import torch
 
@@ -18,7 +19,7 @@ from paintover.renderers.nano import atlas, backends, conditioning, weights
 from paintover.renderers.nano.conditioning import Conditions, LightMeter
 from paintover.renderers.nano.figures import Figures
 from paintover.renderers.nano.gait import Gait
-from paintover.renderers.nano.lifting import Lifter
+from paintover.renderers.nano.lifting import Lifter, has_labels
 from paintover.renderers.nano.network import NOISE, SIZE_MULTIPLE, Nano, Painter, path_planes
 from paintover.renderers.stream import Stream, with_passthrough
 from paintover.renderers.styles import Style, read_reference
@@ -126,18 +127,18 @@ class NanoBrush(Brush):
 
     def _prepare(self, frame: Frame) -> tuple[Frame, Conditions] | None:
         """All that does not depend on the previous frame's paint. None if nothing has changed since that frame."""
-        if self._last_frame and self._last_paint and _same(frame, self._last_frame):
+        if self._last_frame and _same(frame, self._last_frame):
             return None
         if self._last_frame and frame.level != self._last_frame.level:
             self._meter = LightMeter()
         self._last_frame, stopwatch = frame, self._renderer.stopwatch
         measured = frame.depth_m is not None and frame.camera is not None
         with stopwatch("condition"):
-            labelled = frame.classes is not None and bool(frame.classes.any())
+            labelled = has_labels(frame)
             frame = self._lifter.complete(frame) if measured else self._lifter.lift(frame)
             planes = conditioning.condition(self._gait.with_strides(frame), self._kit.figures, self._meter)
             if not measured:
-                self._lifter.adjust(planes, labelled)
+                frame = self._lifter.adjust(planes, frame, labelled)
         with stopwatch("patterns"):
             atlas.sample(self._kit.levels, planes.surface, planes.place, self._tint, planes.fine[conditioning.TEXTURE])
         return frame, planes
@@ -148,8 +149,9 @@ class NanoBrush(Brush):
             history.reproject(frame, ~moving, planes.fine[conditioning.HISTORY])
         with self._renderer.stopwatch("network"):
             color, matte = self._denoise(planes)
-        if frame.passthrough is not None:
-            color, moving = with_passthrough(color, frame), moving | (frame.passthrough > 0)
+        if frame.passthrough is not None and frame.passthrough.any():
+            cues = cv2.multiply(frame.passthrough, 255 - matte, scale=1 / 255)
+            color, moving = with_passthrough(color, replace(frame, passthrough=cues)), moving | (cues > 0)
         return Painted(color, matte, moving, frame)
 
     def _denoise(self, planes: Conditions) -> tuple[Array, Array]:

@@ -8,8 +8,10 @@ import numpy as np
 
 from paintover.frame import PROXY_COLORS, Array, Camera, Entity
 
-_LEAST_CHROMA, _LEAST_PIXELS = 28, 14
+LEAST_CHROMA, _LEAST_PIXELS, _MOST_OF_A_HUE = 28, 14, 128
 _FORGET_S = 1.5
+_SLIP = 0.45
+"""Someone who stands still seems to move at up to this share of a guessed camera's speed."""
 _FIRST_ID = 1 << 31
 _HUES = cv2.cvtColor(np.array([list(PROXY_COLORS.values())], np.float32), cv2.COLOR_RGB2HSV)[0, :, 0]
 
@@ -35,25 +37,33 @@ def colourful(color: Array) -> Array:
 
 
 def find_blobs(color: Array, chroma: Array) -> list[Blob]:
-    strong = (chroma > _LEAST_CHROMA).view(np.uint8)
+    strong = (chroma > LEAST_CHROMA).view(np.uint8)
     if cv2.countNonZero(strong) < _LEAST_PIXELS:
         return []
-    # Cut where the colour changes abruptly, which parts proxies that touch each other or a coloured floor.
+    # Cut where the colour changes abruptly, which parts proxies of one hue that overlap.
     kernel = np.ones((3, 3), np.uint8)
-    steps = cv2.split(cv2.morphologyEx(color, cv2.MORPH_GRADIENT, kernel))
     inner = cv2.erode(strong, kernel, iterations=2)
-    abrupt = inner & (cv2.max(cv2.max(steps[0], steps[1]), steps[2]) > 40).view(np.uint8)
+    steps = cv2.split(cv2.morphologyEx(color, cv2.MORPH_GRADIENT, kernel))
+    whole = strong & ~(inner & (cv2.max(cv2.max(steps[0], steps[1]), steps[2]) > 40).view(np.uint8))
     hue = cv2.cvtColor(color, cv2.COLOR_RGB2HSV_FULL)[..., 0]
-    turn = cv2.min(*(cv2.morphologyEx(h, cv2.MORPH_GRADIENT, kernel) for h in (hue, hue + np.uint8(128))))
-    abrupt |= cv2.erode(strong, kernel) & (turn > 16).view(np.uint8)
-    _, labels, boxes, _ = cv2.connectedComponentsWithStats(strong & ~abrupt, connectivity=4)
-    blobs = []
-    for label in np.argsort(-boxes[1:, 4])[:256] + 1:
-        x, y, width, height, area = boxes[label]
-        if _LEAST_PIXELS <= area < 0.2 * chroma.size:
-            window = slice(max(y - 3, 0), y + height + 3), slice(max(x - 3, 0), x + width + 3)
-            blobs.append(_described(window, labels[window] == label, color[window]))
-    return blobs
+    peak_of_hue = _nearest_peaks(hue[cv2.erode(whole, kernel).view(np.bool_)])
+    peaks, blobs = cv2.LUT(hue, peak_of_hue), []
+    for peak in np.unique(peak_of_hue):
+        _, labels, boxes, _ = cv2.connectedComponentsWithStats(whole & (peaks == peak), connectivity=4)
+        for label in np.argsort(-boxes[1:, 4])[:_MOST_OF_A_HUE] + 1:
+            x, y, width, height, area = boxes[label]
+            if _LEAST_PIXELS <= area < 0.2 * chroma.size:
+                window = slice(max(y - 3, 0), y + height + 3), slice(max(x - 3, 0), x + width + 3)
+                blobs.append(_described(window, labels[window] == label, color[window]))
+    return sorted(blobs, key=lambda blob: -int(blob.mask.sum()))
+
+
+def _nearest_peaks(hues: Array) -> Array:
+    """For each of the 256 hues, the nearest one that is common among `hues`."""
+    apart = np.abs((np.arange(256)[:, None] - np.arange(256) + 128) % 256 - 128)
+    counts = np.exp(-((apart / 4) ** 2)) @ np.bincount(hues, minlength=256)
+    peaks = np.flatnonzero((counts >= np.where(apart < 14, counts, 0).max(axis=1)) & (counts > 2))
+    return np.asarray(peaks[apart[:, peaks].argmin(axis=1)], np.uint8) if len(peaks) else np.zeros(256, np.uint8)
 
 
 def _described(window: tuple[slice, slice], mask: Array, color: Array) -> Blob:
@@ -83,6 +93,8 @@ class _Track:
     heading: float | None = None
     walked_m: float = 0.0
     position: Array | None = None
+    eye: Array | None = None
+    slip_m_s: float = 0.0
     velocity: Array = field(default_factory=lambda: np.zeros(3))
 
 
@@ -154,16 +166,19 @@ def _follow(
         + camera.world_from_camera[:3, 3]
     )
     height_m = track.width * track.aspect * reach / camera.fx
-    if track.position is not None and elapsed > 0:
-        track.velocity += ((position - track.position) / elapsed - track.velocity) * (1 - np.exp(-elapsed / 0.3))
-    speed = float(np.hypot(track.velocity[0], track.velocity[2])) * 1.8 / height_m
+    eye = camera.world_from_camera[:3, 3]
+    if track.position is not None and track.eye is not None and elapsed > 0:
+        share = 1 - np.exp(-elapsed / 0.3)
+        track.velocity += ((position - track.position) / elapsed - track.velocity) * share
+        track.slip_m_s += (_SLIP * float(np.linalg.norm(eye - track.eye)) / elapsed - track.slip_m_s) * share
+    speed = (float(np.hypot(track.velocity[0], track.velocity[2])) - track.slip_m_s) * 1.8 / height_m
     if track.heading is None:
         track.heading = float(np.arctan2(-look[0], -look[2]))
     if speed > 0.6:
         swing = (np.arctan2(track.velocity[0], track.velocity[2]) - track.heading + np.pi) % (2 * np.pi) - np.pi
         track.heading += swing * settle
     track.walked_m = track.walked_m + min(speed, 3.5) * elapsed if speed > (0.35 if track.walked_m else 0.6) else 0.0
-    track.top, track.position, track.seen_s = blob.top, position, time_s
+    track.top, track.position, track.eye, track.seen_s = blob.top, position, eye, time_s
 
     pose, (cos, sin) = np.eye(4), (np.cos(track.heading), np.sin(track.heading))
     pose[:3, :3], pose[:3, 3] = [[cos, 0, sin], [0, 1, 0], [-sin, 0, cos]], position

@@ -1,0 +1,128 @@
+"""Divides a plain picture into sky, floor and solids.
+
+The segmenter's votes are blotchy. A blockout is flat-shaded, though, so parts change only at its edges, each part
+keeps to a few colours, and a level horizon separates sky from floor.
+"""
+
+import cv2
+import numpy as np
+
+from paintover.frame import Array
+from paintover.kernels import f32, kernel
+from paintover.renderers.nano import reader
+from paintover.surfaces import Surface
+
+SKY, FLOOR, SOLID = range(3)
+_FLOORS = [Surface.GROUND, Surface.PAVING, Surface.WATER]
+_LONG_SIDE, _BINS = 320, 64
+
+
+class Partition:
+    """One shot's running estimate."""
+
+    def __init__(self) -> None:
+        self._colours = np.zeros((2, _BINS))
+        self._horizon_scores: Array | None = None
+        self._before: tuple[Array, Array] | None = None
+
+    def divide(self, color: Array, chances: Array) -> tuple[Array, float | None]:
+        """Each pixel's part, and the horizon's row if there is sky."""
+        height, width = color.shape[:2]
+        scale = min(1.0, _LONG_SIDE / max(height, width))
+        size = max(2, round(width * scale)), max(2, round(height * scale))
+        grey = cv2.cvtColor(color, cv2.COLOR_RGB2GRAY)
+        small = cv2.resize(grey, size, interpolation=cv2.INTER_AREA).astype(np.float32)
+        sky, floor, figure = (
+            cv2.resize(x, size)
+            for x in (chances[..., Surface.SKY], chances[..., _FLOORS].sum(axis=2), chances[..., reader.FIGURE])
+        )
+        solid = self._solid(small, np.clip(1 - sky - floor - figure, 0, 1), 1 - figure, sky)
+        row = self._horizon(small, solid, sky, floor)
+        horizon = row * height / size[1]
+        parts = np.full((height, width), FLOOR, np.uint8)
+        parts[: round(horizon)] = SKY
+        mixed = cv2.morphologyEx((solid > 0.5).view(np.uint8), cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+        _snap(grey, small, solid, mixed, parts)
+        return parts, horizon if row else None
+
+    def _solid(self, small: Array, votes: Array, weight: Array, sky: Array) -> Array:
+        """Each cell's chance of being a solid, rather than sky or floor."""
+        bins = (small * (_BINS / 256)).astype(np.intp)
+        spread = _spread(votes, small)
+        counts = np.array([np.bincount(bins.ravel(), (weight * v**3).ravel(), _BINS) for v in (1 - spread, spread)])
+        self._colours += (counts - self._colours) * (0.03 if self._before else 1.0)
+        open_, solid = cv2.GaussianBlur(self._colours, (3, 1), 0) + 0.5
+        odds = np.log((spread + 0.05) / (1.05 - spread)) + np.log(solid / open_).clip(-2.5, 2.5)[bins]
+        # Far darker than the floor may be an unlit face or a shadow, and a lost wall is the worse error.
+        darkness = 1 - (small + 1) / ((open_.argmax() + 0.5) * 256 / _BINS)
+        odds += 20 * (darkness - 0.3).clip(0, 0.25) * (sky < 0.3)
+        chance = _spread((1 / (1 + np.exp(-2 * odds))).astype(np.float32), small)
+        if self._before:
+            # Where the picture has not changed, neither should the verdict.
+            chance += 0.8 * np.exp(-np.abs(small - self._before[1]) / 2) * (self._before[0] - chance)
+        self._before = chance, small
+        return chance
+
+    def _horizon(self, small: Array, solid: Array, sky: Array, floor: Array) -> float:
+        """The row with most sky above and most floor below, drawn to a step in brightness; 0 with no sky."""
+        clear = cv2.erode((solid < 0.5).view(np.uint8), np.ones((3, 3), np.uint8))
+        above = np.concatenate([[0], ((1.5 * sky - floor) * clear).mean(axis=1).cumsum()]) / len(small)
+        steps = (np.diff(small, axis=0).clip(-8, 8) * clear[1:] * clear[:-1]).mean(axis=1)
+        scores = above + 0.02 * np.pad(np.abs(steps), 1)
+        if self._horizon_scores is not None:
+            # A horizon slides; it takes strong and lasting evidence to make it jump.
+            leap = np.abs(np.arange(len(scores)) - self._horizon_scores.argmax()) / len(scores)
+            scores = 0.85 * self._horizon_scores + 0.15 * (scores - np.minimum(1.5 * leap, 0.3))
+        self._horizon_scores = scores
+        likely = (sky * clear).mean(axis=1).cumsum() / np.maximum(clear.mean(axis=1).cumsum(), 1e-3)
+        best = int(scores.argmax())
+        if best == 0 or likely[best - 1] < 0.2:
+            return 0.0
+        near = np.arange(max(best - 2, 1), min(best + 3, len(small)))
+        pull = np.abs(steps[near - 1]) ** 2 + 0.05 * (near == best)
+        return float(near @ pull / pull.sum()) if pull.any() else float(best)
+
+
+@kernel
+def _spread(values: Array, guide: Array) -> Array:
+    """Average `values` along rows and columns as far as the guide runs without an edge."""
+    out = values.copy()
+    for _ in range(2):
+        for image, grey in ((out[:, :], guide[:, :]), (out.T[:, :], guide.T[:, :])):
+            count = image.shape[1]
+            link, sums, weights = np.empty(count, np.float32), np.empty(count, np.float32), np.empty(count, np.float32)
+            for y in range(image.shape[0]):
+                total = weight = f32(0)
+                for x in range(count):
+                    step = abs(grey[y, x] - grey[y, max(x - 1, 0)]) * f32(0.2)
+                    link[x] = f32(0.98) / (f32(1) + step**4)
+                    total, weight = total * link[x] + image[y, x], weight * link[x] + f32(1)
+                    sums[x], weights[x] = total, weight
+                total = weight = f32(0)
+                for x in range(count - 1, -1, -1):
+                    own = image[y, x]
+                    image[y, x] = (sums[x] + total) / (weights[x] + weight)
+                    total, weight = (total + own) * link[x], (weight + f32(1)) * link[x]
+    return out
+
+
+@kernel
+def _snap(grey: Array, small: Array, solid: Array, mixed: Array, parts: Array) -> None:
+    """Mark the solids. Near a border, each pixel follows the nearby cells that look like it."""
+    height, width = grey.shape
+    rows, columns = small.shape
+    for y in range(height):
+        v = f32((y + 0.5) * rows / height)
+        for x in range(width):
+            u = f32((x + 0.5) * columns / width)
+            row, column = int(v), int(u)
+            vote = solid[row, column] - f32(0.5)
+            if mixed[row, column]:
+                vote = f32(0)
+                for j in range(max(row - 2, 0), min(row + 3, rows)):
+                    for i in range(max(column - 2, 0), min(column + 3, columns)):
+                        apart = (f32(i) + f32(0.5) - u) ** 2 + (f32(j) + f32(0.5) - v) ** 2
+                        unlike = (f32(grey[y, x]) - small[j, i]) ** 2
+                        vote += (solid[j, i] - f32(0.5)) * max(f32(6.25) - apart, f32(0)) / (f32(12) + unlike)
+            if vote > 0:
+                parts[y, x] = SOLID
