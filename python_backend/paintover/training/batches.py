@@ -20,7 +20,7 @@ from paintover.training.tiles import SIDE
 class Batch:
     """`surface`, `place` and `tint` (B x surfaces x 3) are for the atlas lookup; the rest are B x C x H x W.
 
-    `change` is how the truth differs from the truth that history shows, and `trust` weighs each pixel's loss.
+    `steady` is history changed only as the truth has changed, and `trust` weighs each pixel's loss.
     """
 
     fine: Tensor
@@ -30,7 +30,7 @@ class Batch:
     tint: Array
     target: Tensor
     matte: Tensor
-    change: Tensor
+    steady: Tensor
     trust: Tensor
 
 
@@ -68,6 +68,14 @@ def _worn(picture: Array, rng: Generator) -> Array:
     return np.asarray(picture + blotches + rng.standard_normal(picture.shape, np.float32) * rng.uniform(0, 0.04))
 
 
+def _drifted(picture: Array, rng: Generator) -> Array:
+    """History with false shadows and casts, faint or strong, which the model must undo."""
+    cells = int(rng.integers(1, 5))
+    field = cv2.resize(rng.standard_normal((cells, cells), np.float32), (SIDE, SIDE), interpolation=cv2.INTER_CUBIC)
+    amount = np.exp(rng.uniform(np.log(0.02), np.log(0.3))) * rng.normal(1, 0.35, 3)
+    return np.asarray((picture + 1) * np.exp(np.tanh(field * rng.uniform(1, 8))[..., None] * amount) - 1)
+
+
 def make_batch(
     tiles: list[Array], partners: list[Array], theme: int, tints: Array, own: Array | None, rng: Generator
 ) -> Batch:
@@ -77,7 +85,7 @@ def make_batch(
     torch.from_numpy(fine)[:, : planes.TEXTURE.start] = torch.from_numpy(np.stack([t["fine"] for t in tiles]))
     coarse = torch.from_numpy(np.stack([t["coarse"] for t in tiles])).float().numpy()
     surface, place = np.stack([t["surface"] for t in tiles]), np.stack([t["place"] for t in tiles])
-    told, target, change, trust = tints.copy(), [], [], []
+    told, target, steady, trust = tints.copy(), [], [], []
     for i, (tile, partner) in enumerate(zip(tiles, partners, strict=True)):
         # Where the finished level is dressed differently from what its blockout says, nothing could be learned.
         astray = (tile["surface"] != tile["true_surface"]) & (tile["true_surface"] != Surface.UNKNOWN)
@@ -86,18 +94,23 @@ def make_batch(
         )
         _drop_inputs(planes.Conditions(fine[i], coarse[i], surface[i], place[i], astray), rng)
         target.append(_target(tile, theme, tints[i]))
-        change.append(np.zeros_like(target[i]))
-        if own is None and rng.random() < 0.65:
+        steady.append(target[i])
+        # Truth in history would give away the lighting, and a model that reads light from its own past locks in its
+        # errors. So true history is for learning tints alone, which are withheld when it is shown.
+        withheld = rng.random() < (0.3 if own is None else 0.1)
+        if own is None and not withheld:
             continue
         positions, found = tile["positions"].astype(np.float32), tile["found"].copy()
         if rng.random() < 0.2:
             top, left = rng.integers(0, SIDE, 2)
             found[top : top + 48, left : left + 48] = False
         earlier = _target(partner, theme, tints[i])
-        change[i] = target[i] - resample(earlier, positions)
         history = resample(_worn(earlier, rng) if own is None else own[i], positions)
+        steady[i] = history + target[i] - resample(earlier, positions)
+        if not withheld and rng.random() < 0.55:
+            history = _drifted(history, rng)
         fine[i, planes.HISTORY][:3], fine[i, planes.HISTORY][3] = history.transpose(2, 0, 1) * found, found
-        if rng.random() < 0.2:  # The tints are withheld, and only history shows them.
+        if withheld:
             told[i], coarse[i, planes.TINTED] = 1, 0
 
     def images(values: list[Array]) -> Tensor:
@@ -116,6 +129,6 @@ def make_batch(
         told,
         images(target),
         mattes,
-        images(change),
+        images(steady),
         images(trust),
     )

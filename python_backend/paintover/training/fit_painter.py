@@ -107,15 +107,15 @@ def _chances(pairs: list[Array]) -> Array:
 
 
 def _loss(batch: Batch, picture: Tensor, matte: Tensor, steadiness: float) -> Tensor:
-    target, trust, true_matte, change, history = (
+    target, trust, true_matte, steady, history = (
         x.to(picture.device)
-        for x in (batch.target, batch.trust, batch.matte, batch.change, batch.fine[:, planes.HISTORY])
+        for x in (batch.target, batch.trust, batch.matte, batch.steady, batch.fine[:, planes.HISTORY])
     )
     error = (picture - target) * (trust + true_matte)
     edges = error.diff(dim=2).abs().mean() + error.diff(dim=3).abs().mean()
     loss = error.abs().mean() + 2 * error.square().mean() + 0.6 * edges + 0.3 * (matte - true_matte).abs().mean()
     if steadiness:
-        loss = loss + steadiness * (history[:, 3:] * (picture - history[:, :3] - change)).abs().mean()
+        loss = loss + steadiness * (history[:, 3:] * (picture - steady)).abs().mean()
     return loss
 
 

@@ -41,6 +41,7 @@ class LightMeter:
     """Tracks how bright each surface is in full light, so that a dark grey is not mistaken for a shadow."""
 
     def __init__(self) -> None:
+        self.quantile = 0.93
         self.levels = np.zeros(len(Surface), np.float32)
         self._known = np.zeros(len(Surface), bool)
 
@@ -48,14 +49,14 @@ class LightMeter:
         step = max(1, luma.shape[1] // 128)
         bins = surface[::step, ::step].astype(np.int32) * 256 + luma[::step, ::step].astype(np.uint8)
         counts = np.bincount(bins.ravel(), minlength=len(Surface) * 256).reshape(-1, 256).cumsum(axis=1)
-        bright = np.maximum((counts < 0.93 * counts[:, -1:]).sum(axis=1), 12)
+        bright = np.maximum((counts < self.quantile * counts[:, -1:]).sum(axis=1), 12)
         scenery = counts.sum(axis=0) - counts[Surface.SKY]
         seen = counts[:, -1] >= 12
         # Quick to rise and slow to fall: walking into a shadow must not turn it into sunlight.
         rate = np.where(self._known, np.where(bright > self.levels, 0.2, 0.004), 1.0)
         self.levels += (seen * rate * (bright - self.levels)).astype(np.float32)
         self._known |= seen
-        self.levels[~self._known] = max((scenery < 0.93 * scenery[-1]).sum(), 12)
+        self.levels[~self._known] = max((scenery < self.quantile * scenery[-1]).sum(), 12)
 
 
 def condition(
@@ -120,7 +121,7 @@ def _survey(
     geometry.survey_surfaces(
         depth, classes, normals, lens, pose.astype(np.float32), towards_sun, surface, place, light, heights
     )
-    geometry.mark_stairs(surface, classes, fine[UP], heights, place)
+    geometry.mark_stairs(surface, classes, fine[UP], heights, place, depth)
 
     half, half_depth = np.ascontiguousarray(field[::2, ::2]), np.ascontiguousarray(depth[::2, ::2])
     # Near things standing proud of a pixel, in metres: the cue for ambient occlusion.

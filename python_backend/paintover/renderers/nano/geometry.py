@@ -143,7 +143,7 @@ def survey_surfaces(
 
 
 @kernel
-def mark_stairs(surface: Array, classes: Array, up: Array, heights: Array, place: Array) -> None:
+def mark_stairs(surface: Array, classes: Array, up: Array, heights: Array, place: Array, depth: Array) -> None:
     """Find flights in each column: short risers between level strips, and the narrow treads behind them.
 
     No class says "stairs", and a designer needs to tell them from floors and walls.
@@ -168,25 +168,31 @@ def mark_stairs(surface: Array, classes: Array, up: Array, heights: Array, place
                     if _MAY_BE_STAIRS[classes[i, x]] and floor_y - 0.04 < heights[i, x] < level + 0.04:
                         surface[i, x] = _STEP
             floor_y, tread_start, tread_end = level, start, end
-        _mark_risers(surface, classes, up, heights, place, x)
+        _mark_risers(surface, classes, up, heights, depth, x)
 
 
 @inline
-def _mark_risers(surface: Array, classes: Array, up: Array, heights: Array, place: Array, x: int) -> None:
-    """Above eye level the treads are hidden, and a flight shows only as a stack of short upright strips."""
-    y, stacked, first = surface.shape[0] - 1, 0, 0
+def _mark_risers(surface: Array, classes: Array, up: Array, heights: Array, depth: Array, x: int) -> None:
+    """Above eye level the treads are hidden, and a flight shows only as short upright strips, each behind the last."""
+    y, stacked, first, top, reached = surface.shape[0] - 1, 0, 0, f32(0), f32(0)
     while y > 0:
         if abs(up[y, x]) >= _UPRIGHT or not _MAY_BE_STAIRS[classes[y, x]] or surface[y, x] == _SKY:
-            y, stacked = y - 1, 0
+            y -= 1
             continue
         start = y
-        while y > 0 and abs(up[y - 1, x]) < _UPRIGHT and abs(place[2, y - 1, x] / place[2, y, x] - 1) < 0.012:
+        while y > 0 and abs(up[y - 1, x]) < _UPRIGHT and abs(depth[y - 1, x] - depth[y, x]) < 0.1:
             y -= 1
-        rise = heights[y, x] - heights[start, x]
-        recedes = y > 0 and 1 < place[2, y - 1, x] / place[2, y, x] < 1.35
-        first = start if stacked == 0 else first
-        stacked = stacked + 1 if 0.08 < rise < 0.56 and recedes else 0
-        if stacked >= 3:
-            for i in range(y, first + 1):
-                surface[i, x] = _STEP
+        if heights[y, x] - heights[start, x] > 0.56:
+            stacked = 0
+        elif y < start:
+            climb, behind = heights[y, x] - top, depth[start, x] - reached
+            if stacked and 0.08 < climb < 0.6 and 0.1 < behind < 1.5:
+                stacked += 1
+            elif not (stacked and abs(behind) <= 0.1 and climb < 0.25):  # A nosing belongs to the step below it.
+                stacked, first = 1, start
+            top, reached = heights[y, x], depth[y, x]
+            if stacked >= 3:
+                for i in range(y, first + 1):
+                    if _MAY_BE_STAIRS[classes[i, x]] and surface[i, x] != _SKY:
+                        surface[i, x] = _STEP
         y -= 1

@@ -17,6 +17,7 @@ from paintover.surfaces import Surface
 
 _CLASSES = np.array([Class.SKY, Class.GROUND, Class.PROP], np.uint8)
 _CUE_SHARE = np.clip((np.arange(256) - 8) * 11, 0, 225).astype(np.uint8)
+_LIGHT_OF_SHADE = (1.05 * np.clip(np.arange(256) / 128, 0.2, 1.1) ** 0.4).astype(np.float32)
 _IS_ACTOR = np.isin(np.arange(256), (Class.CHARACTER, Class.VEHICLE, Class.PICKUP))
 _PART_OF_CLASS = np.array(
     [SKY if c == Class.SKY else FLOOR if c in (Class.GROUND, Class.ROAD, Class.WATER) else SOLID for c in Class],
@@ -111,8 +112,22 @@ class Lifter:
         planes.surface[solid] = Surface.ROCK
         backdrop = _without(lifted.color, planes.proxy)
         cues = cv2.LUT(colourful(backdrop), _CUE_SHARE)
-        cues[planes.surface == Surface.SKY] = 0
+        white = cv2.inRange(backdrop, (240,) * 3, (255,) * 3)
+        if cv2.countNonZero(white) < 0.06 * white.size:  # A little pure white is lettering; a lot is the level.
+            cues |= cv2.dilate(white, np.ones((3, 3), np.uint8))
+        cues[(planes.surface == Surface.SKY) & (cues < 255)] = 0
         return replace(lifted, color=backdrop, passthrough=cues)
+
+
+def deepen_shading(planes: conditioning.Conditions) -> None:
+    """Darken the patterns as the blockout is darkened. With no depth, its shading is all that shows a shape."""
+    # The median removes grid lines.
+    shade = cv2.medianBlur(cv2.convertScaleAbs(planes.fine[conditioning.SHADE], alpha=64, beta=96), 5)
+    light = cv2.LUT(shade, _LIGHT_OF_SHADE)
+    light[planes.surface == Surface.SKY] = 1
+    texture = planes.fine[conditioning.TEXTURE][:3]
+    texture *= light
+    texture += light - 1
 
 
 def has_labels(frame: Frame) -> bool:

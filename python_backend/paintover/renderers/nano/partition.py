@@ -23,6 +23,7 @@ class Partition:
     def __init__(self) -> None:
         self._colours = np.zeros((2, _BINS))
         self._horizon_scores: Array | None = None
+        self._has_sky = True
         self._before: tuple[Array, Array] | None = None
 
     def divide(self, color: Array, chances: Array) -> tuple[Array, float | None]:
@@ -38,12 +39,12 @@ class Partition:
         )
         solid = self._solid(small, np.clip(1 - sky - floor - figure, 0, 1), 1 - figure, sky)
         row = self._horizon(small, solid, sky, floor)
-        horizon = row * height / size[1]
+        horizon, self._has_sky = row * height / size[1], row > 0.08 * size[1]
         parts = np.full((height, width), FLOOR, np.uint8)
         parts[: round(horizon)] = SKY
         mixed = cv2.morphologyEx((solid > 0.5).view(np.uint8), cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
         _snap(grey, small, solid, mixed, parts)
-        return parts, horizon if row else None
+        return parts, horizon if self._has_sky else None
 
     def _solid(self, small: Array, votes: Array, weight: Array, sky: Array) -> Array:
         """Each cell's chance of being a solid, rather than sky or floor."""
@@ -56,7 +57,13 @@ class Partition:
         # Far darker than the floor may be an unlit face or a shadow, and a lost wall is the worse error.
         darkness = 1 - (small + 1) / ((open_.argmax() + 0.5) * 256 / _BINS)
         odds += 20 * (darkness - 0.3).clip(0, 0.25) * (sky < 0.3)
+        if not self._has_sky:  # Looking down, the commonest grey that is not nearly black is the floor's.
+            usual = ((open_ + solid) * np.minimum(np.arange(_BINS) / 12, 1) ** 3).argmax()
+            odds -= 4 * (np.abs(bins - usual) <= 2)
         chance = _spread((1 / (1 + np.exp(-2 * odds))).astype(np.float32), small)
+        # A curved solid passes through the floor's grey on its way into shade, but a floor has no such ramp.
+        ramp = cv2.inRange(cv2.morphologyEx(small, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)), 3, 40)
+        chance = np.where(ramp, cv2.morphologyEx(chance, cv2.MORPH_CLOSE, np.ones((7, 7), np.uint8)), chance)
         if self._before:
             # Where the picture has not changed, neither should the verdict.
             chance += 0.8 * np.exp(-np.abs(small - self._before[1]) / 2) * (self._before[0] - chance)
@@ -66,6 +73,10 @@ class Partition:
     def _horizon(self, small: Array, solid: Array, sky: Array, floor: Array) -> float:
         """The row with most sky above and most floor below, drawn to a step in brightness; 0 with no sky."""
         clear = cv2.erode((solid < 0.5).view(np.uint8), np.ones((3, 3), np.uint8))
+        edge = _floors_far_edge(small, solid > 0.5, clear)
+        if edge and sky[:edge].mean() > 0.04:  # Whatever lies beyond it is a backdrop, however like a floor it looks.
+            beyond = (np.arange(len(small)) < edge)[:, None]
+            sky, floor = sky + floor * beyond, floor * ~beyond
         above = np.concatenate([[0], ((1.5 * sky - floor) * clear).mean(axis=1).cumsum()]) / len(small)
         steps = (np.diff(small, axis=0).clip(-8, 8) * clear[1:] * clear[:-1]).mean(axis=1)
         scores = above + 0.02 * np.pad(np.abs(steps), 1)
@@ -81,6 +92,18 @@ class Partition:
         near = np.arange(max(best - 2, 1), min(best + 3, len(small)))
         pull = np.abs(steps[near - 1]) ** 2 + 0.05 * (near == best)
         return float(near @ pull / pull.sum()) if pull.any() else float(best)
+
+
+def _floors_far_edge(small: Array, solid: Array, clear: Array) -> int:
+    """The lowest row with a step in brightness right across it and nothing standing beyond it, or 0."""
+    both = clear[3:] * clear[:-3]
+    rise = (small[3:] - small[:-3]) * both
+    across = (
+        np.maximum((rise > 3).sum(axis=1), (rise < -3).sum(axis=1)) > 0.75 * both.sum(axis=1) + 0.05 * small.shape[1]
+    )
+    empty = (solid[:-3] & ~solid[1:-2]).sum(axis=1).cumsum() < 0.12 * small.shape[1]
+    rows = np.flatnonzero(across & empty)
+    return int(rows[-1]) + 1 if len(rows) else 0
 
 
 @kernel

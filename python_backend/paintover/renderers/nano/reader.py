@@ -52,7 +52,8 @@ class Reader(nn.Module):
     @torch.inference_mode()
     def chances(self, picture: Array) -> Array:
         """Each label's probability (h x w x labels, at half of SIZE) for a uint8 RGB picture of any size."""
-        small = torch.from_numpy(cv2.resize(picture, SIZE, interpolation=cv2.INTER_AREA))
+        # The filter removes a codec's faint blocks, which would be amplified along with the faint edges.
+        small = torch.from_numpy(cv2.bilateralFilter(cv2.resize(picture, SIZE, interpolation=cv2.INTER_AREA), 5, 6, 2))
         logits = self(small.permute(2, 0, 1)[None].float() / 255)
         return np.ascontiguousarray(logits[0].softmax(dim=0).permute(1, 2, 0).numpy())
 

@@ -19,7 +19,7 @@ from paintover.renderers.nano import atlas, backends, conditioning, weights
 from paintover.renderers.nano.conditioning import Conditions, LightMeter
 from paintover.renderers.nano.figures import Figures
 from paintover.renderers.nano.gait import Gait
-from paintover.renderers.nano.lifting import Lifter, has_labels
+from paintover.renderers.nano.lifting import Lifter, deepen_shading, has_labels
 from paintover.renderers.nano.network import NOISE, SIZE_MULTIPLE, Nano, Painter, path_planes
 from paintover.renderers.stream import Stream, with_passthrough
 from paintover.renderers.styles import Style, read_reference
@@ -135,12 +135,16 @@ class NanoBrush(Brush):
         measured = frame.depth_m is not None and frame.camera is not None
         with stopwatch("condition"):
             labelled = has_labels(frame)
+            # Guessed surfaces hold some of their brighter neighbours, which must not set their level.
+            self._meter.quantile = 0.93 if measured else 0.75
             frame = self._lifter.complete(frame) if measured else self._lifter.lift(frame)
             planes = conditioning.condition(self._gait.with_strides(frame), self._kit.figures, self._meter)
             if not measured:
                 frame = self._lifter.adjust(planes, frame, labelled)
         with stopwatch("patterns"):
             atlas.sample(self._kit.levels, planes.surface, planes.place, self._tint, planes.fine[conditioning.TEXTURE])
+            if not measured:
+                deepen_shading(planes)
         return frame, planes
 
     def _paint(self, frame: Frame, planes: Conditions, history: History) -> Painted:

@@ -18,7 +18,10 @@ _HUES = cv2.cvtColor(np.array([list(PROXY_COLORS.values())], np.float32), cv2.CO
 
 @dataclass(frozen=True, eq=False)
 class Blob:
-    """A patch of one hue. `top` is its upper tip, `down` its axis, and `mask` covers `window` of the frame."""
+    """A patch of one hue. `top` is its upper tip, `down` its axis, and `mask` covers `window` of the frame.
+
+    It is `rounded` if it is convex and shaded, unlike a letter or a flat panel of the interface.
+    """
 
     window: tuple[slice, slice]
     mask: Array
@@ -27,7 +30,7 @@ class Blob:
     down: Array
     width: float
     length: float
-    convex: bool
+    rounded: bool
 
 
 def colourful(color: Array) -> Array:
@@ -76,9 +79,19 @@ def _described(window: tuple[slice, slice], mask: Array, color: Array) -> Blob:
     along, across = (points - centre) @ down, (points - centre) @ (down[1], -down[0])
     hue = cv2.cvtColor(color[mask].mean(axis=0, dtype=np.float32)[None, None], cv2.COLOR_RGB2HSV)[0, 0, 0]
     name = list(PROXY_COLORS)[int(np.abs((_HUES - hue + 180) % 360 - 180).argmin())]
-    convex = len(points) > 0.85 * cv2.contourArea(cv2.convexHull(points.astype(np.float32)))
+    convex = len(points) > 0.92 * cv2.contourArea(cv2.convexHull(points.astype(np.float32)))
+    core = color[cv2.erode(mask.view(np.uint8), np.ones((5, 5), np.uint8), borderValue=0).view(np.bool_)]
+    lettering = bool((color.min(axis=2) > 240).mean() > 0.2 and len(points) < 200)
+    flat = len(core) > 100 and float(np.ptp(np.quantile(core.sum(axis=1), (0.1, 0.9)))) < 6
     return Blob(
-        window, mask, name, centre + down * (along.min() - 0.5), down, np.ptp(across) + 1, np.ptp(along) + 1, convex
+        window,
+        mask,
+        name,
+        centre + down * (along.min() - 0.5),
+        down,
+        np.ptp(across) + 1,
+        np.ptp(along) + 1,
+        convex and not (flat or lettering),
     )
 
 
@@ -123,8 +136,10 @@ class Spotter:
             near = [t for t in free if t.color == blob.color and np.linalg.norm(t.top - blob.top) < 1.5 * t.width + 4]
             track = min(near, key=lambda t: float(np.linalg.norm(t.top - blob.top)), default=None)
             chance = likely[blob.window][blob.mask].mean()
-            shapely = blob.convex and blob.width >= 3 and 0.8 < blob.length / blob.width < 4.5
-            if track is None and not (shapely and chance > (0.3 if blob.width > 0.012 * cover.shape[1] else 0.02)):
+            shapely = blob.rounded and blob.width >= 3 and 0.8 < blob.length / blob.width < 4.5
+            # The segmenter can miss a small proxy, but small things in a row are more likely letters.
+            tiny = blob.width < 0.012 * cover.shape[1] and not _crowded(blob, blobs)
+            if track is None and not (shapely and chance > (0.02 if tiny else 0.4)):
                 continue
             if track is None:
                 track, self._next_id = (
@@ -132,13 +147,18 @@ class Spotter:
                     self._next_id + 1,
                 )
                 self._tracks.append(track)
-            elif blob.width > 1.6 * track.width and not shapely:
+            elif not shapely and (blob.width > 1.6 * track.width or chance < 0.02):
                 continue
             else:
                 free.remove(track)
             entities.append(_follow(track, blob, cover, camera, time_s, distance))
             instances[blob.window][cv2.dilate(blob.mask.view(np.uint8), np.ones((5, 5), np.uint8)) > 0] = track.id
         return entities, instances
+
+
+def _crowded(blob: Blob, blobs: list[Blob]) -> bool:
+    others = (other for other in blobs if other is not blob and other.color == blob.color)
+    return any(np.linalg.norm(other.top - blob.top) < 1.5 * blob.length for other in others)
 
 
 def _ray(camera: Camera, pixel: Array) -> Array:
