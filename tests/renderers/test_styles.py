@@ -26,6 +26,8 @@ def test_a_style_reads_alike_however_it_was_saved(tmp_path, encoding, newline):
     [
         ("strenght = 1", "no key 'strenght'. Did you mean 'strength'"),
         ("strength = 9", "strength is 9"),
+        ("", "is empty"),
+        ('extends = "DESERT"', "Did you mean 'desert'"),
         ("version = 2", "upgrade Paintover"),
         ("prompt = hello", "not valid TOML"),
         ('reference = "gone.png"', "does not exist"),

@@ -81,6 +81,8 @@ def _parse(path: Path) -> _StyleFile:
         raise _refusal(
             f"{path} is not valid TOML: {error}. Put text in straight quotes, and Windows paths in single ones."
         ) from error
+    if not fields:
+        raise _refusal(f'{path} is empty. Give it at least a line such as extends = "village".')
     if fields.get("version", VERSION) != VERSION:
         raise _refusal(
             f"{path} has version {fields['version']!r}, and this release reads {VERSION}. "
@@ -95,7 +97,7 @@ def _parse(path: Path) -> _StyleFile:
         raise _refusal(f"{path}: {key} is {fault['input']!r}. {fault['msg']}.{example}") from None
     known = (("key", fields, _StyleFile.model_fields), ("colour", parsed.colors, PROXY_COLORS),
              ("class", parsed.classes, [c.name.lower() for c in Class]))  # fmt: skip
-    for what, given, names in known:
+    for what, given, names in (*known, ("shipped style", filter(None, [parsed.extends]), Library().paths())):
         for key in given:
             if key not in names:
                 raise _refusal(f"{path}: there is no {what} {key!r}. {_choices(key, names)}")
@@ -122,7 +124,7 @@ def read_style(path: Path) -> Style:
 
     return Style(
         name,
-        parsed.prompt or base.prompt,
+        base.prompt if parsed.prompt is None else parsed.prompt,
         base.strength if parsed.strength is None else parsed.strength,
         parsed.steps or base.steps,
         beside("reference", parsed.reference) if parsed.reference else base.reference,

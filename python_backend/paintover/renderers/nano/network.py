@@ -13,7 +13,7 @@ NOISE = 0.3
 """The spread of the noise that the path starts from, with pictures in -1 to 1."""
 
 MOST_HISTORY = 0.7
-"""The largest share of a pixel that is copied from history. Below 1, old errors must fade, so nothing can drift."""
+"""The largest share of a pixel that is copied from history. Below 1, what is copied must fade."""
 
 
 def _conv(inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> nn.Conv2d:
