@@ -13,7 +13,6 @@ def reuse_large_blocks() -> None:
     """
     if platform.libc_ver()[0] == "glibc":
         libc = ctypes.CDLL(None)
-        if not libc.mallopt(_MMAP_THRESHOLD, 256 << 20):  # Older releases refuse more than 32 MiB.
-            libc.mallopt(_MMAP_THRESHOLD, 32 << 20)
-        libc.mallopt(_TRIM_THRESHOLD, 512 << 20)
+        libc.mallopt(_MMAP_THRESHOLD, 32 << 20)  # Larger blocks would fragment the heap, and memory would creep.
+        libc.mallopt(_TRIM_THRESHOLD, 256 << 20)
         libc.mallopt(_ARENA_MAX, 1)

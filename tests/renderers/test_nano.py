@@ -107,6 +107,16 @@ def test_scenery_holds_still_while_someone_walks_past(nano, stage):
     assert difference(before[:, 200:], after[:, 200:]) < 0.1 < difference(before[:, :120], after[:, :120])
 
 
+def test_paint_settles_under_a_still_camera_instead_of_feeding_on_itself(nano, walk):
+    frame = walk[0][0]
+    # Only the sun's last digits change, so every frame is painted anew over its own history.
+    frames = [
+        replace(frame, time_s=i / 24, sun_direction=tuple(np.add(frame.sun_direction, i * 1e-6))) for i in range(50)
+    ]
+    first, *_, last = colors = paint(nano, frames, "ink")
+    assert difference(colors[15], last) < 0.1 and 0 < difference(first, last) < 4
+
+
 def test_a_one_pixel_pan_does_not_swim(nano, stage):
     frame = plaza(stage, lambda b: b.box((0, 0, 0), (9, 3, 1), Class.WALL))
     panned = stage.blockout(Shot(replace(frame.camera, cx=frame.camera.cx + 1), SIZE))

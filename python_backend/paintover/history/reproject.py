@@ -12,6 +12,9 @@ from paintover.lanes import patch
 Mapping = tuple[Any, ...]
 
 _SKY_M = 1e6
+# A slightly soft filter. A model sharpens its history, so under a still camera a lossless one would let lines grow.
+_B = 0.5
+_C = (1 - _B) / 2
 
 
 def correspond(depth: Array, camera: Camera, old_depth: Array, old_camera: Camera, todo: Array) -> tuple[Array, Array]:
@@ -102,11 +105,21 @@ def _correspond(depth: Array, old_depth: Array, m: Mapping, todo: Array, positio
 
 @inline
 def _cubic(t: float) -> tuple[float, float, float, float]:
-    """Catmull-Rom weights."""
-    square, half = t * t, f32(0.5)
-    first, last = t * (t - half * square - half), half * square * (t - f32(1))
-    second = square * (f32(1.5) * t - f32(2.5)) + f32(1)
-    return first, second, f32(1) - first - second - last, last
+    """Mitchell-Netravali weights."""
+    before, after = _far(f32(1) - t), _far(t)
+    second = _near(t)
+    return before, second, f32(1) - before - second - after, after
+
+
+@inline
+def _near(d: float) -> float:
+    return d * d * (f32(2 - 1.5 * _B - _C) * d + f32(2 * _B + _C - 3)) + f32(1 - _B / 3)
+
+
+@inline
+def _far(t: float) -> float:
+    """The weight at a distance of 2 - t."""
+    return t * t * (f32(_B / 6 + _C) * t - f32(_C))
 
 
 @kernel

@@ -62,7 +62,9 @@ def _onnx(painter: Painter) -> Backend:
     @lru_cache(maxsize=8)
     def session(height: int, width: int, with_path: bool) -> Any:
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads, options.enable_cpu_mem_arena = torch.get_num_threads(), False
+        options.intra_op_num_threads = torch.get_num_threads()
+        # There is a session for each style and size, so none may hold on to working memory.
+        options.enable_cpu_mem_arena = options.enable_mem_pattern = False
         # Spinning would take the core on which the next frame is being conditioned.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         options.add_session_config_entry("session.dynamic_block_base", "4")
