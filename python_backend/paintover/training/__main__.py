@@ -27,7 +27,7 @@ log = logging.getLogger("paintover.training")
 
 @dataclass(frozen=True)
 class Recipe:
-    """The defaults made the shipped weights."""
+    """The defaults are the amounts of data and training behind the shipped weights."""
 
     figure_views: int = 1560
     figure_steps: int = 2200
