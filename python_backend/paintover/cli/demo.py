@@ -10,11 +10,11 @@ import cv2
 import numpy as np
 
 from paintover.cli.progress import tracked
+from paintover.cli.serve import ready_renderer
 from paintover.clips.recording import read_recording
 from paintover.clips.video_in import Picture
 from paintover.clips.video_out import check_output, steady_layout, write_video
 from paintover.frame import Frame
-from paintover.renderers.registry import load_renderer
 from paintover.renderers.styles import DEFAULT_STYLE, Library
 from paintover.sandbox.gl import NoOpenGLError
 from paintover.sandbox.stage import Stage
@@ -53,9 +53,8 @@ def _side_by_side(client: Client, frames: Iterator[Frame], count: int) -> Iterat
 
 def run_demo(output: Path, count: int, renderer_name: str) -> None:
     check_output(output)
-    print(f"Loading {renderer_name}. The first start compiles its kernels, which takes about a minute.", flush=True)
-    renderer = load_renderer(renderer_name)
-    renderer.warm_up()
+    renderer = ready_renderer(renderer_name)
+    frames: Iterator[Frame]
     with ExitStack() as stack:
         try:
             stage = stack.enter_context(Stage())
@@ -63,7 +62,7 @@ def run_demo(output: Path, count: int, renderer_name: str) -> None:
         except NoOpenGLError as error:
             print(f"{error}\nReplaying a short bundled recording of the sandbox instead.")
             recording = list(read_recording())
-            size, frames = recording[0].size, (frame for frame in back_and_forth(recording, count))
+            size, frames = recording[0].size, back_and_forth(recording, count)
         client = stack.enter_context(Client(stack.enter_context(Server(renderer, ANY_LOCAL_PORT).running())))
         pictures = tracked(_side_by_side(client, frames, count), count, "Painting")
         write_video(output, steady_layout((2 * size[0], size[1]), RATE), pictures)

@@ -31,7 +31,7 @@ def correspond(depth: Array, camera: Camera, old_depth: Array, old_camera: Camer
 def pull(
     depth: Array, camera: Camera, old_depth: Array, old_camera: Camera, old_color: Array, todo: Array, out: Array
 ) -> Array:
-    """`correspond` and `resample` in one pass over the pixels listed in `todo` (N x 2 uint16, which it overwrites).
+    """Find and softly resample, in one pass, the pixels listed in `todo` (N x 2 uint16, which it overwrites).
 
     `old_color` comes from `bordered`. Writes colour in -1 to 1 and a 1 to the four planes of `out`, and returns the
     pixels that the old view did not show.

@@ -40,8 +40,11 @@ class Conditions:
 class LightMeter:
     """Tracks how bright each surface is in full light, so that a dark grey is not mistaken for a shadow."""
 
+    # The quantile taken as full light. Guessed surfaces hold some of their brighter neighbours, so theirs is lower.
+    MEASURED, GUESSED = 0.93, 0.75
+
     def __init__(self) -> None:
-        self.quantile = 0.93
+        self.quantile = self.MEASURED
         self.levels = np.zeros(len(Surface), np.float32)
         self._known = np.zeros(len(Surface), bool)
 

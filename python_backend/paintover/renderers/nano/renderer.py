@@ -135,8 +135,7 @@ class NanoBrush(Brush):
         measured = frame.depth_m is not None and frame.camera is not None
         with stopwatch("condition"):
             labelled = has_labels(frame)
-            # Guessed surfaces hold some of their brighter neighbours, which must not set their level.
-            self._meter.quantile = 0.93 if measured else 0.75
+            self._meter.quantile = LightMeter.MEASURED if measured else LightMeter.GUESSED
             frame = self._lifter.complete(frame) if measured else self._lifter.lift(frame)
             planes = conditioning.condition(self._gait.with_strides(frame), self._kit.figures, self._meter)
             if not measured:
