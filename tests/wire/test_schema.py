@@ -6,7 +6,7 @@ from pathlib import Path
 import jsonschema
 import numpy as np
 import pytest
-from paintover.wire import schema
+from paintover.wire import directing, schema
 from paintover.wire.frames import FrameReader
 from paintover.wire.headers import parse_answer, parse_request
 
@@ -34,6 +34,14 @@ def test_every_type_has_a_golden_message_that_fits_the_schema(direction):
         jsonschema.validate(load(f"golden/{name}.json")["header"], document)
         parts = golden(name)
         assert (parse_request(parts) if direction == "to_server" else parse_answer(parts[0])).type == name
+
+
+@pytest.mark.parametrize("direction", ["to_recorder", "to_engine"])
+def test_every_recording_message_has_a_golden_one_too(direction):
+    document = load(f"{direction}.schema.json")
+    for name in document["discriminator"]["mapping"]:
+        jsonschema.validate(load(f"golden/{name}.json")["header"], document)
+        assert getattr(directing, direction.upper()).validate_json(golden(name)[0]).type == name
 
 
 def test_golden_frame_means_what_it_says():

@@ -9,16 +9,17 @@ from typing import Annotated
 import typer
 
 from paintover.allocator import reuse_large_blocks
+from paintover.cli import clip_commands, engine_commands
+from paintover.cli.options import Output, RendererName
 from paintover.errors import PaintoverError
 from paintover.renderers.registry import DEFAULT_RENDERER
-from paintover.renderers.styles import DEFAULT_STYLE, Library, find_style
+from paintover.renderers.styles import Library, find_style
 from paintover.wire.messages import DEFAULT_ADDRESS
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None,
                   help="Paint game blockouts in a finished style.")  # fmt: skip
-
-RendererName = Annotated[str, typer.Option("--renderer", metavar="NAME")]
-Output = Annotated[Path, typer.Option("--output", "-o", help="An .mp4, .mov or .mkv file.")]
+app.add_typer(clip_commands.app)
+app.add_typer(engine_commands.app)
 
 
 @app.command()
@@ -43,21 +44,6 @@ def serve(
     from paintover.cli.serve import run_server
 
     run_server(address, renderer, Library(styles))
-
-
-@app.command()
-def render(
-    video: Path,
-    output: Output,
-    renderer: RendererName = DEFAULT_RENDERER,
-    style: Annotated[str, typer.Option(metavar="NAME_OR_PATH")] = DEFAULT_STYLE,
-    strength: Annotated[float | None, typer.Option(help="Multiplies the style's LoRA, 0 to 2.")] = None,
-    seed: Annotated[int, typer.Option(min=0, max=2**53 - 1)] = 0,
-) -> None:
-    """Paint a video file, keeping its size, timing, sound and orientation."""
-    from paintover.cli.render import render_video
-
-    render_video(video, output, renderer, find_style(style).adjusted(strength), seed)
 
 
 @app.command()

@@ -12,6 +12,7 @@ from contextlib import contextmanager, suppress
 
 import zmq
 
+from paintover.calibration.report import calibration_report
 from paintover.errors import PaintoverError
 from paintover.frame import Frame
 from paintover.renderers.interface import Renderer
@@ -143,6 +144,8 @@ class Server:
                     session.outbox.append(([dump(m.Pong())], False))
             elif isinstance(request, m.FrameHeader):
                 self._accept(session, session.reader.read(request, parts))
+            elif isinstance(request, m.Calibrate):
+                session.outbox.append(([dump(calibration_report(request, parts, session.hello.conventions))], False))
             else:
                 self._painter.submit(session, request)
         except Exception as error:
@@ -163,6 +166,9 @@ class Server:
             raise PaintoverError(
                 "token: it is missing or wrong. Use the backend's PAINTOVER_TOKEN.", code="token", field="token"
             )
+        if hello.mode == "record":
+            text = "mode: this backend paints and does not record. Start `paintover record`, and use its address."
+            raise PaintoverError(text, field="mode")
         self._close(identity)
         if len(self._sessions) >= m.MAX_SESSIONS:
             raise PaintoverError(f"The backend has its limit of {m.MAX_SESSIONS} sessions. Close one.", code="busy")

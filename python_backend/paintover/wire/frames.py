@@ -41,14 +41,14 @@ class FrameReader:
             for name in ("world_axes", "camera_axes", "entity_axes")
         )
 
-    def read(self, header: m.FrameHeader, parts: Sequence[Part]) -> Frame:
+    def read(self, header: m.Capture, parts: Sequence[Part]) -> Frame:
         try:
             return self._read(header, parts)
         except PaintoverError as error:
             error.index = header.index
             raise
 
-    def _read(self, header: m.FrameHeader, parts: Sequence[Part]) -> Frame:
+    def _read(self, header: m.Capture, parts: Sequence[Part]) -> Frame:
         size, origin = (header.width, header.height), np.array(header.origin or (0, 0, 0))
         given = {name: image for name, (field, _, _) in _IMAGES.items() if (image := getattr(header, field))}
         if (total := sum(pixels.unpacked_bytes(image, size) for image in given.values())) > m.MAX_MESSAGE_BYTES:

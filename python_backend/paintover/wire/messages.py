@@ -1,4 +1,4 @@
-"""Every message of protocol version 1. The first part of a ZeroMQ message is one of these as JSON; images follow."""
+"""The painting messages of protocol 1. The first part of a ZeroMQ message is one of these as JSON; images follow."""
 
 from typing import Annotated, Generic, Literal, Self, TypeVar
 
@@ -107,7 +107,7 @@ class Hello(Model):
     type: Literal["hello"] = "hello"
     protocol: int
     client: Name = ""
-    mode: Mode = "exact"
+    mode: Annotated[Mode | Literal["record"], Field(description="Only a recorder takes record.")] = "exact"
     conventions: Conventions = Conventions()
     style: StyleRequest = StyleRequest()
     seed: Count = 0
@@ -116,10 +116,9 @@ class Hello(Model):
     token: Name | None = None
 
 
-class FrameHeader(Model):
+class Capture(Model):
     """One tick. Every image has the same width and height."""
 
-    type: Literal["frame"] = "frame"
     index: Count
     time_s: Number
     width: Side
@@ -141,6 +140,18 @@ class FrameHeader(Model):
     level: Name | None = None
     player_input: Annotated[dict[Name, float], Field(max_length=256)] = {}
     instructions: Annotated[dict[Name, Name], Field(max_length=64)] = {}
+
+
+class FrameHeader(Capture):
+    """A tick to paint."""
+
+    type: Literal["frame"] = "frame"
+
+
+class Calibrate(Capture):
+    """A capture of the calibration scene, to be checked and not painted."""
+
+    type: Literal["calibrate"] = "calibrate"
 
 
 class SetStyle(StyleRequest):
@@ -199,6 +210,18 @@ class StyleSet(Model):
     notices: list[str] = []
 
 
+class Finding(Model):
+    check: Annotated[str, Field(description="flip, pitch, gamma, depth_scale, field_of_view, ids; more may be added.")]
+    passed: bool
+    message: Annotated[str, Field(description="What was measured and, on a failure, the fix.")]
+
+
+class Calibration(Model):
+    type: Literal["calibration"] = "calibration"
+    passed: bool
+    findings: list[Finding]
+
+
 class Flushed(Model):
     type: Literal["flushed"] = "flushed"
 
@@ -217,7 +240,7 @@ class Error(Model):
     index: int | None = None
 
 
-ToServer = Hello | FrameHeader | SetStyle | Flush | Ping | Bye
-ToClient = Welcome | ReplyHeader | StyleSet | Flushed | Pong | Error
+ToServer = Hello | FrameHeader | Calibrate | SetStyle | Flush | Ping | Bye
+ToClient = Welcome | ReplyHeader | StyleSet | Calibration | Flushed | Pong | Error
 TO_SERVER: TypeAdapter[ToServer] = TypeAdapter(Annotated[ToServer, Field(discriminator="type")])
 TO_CLIENT: TypeAdapter[ToClient] = TypeAdapter(Annotated[ToClient, Field(discriminator="type")])

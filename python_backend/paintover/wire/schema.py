@@ -3,10 +3,14 @@
 import json
 import sys
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from pydantic import TypeAdapter
 
+from paintover.wire import directing
 from paintover.wire import messages as m
+from paintover.wire.directing_golden import directing_golden
 from paintover.wire.headers import dump
 
 
@@ -44,7 +48,10 @@ def _golden() -> dict[str, tuple[m.Model, list[bytes]]]:
         protocol=m.PROTOCOL, renderer="nano", chunk_frames=8, credit=16, heartbeat_s=1, timeout_s=20,
         styles=["desert", "village"], style="village",
     )  # fmt: skip
-    return {
+    finding = m.Finding(check="flip", passed=False, message="depth is upside down. Set its row_order to bottom_first.")
+    return directing_golden(frame, images) | {
+        "calibrate": (m.Calibrate.model_validate(frame.model_dump(exclude={"type"})), images),
+        "calibration": (m.Calibration(passed=False, findings=[finding]), []),
         "hello": (m.Hello(protocol=m.PROTOCOL, client="golden", conventions=conventions, reply_format="bgra8"), []),
         "frame": (frame, images),
         "set_style": (m.SetStyle(name="desert", strength=0.75), []),
@@ -63,7 +70,11 @@ def _golden() -> dict[str, tuple[m.Model, list[bytes]]]:
 def files() -> dict[str, str]:
     """The text of every file in shared_schema/, by relative path."""
     documents: dict[str, object] = {}
-    for name, adapter in (("to_server", m.TO_SERVER), ("to_client", m.TO_CLIENT)):
+    adapters: dict[str, TypeAdapter[Any]] = {
+        "to_server": m.TO_SERVER, "to_client": m.TO_CLIENT,
+        "to_recorder": directing.TO_RECORDER, "to_engine": directing.TO_ENGINE,
+    }  # fmt: skip
+    for name, adapter in adapters.items():
         documents[f"{name}.schema.json"] = {
             "$schema": "https://json-schema.org/draft/2020-12/schema",
             **adapter.json_schema(),

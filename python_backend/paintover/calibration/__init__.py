@@ -1,0 +1,1 @@
+"""Checks an engine's capture of a known scene."""

@@ -1,0 +1,5 @@
+"""The commands that concern an engine's project."""
+
+import typer
+
+app = typer.Typer()
