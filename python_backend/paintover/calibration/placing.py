@@ -66,12 +66,12 @@ def find_placement(mask: Array, *, any_zoom: bool = True) -> Placement | None:
 
     def overlap(placement: Placement, step: int = 1) -> float:
         ours, theirs = placement.applied_to(truth, step), mask[::step, ::step]
-        return np.count_nonzero(ours & theirs) / max(np.count_nonzero(ours | theirs), 1)
+        return int(np.count_nonzero(ours & theirs)) / max(int(np.count_nonzero(ours | theirs)), 1)
 
     if overlap(Placement()) > 0.995:
         return Placement()
     zooms = (1.06 ** np.arange(-20, 15)).tolist() if any_zoom else [1.0]
-    guesses = (Placement(*flips, zoom, zoom) for flips in product((False, True), repeat=2) for zoom in zooms)
+    guesses = (Placement(y, x, zoom, zoom) for y, x, zoom in product((False, True), (False, True), zooms))
     best = max(guesses, key=lambda guess: overlap(guess, 6))
     for ratio, step in ((1.08, 4), (1.03, 4), (1.01, 2), (1.003, 1)) if any_zoom else ():
         for _ in range(3):

@@ -1,0 +1,19 @@
+#include <cstdio>
+#include <cstdlib>
+
+#include "host.h"
+
+int main(int count, char** words) {
+    const std::vector<std::string> arguments(words + 1, words + count);
+    const std::string command = arguments.empty() ? "" : arguments[0];
+    if (command == "drive") return host::drive();
+    if (command == "record" && count > 2) {
+        const char* token = std::getenv("PAINTOVER_TOKEN");
+        const double patience_s = count > 3 ? std::atof(words[3]) : 60;
+        return host::record({arguments[1], "Unreal host", token ? token : "", patience_s}, count > 4 ? std::atoi(words[4]) : 0);
+    }
+    if (command == "fuzz" && count > 3) return host::fuzz(std::atol(words[2]), {arguments.begin() + 2, arguments.end()});
+    if (command == "bench" && count > 2) return host::bench(arguments[1]);
+    std::fputs("Usage: host drive | record ADDRESS [PATIENCE_S [WARM_UP_TICKS]] | fuzz ROUNDS SEED... | bench ADDRESS\n", stderr);
+    return 2;
+}

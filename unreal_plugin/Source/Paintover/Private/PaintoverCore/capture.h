@@ -1,0 +1,65 @@
+// What the engine saw in one tick.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "PaintoverCore/basics.h"
+#include "PaintoverCore/geometry.h"
+
+namespace paintover {
+
+// `format` is the protocol's name for it. The top row comes first.
+struct Image {
+    std::string format;
+    size_t row_pitch = 0;
+    Part bytes;
+
+    const uint8_t* row(int index) const { return bytes->data() + static_cast<size_t>(index) * row_pitch; }
+    bool holds(PixelSize size) const;
+};
+
+size_t pixel_bytes(const std::string& format);
+
+// Copies a mapped readback in one piece, padding and all. The last row's padding may not be mapped, and is left out.
+Image copy_rows(const void* mapped, const std::string& format, int pitch_in_pixels, PixelSize size);
+
+struct Entity {
+    uint32_t id = 0;
+    std::string kind;
+    // A proxy colour's name or #rrggbb. Empty for a thing that keeps its own look, such as a door.
+    std::string color;
+    // The centre of its box.
+    Pose pose;
+    Vec3 size;
+    std::string group;
+    int64_t generation = 0;
+    std::optional<double> travelled;
+    // The stencil value that it was drawn with.
+    uint8_t slot = 0;
+};
+
+struct Capture {
+    double time_s = 0;
+    // By `now_s`, when the engine was told to draw it.
+    double captured_at_s = 0;
+    PixelSize size;
+    // By their fields in the protocol, with three more that `develop` turns into those:
+    // stencil (in red), cues (the colour again, with what stays unpainted) and surface (metallic red, roughness green).
+    std::map<std::string, Image> images;
+    Camera camera;
+    std::vector<Entity> entities;
+    std::optional<Vec3> origin;
+    std::optional<Vec3> sun_direction;
+    bool cut = false;
+    std::string level;
+    std::map<std::string, double> player_input;
+    // For a level whose entities wear their own materials.
+    bool tint_entities = false;
+    // For a stage that has no sky.
+    bool fill_sky = false;
+    std::vector<std::string> notices;
+};
+
+}  // namespace paintover

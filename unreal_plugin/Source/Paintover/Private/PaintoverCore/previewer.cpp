@@ -1,0 +1,211 @@
+#include "PaintoverCore/previewer.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "PaintoverCore/develop.h"
+
+namespace paintover {
+namespace {
+
+// One frame travels while another is answered. More would only add latency.
+constexpr size_t kMostUnanswered = 2;
+constexpr size_t kMostSpent = 4;
+constexpr double kStalledS = 1.5;
+constexpr double kEditPauseS = 0.35;
+
+Picture unpainted_picture(Capture& capture) {
+    const auto cues = capture.images.find("cues");
+    const Image& blockout = cues == capture.images.end() ? capture.images["color"] : cues->second;
+    return {capture.size, blockout, {}, capture.captured_at_s};
+}
+
+}  // namespace
+
+Message Style::message() const {
+    Message request = plain_message("set_style");
+    if (!name.empty()) request.header.set("name", name);
+    if (strength) request.header.set("strength", *strength);
+    if (!prompt.empty()) request.header.set("prompt", prompt);
+    return request;
+}
+
+Previewer::Previewer(const PreviewOptions& options, Dialler dialler)
+    : link_({options.address, hello_header(options.client, "live", options.token, options.seed), "paintover serve", true},
+            std::move(dialler), *this) {}
+
+Previewer::~Previewer() {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    waiting_.reset();
+}
+
+bool Previewer::stalled() const { return !sent_.empty() && now_s() - sent_.begin()->second.sent_at_s > kStalledS; }
+
+bool Previewer::wants_capture() const {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    return !waiting_ || stalled();
+}
+
+void Previewer::offer(Capture capture) {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    cut_owed_ = cut_owed_ || capture.cut;
+    if (capture.size.count() == 0) return;
+    if (!status_.connected || stalled()) {
+        Picture picture = unpainted_picture(capture);
+        if (picture.blockout.holds(picture.size)) picture_ = std::move(picture);
+    }
+    if (!status_.connected) return;
+    if (waiting_) {
+        ++status_.dropped;
+        if (spent_.size() < kMostSpent) spent_.push_back(std::move(*waiting_));
+    }
+    waiting_ = std::move(capture);
+}
+
+std::optional<Picture> Previewer::take_picture() {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    return std::exchange(picture_, std::nullopt);
+}
+
+void Previewer::note_shown(double captured_at_s) {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    const double latency_s = now_s() - captured_at_s;
+    status_.latency_s += (latency_s - status_.latency_s) * (status_.latency_s > 0 ? 0.2 : 1);
+}
+
+void Previewer::set_style(const Style& style) {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    style_due_s_ = now_s() + (style.name == style_.name ? kEditPauseS : 0);
+    style_ = style;
+}
+
+void Previewer::calibrate(Capture capture) {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    to_calibrate_ = std::move(capture);
+}
+
+std::optional<Calibration> Previewer::take_calibration() {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    return std::exchange(calibration_, std::nullopt);
+}
+
+PreviewStatus Previewer::status() const {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    PreviewStatus current = status_;
+    if (stalled()) current.trouble = "The backend is slow to answer, so the blockout shows. Lower the capture size.";
+    return current;
+}
+
+std::vector<std::string> Previewer::take_notices() {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    return notices_.take();
+}
+
+void Previewer::on_welcome(const Json& welcome) {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    status_.connected = true;
+    status_.trouble.clear();
+    status_.renderer = welcome["renderer"].text();
+    status_.styles = texts(welcome["styles"]);
+    status_.style = default_style_ = welcome["style"].text();
+    notices_.add(texts(welcome["notices"]));
+    // The style is not in the hello, where an unknown name would leave the user without the list of known ones.
+    if (!style_.name.empty() || style_.strength || !style_.prompt.empty()) style_due_s_ = now_s();
+}
+
+void Previewer::on_lost(const std::string& why, bool) {
+    std::vector<Capture> spent;
+    const std::lock_guard<std::mutex> lock(mutex_);
+    status_.connected = false;
+    status_.trouble = why;
+    status_.reply_status.clear();
+    status_.paint_age_s = 0;
+    spent.swap(spent_);
+    sent_.clear();
+    waiting_.reset();
+    if (calibrating_ || to_calibrate_) calibration_ = Calibration{false, why};
+    calibrating_ = false;
+    to_calibrate_.reset();
+}
+
+void Previewer::on_message(const Message& message) {
+    const Json& header = message.header;
+    const bool is_error = message.type() == "error";
+    if (message.type() == "reply" || (is_error && header["index"].present())) show(read_reply(message));
+    const std::lock_guard<std::mutex> lock(mutex_);
+    notices_.add(texts(header["notices"]));
+    if (is_error) notices_.add(header["message"].text());
+    if (message.type() == "style_set") status_.style = header["style"].text();
+    if (calibrating_ && (message.type() == "calibration" || (is_error && header["code"].text() != "style"))) {
+        calibration_ = is_error ? Calibration{false, header["message"].text()} : read_calibration(header);
+        calibrating_ = false;
+    }
+}
+
+void Previewer::show(const Reply& reply) {
+    std::unique_lock<std::mutex> lock(mutex_);
+    const auto found = sent_.find(reply.index);
+    if (found == sent_.end()) return;
+    Sent sent = std::move(found->second);
+    sent_.erase(sent_.begin(), std::next(found));
+    lock.unlock();
+
+    const bool fits = reply.color.bytes && reply.size == sent.picture.size;
+    if (fits) sent.picture.paint = sent.cues ? with_cues(reply.color, *sent.cues, reply.size) : reply.color;
+
+    lock.lock();
+    picture_ = sent.picture;
+    ++status_.answered;
+    status_.reply_status = reply.status;
+    status_.trouble = reply.color.bytes && !fits ? "A reply is not its frame's size. Update the backend." : reply.reason;
+    status_.paint_age_s = reply.paint_age_s;
+    status_.passed_over = std::max(status_.passed_over, reply.passed_over);
+}
+
+std::optional<Message> Previewer::next_message() {
+    std::vector<Capture> spent;
+    std::unique_lock<std::mutex> lock(mutex_);
+    spent.swap(spent_);
+    if (style_due_s_ && now_s() >= *style_due_s_) {
+        style_due_s_.reset();
+        // Only with a name does the backend put back what the request leaves out.
+        Style named = style_;
+        if (named.name.empty()) named.name = default_style_;
+        return named.message();
+    }
+    const bool calibrates = to_calibrate_.has_value();
+    if (!calibrates && (!waiting_ || sent_.size() >= kMostUnanswered)) return std::nullopt;
+    Capture capture = *std::exchange(calibrates ? to_calibrate_ : waiting_, std::nullopt);
+    if (!calibrates) capture.cut = std::exchange(cut_owed_, false);
+    lock.unlock();
+    return calibrates ? calibration_message(std::move(capture)) : frame_message(std::move(capture));
+}
+
+std::optional<Message> Previewer::frame_message(Capture capture) {
+    Sent sent{unpainted_picture(capture), std::nullopt, now_s()};
+    if (capture.images.count("cues") > 0) {
+        sent.cues = Cues{capture.images["color"], capture.images["cues"], capture.images["stencil"]};
+    }
+    const std::string fault = develop(capture);
+    {
+        const std::lock_guard<std::mutex> lock(mutex_);
+        notices_.add(capture.notices);
+        if (!fault.empty()) {
+            status_.trouble = fault;
+            return std::nullopt;
+        }
+        sent_[next_index_] = std::move(sent);
+    }
+    return capture_message("frame", next_index_++, capture);
+}
+
+std::optional<Message> Previewer::calibration_message(Capture capture) {
+    const std::string fault = develop(capture);
+    const std::lock_guard<std::mutex> lock(mutex_);
+    calibrating_ = fault.empty();
+    if (calibrating_) return capture_message("calibrate", next_index_++, capture);
+    calibration_ = Calibration{false, fault};
+    return std::nullopt;
+}
+
+}  // namespace paintover

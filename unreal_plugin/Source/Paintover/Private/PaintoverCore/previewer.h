@@ -1,0 +1,110 @@
+// A live session: takes the newest capture, and gives back the newest picture. No call waits for the network.
+#pragma once
+
+#include "PaintoverCore/calibration.h"
+#include "PaintoverCore/cues.h"
+#include "PaintoverCore/link.h"
+#include "PaintoverCore/notices.h"
+#include "PaintoverCore/reply.h"
+
+namespace paintover {
+
+struct Style {
+    // What is left empty is the backend's choice.
+    std::string name;
+    std::optional<double> strength;
+    std::string prompt;
+
+    Message message() const;
+};
+
+// One tick, as the engine drew it and as it was painted.
+struct Picture {
+    PixelSize size;
+    Image blockout;
+    // Without bytes if the backend gave none.
+    Image paint;
+    double captured_at_s = 0;
+};
+
+struct PreviewStatus {
+    bool connected = false;
+    // Why there is no paint, and what to do; empty if all is well.
+    std::string trouble = "Connecting.";
+    std::string renderer;
+    std::vector<std::string> styles;
+    std::string style;
+    std::string reply_status;
+    double paint_age_s = 0;
+    // From capture to display, smoothed.
+    double latency_s = 0;
+    int64_t answered = 0;
+    // Captures that a newer one replaced before they were sent.
+    int64_t dropped = 0;
+    int64_t passed_over = 0;
+};
+
+struct PreviewOptions {
+    std::string address, client, token;
+    int64_t seed = 0;
+};
+
+class Previewer final : private LinkUser {
+public:
+    Previewer(const PreviewOptions& options, Dialler dialler);
+    ~Previewer() override;
+
+    // False while a capture already waits, so that the engine can save itself drawing another.
+    bool wants_capture() const;
+    // While the backend is away or stalled, the capture comes straight back as a picture without paint.
+    void offer(Capture capture);
+    std::optional<Picture> take_picture();
+    // The picture of that capture has reached the screen.
+    void note_shown(double captured_at_s);
+
+    // A new name is sent at once, and other edits when they pause. It is sent again after a reconnect.
+    void set_style(const Style& style);
+    void calibrate(Capture capture);
+    std::optional<Calibration> take_calibration();
+
+    PreviewStatus status() const;
+    std::vector<std::string> take_notices();
+
+private:
+    struct Sent {
+        Picture picture;
+        std::optional<Cues> cues;
+        double sent_at_s = 0;
+    };
+
+    void on_welcome(const Json& welcome) override;
+    void on_message(const Message& message) override;
+    void on_lost(const std::string& why, bool refused) override;
+    std::optional<Message> next_message() override;
+
+    std::optional<Message> frame_message(Capture capture);
+    std::optional<Message> calibration_message(Capture capture);
+    void show(const Reply& reply);
+    bool stalled() const;
+
+    mutable std::mutex mutex_;
+    PreviewStatus status_;
+    Notices notices_;
+    std::optional<Capture> waiting_;
+    // Freed by the link's thread, since giving megabytes back to the system is slow.
+    std::vector<Capture> spent_;
+    bool cut_owed_ = false;
+    std::map<int64_t, Sent> sent_;
+    int64_t next_index_ = 0;
+    std::optional<Picture> picture_;
+    Style style_;
+    std::string default_style_;
+    std::optional<double> style_due_s_;
+    std::optional<Capture> to_calibrate_;
+    bool calibrating_ = false;
+    std::optional<Calibration> calibration_;
+    // Last, so that its thread starts after everything that it uses and ends before.
+    Link link_;
+};
+
+}  // namespace paintover
