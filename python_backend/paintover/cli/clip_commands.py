@@ -1,27 +1,57 @@
 """The commands that make, paint and judge clips and videos. Each imports what it needs, so that `--help` is quick."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from paintover.cli.options import Output, RendererName
 from paintover.renderers.registry import DEFAULT_RENDERER
 from paintover.renderers.styles import DEFAULT_STYLE, find_style
+from paintover.wire.directing import RECORDER_ADDRESS
 
 app = typer.Typer()
 
 
 @app.command()
 def render(
-    video: Path,
+    source: Annotated[Path, typer.Argument(metavar="VIDEO_OR_CLIP")],
     output: Output,
     renderer: RendererName = DEFAULT_RENDERER,
     style: Annotated[str, typer.Option(metavar="NAME_OR_PATH")] = DEFAULT_STYLE,
     strength: Annotated[float | None, typer.Option(help="Multiplies the style's LoRA, 0 to 2.")] = None,
     seed: Annotated[int, typer.Option(min=0, max=2**53 - 1)] = 0,
 ) -> None:
-    """Paint a video file, keeping its size, timing, sound and orientation."""
-    from paintover.cli.render import render_video
+    """Paint a clip with its geometry, or a video file, keeping its size, timing, sound and orientation."""
+    from paintover.cli.render import run_render
 
-    render_video(video, output, renderer, find_style(style).adjusted(strength), seed)
+    run_render(source, output, renderer, find_style(style).adjusted(strength), seed)
+
+
+@app.command()
+def record(
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="CLIP_DIR", help="The clip, or a folder of clips.")],
+    scenario: Annotated[Path | None, typer.Argument(metavar="SCENARIO.toml")] = None,
+    engine: Literal["sandbox", "unreal", "unity"] | None = None,
+    address: Annotated[str, typer.Option(help="Where an engine connects.")] = RECORDER_ADDRESS,
+    play: Annotated[bool, typer.Option("--play", help="Record a person's play, from any engine or client.")] = False,
+    clips: Annotated[int | None, typer.Option(min=1, help="How many, in place of the scenario's number.")] = None,
+    only: Annotated[int | None, typer.Option(min=0, help="Record just the clip of this number.")] = None,
+    frames: Annotated[int | None, typer.Option(min=1, help="In place of the scenario's number.")] = None,
+    size: Annotated[str | None, typer.Option(metavar="WxH", help="Another size, with the same framing.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Check the scenario and list its clips.")] = False,
+    timeout: Annotated[float, typer.Option(min=0.1, help="The most seconds to wait for an engine.")] = 600,
+) -> None:
+    """Play a scenario in the sandbox or a connected engine, and write paired clips. Run it again to resume."""
+    from paintover.cli.record import Wishes, record_play, record_scenario
+
+    wishes = Wishes(output, engine, address, clips, only, frames, size, dry_run, timeout)
+    (record_play if play else record_scenario)(scenario, wishes)
+
+
+@app.command()
+def validate(folder: Annotated[Path, typer.Argument(metavar="CLIPS_DIR")]) -> None:
+    """Check that each clip is whole, that its streams are of one tick, and that it keeps its schedule."""
+    from paintover.cli.record import validate_clips
+
+    validate_clips(folder)

@@ -10,6 +10,8 @@ import cv2
 import numpy as np
 
 from paintover.cli.progress import tracked
+from paintover.clips.clip import Clip
+from paintover.clips.manifest import BLOCKOUT
 from paintover.clips.video_in import Picture, VideoReader
 from paintover.clips.video_out import check_output, write_video
 from paintover.errors import PaintoverError
@@ -39,6 +41,33 @@ def _painted(video: VideoReader, stream: Stream) -> Iterator[Picture]:
         for notice in stream.take_notices():
             log.warning(notice)
         yield replace(waiting.popleft(), color=painted.color)
+
+
+def painted_clip(clip: Clip, stream: Stream) -> Iterator[Picture]:
+    """The clip's frames painted, with the timing of its blockout."""
+    with VideoReader(clip.folder / BLOCKOUT) as video:
+        for picture, painted in zip(video, stream.paint_all(clip.frames()), strict=True):
+            for notice in stream.take_notices():
+                log.warning(notice)
+            yield replace(picture, color=painted.color)
+
+
+def render_clip(clip: Clip, output: Path, stream: Stream) -> None:
+    with VideoReader(clip.folder / BLOCKOUT) as video:
+        layout = video.layout
+    write_video(output, layout, tracked(painted_clip(clip, stream), clip.manifest.frames, "Painting"))
+
+
+def run_render(source: Path, output: Path, renderer_name: str, style: Style, seed: int) -> None:
+    check_output(output)
+    if source.is_dir():
+        clip = Clip(source)
+        if output.name in clip.manifest.hashes and output.exists() and output.samefile(source / output.name):
+            raise PaintoverError(f"{output} is part of the clip. Give another name after -o.")
+        render_clip(clip, output, Stream(load_renderer(renderer_name), style, seed))
+        print(f"Wrote {output}")
+    else:
+        render_video(source, output, renderer_name, style, seed)
 
 
 def render_video(source: Path, output: Path, renderer_name: str, style: Style, seed: int) -> None:

@@ -1,1 +1,1 @@
-"""Frames on disk: video files and recordings."""
+"""Recorded clips and video files."""

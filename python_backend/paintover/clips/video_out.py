@@ -1,8 +1,8 @@
 """Writes H.264 video with a source's size, timing, orientation and sound."""
 
 import math
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
@@ -82,8 +82,9 @@ def _video_stream(output: av.container.OutputContainer, layout: Layout) -> Any:
     return stream
 
 
-def write_video(path: Path, layout: Layout, pictures: Iterable[Picture], sound_from: Path | None = None) -> None:
-    """Write upright pictures, one at a time. The file appears only once it is whole."""
+@contextmanager
+def video_writer(path: Path, layout: Layout, sound_from: Path | None = None) -> Iterator[Callable[[Picture], None]]:
+    """Yield a function that takes upright pictures, one at a time. The file appears only once it is whole."""
     check_output(path)
     try:
         with replacing(path) as partial, av.open(f"file:{partial}", "w") as output, ExitStack() as stack:
@@ -96,7 +97,7 @@ def write_video(path: Path, layout: Layout, pictures: Iterable[Picture], sound_f
                     packet.duration = durations.pop(packet.pts)
                     output.mux(packet)
 
-            for picture in pictures:
+            def write(picture: Picture) -> None:
                 frame = av.VideoFrame.from_ndarray(layout.stored(picture.color), format="rgb24").reformat(
                     format=stream.pix_fmt,
                     dst_colorspace=Colorspace.ITU709,
@@ -107,6 +108,8 @@ def write_video(path: Path, layout: Layout, pictures: Iterable[Picture], sound_f
                 mux(stream.encode(frame))
                 if sound:
                     sound.write_until(float(picture.pts * layout.time_base))
+
+            yield write
             mux(stream.encode())
             if sound:
                 sound.finish()
@@ -116,6 +119,13 @@ def write_video(path: Path, layout: Layout, pictures: Iterable[Picture], sound_f
         ) from error
 
 
-def steady_layout(size: tuple[int, int], rate: int) -> Layout:
+def write_video(path: Path, layout: Layout, pictures: Iterable[Picture], sound_from: Path | None = None) -> None:
+    with video_writer(path, layout, sound_from) as write:
+        for picture in pictures:
+            write(picture)
+
+
+def steady_layout(size: tuple[int, int], rate: float) -> Layout:
     """For pictures numbered 0, 1, 2 at a fixed rate."""
-    return Layout(size, Fraction(rate), Fraction(1, rate))
+    exact = Fraction(rate).limit_denominator(1001)
+    return Layout(size, exact, 1 / exact)

@@ -4,12 +4,20 @@ A finished vertex carries a colour and, in place of a surface, how much of the p
 stored as -1 - share.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from paintover.frame import Array, Class, Vec3
+from paintover.frame import Array, Entity, Vec3
+from paintover.proxies import SIZES_M, class_of, shape_of
 from paintover.sandbox.shapes import Triple, box, capsule, cylinder, placed, rotation, sphere, tagged
+from paintover.surfaces import STRIDE_M
 
-SIZES_M: dict[str, Vec3] = {"character": (0.7, 1.8, 0.7), "vehicle": (1.8, 1.5, 3.8), "pickup": (0.6, 0.6, 0.6)}
+ModelKey = tuple[str, str, int | None]
+
+# Each finished asset, and the kind that it is the default of.
+ASSETS = {"guard": "character", "car": "vehicle", "gem": "pickup", "crate": "prop"}
+ANIMATIONS = ("walk", "idle")
 POSES = 30
 
 _SKIN, _LEATHER, _STEEL = (0.95, 0.73, 0.57), (0.30, 0.19, 0.12), (0.74, 0.77, 0.82)
@@ -91,10 +99,43 @@ def _pickup() -> Array:
     return np.concatenate([*gem, _jointed(gem, (0, 0, 0), np.pi), band])
 
 
-def finished_model(kind: str, pose: int | None) -> Array:
-    return _character(pose) if kind == "character" else _vehicle() if kind == "vehicle" else _pickup()
+def _crate() -> Array:
+    parts = [
+        _part(box(), (0, 0, 0), (0.94, 0.94, 0.94), (0.6, 0.42, 0.24)),
+        _part(box(), (0, 0, 0), (0.96, 0.4, 0.96), team=1),
+    ]
+    for side in (-0.46, 0.46):
+        parts += [_part(box(), (0, side, 0), (1, 0.08, 1), _LEATHER)]
+        parts += [_part(box(), (side, 0, other), (0.09, 0.99, 0.09), _STEEL) for other in (-0.46, 0.46)]
+    return np.concatenate(parts)
 
 
-def proxy_model(kind: str, boxy: bool) -> Array:
-    form = box() if boxy or kind == "vehicle" else capsule() if kind == "character" else sphere()
-    return tagged(placed(form, size=SIZES_M[kind]), Class[kind.upper()], 0, 0, 0)
+@dataclass(frozen=True)
+class Costume:
+    """A proxy's shape and a finished asset. Whichever is None follows the entity's kind."""
+
+    shape: str | None = None
+    asset: str | None = None
+    still: bool = False
+
+
+def proxy_key(entity: Entity, costume: Costume, boxy: bool) -> ModelKey:
+    return "proxy", costume.shape or ("box" if boxy else shape_of(entity.kind)), class_of(entity.kind)
+
+
+def finished_key(entity: Entity, costume: Costume) -> ModelKey:
+    asset = costume.asset or next((name for name, kind in ASSETS.items() if kind == entity.kind), "crate")
+    if asset != "guard" or costume.still or not entity.travelled_m:
+        return "finished", asset, None
+    return "finished", asset, round(entity.travelled_m / STRIDE_M * POSES) % POSES
+
+
+def model(key: ModelKey) -> Array:
+    """A mesh in the unit cube, to be stretched to its entity's size."""
+    form, name, variant = key
+    if form == "proxy":
+        return tagged(
+            {"box": box, "capsule": capsule, "sphere": sphere, "cylinder": cylinder}[name](), variant or 0, 0, 0, 0
+        )
+    mesh = _character(variant) if name == "guard" else {"car": _vehicle, "gem": _pickup, "crate": _crate}[name]()
+    return placed(mesh, size=1 / np.array(SIZES_M[ASSETS[name]]))

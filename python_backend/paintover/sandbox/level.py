@@ -37,6 +37,7 @@ class Level:
     radius_m: float
     footpaths: list[Array] = field(default_factory=list)
     roads: list[Array] = field(default_factory=list)
+    markers: dict[str, Array] = field(default_factory=dict)
 
 
 class Builder:
@@ -67,15 +68,20 @@ class Builder:
 
 
 def load_gltf(path: Path) -> Level:
-    """A glTF scene as an unlabelled level; its finished look is chosen by slope alone."""
+    """A glTF scene as an unlabelled level; its finished look is chosen by slope alone. Empty nodes are markers."""
     import trimesh
 
     try:
-        corners = np.asarray(trimesh.load_scene(path).to_mesh().triangles)
+        scene = trimesh.load_scene(path)
+        corners = np.asarray(scene.to_mesh().triangles)
+        empties = set(scene.graph.nodes) - {*scene.graph.nodes_geometry, scene.graph.base_frame}
+        markers = {str(node): np.array(scene.graph[node][0][:3, 3]) for node in sorted(empties, key=str)}
     except Exception as error:  # trimesh raises whatever its parsers do
         raise PaintoverError(f"Cannot read {path} as glTF ({error}). Export the level as a .glb file.") from error
     if not len(corners):
         raise PaintoverError(f"{path} holds no triangles. Export the level with its meshes.")
     vertices = shapes.tagged(shapes.flat(corners), Class.UNLABELLED, 0, 0, 0).astype(np.float32)
     low, high = corners.min(axis=(0, 1)), corners.max(axis=(0, 1))
-    return Level(path.stem, vertices, vertices, (low + high) / 2, float(np.linalg.norm(high - low)) / 2)
+    return Level(
+        path.stem, vertices, vertices, (low + high) / 2, float(np.linalg.norm(high - low)) / 2, markers=markers
+    )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from paintover.frame import PROXY_COLORS, Array, Camera, Entity, look_at
-from paintover.sandbox.cast import SIZES_M
+from paintover.proxies import SIZES_M
 from paintover.sandbox.level import Level
 from paintover.sandbox.shapes import rotation
 

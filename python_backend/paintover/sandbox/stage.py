@@ -1,7 +1,7 @@
 """Draws a level and its entities, as the blockout or finished."""
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
 import cv2
@@ -9,11 +9,10 @@ import numpy as np
 
 from paintover.frame import PROXY_COLORS, Array, Camera, Class, Entity, Frame, Vec3, lens_of, look_at, rescaled
 from paintover.sandbox import cast, gl
+from paintover.sandbox.atmosphere import Atmosphere
 from paintover.sandbox.level import Level
 from paintover.sandbox.looks import Look
-from paintover.sandbox.patterns import rgb
 from paintover.sandbox.themes import THEMES, textures_of
-from paintover.surfaces import STRIDE_M
 
 DEFAULT_SUN: Vec3 = (0.48, 0.74, 0.47)
 _SAMPLERS = ("positions", "normals", "colors", "level_shadow", "actor_shadow", "lights", "tiles")
@@ -29,6 +28,11 @@ class Shot:
     entities: Sequence[Entity] = ()
     index: int = 0
     time_s: float = 0.0
+    costumes: Mapping[int, cast.Costume] = field(default_factory=dict)
+    atmosphere: Atmosphere = field(default_factory=Atmosphere)
+
+    def dressed(self) -> list[tuple[Entity, cast.Costume]]:
+        return [(entity, self.costumes.get(entity.id, cast.Costume())) for entity in self.entities]
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,21 +80,26 @@ class Stage:
 
     def load(self, level: Level, sun_direction: Vec3 = DEFAULT_SUN) -> None:
         """Make this the level that is drawn. `sun_direction` points at the sun."""
-        sun = np.array(sun_direction) / np.linalg.norm(sun_direction)
-        self._level_name, self._sun = level.name, sun
-        sun_view = np.linalg.inv(look_at(level.centre, level.centre - sun))
-        self._shadow_from_world = np.diag([1 / level.radius_m] * 2 + [0.7 / level.radius_m, 1]) @ sun_view
+        self._level = level
         for name, vertices in (("proxy", level.proxy), ("finished", level.finished)):
             for resource in self._meshes.pop(name, {}).values():
                 resource.release()
             self._upload(name, vertices)
+        self.light(sun_direction)
+
+    def light(self, sun_direction: Vec3) -> None:
+        """Move the sun, and draw the level's shadows again."""
+        level, self._sun = self._level, np.array(sun_direction) / np.linalg.norm(sun_direction)
+        sun_view = np.linalg.inv(look_at(level.centre, level.centre - self._sun))
+        self._shadow_from_world = np.diag([1 / level.radius_m] * 2 + [0.7 / level.radius_m, 1]) @ sun_view
+        for name in ("proxy", "finished"):
             self._shadows[name].clear(depth=1.0)
             self._draw(self._shadows[name], "shadow", self._shadow_from_world, [(name, None)])
 
     def blockout(self, shot: Shot, look: Look | None = None, *, labelled: bool = True) -> Frame:
         """The frame that an engine would send."""
         look = look or Look()
-        actors = [((e.kind, "proxy", look.boxy), e) for e in shot.entities]
+        actors = [(cast.proxy_key(e, costume, look.boxy), e) for e, costume in shot.dressed()]
         shared = self._fill_geometry("proxy", actors, shot.camera, shot.size, look.shadows)
         target = self._run("blockout", shot.size, [(4, "f1"), (2, "f4")], **(asdict(look) | shared))
         color_class, depth_id = target.read(0), target.read(1)
@@ -106,7 +115,7 @@ class Stage:
             camera=shot.camera,
             entities=shot.entities,
             sun_direction=(x, y, z),
-            level=self._level_name,
+            level=self._level.name,
         )
 
     def finished(
@@ -114,14 +123,14 @@ class Stage:
     ) -> Finished:
         """The finished look, with four samples a pixel. Without `labelled`, surfaces are dressed by slope alone."""
         size = (2 * shot.size[0], 2 * shot.size[1])
-        actors = [((e.kind, "finished", _pose_of(e)), e) for e in shot.entities]
+        actors = [(cast.finished_key(e, costume), e) for e, costume in shot.dressed()]
         shared = self._fill_geometry("finished", actors, rescaled(shot.camera, 2, 2), size, shadows)
         light = self._run("light", size, [(4, "f1")], labelled=labelled, **shared)
         light.textures[0].use(_SAMPLERS.index("lights"))
 
         def shade(name: str, output_buffer: int) -> Array:
             self._tiles_of(name).use(_SAMPLERS.index("tiles"))
-            values = {k: rgb(v) if isinstance(v, str) else v for k, v in vars(THEMES[name]).items() if k != "surfaces"}
+            values = shot.atmosphere.uniforms(THEMES[name])
             target = self._run("finished", size, [(4, "f1")], output_buffer=output_buffer, **values, **shared)
             return np.ascontiguousarray(cv2.resize(target.read(), shot.size, interpolation=cv2.INTER_AREA)[..., :3])
 
@@ -140,7 +149,7 @@ class Stage:
                 "roughness": finish[..., 1],
             }
         matte = cv2.resize((ids > 0).astype(np.float32), shot.size, interpolation=cv2.INTER_AREA)
-        colors = {name: shade(name, 0) for name in themes}
+        colors = {name: shot.atmosphere.with_precipitation(shade(name, 0), shot.time_s) for name in themes}
         return Finished(colors, ids[::2, ::2].astype(np.uint32), matte, light.read()[::2, ::2, 3].copy(), buffers)
 
     def _fill_geometry(
@@ -149,8 +158,7 @@ class Stage:
         """Draw the shadow and geometry buffers, bind them, and return the uniforms that go with them."""
         for key, _ in actors:
             if key not in self._meshes:
-                kind, form, variant = key
-                self._upload(key, (cast.proxy_model if form == "proxy" else cast.finished_model)(kind, variant))
+                self._upload(key, cast.model(key))
         clip = gl.clip_from_world(camera, size)
         actors = _near_view(actors, clip)
         if shadows:
@@ -178,10 +186,10 @@ class Stage:
         gl.set_uniforms(shader, clip_from_world=clip)
         for key, entity in items:
             if entity is None:
-                gl.set_uniforms(shader, world_from_model=np.eye(4), entity_id=0.0)
+                gl.set_uniforms(shader, world_from_model=np.eye(4), stretch=(1, 1, 1), entity_id=0.0)
             else:
-                team = PROXY_COLORS[entity.color]
-                gl.set_uniforms(shader, world_from_model=entity.world_from_entity, entity_id=entity.id, team=team)
+                gl.set_uniforms(shader, world_from_model=entity.world_from_entity, stretch=tuple(entity.size_m))
+                gl.set_uniforms(shader, entity_id=entity.id, team=PROXY_COLORS[entity.color])
             self._meshes[key][name].render()
 
     def _run(self, name: str, size: tuple[int, int], formats: list[tuple[int, str]], **uniforms: Any) -> gl.Target:
@@ -213,14 +221,8 @@ class Stage:
         return self._tiles[theme]
 
 
-def _pose_of(entity: Entity) -> int | None:
-    if entity.kind != "character" or not entity.travelled_m:
-        return None
-    return round(entity.travelled_m / STRIDE_M * cast.POSES) % cast.POSES
-
-
 def _near_view(actors: list[tuple[Any, Entity]], clip: Array) -> list[tuple[Any, Entity]]:
     """The actors that are in view, or near enough to throw a shadow into it."""
     planes = np.array([clip[3] + clip[0], clip[3] - clip[0], clip[3] + clip[1], clip[3] - clip[1]])
     planes /= np.linalg.norm(planes[:, :3], axis=1, keepdims=True)
-    return [(key, e) for key, e in actors if (planes @ e.world_from_entity[:, 3]).min() > -4.0]
+    return [(key, e) for key, e in actors if (planes @ e.world_from_entity[:, 3]).min() > -max(4.0, *e.size_m)]

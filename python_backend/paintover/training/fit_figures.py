@@ -8,8 +8,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from paintover.frame import PROXY_COLORS, Class, Entity, look_at
+from paintover.proxies import SIZES_M
 from paintover.renderers.nano import figures
-from paintover.sandbox.cast import SIZES_M
 from paintover.sandbox.level import Builder
 from paintover.sandbox.simulation import perspective
 from paintover.sandbox.stage import Shot, Stage

@@ -8,13 +8,13 @@ from typing import Annotated, Literal
 from pydantic import Field, TypeAdapter
 
 from paintover.frame import MAX_ENTITIES
+from paintover.proxies import Shape
 from paintover.wire import messages as m
 
 RECORDER_ADDRESS = "tcp://127.0.0.1:5578"
 FIRST_ENGINE_ID = 1_000_000
 """A timeline's ids are below this, and an engine numbers its own movable objects from it."""
 
-Shape = Literal["capsule", "box", "sphere", "cylinder"]
 Weather = Literal["clear", "overcast", "fog", "rain", "snow"]
 
 

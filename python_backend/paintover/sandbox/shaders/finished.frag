@@ -1,7 +1,7 @@
 uniform sampler2D lights;
 uniform sampler2DArray tiles;
 uniform vec3 zenith, horizon, cloud, sun, ambient, line;
-uniform float contour, haze_m, weathering;
+uniform float contour, haze_m, weathering, snow, wet;
 uniform int output_buffer;  // 0 the picture, 1 albedo, 2 metallic and roughness
 out vec4 result;
 
@@ -31,8 +31,11 @@ void main() {
     if (surface == UNKNOWN) {
         albedo = fetch(colors, pixel).rgb;
         shine = 0.25;  // Actors stay readable in shade.
+    } else if (surface != WATER && surface != GLOW) {
+        float lying = snow * smoothstep(0.45, 0.8, normal.y) * smoothstep(-0.3, 0.0, stain.r + 0.3 * (tile.g - 0.5));
+        albedo = mix(albedo * (1.0 - 0.25 * wet), vec3(0.93, 0.95, 1.0), lying);
     }
-    float gloss = surface == WATER || surface == GLOW ? 1.0 : 0.0;
+    float gloss = surface == WATER || surface == GLOW ? 1.0 : wet * step(0.9, normal.y);
     float metallic = surface == UNKNOWN && distance(albedo, vec3(0.74, 0.77, 0.82)) < 0.02 ? 1.0 : 0.0;
 
     vec3 sky_light = ambient * ambient * (1.0 + 0.2 * normal.y) * 1.02 * light.g;

@@ -1,0 +1,182 @@
+"""`paintover record` and `paintover validate`."""
+
+import logging
+import os
+import re
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+from paintover.cli.progress import counting
+from paintover.clips.clip import Clip, find_clips
+from paintover.clips.manifest import MANIFEST
+from paintover.errors import PaintoverError
+from paintover.frame import MAX_SIDE_PX
+from paintover.recording.connection import Connection
+from paintover.recording.director import Director
+from paintover.recording.jobs import SANDBOX, Job
+from paintover.recording.play import Play
+from paintover.recording.sandbox_host import sandbox_playing
+from paintover.scenarios.reading import read_script
+from paintover.scenarios.spec import Scenario
+from paintover.serving.server import ANY_LOCAL_PORT
+from paintover.validation.findings import Report
+from paintover.validation.validate import store_report, validate
+from paintover.wire.directing import RECORDER_ADDRESS
+
+log = logging.getLogger("paintover")
+
+_MOST_SHOWN = 6
+
+
+@dataclass(frozen=True)
+class Wishes:
+    output: Path
+    engine: str | None = None
+    address: str = RECORDER_ADDRESS
+    clips: int | None = None
+    only: int | None = None
+    frames: int | None = None
+    size: str | None = None
+    dry_run: bool = False
+    timeout_s: float = 600
+
+    def overrides(self) -> dict[str, int]:
+        return {key: value for key in ("clips", "frames") if (value := getattr(self, key))}
+
+    def resized(self, scenario: Scenario) -> Scenario:
+        if self.size is None:
+            return scenario
+        width, height = (
+            map(int, found.groups()) if (found := re.fullmatch(r"(\d{1,4})[xX](\d{1,4})", self.size)) else (0, 0)
+        )
+        if min(width, height) < 64 or max(width, height) > MAX_SIDE_PX:
+            raise PaintoverError(f"--size is {self.size!r}. Write it as 672x384, with sides from 64 to {MAX_SIDE_PX}.")
+        size_px = scenario.size_px and scenario.size_px * width / scenario.width
+        return scenario.model_copy(update={"width": width, "height": height, "size_px": size_px})
+
+
+def jobs_of(path: Path, wishes: Wishes) -> list[Job]:
+    script, output = read_script(path, **wishes.overrides()), wishes.output
+    for warning in script.warnings():
+        log.warning("Warning: %s", warning)
+    if wishes.only is not None and wishes.only >= script.clips:
+        raise PaintoverError(f"--only is {wishes.only}, but {path} has {script.clips} clips, from 0. Raise --clips.")
+    if script.clips > 1 and (output / MANIFEST).exists():
+        raise PaintoverError(f"{output} is itself a clip. Give another folder after -o for {script.clips} clips.")
+    numbers = range(script.clips) if wishes.only is None else [wishes.only]
+    return [
+        Job(
+            path,
+            wishes.resized(script.clip(n)),
+            n,
+            wishes.engine or SANDBOX,
+            output / f"clip-{n:04}" if script.clips > 1 else output,
+        )
+        for n in numbers
+    ]
+
+
+def _describe(job: Job) -> str:
+    s, origin = job.scenario, job.origin("")
+    facts = [f"{s.frames} frames at {s.fps:g} fps", f"{s.width}x{s.height}", f"{s.camera} camera", job.level, s.look]
+    facts += [s.size_px and f"{s.size_px:.0f} px", None if s.hour is None else f"hour {s.hour:.1f}", s.weather]  # type: ignore[list-item]
+    lines = [f"{job.folder}: " + ", ".join(filter(None, facts))]
+    for subject in origin.subjects:
+        counts = ", ".join(f"{p.count} from frame {p.frame}" for p in origin.plan if p.group == subject.name)
+        lines.append(f"  {subject.name} ({subject.color} {subject.shape}): {counts}")
+    return "\n".join(lines)
+
+
+def _tell(folder: Path, report: Report) -> None:
+    findings = sorted(report.findings, key=lambda finding: finding.severity)
+    for finding in findings[:_MOST_SHOWN]:
+        print(f"{folder}: {finding.severity}: {finding.message}")
+    if len(findings) > _MOST_SHOWN:
+        print(f"{folder}: {len(findings) - _MOST_SHOWN} more findings are in its validation.json.")
+
+
+def record_jobs(jobs: Sequence[Job], address: str = RECORDER_ADDRESS, timeout_s: float = 600) -> None:
+    """Record those that are not yet there. They share an engine."""
+    todo, token = [job for job in jobs if not job.is_done()], os.environ.get("PAINTOVER_TOKEN")
+    if len(todo) < len(jobs):
+        print(f"{len(jobs) - len(todo)} of {len(jobs)} clips are already recorded.", flush=True)
+    if not todo:
+        return
+    engine = todo[0].engine
+    with (
+        ExitStack() as sandbox,
+        Connection(ANY_LOCAL_PORT if engine == SANDBOX else address, token, timeout_s) as connection,
+    ):
+        if engine == SANDBOX:
+            sandbox.enter_context(sandbox_playing(connection.address, token))
+        else:
+            if any(job.scenario.level and job.level is None for job in todo):
+                log.warning(
+                    "The scenario names a level of the sandbox, so %s plays the level that it has open.", engine
+                )
+            print(f"The recorder is ready on {connection.address}. Start recording in {engine}.", flush=True)
+        with counting(sum(job.scenario.frames for job in todo), "Recording") as advance:
+            director = Director(connection, advance)
+            for job in todo:
+                _tell(job.folder, director.record(job))
+                print(f"Wrote {job.folder}", flush=True)
+
+
+def record_scenario(path: Path | None, wishes: Wishes) -> None:
+    if path is None:
+        raise PaintoverError("There is nothing to record. Give a scenario file, or --play to record a person's play.")
+    jobs = jobs_of(path, wishes)
+    if wishes.dry_run:
+        print("\n".join(map(_describe, jobs)))
+    else:
+        record_jobs(jobs, wishes.address, wishes.timeout_s)
+
+
+def record_play(path: Path | None, wishes: Wishes) -> None:
+    """A scenario, if there is one, gives only the clips' size, length and words."""
+    if wishes.engine == SANDBOX or wishes.only is not None or wishes.dry_run:
+        raise PaintoverError(
+            "--play records an engine or client that connects. Leave out the sandbox, --only and --dry-run."
+        )
+    if (wishes.output / MANIFEST).exists():
+        raise PaintoverError(f"{wishes.output} is itself a clip. Give another folder after -o.")
+    overrides = wishes.overrides()
+    settings = wishes.resized(read_script(path, **overrides).clip(0) if path else Scenario.model_validate(overrides))
+    with Connection(wishes.address, os.environ.get("PAINTOVER_TOKEN"), wishes.timeout_s, any_mode=True) as connection:
+        print(f"The recorder is ready on {connection.address}. Play, and disconnect to end.", flush=True)
+        play = Play(connection, settings, wishes.clips, wishes.engine)
+        with counting(wishes.clips and wishes.clips * settings.frames, "Recording") as advance:
+            folders = list(play.clips(wishes.output, advance))
+    # Only now, since validating between clips would make the game stutter.
+    for folder in folders:
+        clip = Clip(folder)
+        store_report(clip, report := validate(clip))
+        _tell(folder, report)
+        print(f"Wrote {folder}")
+    if play.fault or not folders:
+        raise PaintoverError(play.fault or "The engine left before it sent a frame. Check its log.")
+
+
+def validate_clips(folder: Path) -> None:
+    clips, failed = find_clips(folder), 0
+    for path in clips:
+        try:
+            report = validate(Clip(path))
+        except PaintoverError as error:
+            print(error)
+            failed += 1
+            continue
+        for finding in report.findings:
+            print(f"{path}: {finding.severity}: {finding.message}")
+        if report.passed:
+            print(
+                f"{path}: passed. Frames that prove one tick: "
+                + ", ".join(f"{k} {v}" for k, v in report.proven.items())
+            )
+        failed += not report.passed
+    if failed:
+        raise PaintoverError(
+            f"{failed} of {len(clips)} clips cannot be trusted. Mend the cause, and record them again."
+        )

@@ -1,0 +1,1 @@
+"""Directs an engine, and stores what it captures."""

@@ -1,0 +1,143 @@
+"""Records scripted clips: surveys the level, sends the timeline, and keeps what comes back if it can be trusted."""
+
+import logging
+import shutil
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from itertools import count, islice
+
+import numpy as np
+
+from paintover.clips.clip import Clip
+from paintover.clips.sheet import frames_to_show
+from paintover.clips.writer import ClipWriter
+from paintover.errors import PaintoverError
+from paintover.files import new_folder
+from paintover.frame import Array
+from paintover.recording.connection import CREDIT, Connection, EngineLeftError
+from paintover.recording.interpreter import Captured
+from paintover.recording.jobs import Job, training_caption
+from paintover.scenarios.site import Site
+from paintover.scenarios.timeline import Moment, timeline
+from paintover.validation.findings import Report
+from paintover.validation.validate import store_report, validate
+from paintover.wire import directing as d
+
+log = logging.getLogger("paintover")
+
+_ATTEMPTS, _DRIFT_M, _DRIFT_TURN = 3, 0.01, 0.01
+
+
+class Director:
+    """`on_frame` is called as each frame is stored."""
+
+    def __init__(self, connection: Connection, on_frame: Callable[[], None] = lambda: None) -> None:
+        self._connection, self._on_frame = connection, on_frame
+        self._surveyed: tuple[str | None, Site] | None = None
+        self._rolls, self._told = count(), set[str]()
+
+    def record(self, job: Job) -> Report:
+        for _ in range(_ATTEMPTS):
+            self._connection.await_engine()
+            try:
+                return self._record(job)
+            except EngineLeftError as error:
+                log.warning("%s %s will be recorded again once it is back.", error, job.folder)
+                self._surveyed = None
+        raise PaintoverError(f"The engine left {_ATTEMPTS} times during {job.folder}. Check its log, then run again.")
+
+    def _site(self, job: Job) -> Site:
+        if self._surveyed is None or self._surveyed[0] != job.level:
+            self._connection.send(d.Survey(level=job.level))
+            answer, parts = self._connection.receive("site")
+            while not isinstance(answer, d.Site):
+                answer, parts = self._connection.receive("site")
+            self._surveyed = job.level, self._connection.interpreter.site(answer, parts)
+        return self._surveyed[1]
+
+    def _record(self, job: Job) -> Report:
+        s = job.scenario
+        try:
+            site = self._site(job)
+            moments = timeline(s, site, job.number)
+        except EngineLeftError:
+            raise
+        except PaintoverError as error:
+            raise PaintoverError(f"{job.file}: {error}") from None
+        origin = job.origin(site.level)
+        roll = d.Roll(
+            clip=next(self._rolls), frames=s.frames, fps=s.fps, width=s.width, height=s.height, materials=s.materials,
+            look=s.look,
+        )  # fmt: skip
+        with new_folder(job.folder) as partial:
+            with ClipWriter(
+                partial, origin, frames_to_show(s.frames, [entry.frame for entry in origin.plan])
+            ) as writer:
+                for moment, take in self.takes(roll, moments):
+                    _check_obeyed(moment, take, roll)
+                    shapes = {actor.entity.id: actor.shape for actor in moment.cast}
+                    writer.add(take.frame, take.target, take.target_depth_m, shapes)
+                    self._on_frame()
+                writer.finish(training_caption(origin, s))
+            clip = Clip(partial)
+            store_report(clip, report := validate(clip))
+            rejected = job.folder.with_name(job.folder.name + ".rejected")
+            shutil.rmtree(rejected, ignore_errors=True)
+            if not report.passed:
+                partial.rename(rejected)
+                errors = " ".join(finding.message for finding in report.findings if finding.severity == "error")
+                raise PaintoverError(f"{job.folder} cannot be trusted, and is kept as {rejected.name}. {errors}")
+        return report
+
+    def takes(self, roll: d.Roll, moments: Iterable[Moment]) -> Iterator[tuple[Moment, Captured]]:
+        """Each moment with its capture. The engine is kept a few ticks ahead, so that it draws while we store."""
+        connection, upcoming, waiting = self._connection, iter(moments), deque[Moment]()
+        connection.send(roll)
+        while True:
+            for moment in islice(upcoming, CREDIT - len(waiting)):
+                connection.send(connection.interpreter.tick(roll.clip, moment))
+                waiting.append(moment)
+            if not waiting:
+                break
+            take, parts = connection.receive(f"take of frame {waiting[0].index}")
+            if not isinstance(take, d.Take) or take.clip != roll.clip:
+                continue
+            if (take.index, take.width, take.height) != (waiting[0].index, roll.width, roll.height):
+                raise PaintoverError(
+                    f"The engine sent frame {take.index} at {take.width}x{take.height}, where frame {waiting[0].index} "
+                    f"was due at {roll.width}x{roll.height}. It must answer every tick, in order, at the roll's size."
+                )
+            for notice in sorted(set(take.notices) - self._told):
+                self._told.add(notice)
+                log.warning(notice)
+            yield waiting.popleft(), connection.interpreter.captured(take, parts)
+        connection.send(d.Wrap(clip=roll.clip))
+
+
+def _strays(wanted: Array, found: Array) -> bool:
+    apart = np.abs(wanted - found)
+    return bool(apart[:3, 3].max() > _DRIFT_M or apart[:3, :3].max() > _DRIFT_TURN)
+
+
+def _disobedience(moment: Moment, take: Captured, roll: d.Roll) -> Iterator[str]:
+    frame, camera = take.frame, moment.camera
+    needed = {"target": take.target, "depth": frame.depth_m, "instances": frame.instances, "camera": frame.camera}
+    for name in (name for name, value in needed.items() if value is None):
+        yield f"has no {name}. A scripted take needs one"
+    if abs(frame.time_s - moment.time_s) > 0.1 / roll.fps:
+        yield f"has the time {frame.time_s:g} s, not {moment.time_s:g} s. Repeat the tick's time_s"
+    if camera and frame.camera:
+        lens_off = abs(frame.camera.fx / camera.fx - 1) > 0.005 or frame.camera.orthographic != camera.orthographic
+        if lens_off or _strays(camera.world_from_camera, frame.camera.world_from_camera):
+            yield "has another camera than its tick. Move the camera before capturing, and turn off what else moves it"
+    found = {entity.id: entity for entity in frame.entities}
+    for entity in (actor.entity for actor in moment.cast):
+        if entity.id not in found:
+            yield f"lacks entity {entity.id} of the {entity.group}. List the whole cast, seen or not"
+        elif _strays(entity.world_from_entity, found[entity.id].world_from_entity):
+            yield f"has entity {entity.id} away from its tick's pose. Move it before capturing, with physics off"
+
+
+def _check_obeyed(moment: Moment, take: Captured, roll: d.Roll) -> None:
+    for fault in _disobedience(moment, take, roll):
+        raise PaintoverError(f"The engine's take of frame {moment.index} {fault}.")

@@ -1,0 +1,26 @@
+"""Shows a timeline's moments on the stage."""
+
+from collections.abc import Iterator
+
+from paintover.sandbox.atmosphere import Atmosphere
+from paintover.sandbox.cast import ANIMATIONS, ASSETS, Costume
+from paintover.sandbox.stage import Shot
+from paintover.scenarios.timeline import Moment
+
+
+def shot_of(moment: Moment, size: tuple[int, int]) -> Shot:
+    assert moment.camera is not None
+    costumes = {
+        a.entity.id: Costume(a.shape, a.asset if a.asset in ASSETS else None, a.animation == "idle")
+        for a in moment.cast
+    }
+    entities = [actor.entity for actor in moment.cast]
+    atmosphere = Atmosphere(moment.hour, moment.weather or "clear")
+    return Shot(moment.camera, size, entities, moment.index, moment.time_s, costumes, atmosphere)
+
+
+def stand_ins(moment: Moment) -> Iterator[str]:
+    """A notice for each name that the sandbox lacks. A scenario written for an engine can still be tried here."""
+    for what, known in (("asset", ASSETS), ("animation", ANIMATIONS)):
+        for name in sorted({getattr(actor, what) for actor in moment.cast} - {None, *known}):
+            yield f"The sandbox has no {what} {name[:200]!r}, so it shows its own. It has {', '.join(known)}."

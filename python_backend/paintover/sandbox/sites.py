@@ -1,0 +1,44 @@
+"""The sandbox's levels by name, and what it tells a recorder of them."""
+
+from pathlib import Path
+
+import numpy as np
+
+from paintover.errors import PaintoverError
+from paintover.frame import Class
+from paintover.sandbox.generate import town, yard
+from paintover.sandbox.level import Level, load_gltf
+from paintover.scenarios.site import Line, Site
+from paintover.text_files import choices
+
+GENERATORS = {"town": town, "yard": yard}
+GLTF_SUFFIXES = (".glb", ".gltf")
+HELD_OUT_SEEDS = range(100, 1000)
+"""Generated levels that are kept for measuring. Nothing that ships is trained on them."""
+
+_FLOORS = (Class.UNLABELLED, Class.GROUND, Class.ROAD, Class.WALL)
+
+
+def open_level(name: str | None) -> Level:
+    """A generator and its seed, as in town-12, or the path of a glTF file."""
+    generator, _, seed = (name or "town-0").rpartition("-")
+    if generator in GENERATORS and seed.isdecimal():
+        return GENERATORS[generator](int(seed))
+    path = Path(name or "")
+    if path.suffix.lower() not in GLTF_SUFFIXES:
+        raise PaintoverError(
+            f"level is {name!r}, which is no .glb file or sandbox level. {choices(path.name, GENERATORS)}"
+        )
+    if not path.is_file():
+        raise PaintoverError(f"level names {path}, which does not exist. Give a path from the scenario's folder.")
+    return load_gltf(path)
+
+
+def site_of(level: Level) -> Site:
+    """Footpaths and roads are splines, numbered from 1, and the start of each footpath is a marker."""
+    triangles = level.proxy.reshape(-1, 3, level.proxy.shape[1])
+    floors = np.isin(triangles[:, 0, 6], _FLOORS) & (triangles[:, :, 4].mean(axis=1) > 0.5)
+    markers = {f"corner-{n}": points[0] for n, points in enumerate(level.footpaths, 1)}
+    routes = (("footpath", level.footpaths), ("road", level.roads))
+    splines = {f"{kind}-{n}": Line(points, True) for kind, lines in routes for n, points in enumerate(lines, 1)}
+    return Site(level.name, triangles[floors, :, :3], triangles[:, :, :3], markers | level.markers, splines)

@@ -1,0 +1,1 @@
+"""Scenario files, and their compilation into the state of every frame."""

@@ -1,0 +1,178 @@
+"""Reads a scenario file. Every fault names the file, the key and a remedy."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, get_args
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from paintover.errors import PaintoverError
+from paintover.frame import MAX_ENTITIES
+from paintover.scenarios import variation
+from paintover.scenarios.schedule import peak_of
+from paintover.scenarios.spec import COLORS, VERSION, Body, Change, Group, Scenario, Table
+from paintover.text_files import choices, read_toml
+
+_MOST_OPTIONS = 64
+_NEGATIVE = re.compile(
+    r"\b(no|not|never|none|nobody|nothing|neither|nor|without|cannot|avoid\w*|lack\w*|devoid|free of|\w+n['\u2019]t)\b",
+    re.I,
+)
+
+
+@dataclass(frozen=True)
+class Script:
+    """A checked scenario file, from which any of its clips can be drawn alone."""
+
+    path: Path
+    fields: Mapping[str, Any]
+    clips: int
+
+    def clip(self, number: int) -> Scenario:
+        return _scenario(self.path, self.fields, variation.drawing(self.fields.get("seed", 0), number))
+
+    def warnings(self) -> list[str]:
+        found = (text for scenario in _every_option(self.path, self.fields) for text in _doubts(scenario))
+        return [f"{self.path}: {text}" for text in dict.fromkeys(found)]
+
+
+def read_script(path: Path, **overrides: Any) -> Script:
+    fields = read_toml(path)
+    if not fields:
+        raise PaintoverError(f'{path} is empty. Give it at least a [[group]] table with a line name = "raiders".')
+    if fields.get("version", VERSION) != VERSION:
+        raise PaintoverError(
+            f"{path} has version {fields['version']!r}, and this release reads {VERSION}. "
+            "Correct it, or upgrade Paintover."
+        )
+    fields |= overrides
+    return Script(path, fields, _every_option(path, fields)[0].clips)
+
+
+def _every_option(path: Path, fields: Mapping[str, Any]) -> list[Scenario]:
+    """So that a mistake in one choice shows at once, and not an hour into a run."""
+    return [_scenario(path, fields, variation.nth_option(n)) for n in range(min(_longest(fields), _MOST_OPTIONS))]
+
+
+def _longest(value: Any) -> int:
+    if isinstance(value, Mapping):
+        return max(map(_longest, value.values()), default=1)
+    return max([1, len(value), *map(_longest, value)]) if isinstance(value, list) else 1
+
+
+def _scenario(path: Path, fields: Mapping[str, Any], pick: variation.Picker) -> Scenario:
+    try:
+        scenario = Scenario.model_validate(variation.settled(fields, Scenario, pick))
+        fault = next(_conflicts(scenario), None)
+    except PaintoverError as error:
+        fault = str(error)
+    except ValidationError as error:
+        # A misspelt key also leaves the true one missing, and the spelling is the fault to report.
+        fault = _worded(min(error.errors(), key=lambda detail: detail["type"] != "extra_forbidden"))
+    if fault:
+        raise PaintoverError(f"{path}: {fault}")
+    return scenario
+
+
+def _worded(fault: ErrorDetails) -> str:
+    key = "".join(f"[{step + 1}]" if isinstance(step, int) else f".{step}" for step in fault["loc"]).lstrip(".")
+    *tables, last = (step for step in fault["loc"] if isinstance(step, str))
+    model: type[Table] = Scenario
+    for name in tables:
+        model = variation.table_in(model.model_fields[name].annotation) or model
+    value, message = fault["input"], fault["msg"].replace("Input should", "It should")
+    match fault["type"]:
+        case "extra_forbidden" if tables and last in Scenario.model_fields:
+            return f"{key} is inside a table. Move {last} above the first table."
+        case "extra_forbidden" if not tables and last in Group.model_fields:
+            return f"{key} belongs to a group. Move it below a [[group]] line."
+        case "extra_forbidden":
+            return f"{key} is not a key. {choices(last, model.model_fields)}"
+        case "missing":
+            return f"{key} is missing. Add it."
+        case "literal_error":
+            options = get_args(next(variation.plain_types(model.model_fields[last].annotation)))
+            return f"{key} is {value!r}. {choices(str(value), options)}"
+        case "list_type" if key == "group":
+            return "group is not a list of tables. Begin each group with [[group]], in double brackets."
+        case "list_type" | "model_type" if last == "schedule":
+            return f"{key} is {value!r}. Write it as [{{ at_s = 2.0, count = 9 }}]."
+        case "model_type":
+            return f"{key} is not a table. Begin it with {'[player]' if last == 'player' else '[[group]]'}."
+        case "int_type" | "float_type" | "bool_type" if isinstance(value, str):
+            return f"{key} is {value!r}. {message}, written without quotes."
+    return f"{key} is {value!r}. {message}."
+
+
+def _conflicts(scenario: Scenario) -> Iterator[str]:
+    cast = scenario.cast
+    shown = cast[1:] if scenario.camera == "first_person" else cast
+    if not shown:
+        yield 'group is missing. Add a [[group]] table with a line name = "raiders".'
+    if len(cast) > len(COLORS):
+        yield f"group has {len(cast)} entries with the player, and there are {len(COLORS)} colours. Merge some."
+    if scenario.orthographic and scenario.camera == "first_person":
+        yield "orthographic does not suit a first_person camera. Remove it, or choose another camera."
+    names, colors = Counter(g.name for g in cast), Counter(g.color for g in cast)
+    for number, group in reversed(list(enumerate(cast[scenario.has_player :], 1))):
+        key = f"group[{number}]"
+        if names[group.name] > 1:
+            yield f"{key}.name is {group.name!r}, which is taken. Give each group its own name."
+        if colors[group.color] > 1:
+            spare = next((color for color in COLORS if color not in colors), "")
+            yield f"{key}.color is {group.color!r}, which is taken, and a colour stands for one look. Try {spare!r}."
+        yield from _group_conflicts(key, group)
+    if scenario.player:
+        yield from _route_conflicts("player", scenario.player)
+    peak = sum(peak_of(scenario, group) for group in cast)
+    if peak > MAX_ENTITIES:
+        yield f"group: the counts reach {peak}, and the limit is {MAX_ENTITIES}. Lower them, or give waves `times`."
+
+
+def _route_conflicts(key: str, body: Body) -> Iterator[str]:
+    if body.path and body.via:
+        yield f"{key} has both path and via. Keep path for a spline, or via for markers."
+
+
+def _group_conflicts(key: str, group: Group) -> Iterator[str]:
+    yield from _route_conflicts(key, group)
+    if (group.path or group.via) and group.movement != "path":
+        yield f'{key}.move is {group.move!r}, so its path would go unused. Set move = "path", or remove the path.'
+    if group.formation not in (None, "scatter") and group.movement in ("wander", "chase"):
+        yield f'{key}.formation cannot be kept by those who {group.movement}. Set move to "path" or "stand".'
+    if group.at and group.movement == "path":
+        yield f"{key}.at would go unused on a path. Give the markers to pass in via."
+    for number, change in enumerate(group.schedule, 1):
+        yield from _change_conflicts(f"{key}.schedule[{number}]", change)
+
+
+def _change_conflicts(key: str, change: Change) -> Iterator[str]:
+    if sum(value is not None for value in (change.count, change.add, change.remove)) != 1:
+        yield f"{key} needs exactly one of count, add and remove. Write it as {{ at_s = 2.0, count = 9 }}."
+    if change.times and not change.every_s:
+        yield f"{key}.times needs every_s, the time between waves. Add it."
+    if (change.add and change.how in ("die", "exit")) or (change.remove and change.how in ("spawn", "enter")):
+        yield f"{key}.how is {change.how!r}. Use spawn or enter with add, and die or exit with remove."
+
+
+def _doubts(scenario: Scenario) -> Iterator[str]:
+    texts = {
+        "description": scenario.description,
+        "style": scenario.style,
+        "player.description": scenario.player and scenario.player.description,
+    }
+    for number, group in enumerate(scenario.group, 1):
+        texts[f"group[{number}].description"] = group.description
+        for entry, change in enumerate(group.schedule, 1):
+            if scenario.frame_at(change.at_s) >= scenario.frames:
+                yield (
+                    f"group[{number}].schedule[{entry}].at_s is {change.at_s:g}, after the last frame, "
+                    "so that change does not happen. Lower it, or raise frames."
+                )
+    for key, text in texts.items():
+        if text and (found := _NEGATIVE.search(text)):
+            yield f"{key} says {found.group()!r}. A model tends to paint whatever is named, so say only what is there."

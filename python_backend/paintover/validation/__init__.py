@@ -1,0 +1,1 @@
+"""Checks a stored clip against itself and against its schedule."""
