@@ -18,12 +18,12 @@ VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 TORCH = "torch==2.13.0"
 TORCH_INDEX = "https://download.pytorch.org/whl/"
-# For each package manager: how to install, and the packages that give headless OpenGL.
-OPENGL_PACKAGES = {
-    "apt-get": ("install -y", "libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri"),
-    "dnf": ("install -y", "mesa-libEGL mesa-libGL mesa-dri-drivers"),
-    "zypper": ("install -y", "Mesa-libEGL1 Mesa-libGL1 Mesa-dri"),
-    "pacman": ("-S --needed --noconfirm", "mesa libglvnd"),
+# For each package manager: how to install, the packages for headless OpenGL, and those for g++ with its sanitizers.
+SYSTEM_PACKAGES = {
+    "apt-get": ("install -y", "libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri", "g++"),
+    "dnf": ("install -y", "mesa-libEGL mesa-libGL mesa-dri-drivers", "gcc-c++ libasan libubsan"),
+    "zypper": ("install -y", "Mesa-libEGL1 Mesa-libGL1 Mesa-dri", "gcc-c++"),
+    "pacman": ("-S --needed --noconfirm", "mesa libglvnd", "gcc"),
 }
 
 
@@ -38,7 +38,7 @@ def require(remedy: str, *command: "str | Path") -> None:
 
 def install_system(manager: str, packages: str) -> None:
     """Install as root, or through sudo where it asks no password. Otherwise say what to run."""
-    command = [manager, *OPENGL_PACKAGES[manager][0].split(), *packages.split()]
+    command = [manager, *SYSTEM_PACKAGES[manager][0].split(), *packages.split()]
     is_root = hasattr(os, "geteuid") and os.geteuid() == 0
     if is_root or (shutil.which("sudo") and succeeds("sudo", "-n", "true", quiet=True)):
         prefix = [] if is_root else ["sudo", "-n"]
@@ -53,9 +53,16 @@ def ensure_opengl() -> None:
     if platform.system() != "Linux":
         return
     has = {name: ctypes.util.find_library(name) for name in ("EGL", "GL", "EGL_mesa", "EGL_nvidia")}
-    manager = next(filter(shutil.which, OPENGL_PACKAGES), None)
+    manager = next(filter(shutil.which, SYSTEM_PACKAGES), None)
     if manager and not (has["EGL"] and has["GL"] and (has["EGL_mesa"] or has["EGL_nvidia"])):
-        install_system(manager, OPENGL_PACKAGES[manager][1])
+        install_system(manager, SYSTEM_PACKAGES[manager][1])
+
+
+def ensure_compiler() -> None:
+    """The Unreal plugin's core is tested under the address and undefined-behaviour sanitizers."""
+    manager = next(filter(shutil.which, SYSTEM_PACKAGES), None)
+    if manager and not (shutil.which("g++") and all(map(ctypes.util.find_library, ("asan", "ubsan")))):
+        install_system(manager, SYSTEM_PACKAGES[manager][2])
 
 
 def torch_build(system: str, nvidia_smi: str) -> "str | None":
@@ -108,6 +115,8 @@ def main() -> None:
     if action == "demo":
         sys.exit(subprocess.call([str(PYTHON), "-m", "paintover", "demo", *rest]))
     os.chdir(ROOT)
+    ensure_compiler()
+    require("Check the network and the messages above.", PYTHON, "tests/unity/unity_tools.py")
     for check in (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["pytest", *rest]):
         require("The messages above say why.", PYTHON, "-m", *check)
 

@@ -1,0 +1,161 @@
+using System;
+using System.IO;
+using Paintover.Core;
+using UnityEditor;
+using UnityEngine;
+
+namespace Paintover.Editor
+{
+    /// <summary>The Scene view, painted.</summary>
+    internal sealed class PreviewWindow : EditorWindow
+    {
+        const string Title = "Paintover";
+        const double HiddenAfterS = 1;
+        [SerializeField] string style = "", prompt = "";
+        [SerializeField] float strength = 1, wipe = 0;
+        SceneFollower follower;
+        [NonSerialized] string message;
+        MessageType messageType;
+        double drawnAt, repaintedAt;
+        bool calibrationAsked;
+        CalibrationReport shownReport;
+
+        [MenuItem("Window/Paintover/Preview")]
+        static void Open() => GetWindow<PreviewWindow>(Title);
+
+        [MenuItem("Window/Paintover/Calibrate")]
+        static void Calibrate()
+        {
+            var window = GetWindow<PreviewWindow>(Title);
+            window.calibrationAsked = true;
+            window.Show("Calibrating as soon as a backend is connected.", MessageType.Info);
+        }
+
+        void OnEnable() => (minSize, follower) = (new Vector2(420, 300), new SceneFollower(notice => Show(notice, MessageType.Warning)));
+
+        // Unity also calls this before a domain reload.
+        void OnDisable() => follower.Dispose();
+
+        void Update()
+        {
+            // A tab that is covered gets no OnGUI, and should cost neither the editor nor the backend anything.
+            follower.Update(style, strength, prompt, visible: Protocol.Now - drawnAt < HiddenAfterS);
+            Previewer previewer = follower.Previewer;
+            if (calibrationAsked && previewer != null && previewer.Session.Connected) calibrationAsked = !previewer.Calibrate();
+            if (previewer?.Session.Calibration is CalibrationReport report && report != shownReport)
+                Show((shownReport = report).Text, report.Passed ? MessageType.Info : MessageType.Error);
+            if (Protocol.Now - repaintedAt < (follower.IsResting ? 0.25 : 0.5 / PaintoverSettings.Current.frameRate)) return;
+            repaintedAt = Protocol.Now;
+            Repaint();
+        }
+
+        void OnGUI()
+        {
+            drawnAt = Protocol.Now;
+            Previewer previewer = follower.Previewer;
+            DrawToolbar(previewer);
+            prompt = EditorGUILayout.TextField(new GUIContent("Prompt", "Empty for the style's own. nano reads no prompts."), prompt);
+            strength = EditorGUILayout.Slider(new GUIContent("Strength", "1 leaves the style's own."), strength, 0, 2);
+            wipe = EditorGUILayout.Slider(new GUIContent("Wipe", "The blockout shows left of it. Drag in the picture too."), wipe, 0, 1);
+            Rect area = GUILayoutUtility.GetRect(16, 16, GUILayout.ExpandWidth(true), GUILayout.ExpandHeight(true));
+            if (previewer != null && previewer.Blockout != null) DrawPicture(area, previewer);
+            EditorGUILayout.LabelField(Describe(previewer), EditorStyles.wordWrappedMiniLabel);
+            if (message == null) return;
+            EditorGUILayout.HelpBox(message, messageType);
+            if (GUILayout.Button("Dismiss", EditorStyles.miniButton)) message = null;
+        }
+
+        void DrawToolbar(Previewer previewer)
+        {
+            using var row = new EditorGUILayout.HorizontalScope(EditorStyles.toolbar);
+            if (GUILayout.Button(style == "" ? "Default style" : style, EditorStyles.toolbarDropDown, GUILayout.MinWidth(110)))
+            {
+                var menu = new GenericMenu();
+                menu.AddItem(new GUIContent("Default style"), style == "", () => style = "");
+                foreach (string known in previewer?.Session.Styles ?? Array.Empty<string>())
+                    menu.AddItem(new GUIContent(known), style == known, () => style = known);
+                menu.ShowAsContext();
+            }
+            GUILayout.FlexibleSpace();
+            bool running = Backend.IsRunning, connected = previewer != null && previewer.Session.Connected;
+            Button("Snapshot", previewer != null && previewer.Session.HasPicture, () => Snapshot(previewer));
+            Button("Calibrate", connected, Calibrate);
+            Button(running ? "Stop backend" : "Start backend", running || !connected, running ? Backend.Stop : (Action)Backend.Start);
+            Button("Settings", true, () => SettingsService.OpenProjectSettings(SettingsPage.Path));
+        }
+
+        // The action runs after the layout, which a dialog or a new message would upset.
+        void Button(string label, bool usable, Action action)
+        {
+            using var scope = new EditorGUI.DisabledScope(!usable);
+            if (!GUILayout.Button(label, EditorStyles.toolbarButton)) return;
+            EditorApplication.delayCall += () =>
+            {
+                try
+                {
+                    action();
+                }
+                catch (Exception error) when (error is PaintoverException or IOException or UnauthorizedAccessException)
+                {
+                    Show(error.Message, MessageType.Error);
+                }
+            };
+        }
+
+        void DrawPicture(Rect area, Previewer previewer)
+        {
+            Texture2D blockout = previewer.Blockout;
+            float scale = Mathf.Min(area.width / blockout.width, area.height / blockout.height);
+            var picture = new Rect(0, 0, blockout.width * scale, blockout.height * scale) { center = area.center };
+            Event input = Event.current;
+            if (input.type is EventType.MouseDown or EventType.MouseDrag && picture.Contains(input.mousePosition))
+            {
+                wipe = Mathf.InverseLerp(picture.xMin, picture.xMax, input.mousePosition.x);
+                input.Use();
+            }
+            if (input.type != EventType.Repaint) return;
+            // The blockout's alpha holds its classes.
+            GUI.DrawTexture(picture, blockout, ScaleMode.StretchToFill, false);
+            if (!previewer.Session.HasPicture) return;
+            Rect painted = picture;
+            painted.xMin += wipe * picture.width;
+            GUI.DrawTextureWithTexCoords(painted, previewer.Paint, new Rect(wipe, 0, 1 - wipe, 1), false);
+            if (wipe > 0) EditorGUI.DrawRect(new Rect(painted.x - 1, picture.y, 2, picture.height), Color.white);
+        }
+
+        string Describe(Previewer previewer)
+        {
+            if (follower.Fault != null) return follower.Fault;
+            if (previewer == null) return "";
+            Session session = previewer.Session;
+            if (!session.Connected) return Backend.Report ?? session.Status;
+            if (!session.HasPicture) return session.Status;
+            Reply reply = session.Reply;
+            return $"{session.Status} {reply.Style}, {reply.Width}x{reply.Height}, {reply.Status}. " +
+                $"Paint age {reply.PaintAgeS * 1000:0} ms, capture to display {previewer.LatencyS * 1000:0} ms.";
+        }
+
+        /// <summary>Saves the pair beside Assets, where it starts no import.</summary>
+        void Snapshot(Previewer previewer)
+        {
+            string folder = Directory.CreateDirectory("PaintoverSnapshots").FullName;
+            string stem = Path.Combine(folder, FormattableString.Invariant($"{DateTime.Now:yyyy-MM-dd-HHmmss-fff}"));
+            foreach (var (texture, ending) in new[] { (previewer.Paint, ".png"), (previewer.Blockout, "-blockout.png") })
+            {
+                if (texture == null) continue;
+                var opaque = new Texture2D(texture.width, texture.height, TextureFormat.RGB24, false);
+                opaque.SetPixels32(texture.GetPixels32());
+                byte[] png = opaque.EncodeToPNG();
+                DestroyImmediate(opaque);
+                File.WriteAllBytes(stem + ending, png);
+            }
+            Show($"Saved {stem}.png and its blockout.", MessageType.Info);
+        }
+
+        void Show(string text, MessageType type)
+        {
+            (message, messageType) = (text, type);
+            if (type != MessageType.Info) Debug.LogWarning($"Paintover: {text}");
+        }
+    }
+}

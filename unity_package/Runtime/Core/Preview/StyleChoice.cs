@@ -1,0 +1,34 @@
+namespace Paintover.Core
+{
+    /// <summary>The style that the user wants, sent once they pause, since each change costs the painter its history.</summary>
+    internal sealed class StyleChoice
+    {
+        const double SettleS = 0.35;
+        (string Name, float? Strength, string Prompt) wanted = ("", null, "");
+        double dueAt = double.PositiveInfinity;
+
+        /// <summary>An empty name is the backend's default; no strength or prompt leaves the style's own.</summary>
+        public void Set(string name, float? strength, string prompt, double now)
+        {
+            (name, prompt) = (name ?? "", prompt ?? "");
+            if (wanted.Name == name && wanted.Strength == strength && wanted.Prompt == prompt) return;
+            dueAt = wanted.Name == name ? now + SettleS : now;
+            wanted = (name, strength, prompt);
+        }
+
+        /// <summary>A new session knows nothing of the choice.</summary>
+        public void Repeat() => dueAt = wanted == ("", null, "") ? double.PositiveInfinity : double.NegativeInfinity;
+
+        /// <summary>The message to send now, or null. It always names a style, which resets what it leaves out.</summary>
+        public Outgoing TakeDue(string defaultStyle, double now)
+        {
+            if (now < dueAt) return null;
+            dueAt = double.PositiveInfinity;
+            var message = new Outgoing();
+            message.Header.Begin("set_style").Text("name", wanted.Name == "" ? defaultStyle : wanted.Name);
+            if (wanted.Strength.HasValue) message.Header.Number("strength", wanted.Strength.Value);
+            message.Header.Text("prompt", wanted.Prompt).EndObject();
+            return message;
+        }
+    }
+}

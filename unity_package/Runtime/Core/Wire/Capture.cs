@@ -1,0 +1,112 @@
+using System;
+using System.Collections.Generic;
+
+namespace Paintover.Core
+{
+    internal enum Picture { Color, Depth, Classes, Instances, Target, TargetDepth, Normals, Albedo, Metallic, Roughness }
+
+    /// <summary>One tick's images and records: a frame, a take or a calibration.</summary>
+    internal sealed class Capture : Outgoing
+    {
+        sealed class Image
+        {
+            public readonly Bytes Pixels = new Bytes(), Packed = new Bytes();
+            public string Format;
+            public int RowPitch, Channel;
+            public Image Source;
+        }
+
+        static readonly string[] Fields =
+            { "color", "depth", "classes", "instances", "target", "target_depth", "normals", "albedo", "metallic", "roughness" };
+
+        readonly Image[] images = Array.ConvertAll(Fields, _ => new Image());
+        readonly CapturePool pool;
+        public readonly List<EntityRecord> Entities = new List<EntityRecord>();
+        public readonly List<KeyValuePair<string, float>> Input = new List<KeyValuePair<string, float>>();
+        public readonly List<string> Notices = new List<string>();
+        public string Type, Level;
+        public long Index, Clip;
+        public int Width, Height, Connection;
+        public double TimeS, BegunAt;
+        public CameraRecord? Camera;
+        public Vec3? SunDirection, Origin;
+        public bool Cut;
+
+        public Capture(CapturePool pool = null) => this.pool = pool;
+
+        public Capture Reset(string type, int width, int height)
+        {
+            (Type, Width, Height, BegunAt) = (type, width, height, Protocol.Now);
+            (Level, Camera, SunDirection, Origin, Cut) = (null, null, null, null, false);
+            Entities.Clear();
+            Input.Clear();
+            Notices.Clear();
+            foreach (Image image in images) (image.Format, image.Source) = (null, null);
+            return this;
+        }
+
+        /// <summary>Adds an image of that many bytes, for the caller to fill. Rows may be padded alike.</summary>
+        public Bytes Add(Picture picture, string format, int length, int rowPitch = 0)
+        {
+            Image image = images[(int)picture];
+            (image.Format, image.RowPitch, image.Source) = (format, rowPitch, null);
+            image.Pixels.Resize(length);
+            return image.Pixels;
+        }
+
+        /// <summary>Makes an image of one channel of an unpadded rgba8 one, which may be itself.</summary>
+        public void AddChannel(Picture picture, Picture source, int channel)
+        {
+            Image image = images[(int)picture];
+            (image.Format, image.RowPitch, image.Source, image.Channel) = ("u8", 0, images[(int)source], channel);
+        }
+
+        public Bytes Pixels(Picture picture) => images[(int)picture].Pixels;
+
+        public override void Release() => pool?.Return(this);
+
+        public override void Encode(bool compress)
+        {
+            JsonWriter json = Header.Begin(Type).Whole("index", Index).Number("time_s", TimeS);
+            json.Whole("width", Width).Whole("height", Height).Flag("cut", Cut).Text("level", Protocol.Cut(Level, Protocol.MaxName));
+            EncodeImages(json, compress);
+            Camera?.Write(json);
+            if (SunDirection.HasValue) json.Triple("sun_direction", SunDirection.Value);
+            if (Origin.HasValue) json.Triple("origin", Origin.Value);
+            json.Array("entities");
+            foreach (EntityRecord entity in Entities) entity.Write(json);
+            json.EndArray().Object("player_input");
+            foreach (var control in Input) json.Number(control.Key, control.Value);
+            json.EndObject();
+            if (Type == "take")
+            {
+                json.Whole("clip", Clip).Array("notices");
+                foreach (string notice in Notices) json.Text(null, notice);
+                json.EndArray();
+            }
+            json.EndObject();
+        }
+
+        void EncodeImages(JsonWriter json, bool compress)
+        {
+            Parts.Clear();
+            for (int i = 0; i < images.Length; i++)
+            {
+                Image image = images[i];
+                if (image.Format == null) continue;
+                if (image.Source != null)
+                {
+                    int count = image.Source.Pixels.Length / 4;
+                    image.Pixels.Resize(count);
+                    byte[] from = image.Source.Pixels.Data, to = image.Pixels.Data;
+                    for (int pixel = 0; pixel < count; pixel++) to[pixel] = from[4 * pixel + image.Channel];
+                }
+                if (compress) Zlib.Pack(image.Pixels, image.Packed);
+                Parts.Add(compress ? image.Packed : image.Pixels);
+                json.Object(Fields[i]).Whole("part", Parts.Count).Text("format", image.Format);
+                if (image.RowPitch > 0) json.Whole("row_pitch", image.RowPitch);
+                json.Text("compression", compress ? "zlib" : "none").EndObject();
+            }
+        }
+    }
+}

@@ -1,0 +1,247 @@
+using System;
+using System.Collections.Generic;
+using System.IO;
+using System.Net;
+using System.Net.Sockets;
+using System.Threading;
+
+namespace Paintover.Core
+{
+    /// <summary>Keeps a session open from threads of its own: it connects, greets, pings and reconnects.</summary>
+    internal sealed class Link : IDisposable
+    {
+        const int MostUnread = 256, GreetingMs = 5000, RetryMs = 250, RetryRefusedMs = 2000, FarewellMs = 300;
+        readonly object gate = new object();
+        readonly Queue<Outgoing> outbox = new Queue<Outgoing>(16);
+        readonly Queue<Incoming> inbox = new Queue<Incoming>(16);
+        readonly Stack<Incoming> spare = new Stack<Incoming>(16);
+        readonly CancellationTokenSource stopping = new CancellationTokenSource();
+        readonly Outgoing ping = Outgoing.Bare("ping");
+        readonly Address address;
+        readonly Hello hello;
+        readonly Thread reader;
+        Socket socket;
+        int connection, heartbeatMs = 1000;
+        bool open, welcomed;
+
+        public Link(Address address, Hello hello)
+        {
+            (this.address, this.hello) = (address, hello);
+            reader = Start("Paintover reader", Run);
+        }
+
+        bool Records => hello.Mode == "record";
+
+        /// <summary>Queues a message, unless the connection whose welcome gave that number has ended.</summary>
+        public void Send(Outgoing message, int welcomedOn)
+        {
+            lock (gate)
+            {
+                if (open && welcomedOn == connection) outbox.Enqueue(message);
+                else message.Release();
+                Monitor.PulseAll(gate);
+            }
+        }
+
+        /// <summary>The next message, or null. Hand it to <see cref="Recycle"/> once it has been read.</summary>
+        public Incoming Receive(int waitMs = 0)
+        {
+            lock (gate)
+            {
+                for (double end = Protocol.Now + waitMs / 1000.0; inbox.Count == 0;)
+                    if (!WaitUntil(end)) return null;
+                if (inbox.Count >= MostUnread) Monitor.PulseAll(gate);
+                return inbox.Dequeue();
+            }
+        }
+
+        public void Recycle(Incoming message)
+        {
+            lock (gate) spare.Push(message);
+        }
+
+        /// <summary>Gives what is queued, and a bye, a moment to leave; then ends both threads.</summary>
+        public void Dispose()
+        {
+            lock (gate)
+            {
+                if (stopping.IsCancellationRequested) return;
+                stopping.Cancel();
+                if (open) outbox.Enqueue(Outgoing.Bare("bye"));
+                Monitor.PulseAll(gate);
+                for (double end = Protocol.Now + FarewellMs / 1000.0; open && WaitUntil(end);) { }
+            }
+            HangUp();
+            reader.Join(FarewellMs);
+        }
+
+        void Run()
+        {
+            while (!stopping.IsCancellationRequested)
+            {
+                Thread writer = null;
+                string fault;
+                bool refused = false;
+                try
+                {
+                    (Socket line, Zmtp wire) = Connect();
+                    writer = Start("Paintover writer", () => Write(line, wire));
+                    while (true) Read(line, wire);
+                }
+                catch (PaintoverException error)
+                {
+                    (fault, refused) = (error.Message, writer == null || !welcomed);
+                }
+                catch (Exception error) when (IsBrokenLine(error))
+                {
+                    string start = Records ? "`paintover record SCENARIO -o CLIP --engine unity`" : "`paintover serve`";
+                    fault = writer == null
+                        ? $"Nothing answers at {address}. Start {start}."
+                        : $"{address} stopped answering. If it does not come back, restart {start}.";
+                }
+                HangUp();
+                writer?.Join();
+                Incoming news = Spare();
+                (news.Type, news.Fault, news.Header) = (Incoming.Lost, fault, default);
+                Post(news);
+                stopping.Token.WaitHandle.WaitOne(refused ? RetryRefusedMs : RetryMs);
+            }
+        }
+
+        (Socket, Zmtp) Connect()
+        {
+            IPEndPoint place = address.Resolve(stopping.Token);
+            var line = new Socket(place.AddressFamily, SocketType.Stream, ProtocolType.Tcp);
+            lock (gate) socket = line;
+            stopping.Token.ThrowIfCancellationRequested();
+            (line.NoDelay, line.ReceiveTimeout) = (true, GreetingMs);
+            line.Connect(place);
+            var wire = new Zmtp(line);
+            wire.Greet();
+            line.ReceiveTimeout = Records ? 0 : 4 * GreetingMs;
+            lock (gate)
+            {
+                stopping.Token.ThrowIfCancellationRequested();
+                (open, welcomed) = (true, false);
+                connection++;
+                outbox.Enqueue(hello.ToMessage());
+            }
+            return (line, wire);
+        }
+
+        void Read(Socket line, Zmtp wire)
+        {
+            Incoming message = Spare();
+            message.PartCount = wire.Read(message.Parts);
+            JsonValue header = message.Header = message.Document.Parse(message.Parts[0]);
+            (message.Type, message.Connection) = (header["type"].Text, connection);
+            if (message.Type == "welcome")
+            {
+                if (header["protocol"].Whole != Protocol.Version)
+                    throw new PaintoverException($"The backend speaks protocol {header["protocol"].Whole} and this " +
+                        $"package {Protocol.Version}: update the older of package and backend.");
+                // A recorder may be busy for long between clips, and closes the connection when it ends.
+                if (!Records) line.ReceiveTimeout = Milliseconds(header["timeout_s"]);
+                (welcomed, heartbeatMs) = (true, Milliseconds(header["heartbeat_s"]));
+            }
+            else if (message.Type == "error" && (!welcomed || header["code"].Text is "no_session" or "overflow"))
+            {
+                throw new PaintoverException(header["message"].Text ?? "The session was refused. See the backend's log.");
+            }
+            if (message.Type == "pong") Recycle(message);
+            else Post(message);
+        }
+
+        void Write(Socket line, Zmtp wire)
+        {
+            try
+            {
+                for (Outgoing message; (message = NextToSend()) != null;)
+                {
+                    try
+                    {
+                        message.Encode(hello.Compress);
+                        wire.Write(message.Header.Bytes, message.Parts);
+                    }
+                    finally
+                    {
+                        message.Release();
+                    }
+                }
+                // Closing outright could reset the connection before the other end has read the bye.
+                line.Shutdown(SocketShutdown.Send);
+            }
+            catch (Exception error) when (IsBrokenLine(error))
+            {
+                // The reader meets the same break, after whatever the other end said last.
+            }
+        }
+
+        Outgoing NextToSend()
+        {
+            lock (gate)
+            {
+                for (double due = Protocol.Now + heartbeatMs / 1000.0; open && outbox.Count == 0;)
+                {
+                    if (stopping.IsCancellationRequested) return null;
+                    if (!WaitUntil(due)) return ping;
+                }
+                return open ? outbox.Dequeue() : null;
+            }
+        }
+
+        void Post(Incoming message)
+        {
+            lock (gate)
+            {
+                while (inbox.Count >= MostUnread && !stopping.IsCancellationRequested) Monitor.Wait(gate);
+                inbox.Enqueue(message);
+                Monitor.PulseAll(gate);
+            }
+        }
+
+        void HangUp()
+        {
+            Socket line;
+            lock (gate)
+            {
+                (line, socket, open) = (socket, null, false);
+                while (outbox.Count > 0) outbox.Dequeue().Release();
+                Monitor.PulseAll(gate);
+            }
+            try
+            {
+                line?.Shutdown(SocketShutdown.Both);
+            }
+            catch (SocketException)
+            {
+                // It never connected, or has already been reset.
+            }
+            line?.Close();
+        }
+
+        Incoming Spare()
+        {
+            lock (gate) return spare.Count > 0 ? spare.Pop() : new Incoming();
+        }
+
+        bool WaitUntil(double end)
+        {
+            double left = end - Protocol.Now;
+            if (left > 0) Monitor.Wait(gate, (int)Math.Ceiling(left * 1000));
+            return left > 0;
+        }
+
+        static int Milliseconds(JsonValue seconds) => (int)Math.Clamp((seconds.Number ?? 1) * 1000, 10, 600_000);
+
+        static bool IsBrokenLine(Exception error) =>
+            error is SocketException or IOException or ObjectDisposedException or OperationCanceledException or AggregateException;
+
+        static Thread Start(string name, ThreadStart work)
+        {
+            var thread = new Thread(work) { Name = name, IsBackground = true };
+            thread.Start();
+            return thread;
+        }
+    }
+}

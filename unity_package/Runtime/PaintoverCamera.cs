@@ -1,0 +1,102 @@
+using Paintover.Core;
+using UnityEngine;
+
+namespace Paintover
+{
+    /// <summary>Streams this camera to a backend and draws the paint in its place. Without paint, the blockout shows.</summary>
+    // Last of all, so that it sees where cameras and characters ended up.
+    [AddComponentMenu("Paintover/Paintover Camera"), RequireComponent(typeof(Camera)), DisallowMultipleComponent]
+    [DefaultExecutionOrder(32000)]
+    public sealed class PaintoverCamera : MonoBehaviour
+    {
+        [SerializeField, Tooltip("Empty for the backend's default.")] string style = "";
+        [SerializeField, Tooltip("Empty for the style's own.")] string prompt = "";
+        [SerializeField, Range(0, 2), Tooltip("1 leaves the style's own.")] float strength = 1;
+        [SerializeField, Tooltip("Show a line on screen while there is no backend.")] bool showStatus = true;
+
+        Camera view;
+        Previewer previewer;
+        Overlay overlay;
+        StatusLine statusLine;
+        string fault = "Paintover is switched off.";
+        bool cut;
+
+        /// <summary>A style's name as the backend knows it; empty for its default.</summary>
+        public string Style { get => style; set => style = value; }
+
+        /// <summary>Empty for the style's own.</summary>
+        public string Prompt { get => prompt; set => prompt = value; }
+
+        /// <summary>From 0 to 2. At 1 the style's own strength holds.</summary>
+        public float Strength { get => strength; set => strength = Mathf.Clamp(value, 0, 2); }
+
+        /// <summary>Whether paint is on screen now.</summary>
+        public bool IsPainting => previewer != null && previewer.Session.HasPicture;
+
+        /// <summary>One sentence about the connection, fit to show to a player.</summary>
+        public string Status => previewer?.Session.Status ?? fault;
+
+        /// <summary>How much older the paint is than the frame that it was returned for.</summary>
+        public float PaintAgeSeconds => IsPainting ? (float)previewer.Session.Reply.PaintAgeS : 0;
+
+        /// <summary>From a frame's capture to the drawing of its reply.</summary>
+        public float LatencySeconds => IsPainting ? previewer.LatencyS : 0;
+
+        /// <summary>For a game that shifts its origin: where Unity's origin now lies in the level.</summary>
+        public static Vector3 Origin { get; set; }
+
+        /// <summary>Sends a control's value with every frame from now on, beside those that Paintover reads itself.</summary>
+        public static void SetInput(string name, float value) => Controls.Set(name, value);
+
+        /// <summary>Marks the next frame as a cut, so that no paint of the old view lingers. Long jumps are marked anyway.</summary>
+        public void Cut() => cut = true;
+
+        // Statics survive between plays when domain reloading is switched off.
+        [RuntimeInitializeOnLoadMethod(RuntimeInitializeLoadType.SubsystemRegistration)]
+        static void ResetStatics()
+        {
+            Origin = Vector3.zero;
+            Controls.Clear();
+        }
+
+        void OnEnable()
+        {
+            view = GetComponent<Camera>();
+            try
+            {
+                overlay = new Overlay();
+                previewer = new Previewer(notice => Debug.LogWarning($"Paintover: {notice}", this), keepBlockout: false);
+            }
+            catch (PaintoverException error)
+            {
+                Debug.LogError($"Paintover: {fault = error.Message}", this);
+            }
+        }
+
+        // Unity also calls this before a domain reload, and on leaving Play.
+        void OnDisable()
+        {
+            previewer?.Dispose();
+            overlay?.Dispose();
+            Objects.Destroy(statusLine);
+            (previewer, overlay) = (null, null);
+        }
+
+        void LateUpdate()
+        {
+            ShowStatus(showStatus && (previewer == null || !previewer.Session.Connected));
+            if (previewer == null) return;
+            previewer.SetStyle(style, strength, prompt);
+            previewer.Pump();
+            if (!view.enabled || !previewer.Session.Connected) return;
+            if (previewer.Send(view, cut, withInput: true)) cut = false;
+            if (IsPainting) overlay.Draw(view, previewer.Paint, previewer.Capturer);
+        }
+
+        void ShowStatus(bool shown)
+        {
+            if (statusLine == null && shown) statusLine = StatusLine.On(gameObject);
+            if (statusLine != null) (statusLine.Text, statusLine.enabled) = (Status, shown);
+        }
+    }
+}

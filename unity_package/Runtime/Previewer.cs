@@ -1,0 +1,96 @@
+using System;
+using Paintover.Core;
+using Unity.Collections;
+using UnityEngine;
+
+namespace Paintover
+{
+    /// <summary>Captures a camera, and keeps the newest reply in a texture. The window and the component share it.</summary>
+    internal sealed class Previewer : IDisposable
+    {
+        readonly Notices notices;
+        readonly bool keepBlockout;
+        readonly double startedAt = Protocol.Now;
+        Texture2D paint, blockout;
+        double nextAt;
+
+        public readonly string Target;
+        public readonly Session Session;
+        public readonly Capturer Capturer;
+
+        public Previewer(Action<string> notify, bool keepBlockout)
+        {
+            Target = Arguments.After("-paintover-address") ?? PaintoverSettings.Current.address;
+            var hello = new Hello { Token = Protocol.Token, Compress = !new Address(Target).IsLoopback };
+            (notices, this.keepBlockout) = (new Notices(notify), keepBlockout);
+            Capturer = new Capturer(Purpose.Preview, notices, Deliver);
+            Session = new Session(Target, hello, notices);
+        }
+
+        public Texture2D Paint => paint;
+        public Texture2D Blockout => blockout;
+        public float LatencyS { get; private set; }
+
+        public void SetStyle(string style, float strength, string prompt) => Session.Style.Set(
+            style, strength == 1 ? (float?)null : strength, Protocol.Cut(prompt, Protocol.MaxPrompt), Protocol.Now);
+
+        public void Pump()
+        {
+            try
+            {
+                Capturer.Readbacks.Poll();
+            }
+            catch (PaintoverException error)
+            {
+                notices.Add(error.Message);
+            }
+            if (!Session.Pump()) return;
+            Upload(ref paint, Session.Reply.Pixels, Session.Reply.Width, Session.Reply.Height);
+            LatencyS = (float)Session.PictureLatencyS;
+        }
+
+        /// <summary>False if this frame is passed over, since it is too soon or earlier ones are still under way.</summary>
+        public bool Send(Camera camera, bool cut, bool withInput)
+        {
+            PaintoverSettings settings = PaintoverSettings.Current;
+            double now = Protocol.Now, interval = 1.0 / Math.Max(1, settings.frameRate);
+            if (now < nextAt) return false;
+            (int width, int height) = Protocol.Fit(camera.pixelWidth, camera.pixelHeight, settings.resolution);
+            Capture frame = Session.Begin(width, height, now - startedAt);
+            if (frame == null) return false;
+            (nextAt, frame.Cut) = (Math.Max(nextAt + interval, now), cut);
+            if (withInput) Controls.Read(frame.Input);
+            Capturer.Shoot(frame, camera);
+            return true;
+        }
+
+        /// <summary>False if there is no room for a capture just now. The answer comes in the session's Calibration.</summary>
+        public bool Calibrate()
+        {
+            Capture capture = Session.Begin(CalibrationScene.Width, CalibrationScene.Height, 0, "calibrate");
+            if (capture != null) Capturer.ShootCalibration(capture);
+            return capture != null;
+        }
+
+        public void Dispose()
+        {
+            Capturer.Dispose();
+            Session.Dispose();
+            Objects.Destroy(paint);
+            Objects.Destroy(blockout);
+        }
+
+        void Deliver(Capture capture)
+        {
+            if (keepBlockout && capture.Type == "frame") Upload(ref blockout, capture.Pixels(Picture.Color), capture.Width, capture.Height);
+            Session.Submit(capture);
+        }
+
+        static void Upload(ref Texture2D texture, Bytes pixels, int width, int height)
+        {
+            Objects.Match(ref texture, width, height, TextureFormat.RGBA32, linear: false);
+            NativeArray<byte>.Copy(pixels.Data, texture.GetRawTextureData<byte>(), pixels.Length);
+            texture.Apply(false);
+        }
+    }
+}
