@@ -1,6 +1,9 @@
 """The host plays timelines for a scripted recorder."""
 
+import json
+import re
 import subprocess
+import sys
 from contextlib import contextmanager
 
 import numpy as np
@@ -136,3 +139,34 @@ def test_an_unattended_run_fails_rather_than_waits_for_ever(host):
     with serving(quick_negative()) as address, engine(host, address) as process:
         code, complaint = outcome(process)
         assert (code, "does not record" in complaint) == (1, True)
+
+
+SCENARIO = """
+seed = 7
+frames = 6
+camera = "orbit"
+
+[[group]]
+name = "raiders"
+color = "red"
+count = 5
+schedule = [{ at_s = 0.1, count = 3 }]
+"""
+
+
+def test_the_record_command_makes_a_valid_clip_of_it(host, tmp_path):
+    (tmp_path / "raid.toml").write_text(SCENARIO)
+    command = [sys.executable, "-m", "paintover", "record", "raid.toml", "-o", "clip", "--engine", "unreal"]
+    command += ["--size", "150x84", "--address", "tcp://127.0.0.1:*"]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as recorder:
+        try:
+            ready = next(line for line in recorder.stdout if "ready" in line)
+            with engine(host, re.search(r"tcp://[\d.]+:\d+", ready)[0]) as process:
+                assert outcome(process) == (0, "")
+            assert recorder.wait(60) == 0
+        finally:
+            recorder.kill()
+    frames = [json.loads(line) for line in (tmp_path / "clip" / "entities.jsonl").read_text().splitlines()]
+    assert [len(frame["entities"]) for frame in frames] == [5, 5, 5, 3, 3, 3]
+    assert all(any(entity["box"] for entity in frame["entities"]) for frame in frames)
+    assert (tmp_path / "clip" / "target.mp4").stat().st_size > 0

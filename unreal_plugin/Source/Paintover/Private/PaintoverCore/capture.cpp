@@ -15,7 +15,11 @@ Image copy_rows(const void* mapped, const std::string& format, int pitch_in_pixe
     const size_t pitch = static_cast<size_t>(pitch_in_pixels) * pixel_bytes(format);
     const size_t last_row = static_cast<size_t>(size.width) * pixel_bytes(format);
     const uint8_t* first = static_cast<const uint8_t*>(mapped);
-    return {format, pitch, share(Bytes(first, first + pitch * static_cast<size_t>(size.height - 1) + last_row))};
+    Bytes bytes;
+    bytes.reserve(pitch * static_cast<size_t>(size.height));
+    bytes.assign(first, first + pitch * static_cast<size_t>(size.height - 1) + last_row);
+    bytes.resize(pitch * static_cast<size_t>(size.height));
+    return {format, pitch, share(std::move(bytes))};
 }
 
 }  // namespace paintover

@@ -22,7 +22,8 @@ struct Image {
 
 size_t pixel_bytes(const std::string& format);
 
-// Copies a mapped readback in one piece, padding and all. The last row's padding may not be mapped, and is left out.
+// Copies a mapped readback in one piece, padding and all. The last row's padding may not be mapped, so it is not read;
+// but it is there in the copy, since a texture upload reads whole rows.
 Image copy_rows(const void* mapped, const std::string& format, int pitch_in_pixels, PixelSize size);
 
 struct Entity {

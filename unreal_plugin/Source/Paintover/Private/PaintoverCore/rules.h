@@ -33,6 +33,7 @@ struct Rule {
 
 struct Role {
     Label label = Label::unlabelled;
+    // It gets an id.
     bool entity = false;
     std::string color;
     bool unpainted = false;

@@ -1,0 +1,85 @@
+"""Makes the plugin's three materials, since an asset file can be written only by the editor."""
+
+from collections.abc import Callable
+from typing import cast
+
+import unreal
+
+_FOLDER = "/Paintover/Materials"
+_Editing = unreal.MaterialEditingLibrary
+_Scene = unreal.SceneTextureId
+_Output = unreal.MaterialProperty
+
+
+def make_missing() -> None:
+    recipes: dict[str, Callable[[unreal.Material], None]] = {
+        "M_PaintoverStencil": _stencil,
+        "M_PaintoverSurface": _surface,
+        "M_PaintoverProxy": _proxy,
+    }
+    # At start-up the registry has not looked here yet, and would say that nothing exists.
+    unreal.AssetRegistryHelpers.get_asset_registry().scan_paths_synchronous(cast("unreal.Array[str]", [_FOLDER]), True)
+    for name, build in recipes.items():
+        if unreal.EditorAssetLibrary.does_asset_exist(f"{_FOLDER}/{name}"):
+            continue
+        tools = unreal.AssetToolsHelpers.get_asset_tools()
+        material = tools.create_asset(name, _FOLDER, unreal.Material.static_class(), unreal.MaterialFactoryNew())
+        if not isinstance(material, unreal.Material):
+            raise RuntimeError(f"Paintover cannot create {_FOLDER}/{name}. Make the plugin's folder writable.")
+        build(material)
+        _Editing.recompile_material(material)
+        if not unreal.EditorAssetLibrary.save_loaded_asset(material, False):
+            raise RuntimeError(f"Paintover cannot save {_FOLDER}/{name}. Make the plugin's folder writable.")
+
+
+def _stencil(material: unreal.Material) -> None:
+    # The custom stencil shows through whatever has none, such as a brush, so it counts only where it is in front.
+    code = "return float3(Marked.r <= Nearest.r * 1.001 + 1 ? Stencil.r / 255 : 0, 0, 0);"
+    inputs = {
+        "Stencil": _Scene.PPI_CUSTOM_STENCIL,
+        "Marked": _Scene.PPI_CUSTOM_DEPTH,
+        "Nearest": _Scene.PPI_SCENE_DEPTH,
+    }
+    _replace_picture(material, code, inputs)
+
+
+def _surface(material: unreal.Material) -> None:
+    inputs = {"Metal": _Scene.PPI_METALLIC, "Rough": _Scene.PPI_ROUGHNESS}
+    _replace_picture(material, "return float3(Metal.r, Rough.r, 0);", inputs)
+
+
+def _replace_picture(material: unreal.Material, code: str, inputs: dict[str, unreal.SceneTextureId]) -> None:
+    """It comes last of all, so that neither the tone mapper nor a level's own effects can alter its values."""
+    material.set_editor_property("material_domain", unreal.MaterialDomain.MD_POST_PROCESS)
+    material.set_editor_property("blendable_location", unreal.BlendableLocation.BL_SCENE_COLOR_AFTER_TONEMAPPING)
+    material.set_editor_property("blendable_priority", 1_000_000)
+    custom = _Editing.create_material_expression(material, unreal.MaterialExpressionCustom.static_class(), -300)
+    pins = [unreal.CustomInput() for _ in inputs]
+    for pin, name in zip(pins, inputs, strict=True):
+        pin.set_editor_property("input_name", name)
+    custom.set_editor_property("inputs", pins)
+    custom.set_editor_property("code", code)
+    custom.set_editor_property("output_type", unreal.CustomMaterialOutputType.CMOT_FLOAT3)
+    for row, (name, texture) in enumerate(inputs.items()):
+        kind = unreal.MaterialExpressionSceneTexture.static_class()
+        source = _Editing.create_material_expression(material, kind, -700, 200 * row)
+        source.set_editor_property("scene_texture_id", texture)
+        _require(_Editing.connect_material_expressions(source, "", custom, name), name)
+    _require(_Editing.connect_material_property(custom, "", _Output.MP_EMISSIVE_COLOR), "the output")
+
+
+def _proxy(material: unreal.Material) -> None:
+    # Collision triangles come in either winding.
+    material.set_editor_property("two_sided", True)
+    for row, (name, output) in enumerate({"Lit": _Output.MP_BASE_COLOR, "Glow": _Output.MP_EMISSIVE_COLOR}.items()):
+        kind = unreal.MaterialExpressionVectorParameter.static_class()
+        color = _Editing.create_material_expression(material, kind, -400, 250 * row)
+        color.set_editor_property("parameter_name", name)
+        _require(_Editing.connect_material_property(color, "", output), name)
+    zero = _Editing.create_material_expression(material, unreal.MaterialExpressionConstant.static_class(), -400, 500)
+    _require(_Editing.connect_material_property(zero, "", _Output.MP_SPECULAR), "the specular")
+
+
+def _require(connected: bool, what: str) -> None:
+    if not connected:
+        raise RuntimeError(f"Paintover cannot connect {what} in a material. Use Unreal 5.4 to 5.7.")

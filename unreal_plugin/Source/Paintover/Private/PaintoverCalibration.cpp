@@ -1,0 +1,83 @@
+#include "Internal/PaintoverCalibration.h"
+
+#include "AssetCompilingManager.h"
+#include "PaintoverConvert.h"
+#include "PaintoverCore/previewer.h"
+#include "PaintoverCore/shapes.h"
+#include "PaintoverMaterials.h"
+#include "PaintoverSocket.h"
+#include "PaintoverStage.h"
+#include "ProceduralMeshComponent.h"
+
+struct FPaintoverCalibration::FState
+{
+    // Shaders are compiled when they are first drawn with. These frames look elsewhere, so that a late pass shows.
+    static constexpr int32 Rehearsals = 8;
+
+    paintover::Previewer Previewer{{PaintoverAddress(), PaintoverClientName(), PaintoverToken(), 0}, &PaintoverDial};
+    FPaintoverStage Stage{false};
+    FPaintoverRig Rig{[this](paintover::Capture Done)
+    {
+        if (Done.time_s > 0.0)
+        {
+            Previewer.calibrate(std::move(Done));
+        }
+    }};
+    FPaintoverShot Shot = Stage.MakeShot();
+    int32 Drawn = 0;
+
+    std::string Build()
+    {
+        for (const paintover::Entity& Box : paintover::calibration_scene().entities)
+        {
+            const paintover::Triangles Corners = paintover::shape_triangles("box", Box.size);
+            UProceduralMeshComponent* Mesh = Stage.Add(Corners, *paintover::srgb_of(Box.color), PaintoverConvert::ToEngine(Box.pose));
+            if (!Mesh)
+            {
+                return PaintoverMaterials::Missing;
+            }
+            Shot.Marks.push_back({Mesh, Box.slot});
+        }
+        return {};
+    }
+
+    std::string Draw()
+    {
+        FAssetCompilingManager::Get().FinishAllCompilation();
+        paintover::Capture Capture = paintover::calibration_scene();
+        if (Drawn++ < Rehearsals)
+        {
+            Capture.camera.pose.position.z += 40.0;
+        }
+        else
+        {
+            Capture.time_s = 1.0;
+        }
+        return Rig.Draw(std::move(Capture), {Shot});
+    }
+};
+
+FPaintoverCalibration::FPaintoverCalibration() : State(MakeUnique<FState>()) {}
+
+FPaintoverCalibration::~FPaintoverCalibration() = default;
+
+bool FPaintoverCalibration::Tick(bool& bOutPassed, FString& OutReport)
+{
+    State->Rig.Readback.Poll();
+    std::string Fault = State->Shot.Marks.empty() ? State->Build() : std::string();
+    if (Fault.empty() && State->Drawn <= FState::Rehearsals && State->Rig.Readback.HasRoom())
+    {
+        Fault = State->Draw();
+    }
+    std::optional<paintover::Calibration> Result = State->Previewer.take_calibration();
+    if (!Fault.empty())
+    {
+        Result = paintover::Calibration{false, Fault};
+    }
+    if (Result)
+    {
+        bOutPassed = Result->passed;
+        OutReport = PaintoverConvert::ToEngine(Result->report);
+    }
+    return Result.has_value();
+}

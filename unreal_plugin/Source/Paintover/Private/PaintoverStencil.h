@@ -1,0 +1,46 @@
+#pragma once
+
+#include "CoreMinimal.h"
+#include "UObject/ObjectKey.h"
+
+#include <map>
+#include <vector>
+
+class FPrimitiveSceneProxy;
+class UPrimitiveComponent;
+
+struct FPaintoverMark
+{
+    UPrimitiveComponent* Component = nullptr;
+    uint8 Value = 0;
+};
+
+/**
+ * Puts values in the custom stencil and leaves the level as it was. A component holds our value only between `Apply`
+ * and `Restore`. Its render proxy goes on holding it, but a proxy is never saved, copied or undone.
+ */
+class FPaintoverStencil
+{
+public:
+    ~FPaintoverStencil();
+
+    void Apply(const std::vector<FPaintoverMark>& Marks);
+    void Restore();
+    /** Has every proxy rebuilt with its component's own values. */
+    void Clear();
+
+private:
+    struct FStamp
+    {
+        TWeakObjectPtr<UPrimitiveComponent> Component;
+        const FPrimitiveSceneProxy* Proxy = nullptr;
+        uint8 Value = 0;
+        bool bOwnDepth = false;
+        int32 OwnValue = 0;
+        uint32 SeenInTurn = 0;
+    };
+
+    std::map<FObjectKey, FStamp> Stamps;
+    std::vector<FStamp*> Borrowed;
+    uint32 Turn = 0;
+};

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "CoreMinimal.h"
+#include "PaintoverCore/director.h"
+
+class UWorld;
+
+/** Opens the level that a recorder asks for, and describes it. */
+class FPaintoverSurvey
+{
+public:
+    /** Leaves the site empty while the level loads. */
+    paintover::Fault Take(UWorld& World, const std::string& Level, std::optional<paintover::Site>& Site);
+
+private:
+    bool bTravelling = false;
+    TWeakObjectPtr<UWorld> LeftBehind;
+    double LeftAt = 0.0;
+};

@@ -1,0 +1,42 @@
+#include "Internal/SPaintoverPicture.h"
+
+#include "Internal/PaintoverPreview.h"
+#include "Layout/Clipping.h"
+#include "Rendering/DrawElements.h"
+
+void SPaintoverPicture::Construct(const FArguments&, bool bInOverGame)
+{
+    bOverGame = bInOverGame;
+    SetVisibility(EVisibility::HitTestInvisible);
+    ForceVolatile(true);
+}
+
+int32 SPaintoverPicture::OnPaint(const FPaintArgs&, const FGeometry& AllottedGeometry, const FSlateRect&,
+    FSlateWindowElementList& OutDrawElements, int32 LayerId, const FWidgetStyle&, bool) const
+{
+    const TSharedPtr<FPaintoverPreview> Shown = Preview.Pin();
+    if (!Shown.IsValid() || Shown->GetSize().X == 0 || (bOverGame && Shown->IsStale()))
+    {
+        return LayerId;
+    }
+    const FVector2f Room = AllottedGeometry.GetLocalSize();
+    const FVector2f Pixels(static_cast<float>(Shown->GetSize().X), static_cast<float>(Shown->GetSize().Y));
+    const FVector2f Fit = Pixels * FMath::Min(Room.X / Pixels.X, Room.Y / Pixels.Y);
+    // A capture's sides are rounded, which must not leave a line of the game showing along an edge.
+    const FVector2f Size = Fit.X > 0.99f * Room.X && Fit.Y > 0.99f * Room.Y ? Room : Fit;
+    const FSlateLayoutTransform Corner((Room - Size) * 0.5f);
+    const auto Draw = [&](const FSlateBrush* Brush, float Share, int32 Layer)
+    {
+        if (Brush && Share > 0.0f)
+        {
+            OutDrawElements.PushClip(FSlateClippingZone(AllottedGeometry.MakeChild(FVector2f(Size.X * Share, Size.Y), Corner)));
+            FSlateDrawElement::MakeBox(OutDrawElements, static_cast<uint32>(Layer), AllottedGeometry.ToPaintGeometry(Size, Corner),
+                Brush, ESlateDrawEffect::IgnoreTextureAlpha);
+            OutDrawElements.PopClip();
+        }
+    };
+    Draw(Shown->GetPaint(), 1.0f, LayerId);
+    Draw(bOverGame ? nullptr : Shown->GetBlockout(), Shown->GetPaint() ? Wipe : 1.0f, LayerId + 1);
+    Shown->NoteDrawn();
+    return LayerId + 1;
+}

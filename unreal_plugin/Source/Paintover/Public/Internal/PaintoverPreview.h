@@ -1,0 +1,45 @@
+#pragma once
+
+#include "CoreMinimal.h"
+#include "Internal/PaintoverView.h"
+#include "PaintoverTypes.h"
+
+struct FSlateBrush;
+
+/** Captures a view, has it painted, and holds the pictures for Slate. All of it is for the game thread. */
+class PAINTOVER_API FPaintoverPreview
+{
+public:
+    /** The editor's panel shows the blockout itself; a game has it on screen already. */
+    explicit FPaintoverPreview(bool bKeepsBlockout);
+    ~FPaintoverPreview();
+    FPaintoverPreview(const FPaintoverPreview&) = delete;
+    FPaintoverPreview& operator=(const FPaintoverPreview&) = delete;
+
+    /** The game's own preview, while one runs. */
+    static TWeakPtr<FPaintoverPreview>& InPlay();
+
+    /** A view without a world or a size captures nothing, but pictures on their way still arrive. */
+    void Tick(const FPaintoverView& View);
+    void KeepBlockout();
+
+    const FPaintoverStyle& GetStyle() const;
+    void SetStyle(const FPaintoverStyle& Style);
+    FPaintoverStatus GetStatus() const;
+
+    /** Null while there is none. */
+    const FSlateBrush* GetPaint() const;
+    const FSlateBrush* GetBlockout() const;
+    FIntPoint GetSize() const;
+    /** True once pictures have stopped coming. */
+    bool IsStale() const;
+    /** Ends the latency measurement of the newest picture. */
+    void NoteDrawn();
+
+    /** Writes the paint and the blockout as PNG files, and says where, or why not. */
+    FString SaveSnapshot(const FString& Folder) const;
+
+private:
+    struct FState;
+    TUniquePtr<FState> State;
+};

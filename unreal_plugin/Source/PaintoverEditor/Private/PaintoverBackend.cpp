@@ -1,0 +1,80 @@
+#include "PaintoverBackend.h"
+
+#include "Internal/PaintoverView.h"
+#include "Misc/FileHelper.h"
+#include "Misc/MonitoredProcess.h"
+#include "Misc/Paths.h"
+#include "Misc/ScopeLock.h"
+#include "PaintoverEditorSettings.h"
+#include "PaintoverSettings.h"
+
+namespace
+{
+FString FindBackendPython()
+{
+    FString Python = GetDefault<UPaintoverEditorSettings>()->Python;
+    if (Python.IsEmpty())
+    {
+        // `paintover install` leaves its own interpreter's path here.
+        FFileHelper::LoadFileToString(Python, *(FPaths::ProjectSavedDir() / TEXT("PaintoverPython.txt")));
+    }
+    return Python.TrimStartAndEnd().TrimQuotes();
+}
+}
+
+FPaintoverBackend::~FPaintoverBackend()
+{
+    Stop();
+}
+
+void FPaintoverBackend::Start()
+{
+    Stop();
+    const FString Program = FindBackendPython();
+    if (!FPaths::FileExists(Program))
+    {
+        Hear(TEXT("No Python with Paintover was found. Give its path under Editor Preferences > Plugins > Paintover."));
+        return;
+    }
+    const FString Arguments = FString::Printf(TEXT("-m paintover serve --address %s %s"),
+        *GetDefault<UPaintoverSettings>()->Address.TrimStartAndEnd(), *GetDefault<UPaintoverEditorSettings>()->Arguments);
+    Hear(TEXT("Starting the backend."));
+    Process = MakeShared<FMonitoredProcess>(Program, Arguments.TrimStartAndEnd(), true, true);
+    Process->OnOutput().BindLambda([this](FString Line) { Hear(Line); });
+    if (!Process->Launch())
+    {
+        Process.Reset();
+        Hear(FString::Printf(TEXT("%s did not start. Run it in a terminal to see why."), *Program));
+    }
+}
+
+void FPaintoverBackend::Stop()
+{
+    if (Process.IsValid())
+    {
+        Process->Cancel(true);
+        Process.Reset();  // This waits for the thread that calls Hear.
+        Hear(FString());
+    }
+}
+
+bool FPaintoverBackend::IsRunning() const
+{
+    return Process.IsValid() && Process->Update();
+}
+
+FString FPaintoverBackend::GetLastWords() const
+{
+    FScopeLock Guard(&Lock);
+    return LastWords;
+}
+
+void FPaintoverBackend::Hear(const FString& Line)
+{
+    if (!Line.IsEmpty())
+    {
+        UE_LOG(LogPaintover, Display, TEXT("%s"), *Line);
+    }
+    FScopeLock Guard(&Lock);
+    LastWords = Line;
+}
