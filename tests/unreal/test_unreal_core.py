@@ -3,27 +3,19 @@
 import json
 import math
 import subprocess
-from pathlib import Path
 
 import numpy as np
 import pytest
 from paintover.frame import PROXY_COLORS, Class
 from paintover.wire import messages as m
 from paintover.wire.directing import TO_RECORDER
-from unreal_driving import ROUTER_OPENING, driving, framed
-
-GOLDEN = Path(__file__).parents[2] / "shared_schema" / "golden"
+from unreal_driving import driving, fuzz_seeds, golden
 
 
 @pytest.fixture(scope="module")
 def core(host):
     with driving(host, None) as driver:
         yield driver
-
-
-def golden(name):
-    example = json.loads((GOLDEN / f"{name}.json").read_text())
-    return example["header"], [bytes.fromhex(part) for part in example["parts_hex"]]
 
 
 def through(core, name):
@@ -56,10 +48,7 @@ def test_its_classes_and_colours_are_the_backends(core):
 
 
 def test_its_parser_survives_fuzzing(host, tmp_path):
-    for name in ("welcome", "reply", "error", "calibration", "roll", "tick"):
-        header, parts = golden(name)
-        (tmp_path / name).write_bytes(ROUTER_OPENING + framed(header, *parts))
-    run = subprocess.run([host, "fuzz", "2000", *sorted(tmp_path.iterdir())], capture_output=True, text=True)
+    run = subprocess.run([host, "fuzz", "2000", *fuzz_seeds(tmp_path)], capture_output=True, text=True)
     assert run.returncode == 0, run.stderr
     reached = json.loads(run.stdout)
     assert all(reached[end] > 5 for end in ("hang_ups", "not_json", "pictures", "rolls", "ticks", "reports")), reached

@@ -6,11 +6,13 @@ import socket
 import subprocess
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
 import numpy as np
 import zmq
 from helpers import Bare
 
+GOLDEN = Path(__file__).parents[2] / "shared_schema" / "golden"
 WELCOME = {"type": "welcome", "protocol": 1, "renderer": "scripted", "chunk_frames": 1, "credit": 4}
 WELCOME |= {"heartbeat_s": 30, "timeout_s": 60, "styles": ["plain"], "style": "plain"}
 
@@ -139,3 +141,15 @@ def framed(header, *images):
         long = len(part) > 255
         stream += bytes([(number < len(parts)) + 2 * long]) + len(part).to_bytes(8 if long else 1) + part
     return stream
+
+
+def golden(name):
+    example = json.loads((GOLDEN / f"{name}.json").read_text())
+    return example["header"], [bytes.fromhex(part) for part in example["parts_hex"]]
+
+
+def fuzz_seeds(folder):
+    for name in ("welcome", "reply", "error", "calibration", "roll", "tick"):
+        header, parts = golden(name)
+        (folder / name).write_bytes(ROUTER_OPENING + framed(header, *parts))
+    return sorted(folder.iterdir())

@@ -118,9 +118,9 @@ struct FCriticalSection {};
 //= Core Misc/ScopeLock.h HAL/CriticalSection.h
 struct FScopeLock { explicit FScopeLock(FCriticalSection*); ~FScopeLock(); };
 //= Core HAL/IConsoleManager.h
-enum EConsoleVariableFlags { ECVF_Default };
+enum EConsoleVariableFlags { ECVF_Default, ECVF_SetByCode };
 struct IConsoleObject {};
-struct IConsoleVariable : IConsoleObject { int32 GetInt() const; void SetWithCurrentPriority(int32); };
+struct IConsoleVariable : IConsoleObject { int32 GetInt() const; void Set(int32, EConsoleVariableFlags); };
 using FConsoleCommandWithArgsDelegate = TDelegate<void(const TArray<FString>&)>;
 struct IConsoleManager {
     static IConsoleManager& Get(); IConsoleVariable* FindConsoleVariable(const TCHAR*) const; void UnregisterConsoleObject(IConsoleObject*);

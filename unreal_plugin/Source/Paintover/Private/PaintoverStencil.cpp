@@ -14,7 +14,7 @@ void EnableCustomStencil()
     static IConsoleVariable* Mode = IConsoleManager::Get().FindConsoleVariable(TEXT("r.CustomDepth"));
     if (Mode && Mode->GetInt() != WithStencil)
     {
-        Mode->SetWithCurrentPriority(WithStencil);
+        Mode->Set(WithStencil, ECVF_SetByCode);
     }
 }
 }

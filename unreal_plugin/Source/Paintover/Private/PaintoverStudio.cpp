@@ -161,7 +161,8 @@ paintover::Fault FPaintoverStudio::capture(const paintover::TickState& Tick, pai
     }
     Rig.Readback.Finish();
     Take = std::move(Drawn);
-    Take.notices.insert(Take.notices.end(), Notices.begin(), Notices.end());
+    std::sort(Notices.begin(), Notices.end());
+    Take.notices.insert(Take.notices.end(), Notices.begin(), std::unique(Notices.begin(), Notices.end()));
     Notices.clear();
     return {};
 }
