@@ -38,11 +38,14 @@ def _as_tuple(context: Any, builder: Any, vector: Any) -> Any:
 
 
 def _blend(_: Any, table: Any, rows: Any, weights: Any) -> Any:
-    assert table.dtype == types.float32 and table.layout == "C"
+    assert table.dtype in (types.float32, types.uint8) and table.layout == "C"
 
     def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
         offsets = (builder.shl(row := builder.extract_value(args[1], i), row.type(2)) for i in range(4))
-        vectors = [_load(context, builder, table, args[0], offset, ir.VectorType(_FLOAT, 4)) for offset in offsets]
+        kind = ir.VectorType(context.get_data_type(table.dtype), 4)
+        vectors = [_load(context, builder, table, args[0], offset, kind) for offset in offsets]
+        if table.dtype == types.uint8:
+            vectors = [builder.uitofp(vector, ir.VectorType(_FLOAT, 4)) for vector in vectors]
         return _as_tuple(context, builder, _weighted_sum(builder, vectors, args[2]))
 
     return _FOUR(table, types.UniTuple(types.intp, 4), _FOUR), emit
@@ -64,7 +67,7 @@ def _patch(_: Any, image: Any, start: Any, pitch: Any, down: Any, across: Any) -
 _FOUR = types.UniTuple(types.float32, 4)
 
 blend: Callable[..., Four] = intrinsic(_blend)
-"""blend(table, four rows, four weights): the weighted sum of rows of an N x 4 float32 table."""
+"""blend(table, four rows, four weights): the weighted sum of rows of an N x 4 float32 or uint8 table."""
 
 patch: Callable[..., Four] = intrinsic(_patch)
 """patch(image, first byte, row pitch, row weights, column weights): a filtered 4 x 4 patch of an RGBA uint8 image."""

@@ -39,11 +39,16 @@ def serve(
     address: Annotated[str, typer.Option(help="Any but a loopback address needs PAINTOVER_TOKEN.")] = DEFAULT_ADDRESS,
     renderer: RendererName = DEFAULT_RENDERER,
     styles: Annotated[Path | None, typer.Option(help="A folder of style files to offer too.")] = None,
+    paint_delay: Annotated[
+        float, typer.Option(metavar="SECONDS", help="Hold each chunk back, to show how a slower GPU will feel.")
+    ] = 0.0,
+    memory: Annotated[Path | None, typer.Option(help="A folder in which levels' paint is saved and found.")] = None,
+    memory_mb: Annotated[int, typer.Option(min=0, help="The most paint that a live session remembers.")] = 256,
 ) -> None:
     """Paint frames that arrive over ZeroMQ."""
-    from paintover.cli.serve import run_server
+    from paintover.cli.serve import live_options, run_server
 
-    run_server(address, renderer, Library(styles))
+    run_server(address, renderer, Library(styles), live_options(paint_delay, memory, memory_mb))
 
 
 @app.command()

@@ -89,9 +89,16 @@ class History:
     def reproject(self, frame: Frame, wanted: Array, out: Array) -> None:
         """Fill `out` (4 x H x W) with the context's paint as this frame sees it (-1 to 1) and where it is known."""
         out[:] = 0
-        if frame.depth_m is None or frame.camera is None or not self.recent:
+        if frame.depth_m is None or frame.camera is None or not (self.recent or self.views):
             return
-        todo = listed(wanted)
-        for keyframe in self.context(frame, jumped=overlaps(frame, [self.recent[-1]])[0] < 0.5):
+        todo, jumped = listed(wanted), not self.recent or overlaps(frame, [self.recent[-1]])[0] < 0.5
+        for keyframe in self.context(frame, jumped=jumped):
             if keyframe.depth_m is not None and keyframe.camera:
                 todo = pull(frame.depth_m, frame.camera, keyframe.depth_m, keyframe.camera, keyframe.texels, todo, out)
+
+
+class Recalled(History):
+    """A context that someone else chooses: the `views`, in their order."""
+
+    def context(self, frame: Frame, *, jumped: bool = False) -> list[Keyframe]:
+        return list(self.views)

@@ -44,16 +44,15 @@ def bordered(color: Array) -> Array:
     return np.asarray(cv2.copyMakeBorder(cv2.cvtColor(color, cv2.COLOR_RGB2RGBA), 2, 2, 2, 2, cv2.BORDER_REPLICATE))
 
 
+def pixel_from_world(camera: Camera) -> Array:
+    """4 x 4, to (column x reach, row x reach, depth, 1). Reach is the depth, or 1 for an orthographic camera."""
+    lens = np.diag([camera.fx, camera.fy, 1.0, 1.0])
+    lens[:2, 3 if camera.orthographic else 2] = camera.cx, camera.cy
+    return np.asarray(lens @ np.linalg.inv(camera.world_from_camera))
+
+
 def _mapping(camera: Camera, old_camera: Camera) -> Mapping:
-    """A 3 x 4 matrix from (column x reach, row x reach, depth, 1) to the same in the old view, then whether each
-    camera is orthographic. Reach is the depth, or 1 for an orthographic camera.
-    """
-
-    def pixel_from_world(c: Camera) -> Array:
-        lens = np.diag([c.fx, c.fy, 1.0, 1.0])
-        lens[:2, 3 if c.orthographic else 2] = c.cx, c.cy
-        return np.asarray(lens @ np.linalg.inv(c.world_from_camera))
-
+    """A 3 x 4 matrix from this view's pixels to the old one's, then whether each camera is orthographic."""
     matrix = pixel_from_world(old_camera) @ np.linalg.inv(pixel_from_world(camera))
     return tuple(np.array([*matrix[:3].ravel(), camera.orthographic, old_camera.orthographic], np.float32))
 

@@ -56,6 +56,8 @@ class Renderer(ABC):
     """A loaded model. Others register a factory under the entry point group `paintover.renderers`."""
 
     spec: Spec
+    weights_hash: str = ""
+    """Saved paint is reopened only by a renderer with the same one."""
 
     @abstractmethod
     def brush(self, seed: int) -> Brush:

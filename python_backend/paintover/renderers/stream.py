@@ -1,6 +1,6 @@
 """One run of frames through a renderer: chunks, sizes, history and pass-through."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import cv2
@@ -8,10 +8,12 @@ import numpy as np
 
 from paintover.errors import PaintoverError
 from paintover.frame import Array, Frame
-from paintover.history.keyframes import History
+from paintover.history.keyframes import History, Keyframe
 from paintover.renderers import sizing
 from paintover.renderers.interface import Painted, Renderer
 from paintover.renderers.styles import Style
+
+_BAND_ROWS = 32
 
 
 def continues(earlier: Frame, later: Frame) -> bool:
@@ -25,17 +27,34 @@ def with_passthrough(color: Array, frame: Frame) -> Array:
     """The paint, showing the frame's own pixels as far as its pass-through mask says."""
     if frame.passthrough is None:
         return color
-    share = frame.passthrough.astype(np.float32) / 255
-    return np.asarray(cv2.blendLinear(frame.color, color, share, 1 - share))
+    shown = color.copy()
+    pass_through(shown, frame)
+    return shown
+
+
+def pass_through(color: Array, frame: Frame) -> None:
+    """As `with_passthrough`, in place. A HUD is mostly clear, so only the bands of rows that it touches are mixed."""
+    if frame.passthrough is None:
+        return
+    for top in range(0, len(color), _BAND_ROWS):
+        left, _, width, _ = cv2.boundingRect(frame.passthrough[top : top + _BAND_ROWS].astype(np.uint8, copy=False))
+        if width:
+            band = np.s_[top : top + _BAND_ROWS, left : left + width]
+            share = frame.passthrough[band].astype(np.float32) / 255
+            color[band] = cv2.blendLinear(frame.color[band], color[band], share, 1 - share)
 
 
 class Stream:
-    """Holds one session's brush and history. `notices` collects what the user should be told, each thing once."""
+    """Holds one session's brush and history. `notices` collects what the user should be told, each thing once.
+
+    `recall`, if set, gives the views that an empty history starts with.
+    """
 
     def __init__(self, renderer: Renderer, style: Style, seed: int = 0, *, remember: bool = True) -> None:
         self.spec = renderer.spec
         self.history = History()
         self._brush, self._remember = renderer.brush(seed), remember
+        self.recall: Callable[[Frame], list[Keyframe]] | None = None
         self._last: Frame | None = None
         self._notices: dict[str, str | None] = {}
         self.set_style(style)
@@ -72,8 +91,11 @@ class Stream:
         if chunk:
             yield from self.paint(chunk)
 
-    def paint(self, chunk: Sequence[Frame]) -> Iterator[Painted]:
-        """Paint frames that continue one another, at most a chunk of them. Results have their frames' size."""
+    def paint(self, chunk: Sequence[Frame], context: History | None = None) -> Iterator[Painted]:
+        """Paint frames that continue one another, at most a chunk of them. Results have their frames' size.
+
+        A `context` stands in for the stream's own history, and the results do not join it.
+        """
         first, fit = chunk[0], sizing.fit_for(chunk[0].size, self.spec)
         frames = [sizing.fitted(frame, fit, self.spec) for frame in chunk]
         if self._last and not continues(self._last, first):
@@ -81,19 +103,23 @@ class Stream:
             # With depth and a camera, old paint is checked against the scene, so it outlives a cut within a level.
             if first.level != self._last.level or first.camera is None or first.depth_m is None:
                 self.history.clear()
+        if self.recall and self.history.anchor is None and not self.history.views:
+            self.history.views = self.recall(first)
         self._last = chunk[-1]
         self._inspect(first, fit)
         spare = self.spec.chunk_frames - len(frames) if self.spec.whole_chunks else 0
-        results = self._brush.paint(frames + [replace(frames[-1], cut=False)] * spare, self.history)
+        results = self._brush.paint(frames + [replace(frames[-1], cut=False)] * spare, context or self.history)
         for original, frame in zip(chunk, frames, strict=True):
             painted = next(results, None)
             if painted is None or painted.color.shape != frame.color.shape or painted.color.dtype != np.uint8:
                 text = f"{self.spec.name} gave no uint8 picture of the frame's size. Report this to its authors."
                 raise PaintoverError(text, code="render")
-            if self._remember:
+            if self._remember and context is None:
                 self.history.add(painted.guessed or frame, painted.color, painted.moving)
             color = with_passthrough(sizing.restored(painted.color, fit), original)
-            yield Painted(color, None if painted.matte is None else sizing.restored(painted.matte, fit))
+            matte = None if painted.matte is None else sizing.restored(painted.matte, fit)
+            moving = None if painted.moving is None else sizing.restored(painted.moving.view(np.uint8), fit) > 0
+            yield Painted(color, matte, moving)
 
     def _inspect(self, frame: Frame, fit: sizing.Fit) -> None:
         def tell(topic: str, text: str) -> None:

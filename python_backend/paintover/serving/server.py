@@ -15,11 +15,11 @@ import zmq
 from paintover.calibration.report import calibration_report
 from paintover.errors import PaintoverError
 from paintover.frame import Frame
+from paintover.presenting.options import LiveOptions
 from paintover.renderers.interface import Renderer
-from paintover.renderers.stream import with_passthrough
 from paintover.renderers.styles import Library
 from paintover.serving.painter import Painter, error_message
-from paintover.serving.session import Answered, Message, Session
+from paintover.serving.session import Answered, Edit, Message, Session
 from paintover.wire import messages as m
 from paintover.wire.headers import Part, dump, parse_request
 
@@ -53,9 +53,11 @@ class Server:
         library: Library | None = None,
         token: str | None = None,
         timeout_s: float = 20.0,
+        live: LiveOptions | None = None,
     ) -> None:
         address = check_address(address, token)
         self._spec, self._token, self._timeout_s = renderer.spec, token, timeout_s
+        self._live = live or LiveOptions()
         self._context = zmq.Context()
         self._socket = self._context.socket(zmq.ROUTER)
         options = {
@@ -146,6 +148,8 @@ class Server:
                 self._accept(session, session.reader.read(request, parts))
             elif isinstance(request, m.Calibrate):
                 session.outbox.append(([dump(calibration_report(request, parts, session.hello.conventions))], False))
+            elif isinstance(request, m.EditMemory):
+                self._painter.submit(session, Edit(request, session.last_frame))
             else:
                 self._painter.submit(session, request)
         except Exception as error:
@@ -172,7 +176,7 @@ class Server:
         self._close(identity)
         if len(self._sessions) >= m.MAX_SESSIONS:
             raise PaintoverError(f"The backend has its limit of {m.MAX_SESSIONS} sessions. Close one.", code="busy")
-        session = self._sessions[identity] = Session(identity, hello, self._spec)
+        session = self._sessions[identity] = Session(identity, hello, self._spec, self._live)
         self._painter.submit(session, hello)
 
     def _accept(self, session: Session, frame: Frame) -> None:
@@ -186,30 +190,16 @@ class Server:
             else:
                 self._in_turn(session, Answered(reply))
         elif session.live:
-            session.outbox.append((self._present(session, frame), False))
-            self._painter.submit(session, frame)
+            shown, reply = session.present(frame, self._painter.take_notices(session))
+            session.outbox.append((reply, False))
+            self._deliver()  # Before the painter wakes, and competes for the interpreter.
+            self._painter.submit(session, shown)
         else:
             self._in_turn(session, frame)
 
     def _in_turn(self, session: Session, job: Frame | Answered) -> None:
         session.awaiting += 1
         self._painter.submit(session, job)
-
-    def _present(self, session: Session, frame: Frame) -> Message:
-        """Answer a live frame with the newest paint, unless that shows another view altogether."""
-        notices, paint = self._painter.take_notices(session), session.newest
-        if frame.cut or frame.time_s < session.cut_at_s:
-            session.cut_at_s = frame.time_s
-        if (
-            paint
-            and (paint.frame.size, paint.frame.level) == (frame.size, frame.level)
-            and session.cut_at_s <= paint.frame.time_s <= frame.time_s
-        ):
-            return session.reply(
-                frame, "held", with_passthrough(paint.color, frame), painted_index=paint.frame.index, style=paint.style,
-                style_revision=paint.revision, paint_age_s=frame.time_s - paint.frame.time_s, notices=notices,
-            )  # fmt: skip
-        return session.reply(frame, "unpainted", frame.color, reason="This view has no paint yet.", notices=notices)
 
     def _deliver(self) -> None:
         while self._posted:
@@ -241,3 +231,4 @@ class Server:
     def _close(self, identity: bytes) -> None:
         if session := self._sessions.pop(identity, None):
             session.closed = True
+            self._painter.wake()

@@ -1,11 +1,15 @@
 """One client's state. The socket thread queues work on it, and the painter thread takes the work off."""
 
-import math
 import time
 from collections import deque
 from dataclasses import dataclass, field
 
 from paintover.frame import Array, Frame
+from paintover.presenting.backlog import Backlog
+from paintover.presenting.canvas import Canvas, Tick
+from paintover.presenting.easel import Easel
+from paintover.presenting.options import LiveOptions
+from paintover.presenting.presenter import Presenter, Shown
 from paintover.renderers.interface import Spec
 from paintover.renderers.stream import Stream, continues
 from paintover.wire import messages as m
@@ -23,22 +27,35 @@ class Answered:
     message: Message
 
 
-Job = m.Hello | m.SetStyle | m.Flush | Frame | Answered
+class _Turn:
+    """A live session's place in its own queue: the painter then takes whatever its backlog holds."""
+
+
+_TURN = _Turn()
 
 
 @dataclass(frozen=True, eq=False)
-class Paint:
-    """A live session's newest paint."""
+class Sitting:
+    """A live chunk."""
 
-    frame: Frame
-    color: Array
-    style: str
-    revision: int
+    ticks: list[Tick]
+
+
+@dataclass(frozen=True, eq=False)
+class Edit:
+    """A change to the memory, with the frame that the user saw when asking for it."""
+
+    request: m.EditMemory
+    frame: Frame | None
+
+
+Control = m.Hello | m.SetStyle | m.Flush | Edit
+Job = Control | Frame | Shown | Answered
 
 
 @dataclass(eq=False)
 class Session:
-    """`jobs`, `notices` and `passed_over` are shared between the threads, under the painter's lock.
+    """`jobs`, `notices` and `backlog` are shared between the threads, under the painter's lock.
 
     Nothing more is painted once it is `closed`. Once `dismissed`, it ends as soon as its outbox has been sent.
     """
@@ -46,17 +63,19 @@ class Session:
     identity: bytes
     hello: m.Hello
     spec: Spec
-    jobs: deque[Job] = field(default_factory=deque)
+    options: LiveOptions
+    jobs: deque[Control | Frame | Answered | _Turn] = field(default_factory=deque)
     outbox: deque[tuple[Message, bool]] = field(default_factory=deque)
     notices: list[str] = field(default_factory=list)
     heard_at: float = field(default_factory=time.monotonic)
     stream: Stream | None = None
-    newest: Paint | None = None
+    easel: Easel | None = None
+    last_frame: Frame | None = None
     style: str = ""
     revision: int = 0
     awaiting: int = 0
-    passed_over: int = 0
-    cut_at_s: float = -math.inf
+    discarded: int = 0
+    failure: str | None = None
     closed: bool = False
     dismissed: bool = False
 
@@ -64,23 +83,30 @@ class Session:
         self.reader = FrameReader(self.hello.conventions)
         self.live = self.hello.mode == "live"
         self.credit = max(2 * self.spec.chunk_frames, 4)
+        self.backlog, self.presenter = Backlog(self.spec), Presenter(self.options)
 
     def queue(self, job: Job) -> None:
-        if self.live and isinstance(job, Frame):
-            # Only the newest frames are worth painting.
-            waiting = [queued for queued in self.jobs if isinstance(queued, Frame)]
-            if len(waiting) >= (self.spec.chunk_frames if self.spec.whole_chunks else 1):
-                self.jobs.remove(waiting[0])
-                self.passed_over += 1
-        self.jobs.append(job)
+        if not isinstance(job, Shown):
+            self.jobs.append(job)
+            return
+        self.backlog.offer(job)
+        if _TURN not in self.jobs:
+            self.jobs.append(_TURN)
 
-    def take(self) -> list[Frame] | m.Hello | m.SetStyle | m.Flush | Answered | None:
+    def restyling(self) -> bool:
+        """Whether paint made now would be out of style before anyone saw it."""
+        return any(isinstance(job, m.SetStyle) for job in list(self.jobs))
+
+    def take(self) -> list[Frame] | Sitting | Control | Answered | None:
         """The next chunk or other job, or None if there is none or a chunk is still filling."""
+        if self.jobs and self.jobs[0] is _TURN and self.restyling():
+            self.jobs.popleft()
+            self.jobs.insert(1 + next(i for i, job in enumerate(self.jobs) if isinstance(job, m.SetStyle)), _TURN)
         if not self.jobs:
             return None
         if not isinstance(first := self.jobs[0], Frame):
             self.jobs.popleft()
-            return first
+            return Sitting(self.backlog.take()) if isinstance(first, _Turn) else first
         chunk: list[Frame] = []
         for job in self.jobs:
             if (
@@ -96,12 +122,24 @@ class Session:
             self.jobs.popleft()
         return chunk
 
+    def present(self, frame: Frame, notices: list[str]) -> tuple[Shown, Message]:
+        """Answer a live frame."""
+        canvas = self.easel.canvas if self.easel else Canvas()
+        shown, self.last_frame = self.presenter.present(frame, canvas), frame
+        fields = {"notices": notices, "restored": self.easel.restored if self.easel else 0, "discarded": self.discarded}
+        if shown.color is None:
+            return shown, self.reply(frame, "unpainted", frame.color, reason="This view has no paint yet.", **fields)
+        fields |= {"style": canvas.style, "style_revision": canvas.revision, "coverage": shown.coverage}
+        if painted := canvas.painted:
+            fields |= {"painted_index": painted.frame.index, "paint_age_s": shown.tick.clock_s - painted.clock_s}
+        return shown, self.reply(frame, "held", shown.color, **fields)
+
     def reply(self, frame: Frame, status: m.Status, color: Array | None, **fields: object) -> Message:
         layout = {"part": 1, "format": self.hello.reply_format, "compression": self.hello.reply_compression}
         header = {
             "index": frame.index, "status": status, "width": frame.size[0], "height": frame.size[1],
             "color": None if color is None else layout, "style": self.style, "style_revision": self.revision,
-            "passed_over": self.passed_over,
+            "passed_over": self.backlog.passed_over,
         }  # fmt: skip
         head = dump(m.ReplyHeader.model_validate(header | fields))
         return [head] if color is None else [head, pixels.pack_reply(color, self.hello)]

@@ -36,6 +36,9 @@ class Reply:
     style_revision: int
     painted_index: int | None
     passed_over: int
+    coverage: float | None = None
+    restored: int | None = None
+    discarded: int | None = None
 
 
 class Client:
@@ -52,6 +55,7 @@ class Client:
         seed: int = 0,
         token: str | None = None,
         compress: bool = False,
+        memory: bool | None = None,
         connect_timeout_s: float = 10.0,
     ) -> None:
         self._compression: m.Compression = "zlib" if compress else "none"
@@ -59,7 +63,7 @@ class Client:
             wish = m.StyleRequest(name=style, strength=strength, prompt=prompt)
             hello = m.Hello(
                 protocol=m.PROTOCOL, client="python", mode=mode, style=wish, seed=seed, token=token,
-                reply_compression=self._compression,
+                reply_compression=self._compression, memory=memory,
             )  # fmt: skip
         except ValidationError as error:
             raise explain(error) from None
@@ -68,6 +72,8 @@ class Client:
         self._reading = threading.Lock()
         self._sent = self._answered = 0
         self._welcome: m.Welcome | None = None
+        self._editing = threading.Lock()
+        self._edited: list[PaintoverError | None] = []
         try:
             self._link.send([dump(hello)])
             self._wait(lambda: bool(self._welcome or self._inbox), connect_timeout_s)
@@ -130,6 +136,22 @@ class Client:
         except ValidationError as error:
             raise explain(error) from None
 
+    def edit_memory(self, action: m.MemoryAction, region: tuple[int, int, int, int] | None = None) -> None:
+        """Pin, unpin, reroll or clear the paint in a region of the last frame sent, or save the level's memory.
+
+        `region` is left, top, right and bottom in pixels. This waits until it is done, and raises if it is refused.
+        """
+        try:
+            request = m.EditMemory.model_validate({"action": action, "region": region})
+        except ValidationError as error:
+            raise explain(error) from None
+        with self._editing:
+            self._edited.clear()
+            self._link.send([dump(request)])
+            self._wait(lambda: bool(self._edited))
+            if refusal := self._edited.pop():
+                raise refusal
+
     def _wait(self, done: Callable[[], bool], timeout_s: float | None = None) -> bool:
         deadline = math.inf if timeout_s is None else time.monotonic() + timeout_s
         while not done():
@@ -152,8 +174,10 @@ class Client:
             error = PaintoverError(answer.message, code=answer.code, field=answer.field, index=answer.index)
             if answer.code in ("no_session", "overflow"):
                 raise error
-            self._inbox.append(error)
+            (self._edited if answer.code == "memory" else self._inbox).append(error)
             self._answered += answer.index is not None
+        elif isinstance(answer, m.MemoryEdited):
+            self._edited.append(None)
         elif isinstance(answer, m.ReplyHeader):
             color: Array = np.zeros((answer.height, answer.width, 3), np.uint8)
             if answer.color:

@@ -15,6 +15,7 @@ MAX_STRENGTH = 2.0
 
 Mode = Literal["exact", "live"]
 Status = Literal["painted", "held", "unpainted", "skipped", "failed"]
+MemoryAction = Literal["pin", "unpin", "reroll", "clear", "save"]
 Axis = Literal["+x", "-x", "+y", "-y", "+z", "-z"]
 RowOrder = Literal["top_first", "bottom_first"]
 Compression = Literal["none", "zlib"]
@@ -114,6 +115,9 @@ class Hello(Model):
     reply_format: ReplyFormat = "rgb8"
     reply_compression: Compression = "none"
     token: Name | None = None
+    memory: Annotated[
+        bool | None, Field(description="Start from the level's saved memory. By default live does and exact does not.")
+    ] = None
 
 
 class Capture(Model):
@@ -160,6 +164,17 @@ class SetStyle(StyleRequest):
     type: Literal["set_style"] = "set_style"
 
 
+class EditMemory(Model):
+    """Acts on the surfaces that a region of the last frame shows, or saves the level's memory. Live mode only."""
+
+    type: Literal["edit_memory"] = "edit_memory"
+    action: MemoryAction
+    region: Annotated[
+        list[Side] | None,
+        Field(min_length=4, max_length=4, description="Left, top, right, bottom, in pixels from the top left."),
+    ] = None
+
+
 class Flush(Model):
     """Paint a part-filled chunk now."""
 
@@ -200,6 +215,9 @@ class ReplyHeader(Model):
     painted_index: Annotated[int | None, Field(description="The frame that this paint was made for.")] = None
     paint_age_s: float = 0.0
     passed_over: Annotated[int, Field(description="Frames so far that the live painter did not paint.")] = 0
+    coverage: Annotated[float | None, Field(description="The share that is reprojected paint, and not fill.")] = None
+    restored: Annotated[int | None, Field(description="Times so far that the live painter left an entity out.")] = None
+    discarded: Annotated[int | None, Field(description="Live chunks so far that failed or were black.")] = None
     notices: list[str] = []
 
 
@@ -207,6 +225,15 @@ class StyleSet(Model):
     type: Literal["style_set"] = "style_set"
     style: str
     style_revision: int
+    notices: list[str] = []
+
+
+class MemoryEdited(Model):
+    type: Literal["memory_edited"] = "memory_edited"
+    action: str
+    keyframes: int
+    pins: int
+    bytes: int
     notices: list[str] = []
 
 
@@ -240,7 +267,7 @@ class Error(Model):
     index: int | None = None
 
 
-ToServer = Hello | FrameHeader | Calibrate | SetStyle | Flush | Ping | Bye
-ToClient = Welcome | ReplyHeader | StyleSet | Calibration | Flushed | Pong | Error
+ToServer = Hello | FrameHeader | Calibrate | SetStyle | EditMemory | Flush | Ping | Bye
+ToClient = Welcome | ReplyHeader | StyleSet | MemoryEdited | Calibration | Flushed | Pong | Error
 TO_SERVER: TypeAdapter[ToServer] = TypeAdapter(Annotated[ToServer, Field(discriminator="type")])
 TO_CLIENT: TypeAdapter[ToClient] = TypeAdapter(Annotated[ToClient, Field(discriminator="type")])

@@ -55,6 +55,8 @@ def _golden() -> dict[str, tuple[m.Model, list[bytes]]]:
         "hello": (m.Hello(protocol=m.PROTOCOL, client="golden", conventions=conventions, reply_format="bgra8"), []),
         "frame": (frame, images),
         "set_style": (m.SetStyle(name="desert", strength=0.75), []),
+        "edit_memory": (m.EditMemory(action="pin", region=[0, 0, 2, 1]), []),
+        "memory_edited": (m.MemoryEdited(action="pin", keyframes=12, pins=1, bytes=15_500_000), []),
         "flush": (m.Flush(), []),
         "ping": (m.Ping(), []),
         "bye": (m.Bye(), []),

@@ -46,7 +46,7 @@ class NanoRenderer(Renderer):
     )  # fmt: skip
 
     def __init__(self, base: Path = ASSETS / "nano" / weights.BASE_FILE, backend: str | None = None) -> None:
-        self._tensors, self._hash = weights.read(base)[0], weights.hash_of(base)
+        self._tensors, self.weights_hash = weights.read(base)[0], weights.hash_of(base)
         self._figures = Figures(self._tensors["figures.weight"].numpy())
         self.model = self._built(self._tensors)
         self.backend = backend or self._choose_backend()
@@ -71,7 +71,7 @@ class NanoRenderer(Renderer):
         return self._kit(lora, style.strength, file.stat().st_mtime_ns if file.exists() else 0)
 
     def _make_kit(self, lora: Path | None, strength: float, _modified: int) -> Kit:
-        tensors = self._tensors if lora is None else weights.merged(self._tensors, self._hash, lora, strength)
+        tensors = self._tensors if lora is None else weights.merged(self._tensors, self.weights_hash, lora, strength)
         model, table = self._built(tensors), tensors["figures.weight"]
         figures = self._figures if table is self._tensors["figures.weight"] else Figures(table.numpy())
         levels = atlas.pyramid(model.atlas.weight).numpy()

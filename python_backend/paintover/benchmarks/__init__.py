@@ -1,0 +1,1 @@
+"""Measurements of live mode: `python -m paintover.benchmarks --help`."""

@@ -1,0 +1,117 @@
+"""A picture with its geometry, packed so that a pixel is two reads. It holds paint, or an incoming frame."""
+
+import uuid
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from paintover.frame import Array, Camera
+from paintover.history.keyframes import Keyframe
+from paintover.history.reproject import bordered, pixel_from_world
+from paintover.vectors import LANES
+
+SKY_M = float(1 << 20)
+
+# The low bits of a depth are its marks. Detail is how much of the painter's own resolution survives in a texel.
+# Loose paint lies where an entity or its shadow was: it may be shown for now, but is never remembered.
+# Fringe lies just behind a silhouette and holds some of its colour, so it is used only behind one.
+CLASS_BITS, DETAIL_SHIFT, FULL_DETAIL, FRINGE, LOOSE, MARKS = 15, 4, 7, 128, 256, 511
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """`depths` (int32) holds float bits and marks, or 0 where there is no paint. `texels` holds colour, then the
+    blockout's luma. Both come from `blank`, and are not written to once the sheet has been shared.
+    """
+
+    depths: Array
+    texels: Array
+    camera: Camera
+    size: tuple[int, int]
+    index: int = 0
+    pinned: bool = False
+    name: str = field(default_factory=lambda: uuid.uuid4().hex)
+
+    @staticmethod
+    def blank(camera: Camera, size: tuple[int, int], index: int = 0) -> "Sheet":
+        """Unfilled planes, with a border of one pixel around rows of whole vectors."""
+        shape = size[1] + 2, -(-size[0] // LANES) * LANES + 2
+        return Sheet(np.empty(shape, np.int32), np.empty((*shape, 4), np.uint8), camera, size, index)
+
+    @staticmethod
+    def of(depths: Array, texels: Array, camera: Camera, index: int = 0) -> "Sheet":
+        sheet = Sheet.blank(camera, (depths.shape[1], depths.shape[0]), index)
+        sheet.inner_depths[:], sheet.inner_texels[:] = depths, texels
+        sheet.seal()
+        return sheet
+
+    @property
+    def inner_depths(self) -> Array:
+        return self.depths[1:-1, 1 : 1 + self.size[0]]
+
+    @property
+    def inner_texels(self) -> Array:
+        return self.texels[1:-1, 1 : 1 + self.size[0]]
+
+    @property
+    def words(self) -> Array:
+        """The texels, one int32 each."""
+        return self.texels.view(np.int32)[..., 0]
+
+    @property
+    def inner_words(self) -> Array:
+        return self.words[1:-1, 1 : 1 + self.size[0]]
+
+    @property
+    def depth_m(self) -> Array:
+        return np.asarray((self.inner_depths & ~MARKS).view(np.float32))
+
+    @property
+    def nbytes(self) -> int:
+        return int(self.depths.nbytes + self.texels.nbytes)
+
+    @cached_property
+    def projection(self) -> Array:
+        return pixel_from_world(self.camera)
+
+    @cached_property
+    def unprojection(self) -> Array:
+        return np.linalg.inv(self.projection)
+
+    @cached_property
+    def addresses(self) -> tuple[int, int]:
+        return self.depths.ctypes.data, self.texels.ctypes.data
+
+    def seal(self) -> None:
+        """Repeat the edge pixels into the border."""
+        width = self.size[0]
+        for plane in (self.depths, self.words):
+            plane[:, 0], plane[:, width + 1 :] = plane[:, 1], plane[:, width : width + 1]
+            plane[0], plane[-1] = plane[1], plane[-2]
+
+    def without(self, erased: Array) -> "Sheet":
+        """A new sheet, with no trace of the pixels marked."""
+        sheet = replace(self, depths=self.depths.copy(), texels=self.texels.copy(), name=uuid.uuid4().hex)
+        sheet.inner_depths[erased] = sheet.inner_words[erased] = 0
+        sheet.seal()
+        return sheet
+
+    def same_view(self, other: "Sheet") -> bool:
+        """Whether the two pixel grids coincide, to a small part of a pixel."""
+        if self.size != other.size or self.camera.orthographic != other.camera.orthographic:
+            return False
+        return same_camera(self.camera, other.camera)
+
+    def keyframe(self) -> Keyframe:
+        """The lasting part, as a renderer reads it."""
+        depths = self.inner_depths
+        depth_m = np.where(depths & (LOOSE | FRINGE), 0, depths & ~MARKS).view(np.float32)
+        depth_m[depth_m >= SKY_M] = np.inf
+        return Keyframe(self.index, bordered(cv2.cvtColor(self.inner_texels, cv2.COLOR_RGBA2RGB)), depth_m, self.camera)
+
+
+def same_camera(a: Camera, b: Camera) -> bool:
+    lens = abs(a.fx - b.fx) + abs(a.fy - b.fy) + abs(a.cx - b.cx) + abs(a.cy - b.cy)
+    return lens < 0.05 and float(np.abs(a.world_from_camera - b.world_from_camera).max()) < 2e-4

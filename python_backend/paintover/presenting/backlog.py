@@ -1,0 +1,88 @@
+"""The frames that wait for a live painter, and whether they are worth painting."""
+
+import math
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+from paintover.frame import Array, Camera, Frame
+from paintover.history.sheets import same_camera
+from paintover.presenting.canvas import Tick
+from paintover.presenting.presenter import Shown
+from paintover.renderers.interface import Spec
+
+MOST_GLANCES = 4
+_BARE_BELOW, _GLANCE_FIELDS = 0.85, 0.7
+
+
+class Backlog:
+    """The newest frames. A renderer that can paint frames one by one is also given a few glances: views that were
+    mostly unpainted when the camera swept past them, which would otherwise be just as bare the next time.
+    """
+
+    def __init__(self, spec: Spec) -> None:
+        self._room = spec.chunk_frames if spec.whole_chunks else 1
+        self._glance_room = 0 if spec.whole_chunks else min(MOST_GLANCES, spec.chunk_frames - 1)
+        self._newest: list[Shown] = []
+        self._glances: list[Tick] = []
+        self._taken: list[Tick] = []
+        self.passed_over = 0
+
+    def offer(self, shown: Shown) -> None:
+        waiting = len(self._newest) + len(self._glances)
+        if self._newest and self._newest[-1].tick.shot != shown.tick.shot:
+            self._newest, self._glances = [], []
+        self._newest.append(shown)
+        if len(self._newest) > self._room and self._is_glance(leaving := self._newest.pop(0)):
+            self._glances = [*self._glances, leaving.tick][-self._glance_room :]
+        self.passed_over += waiting + 1 - len(self._newest) - len(self._glances)
+
+    def take(self) -> list[Tick]:
+        ticks = [*self._glances, *(shown.tick for shown in self._newest)]
+        self._taken, self._glances, self._newest = ticks, [], []
+        return ticks
+
+    def _is_glance(self, shown: Shown) -> bool:
+        frame = shown.tick.frame
+        if not self._glance_room or frame.depth_m is None or frame.camera is None:
+            return False
+        others = (tick.frame.camera for tick in (*self._taken, *self._glances))
+        return all(_apart(frame.camera, other) for other in others if other) and (shown.coverage or 0) < _BARE_BELOW
+
+
+def _apart(camera: Camera, other: Camera) -> bool:
+    """Whether one has turned, or slid if orthographic, most of a field of view from the other."""
+    a, b = camera.world_from_camera, other.world_from_camera
+    if camera.orthographic:
+        slide = np.abs((a[:3, 3] - b[:3, 3]) @ a[:3, :2]) * (camera.fx, camera.fy)
+        return bool((slide > 2 * _GLANCE_FIELDS * np.abs((camera.cx, camera.cy))).any())
+    return float(a[:3, 2] @ b[:3, 2]) < math.cos(2 * _GLANCE_FIELDS * math.atan(abs(camera.cx) / camera.fx))
+
+
+def unchanged(before: Frame, now: Frame) -> bool:
+    """Whether `now` would be painted as `before` was. Dither, the HUD and entities out of sight do not count."""
+    return all(_alike(before, now))
+
+
+def _alike(a: Frame, b: Frame) -> Iterator[bool]:
+    yield (a.size, a.level, a.sun_direction, a.instructions) == (b.size, b.level, b.sun_direction, b.instructions)
+    yield same_camera(a.camera, b.camera) if a.camera and b.camera else a.camera is b.camera
+    yield all((getattr(a, name) is None) == (getattr(b, name) is None) for name in ("depth_m", "classes", "instances"))
+    masks = [np.zeros(a.color.shape[:2], bool) if f.passthrough is None else f.passthrough > 0 for f in (a, b)]
+    yield not (masks[0] & ~masks[1]).any()
+    apart = cv2.absdiff(a.color, b.color)
+    apart[masks[1]] = 0
+    yield bool(apart.max() <= 8 and apart.mean() < 1.5)
+    for first, second in ((a.classes, b.classes), (a.instances, b.instances)):
+        yield first is None or second is None or np.array_equal(first, second)
+    yield a.depth_m is None or b.depth_m is None or bool(np.allclose(a.depth_m, b.depth_m, rtol=2e-3))
+    seen = None if b.instances is None else set(np.unique(b.instances[b.instances > 0]).tolist())
+    old, new = ({e.id: e for e in f.entities if seen is None or e.id in seen} for f in (a, b))
+    yield old.keys() == new.keys()
+    for key, entity in new.items():
+        yield all(_equal(value, vars(old[key])[name]) for name, value in vars(entity).items())
+
+
+def _equal(a: Array | object, b: Array | object) -> bool:
+    return bool(np.abs(a - b).max() < 1e-4 if isinstance(a, np.ndarray) else a == b)

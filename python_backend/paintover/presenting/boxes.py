@@ -1,0 +1,94 @@
+"""Entities' boxes in a view: which pixels are inside one, and which may be in its shadow."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from paintover.frame import Array, Entity, Vec3
+from paintover.history.sheets import Sheet
+from paintover.kernels import f32, kernel
+
+_CORNERS = np.array([(*(2 * np.array(corner) - 1), 1) for corner in np.ndindex(2, 2, 2)], np.float64).T
+_CONTACT_M = 0.35
+
+
+class Boxes:
+    def __init__(self, entities: Sequence[Entity], view: Sheet) -> None:
+        self._entities, self._view = entities, view
+        self.poses = np.array([entity.world_from_entity for entity in entities]).reshape(-1, 4, 4)
+        self.halves = np.array([entity.size_m for entity in entities]).reshape(-1, 3) / 2
+
+    def sightlines(self) -> tuple[Array, Array]:
+        """The direction from each entity to the camera, in the entity's own axes, and its pixels to a metre."""
+        camera = self._view.camera
+        towards = camera.world_from_camera[:3, 3] - self.poses[:, :3, 3]
+        if camera.orthographic:
+            towards[:] = -camera.world_from_camera[:3, 2]
+        towards[~towards.any(axis=1)] = 1e-3
+        distance = np.sqrt((towards * towards).sum(axis=1))
+        return (towards[:, None] @ self.poses[:, :3, :3])[:, 0] / distance[:, None], camera.fx / distance
+
+    def windows(self, halves: Array, sweeps: Array | None = None) -> Array:
+        """Left, top, right and bottom of boxes of these half sizes, each dragged along its sweep in the world."""
+        corners = self._world_from_box(halves) @ _CORNERS
+        if sweeps is not None:
+            corners = np.concatenate([corners, corners + np.pad(sweeps, ((0, 0), (0, 1)))[..., None]], axis=2)
+        seen, size = self._view.projection @ corners, self._view.size
+        screen, nearest = seen[:, :2], seen[:, 2].min(axis=1, keepdims=True)
+        if not self._view.camera.orthographic:
+            screen = screen / np.maximum(seen[:, 2:3], 1e-3)
+        low, high = np.floor(screen.min(axis=2)), np.ceil(screen.max(axis=2))
+        if not self._view.camera.orthographic:
+            low, high = np.where(nearest < 1e-3, 0, low), np.where(nearest < 1e-3, size, high)
+        windows = np.concatenate([low.clip(0, size), high.clip(0, size)], axis=1)
+        return np.asarray(windows * (seen[:, 2].max(axis=1, keepdims=True) > 0), np.int64)
+
+    def ids(self, depth_m: Array) -> Array:
+        """For a frame without instances: whatever the depth shows inside each box, clear of the floor."""
+        ids = np.zeros(depth_m.shape, np.uint32)
+        if self._entities:
+            labels = np.array([entity.id for entity in self._entities], np.uint32)
+            self._mark(depth_m, self.halves * 1.02 + 0.01, np.zeros_like(self.halves), -0.93, labels, ids)
+        return ids
+
+    def shadows(self, depth_m: Array, sun: Vec3 | None) -> Array:
+        """The pixels that an entity touches or may shade. With no sun given, that is anywhere close to it."""
+        marks = np.zeros(depth_m.shape, np.uint32)
+        if self._entities:
+            halves, sweeps = self.halves + _CONTACT_M, np.zeros_like(self.halves)
+            if sun is None:
+                halves[:, ::2] += 1.5 * self.halves[:, 1:2]
+            else:
+                sweeps = -np.array(sun) * (2 * self.halves[:, 1:2] + 2.0) / max(sun[1], 0.15)
+            self._mark(depth_m, halves, sweeps, -np.inf, np.ones(len(halves), np.uint32), marks)
+        return marks > 0
+
+    def _world_from_box(self, halves: Array) -> Array:
+        return np.asarray(self.poses * np.concatenate([halves, np.ones((len(halves), 1))], axis=1)[:, None])
+
+    def _mark(self, depth_m: Array, halves: Array, sweeps: Array, floor: float, labels: Array, out: Array) -> None:
+        box_from_world = np.linalg.inv(self._world_from_box(halves))
+        matrices = (box_from_world @ self._view.unprojection).astype(np.float32)
+        rays = (box_from_world[:, :3, :3] @ -sweeps[..., None])[..., 0].astype(np.float32)
+        _mark(depth_m, self._view.camera.orthographic, self.windows(halves, sweeps), matrices, rays, floor, labels, out)
+
+
+@kernel
+def _mark(
+    depth: Array, flat: bool, windows: Array, matrices: Array, rays: Array, floor: float, labels: Array, out: Array
+) -> None:
+    """Label each pixel whose point, moved along its box's ray, passes through that box above `floor`."""
+    for n in range(len(windows)):
+        m, per = matrices[n], f32(1) / np.where(np.abs(rays[n]) < 1e-6, f32(1e-6), rays[n])
+        for y in range(windows[n, 1], windows[n, 3]):
+            for x in range(windows[n, 0], windows[n, 2]):
+                z = min(depth[y, x], f32(1e6))
+                reach, enter, leave = f32(1) if flat else z, f32(0), f32(1)
+                for k in range(3):
+                    at = (m[k, 0] * (f32(x) + f32(0.5)) + m[k, 1] * (f32(y) + f32(0.5))) * reach + m[k, 2] * z + m[k, 3]
+                    first, second = (f32(-1) - at) * per[k], (f32(1) - at) * per[k]
+                    enter, leave = max(enter, min(first, second)), min(leave, max(first, second))
+                    if enter > leave or (k == 1 and at < floor):
+                        break
+                else:
+                    out[y, x] = labels[n]

@@ -1,0 +1,199 @@
+"""The painter's side of a live session: it paints chunks, keeps the worlds, and puts up a new canvas after each."""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from paintover.errors import PaintoverError
+from paintover.frame import Frame
+from paintover.history.keyframes import Keyframe, Recalled
+from paintover.history.reproject import bordered
+from paintover.history.saved import Label
+from paintover.presenting import guard
+from paintover.presenting.backlog import unchanged
+from paintover.presenting.canvas import Canvas, Tick
+from paintover.presenting.options import LiveOptions
+from paintover.presenting.view import has_geometry, view_of
+from paintover.presenting.world import World, black_paint
+from paintover.renderers.interface import Painted, Renderer
+from paintover.renderers.stream import Stream
+from paintover.renderers.styles import Style
+from paintover.wire.messages import EditMemory
+
+MOST_WORLDS = 8
+
+
+def label_of(renderer: Renderer, style: Style, seed: int, level: str | None) -> Label:
+    spec, digest = renderer.spec, hashlib.sha256()
+    lora = style.loras.get(spec.name)
+    for path in filter(None, [style.reference, *(sorted(lora.rglob("*")) if lora else [])]):
+        digest.update(path.read_bytes() if path.is_file() else b"")
+    digest.update(json.dumps([style.steps, *([style.colors, style.classes] if spec.reads_text else [])]).encode())
+    variant = json.dumps([float(style.strength), seed, style.prompt if spec.reads_text else ""])
+    return Label(level, style.name, spec.name, variant, renderer.weights_hash, digest.hexdigest())
+
+
+class Easel:
+    """`restored` counts entities that the painter left out, and `tell` passes a notice to the user."""
+
+    def __init__(
+        self, renderer: Renderer, stream: Stream, seed: int, options: LiveOptions, tell: Callable[[str], None], *,
+        reopen: bool = True,
+    ) -> None:  # fmt: skip
+        self._renderer, self._stream, self._seed, self._options = renderer, stream, seed, options
+        self._tell, self._reopen = tell, reopen
+        self.canvas, self.restored = Canvas(style=stream.style.name), 0
+        self._worlds: dict[Label, World] = {}
+        self._label: Label | None = None
+        self._revision = self._edition = self._rerolls = 0
+        self._current: Frame | None = None
+        self._reroll_due = False
+
+    @property
+    def memory_bytes(self) -> int:
+        return sum(world.memory.nbytes for world in self._worlds.values())
+
+    def restyled(self, revision: int) -> None:
+        """The stream has a new style. The old paint stays up until there is some in the new."""
+        self._revision, self._label, self._current = revision, None, None
+
+    def needs_paint(self, ticks: Sequence[Tick]) -> bool:
+        """False if the newest paint already is these frames', in which case it is dated anew."""
+        self._enter(ticks[-1].frame.level)
+        if self._current is None or not all(unchanged(self._current, tick.frame) for tick in reversed(ticks)):
+            return True
+        self.canvas = replace(self.canvas, painted=ticks[-1])
+        return False
+
+    def paint(self, ticks: Sequence[Tick], wanted: Callable[[], bool] = lambda: True) -> Iterator[Tick]:
+        """Paint a chunk, and yield each frame once its paint is up. It stops as soon as that is no longer `wanted`."""
+        frames, world = [tick.frame for tick in ticks], self._enter(ticks[-1].frame.level)
+        stream, rerolled, whole = self._stream, self._reroll_due, self._stream.spec.whole_chunks
+        if not all(map(has_geometry, frames)):
+            yield from self._paint_pictures(ticks, world, wanted)
+            return
+        if rerolled:
+            stream = Stream(self._renderer, stream.style, (self._seed + 7919 * self._rerolls) % (1 << 53))
+        context = Recalled()
+        results = stream.paint(frames, context)
+        # A model that paints a whole chunk at once is told about both its ends, and only its last frame is kept.
+        for tick in ticks[-1:] if whole else ticks:
+            recalled = world.recall(view_of(tick.frame, lift_entities=self._options.guard))
+            opening = [world.recall(view_of(frames[0]))] if whole and len(frames) > 1 else []
+            context.views = [k for known in (*opening, recalled) if (k := known.keyframe())] + self._last_picture()
+            painted = list(results)[-1] if whole else next(results)
+            if not wanted():
+                return
+            self.restored += world.absorb(recalled, painted, rerolled=rerolled)
+            self._put_up(world, tick, painted)
+            yield tick
+        self._reroll_due = False
+
+    def failed(self) -> None:
+        """Reprojected paint is still true to the scene, but a bare picture would freeze the game."""
+        self.canvas = replace(self.canvas, picture=None)
+        self._current = None
+
+    def edit(self, request: EditMemory, frame: Frame | None) -> World:
+        if frame is None or not has_geometry(frame):
+            text = "Memory is kept by depth and camera, and the last frame had none. Send such a frame first."
+            raise PaintoverError(text, code="memory")
+        world = self._enter(frame.level)
+        if request.action == "save":
+            self._save(world)
+        else:
+            self._edit_region(world, request, frame)
+        self._edition, self._current = self._edition + 1, None
+        if world.fill:
+            self._put_up(world)
+        return world
+
+    def _edit_region(self, world: World, request: EditMemory, frame: Frame) -> None:
+        view, region = view_of(frame), np.zeros(frame.color.shape[:2], bool)
+        left, top, right, bottom = request.region or (0, 0, *frame.size)
+        region[top:bottom, left:right] = True
+        if not region.any():
+            text = "region: {} holds no pixel of the last frame, which is {}x{}. Give left, top, right and bottom."
+            raise PaintoverError(text.format(request.region, *frame.size), code="memory", field="region")
+        surfaces = view.scenery.without(~region)
+        if request.action == "pin":
+            world.pin(view, region)
+        elif request.action == "unpin":
+            world.unpin(surfaces if request.region else None)
+        else:
+            self._reroll_due = request.action == "reroll"
+            self._rerolls += self._reroll_due
+            world.clear(surfaces if request.region or self._reroll_due else None)
+            self.canvas = replace(self.canvas, picture=None)
+
+    def _save(self, world: World) -> None:
+        assert self._label is not None
+        if self._options.shelf is None:
+            raise PaintoverError("This backend saves no memory. Start it with --memory FOLDER.", code="memory")
+        merged, notice = self._options.shelf.save(self._label, world.saved, world.synced)
+        world.restore(merged)
+        if notice:
+            self._tell(notice)
+
+    def _paint_pictures(self, ticks: Sequence[Tick], world: World, wanted: Callable[[], bool]) -> Iterator[Tick]:
+        *_, painted = self._stream.paint([tick.frame for tick in ticks])
+        if self._options.guard and guard.is_black(painted.color, ticks[-1].frame.color):
+            self._stream.history.clear()
+            raise black_paint()
+        if wanted():
+            self._put_up(world, ticks[-1], painted)
+            yield ticks[-1]
+
+    def _last_picture(self) -> list[Keyframe]:
+        """The newest paint with its entities, for a renderer that reads its context as pictures."""
+        canvas = self.canvas
+        if canvas.picture is None or canvas.painted is None or canvas.edition != self._edition:
+            return []
+        return [Keyframe(canvas.painted.frame.index, bordered(canvas.picture), None, None)]
+
+    def _enter(self, level: str | None) -> World:
+        if self._label is not None and self._label.level == level:
+            return self._worlds[self._label]
+        label = self._label = label_of(self._renderer, self._stream.style, self._seed, level)
+        world = self._worlds[label] = self._worlds.pop(label) if label in self._worlds else self._opened(label)
+        self._edition, self._current = self._edition + 1, None
+        if world.fill:
+            self._put_up(world)
+        return world
+
+    def _opened(self, label: Label) -> World:
+        world = World(self._options)
+        try:
+            if self._reopen and self._options.shelf and (saved := self._options.shelf.open(label)):
+                world.restore(saved)
+        except PaintoverError as error:
+            self._tell(str(error))
+        return world
+
+    def _put_up(self, world: World, tick: Tick | None = None, painted: Painted | None = None) -> None:
+        assert self._label is not None
+        self._make_room()
+        old, label = self.canvas, self._label
+        carried = (old.level, old.revision) == (label.level, self._revision)
+        self.canvas = Canvas(
+            label.style, self._revision, label.level, self._edition, tick or (old.painted if carried else None),
+            painted.color if painted else None, [*world.recent, *world.memory.sheets], world.memory.pins, world.fill,
+            world.wardrobe,
+        )  # fmt: skip
+        if tick:
+            self._current = tick.frame
+
+    def _make_room(self) -> None:
+        """Other levels and styles keep their paint for as long as the one in use does not need the room."""
+        for label, world in list(self._worlds.items())[:-1]:
+            world.recent = []
+            if self.memory_bytes > self._options.memory_bytes or len(self._worlds) > MOST_WORLDS:
+                del self._worlds[label]
+                if any(pin.name not in world.synced for pin in world.memory.pins):
+                    self._tell(
+                        f"Unsaved pins of {label.level or 'the level'} in {label.style} were dropped to make room. "
+                        "Save before leaving a level or a style, or raise --memory-mb."
+                    )

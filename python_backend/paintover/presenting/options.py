@@ -1,0 +1,20 @@
+"""How a server presents live frames."""
+
+from dataclasses import dataclass
+
+from paintover.history.saved import Shelf
+from paintover.presenting.memory import DEFAULT_BUDGET_BYTES
+from paintover.presenting.scenery import Composer, compose
+
+
+@dataclass(frozen=True)
+class LiveOptions:
+    """`memory_bytes` is each session's. Without `guard`, entities are treated as scenery and no paint is checked,
+    which is there to be measured against.
+    """
+
+    paint_delay_s: float = 0.0
+    memory_bytes: int = DEFAULT_BUDGET_BYTES
+    shelf: Shelf | None = None
+    guard: bool = True
+    composer: Composer = compose

@@ -1,0 +1,87 @@
+"""Runs the shaders over a view: the scenery as the sheets show it, and how well each sheet does."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from paintover.frame import Array
+from paintover.history.sheets import Sheet
+from paintover.presenting import vector_machine
+from paintover.presenting.shaders import Given
+from paintover.vectors import LANES
+
+Layers = Sequence[tuple[Sheet, float]]
+"""Sheets and their opacities, front to back."""
+
+_PROBES_ACROSS = 32
+_NO_TABLE = np.zeros(1, np.int32)
+
+
+@dataclass(frozen=True, eq=False)
+class Fill:
+    """What unpainted scenery shows: the shader's table as RGBA, and how strongly each channel follows the light."""
+
+    table: Array
+    shade: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Pass:
+    """A shader's inputs. `strict` is for the painter's use: paint unmixed with fill, and loose paint worth little."""
+
+    view: Sheet
+    layers: Layers = ()
+    fill: Fill | None = None
+    strict: bool = False
+
+    def given(self) -> Array:
+        camera, shade = self.view.camera, self.fill.shade if self.fill else (1, 1, 1)
+        numbers = [camera.fx, camera.fy, camera.cx, camera.cy, not camera.orthographic, *self.view.size]
+        numbers += [0.1 if self.strict else 0.9, not self.strict, *camera.world_from_camera[1, :3], *shade]
+        assert len(numbers) == Given.SHADE + 3
+        return np.array(numbers, np.float32)
+
+    def numbers(self) -> Array:
+        if not self.layers:
+            return np.zeros((0, 1), np.float32)
+        # Multiplied in double precision, so that a level far from the origin does not swim.
+        matrices = np.array([sheet.projection[:3] for sheet, _ in self.layers]) @ self.view.unprojection
+        rest = [(not s.camera.orthographic, *s.size, s.depths.shape[1], alpha, s.pinned) for s, alpha in self.layers]
+        return np.concatenate([matrices.reshape(-1, 12), rest], axis=1, dtype=np.float32)
+
+    def run(self, shader: int, planes: int = 1, step: int = 1) -> Array:
+        """Planes x rows x columns of int32, for every `step`th pixel."""
+        width, height = (max(1, side // step) for side in self.view.size)
+        out = np.empty((planes, height, -(-width // LANES) * LANES), np.int32)
+        addresses = np.array([sheet.addresses for sheet, _ in self.layers], np.uint64).reshape(-1, 2)
+        table = self.fill.table.view(np.int32).reshape(-1) if self.fill else _NO_TABLE
+        arrays = self.view.depths, self.view.words, self.given(), self.numbers(), addresses, table, out
+        vector_machine.run(shader, arrays, step, 0, height)
+        return out[..., :width]
+
+
+Composer = Callable[[Pass], Array]
+"""Gives H x W x 4: colour, then the paint's quality, which is 0 where the fill shows."""
+
+
+def compose(inputs: Pass) -> Array:
+    assert inputs.fill is not None
+    return inputs.run(vector_machine.COMPOSE)[0, ..., None].view(np.uint8)
+
+
+def survey(view: Sheet, sheets: Sequence[Sheet], step: int | None = None) -> Array:
+    """Sheets x rows x columns: how well each shows the view, from 0 to 255, at a few hundred pixels or every `step`."""
+    step = step or max(1, max(view.size) // _PROBES_ACROSS)
+    return Pass(view, [(sheet, 1.0) for sheet in sheets]).run(vector_machine.SURVEY, len(sheets), step)
+
+
+def classify(view: Sheet, step: int) -> Array:
+    """For every `step`th pixel, uint8: the distance, the fill's cell, and whether it is just behind a silhouette."""
+    return Pass(view).run(vector_machine.CLASSIFY, 1, step)[0, ..., None].view(np.uint8)
+
+
+def sampled(image: Array, step: int) -> Array:
+    """The pixels that a shader with this step takes."""
+    rows, columns = (np.minimum(np.arange(max(1, n // step)) * step + step // 2, n - 1) for n in image.shape[:2])
+    return np.asarray(image[rows][:, columns])

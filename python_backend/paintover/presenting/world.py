@@ -1,0 +1,149 @@
+"""All that a session knows about how one level looks in one style. Only the painter's thread changes it."""
+
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from paintover.errors import PaintoverError
+from paintover.frame import Array, Class
+from paintover.history.keyframes import Keyframe
+from paintover.history.reproject import bordered, reusable_depth
+from paintover.history.saved import Saved
+from paintover.history.sheets import CLASS_BITS, DETAIL_SHIFT, FULL_DETAIL, MARKS, Sheet
+from paintover.presenting import guard, settling
+from paintover.presenting.boxes import Boxes
+from paintover.presenting.memory import Memory, erased, shown_in
+from paintover.presenting.options import LiveOptions
+from paintover.presenting.palette import Palette
+from paintover.presenting.scenery import Fill, Pass, compose, survey
+from paintover.presenting.sprites import Cutting, cut_out
+from paintover.presenting.stack import best_layers
+from paintover.presenting.view import View
+from paintover.presenting.wardrobe import Wardrobe
+from paintover.renderers.interface import Painted
+
+RECENT = 2
+# The share of a view that must be new for its sheet to be remembered: in passing, and where the camera has stopped.
+_NEW_IN_PASSING, _NEW_AT_REST = 0.1, 0.0002
+_FAINT = 30  # Loose paint's quality is below this when the painter looks.
+
+
+@dataclass(frozen=True, eq=False)
+class Recollection:
+    """A view as it is remembered: colour and quality, and which pixels are pinned."""
+
+    view: View
+    known: Array
+    pinned: Array | None
+
+    def keyframe(self) -> Keyframe | None:
+        """The renderer's context."""
+        sound = self.known[..., 3] >= settling.SOUND
+        if self.pinned is not None:
+            sound |= self.pinned
+        if not sound.any():
+            return None
+        color, frame = cv2.cvtColor(self.known, cv2.COLOR_RGBA2RGB), self.view.frame
+        depth_m = reusable_depth(self.view.depth_m, ~sound | (self.view.ids > 0))
+        return Keyframe(frame.index, bordered(color), depth_m, frame.camera)
+
+
+class World:
+    """`recent` sheets are the newest few, loose paint and all. `synced` names the sheets that its file last held."""
+
+    def __init__(self, options: LiveOptions) -> None:
+        self.memory, self._guarded = Memory(options.memory_bytes), options.guard
+        self.recent: list[Sheet] = []
+        self.palette, self.wardrobe = Palette(), Wardrobe()
+        self.fill: Fill | None = None
+        self.synced: set[str] = set()
+
+    @property
+    def saved(self) -> Saved:
+        return Saved([*self.memory.pins, *self.memory.sheets], self.palette.sums)
+
+    def restore(self, saved: Saved) -> None:
+        self.memory.take(saved.sheets)
+        self.synced = {sheet.name for sheet in saved.sheets}
+        self.palette = Palette(saved.palette)
+        self.fill = None if self.palette.empty else self.palette.fill()
+
+    def recall(self, view: View) -> Recollection:
+        if self.fill is None:
+            return Recollection(view, np.zeros((*view.ids.shape, 4), np.uint8), None)
+        lasting = self.memory.budget_bytes > 0
+        layers = best_layers(view.scenery, [*self.memory.sheets, *(self.recent if lasting else [])], self.memory.pins)
+        pins = [sheet for sheet, _ in layers if sheet.pinned]
+        known = compose(Pass(view.scenery, layers, self.fill, strict=True))
+        return Recollection(view, known, survey(view.scenery, pins, 1).max(axis=0) > 0 if pins else None)
+
+    def absorb(self, recalled: Recollection, painted: Painted, *, rerolled: bool = False) -> int:
+        """Take in fresh paint, and return how many entities it lacked. Raises PaintoverError if it is unusable."""
+        view, known, paint = recalled.view, recalled.known, painted.color
+        scenery, cutting = view.scenery, Cutting([], np.zeros(view.ids.shape, bool), 0)
+        labels = scenery.inner_depths & CLASS_BITS
+        void = np.zeros(labels.shape, bool) if view.frame.passthrough is None else view.frame.passthrough > 0
+        if self._guarded:
+            if guard.is_black(paint, view.color, known):
+                raise black_paint()
+            if self.fill is not None and not rerolled:
+                paint = guard.without_drift(paint, known, ~void & (view.ids == 0), self.palette.knows(labels))
+            cutting = cut_out(view, paint, painted.matte)
+        parts = self._parts(view, painted, cutting, void, labels)
+        self.palette = self.palette.taught(scenery, paint, ~(parts.covered | parts.void))
+        self.fill = self.palette.fill()
+        self.wardrobe = self.wardrobe.with_new(cutting.sprites, view.frame.entities)
+        paint = settling.uncovered(scenery, paint, self.fill, parts)
+        before, resting = self.memory.at(scenery), bool(self.recent) and self.recent[0].same_view(scenery)
+        settled = settling.settle(scenery, paint, parts, known, recalled.pinned, before)
+        if (
+            settled.novelty > (_NEW_IN_PASSING if before is None else _NEW_AT_REST)
+            or (resting and before is None)
+            or not self.memory.sheets
+        ):
+            self.memory.add(settled.lasting)
+        self.recent = [settled.shown, *(old for old in self.recent if not old.same_view(scenery))][:RECENT]
+        return cutting.dropped
+
+    def _parts(self, view: View, painted: Painted, cutting: Cutting, void: Array, labels: Array) -> settling.Parts:
+        if not self._guarded:
+            return settling.Parts(cutting.covered, cutting.covered, void)
+        # Actors that have no record cannot be moved with their paint, so they keep their proxies.
+        void = void | ((labels >= Class.CHARACTER) & (labels <= Class.PICKUP))
+        if painted.moving is not None and not view.frame.entities:
+            void |= painted.moving
+        shaded = Boxes(view.frame.entities, view.scenery).shadows(view.scenery.depth_m, view.frame.sun_direction)
+        restless = (view.ids > 0) | (labels == Class.EFFECT)
+        return settling.Parts(cutting.covered, cutting.covered | shaded | restless, void)
+
+    def pin(self, view: View, region: Array) -> None:
+        known = self.recall(view).known
+        held = region & (known[..., 3] > _FAINT)
+        if not held.any():
+            raise PaintoverError(
+                "That region has no paint to pin yet. Wait for the painter, then pin it.", code="memory"
+            )
+        texels = np.dstack([known[..., :3], view.scenery.inner_texels[..., 3]])
+        depths = view.scenery.inner_depths & ~(MARKS ^ CLASS_BITS) | FULL_DETAIL << DETAIL_SHIFT
+        sheet = Sheet.of(depths, texels, view.scenery.camera).without(~held)
+        self.memory.pin(sheet)
+
+    def unpin(self, region: Sheet | None) -> None:
+        """The paint stays, as ordinary memory."""
+        pins = self.memory.pins
+        parts = [(pin, pin.inner_depths > 0 if region is None else shown_in(pin, region)) for pin in pins]
+        freed = [replace(pin.without(~part), pinned=False) for pin, part in parts if part.any()]
+        self.memory.take([*([] if region is None else erased(pins, region)), *self.memory.sheets, *freed])
+
+    def clear(self, region: Sheet | None) -> None:
+        """Forget all but the pinned paint."""
+        self.recent = [] if region is None else erased(self.recent, region)
+        self.memory.sheets = [] if region is None else erased(self.memory.sheets, region)
+        if region is None:
+            self.palette = self.palette.faded()
+
+
+def black_paint() -> PaintoverError:
+    text = "The renderer painted a black picture, which was discarded. Lower the style's strength, or change style."
+    return PaintoverError(text, code="render")
