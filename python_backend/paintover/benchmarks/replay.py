@@ -20,7 +20,7 @@ class Replay:
     def __init__(self, renderer: Renderer, options: LiveOptions, paint_s: float = PAINT_S) -> None:
         self.notices: list[str] = []
         self.easel = Easel(renderer, Stream(renderer, Library().get(None)), 0, options, self.notices.append)
-        self._presenter, self._backlog = Presenter(options), Backlog(renderer.spec)
+        self.presenter, self._backlog = Presenter(options), Backlog(renderer.spec)
         self._delay_s, self._paint_s = options.paint_delay_s, paint_s
         self._work: Iterator[Tick] = iter(())
         self._due_s: list[float] = []
@@ -32,7 +32,7 @@ class Replay:
                 self._due_s.pop(0)
                 next(self._work, None)
             canvas = self.easel.canvas
-            shown = self._presenter.present(frame, canvas)
+            shown = self.presenter.present(frame, canvas)
             self._backlog.offer(shown)
             if not self._due_s:
                 next(self._work, None)

@@ -130,7 +130,9 @@ def sessions(scene: Scene, delay_s: float, seconds: float, count: int, rate: flo
             # The frames of one chunk land close together.
             landed = [b.at_s for a, b in pairwise(exchanges) if b.painted_index != a.painted_index]
             chunks = sum(b - a > delay_s for a, b in pairwise([-np.inf, *landed]))
-            return f"{style:8}{chunks:3} chunks   own look {sum(verdicts)}/{len(verdicts)} {_summary(exchanges, seconds)}"
+            return (
+                f"{style:8}{chunks:3} chunks   own look {sum(verdicts)}/{len(verdicts)} {_summary(exchanges, seconds)}"
+            )
 
         with ThreadPoolExecutor(count) as pool:
             print("\n".join(pool.map(session, range(count))))

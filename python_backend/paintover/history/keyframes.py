@@ -49,13 +49,20 @@ class History:
     def __init__(self) -> None:
         self.anchor: Keyframe | None = None
         self.views: list[Keyframe] = []
+        self.saved: list[Keyframe] = []
         self.recent: deque[Keyframe] = deque(maxlen=RECENT)
         self._ranked: list[tuple[float, Keyframe]] = []
         self._added = 0
 
     def clear(self) -> None:
         self.anchor, self.views, self._ranked, self._added = None, [], [], 0
+        self.saved = []
         self.recent.clear()
+
+    def start_from(self, saved: list[Keyframe], frame: Frame) -> None:
+        """Offer views that were painted on another day. They do not count against the bounds."""
+        self.saved = saved
+        self._rank(frame)
 
     def add(self, frame: Frame, color: Array, moving: Array | None = None) -> None:
         if moving is None and frame.instances is not None:
@@ -83,13 +90,14 @@ class History:
         return list(dict.fromkeys([*reversed(self.recent), *retrieved, *([self.anchor] if self.anchor else [])]))
 
     def _rank(self, frame: Frame) -> None:
-        scored = zip(overlaps(frame, self.views), self.views, strict=True)
+        views = [*self.saved, *self.views]
+        scored = zip(overlaps(frame, views), views, strict=True)
         self._ranked = sorted(scored, key=lambda pair: -pair[0])[:RETRIEVED]
 
     def reproject(self, frame: Frame, wanted: Array, out: Array) -> None:
         """Fill `out` (4 x H x W) with the context's paint as this frame sees it (-1 to 1) and where it is known."""
         out[:] = 0
-        if frame.depth_m is None or frame.camera is None or not (self.recent or self.views):
+        if frame.depth_m is None or frame.camera is None or not (self.recent or self.views or self.saved):
             return
         todo, jumped = listed(wanted), not self.recent or overlaps(frame, [self.recent[-1]])[0] < 0.5
         for keyframe in self.context(frame, jumped=jumped):

@@ -150,7 +150,12 @@ def _check(name: str, metadata: dict[str, str], label: Label) -> None:
 
 def _sheet(entry: _Entry, tensors: dict[str, Array]) -> Sheet:
     depths, texels, c = tensors[f"{entry.name}.depths"], tensors[f"{entry.name}.texels"], entry.camera
-    sound = (depths.dtype, texels.dtype, depths.ndim, texels.shape) == (np.dtype("<i4"), np.dtype("u1"), 2, (*depths.shape, 4))
+    sound = (depths.dtype, texels.dtype, depths.ndim, texels.shape) == (
+        np.dtype("<i4"),
+        np.dtype("u1"),
+        2,
+        (*depths.shape, 4),
+    )
     pose = np.reshape(c.world_from_camera, (4, 4))
     if not sound or not depths.size or max(depths.shape) > MAX_SIDE_PX or abs(np.linalg.det(pose) - 1) > 0.1:
         raise ValueError(f"sheet {entry.name} is malformed")

@@ -77,6 +77,11 @@ class Sheet:
         return pixel_from_world(self.camera)
 
     @cached_property
+    def homogeneous(self) -> Array:
+        """From the world to (column x w, row x w, depth, w)."""
+        return self.projection[[0, 1, 2, 3 if self.camera.orthographic else 2]]
+
+    @cached_property
     def unprojection(self) -> Array:
         return np.linalg.inv(self.projection)
 

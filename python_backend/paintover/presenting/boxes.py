@@ -6,10 +6,10 @@ import numpy as np
 
 from paintover.frame import Array, Entity, Vec3
 from paintover.history.sheets import Sheet
-from paintover.kernels import f32, kernel
+from paintover.kernels import f32, inline, kernel
 
 _CORNERS = np.array([(*(2 * np.array(corner) - 1), 1) for corner in np.ndindex(2, 2, 2)], np.float64).T
-_CONTACT_M = 0.35
+_CONTACT_M, _PENUMBRA_M = 0.25, 0.1
 
 
 class Boxes:
@@ -41,7 +41,9 @@ class Boxes:
         if not self._view.camera.orthographic:
             low, high = np.where(nearest < 1e-3, 0, low), np.where(nearest < 1e-3, size, high)
         windows = np.concatenate([low.clip(0, size), high.clip(0, size)], axis=1)
-        return np.asarray(windows * (seen[:, 2].max(axis=1, keepdims=True) > 0), np.int64)
+        reach = 1.0 if self._view.camera.orthographic else seen[:, 2]
+        sides = [seen[:, 2], seen[:, 0], seen[:, 1], size[0] * reach - seen[:, 0], size[1] * reach - seen[:, 1]]
+        return np.asarray(windows * (np.array(sides).max(axis=2) > 0).all(axis=0)[:, None], np.int64)
 
     def ids(self, depth_m: Array) -> Array:
         """For a frame without instances: whatever the depth shows inside each box, clear of the floor."""
@@ -55,12 +57,13 @@ class Boxes:
         """The pixels that an entity touches or may shade. With no sun given, that is anywhere close to it."""
         marks = np.zeros(depth_m.shape, np.uint32)
         if self._entities:
-            halves, sweeps = self.halves + _CONTACT_M, np.zeros_like(self.halves)
+            halves, ones = self.halves + _CONTACT_M, np.ones(len(self.halves), np.uint32)
             if sun is None:
                 halves[:, ::2] += 1.5 * self.halves[:, 1:2]
             else:
                 sweeps = -np.array(sun) * (2 * self.halves[:, 1:2] + 2.0) / max(sun[1], 0.15)
-            self._mark(depth_m, halves, sweeps, -np.inf, np.ones(len(halves), np.uint32), marks)
+                self._mark(depth_m, self.halves + _PENUMBRA_M, sweeps, -np.inf, ones, marks)
+            self._mark(depth_m, halves, np.zeros_like(halves), -np.inf, ones, marks)
         return marks > 0
 
     def _world_from_box(self, halves: Array) -> Array:
@@ -80,15 +83,24 @@ def _mark(
     """Label each pixel whose point, moved along its box's ray, passes through that box above `floor`."""
     for n in range(len(windows)):
         m, per = matrices[n], f32(1) / np.where(np.abs(rays[n]) < 1e-6, f32(1e-6), rays[n])
-        for y in range(windows[n, 1], windows[n, 3]):
-            for x in range(windows[n, 0], windows[n, 2]):
-                z = min(depth[y, x], f32(1e6))
-                reach, enter, leave = f32(1) if flat else z, f32(0), f32(1)
-                for k in range(3):
-                    at = (m[k, 0] * (f32(x) + f32(0.5)) + m[k, 1] * (f32(y) + f32(0.5))) * reach + m[k, 2] * z + m[k, 3]
-                    first, second = (f32(-1) - at) * per[k], (f32(1) - at) * per[k]
-                    enter, leave = max(enter, min(first, second)), min(leave, max(first, second))
-                    if enter > leave or (k == 1 and at < floor):
-                        break
-                else:
-                    out[y, x] = labels[n]
+        (ax, ay, az, a), (bx, by, bz, b), (cx, cy, cz, c) = m[0], m[1], m[2]
+        per_a, per_b, per_c = per
+        left, top, right, bottom = windows[n]
+        for y in range(top, bottom):
+            depths, marks, label, row = depth[y, left:right], out[y, left:right], labels[n], f32(y) + f32(0.5)
+            for x in range(len(depths)):
+                z = min(depths[x], f32(1e6))
+                reach = f32(1) if flat else z
+                across, down = (f32(np.int32(x + left)) + f32(0.5)) * reach, row * reach
+                height = bx * across + by * down + bz * z + b
+                enter, leave = _clipped(f32(0), f32(1), ax * across + ay * down + az * z + a, per_a)
+                enter, leave = _clipped(enter, leave, height, per_b)
+                enter, leave = _clipped(enter, leave, cx * across + cy * down + cz * z + c, per_c)
+                marks[x] = label if (enter <= leave) & (height >= f32(floor)) else marks[x]
+
+
+@inline
+def _clipped(enter: float, leave: float, at: float, per: float) -> tuple[float, float]:
+    """The part of a ray that lies between -1 and 1 on one axis."""
+    middle, half = -at * per, abs(per)
+    return max(enter, middle - half), min(leave, middle + half)

@@ -65,7 +65,7 @@ class Presenter:
         assert canvas.fill is not None
         view = view_of(tick.frame, lift_entities=self._options.guard)
         layers = [*pins_in(view.scenery, canvas.pins), *self._stack.arrange(view.scenery, canvas.sheets, step)]
-        composed = self._options.composer(Pass(view.scenery, layers, self._faded(canvas.fill, step)))
+        composed = self._options.composer(Pass(view.scenery, layers, self._faded(canvas.fill, step), urgent=True))
         color = cv2.cvtColor(composed, cv2.COLOR_RGBA2RGB)
         chosen = stamp(view, canvas.wardrobe, color).tolist()
         pass_through(color, tick.frame)

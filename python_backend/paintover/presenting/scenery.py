@@ -2,20 +2,22 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property, partial
 
 import numpy as np
 
 from paintover.frame import Array
 from paintover.history.sheets import Sheet
 from paintover.presenting import vector_machine
-from paintover.presenting.shaders import Given
+from paintover.presenting.bands import in_bands
+from paintover.presenting.machine import TILE, Given
 from paintover.vectors import LANES
 
 Layers = Sequence[tuple[Sheet, float]]
-"""Sheets and their opacities, front to back."""
+"""Sheets and their opacities, front to back. Those that are not opaque come last, and are laid over the others."""
 
 _PROBES_ACROSS = 32
-_NO_TABLE = np.zeros(1, np.int32)
+_NOTHING = np.zeros((1, 1), np.int32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,13 +30,18 @@ class Fill:
 
 @dataclass(frozen=True, eq=False)
 class Pass:
-    """A shader's inputs. `strict` is for the painter's use: paint unmixed with fill, and loose paint worth little."""
+    """A shader's inputs. `strict` is for the painter's use: paint unmixed with fill, and loose paint worth little.
+
+    An `urgent` pass is shared among the cores.
+    """
 
     view: Sheet
     layers: Layers = ()
     fill: Fill | None = None
     strict: bool = False
+    urgent: bool = False
 
+    @cached_property
     def given(self) -> Array:
         camera, shade = self.view.camera, self.fill.shade if self.fill else (1, 1, 1)
         numbers = [camera.fx, camera.fy, camera.cx, camera.cy, not camera.orthographic, *self.view.size]
@@ -42,22 +49,42 @@ class Pass:
         assert len(numbers) == Given.SHADE + 3
         return np.array(numbers, np.float32)
 
+    @cached_property
     def numbers(self) -> Array:
         if not self.layers:
             return np.zeros((0, 1), np.float32)
         # Multiplied in double precision, so that a level far from the origin does not swim.
-        matrices = np.array([sheet.projection[:3] for sheet, _ in self.layers]) @ self.view.unprojection
-        rest = [(not s.camera.orthographic, *s.size, s.depths.shape[1], alpha, s.pinned) for s, alpha in self.layers]
-        return np.concatenate([matrices.reshape(-1, 12), rest], axis=1, dtype=np.float32)
+        matrices = np.array([sheet.homogeneous for sheet, _ in self.layers])
+        matrices = matrices @ self.view.unprojection[:, [0, 1, 2, 3] if self.view.camera.orthographic else [0, 1, 3, 2]]
+        bits = np.cumsum([not sheet.pinned for sheet, _ in self.layers]).tolist()
+        rest = [
+            (*sheet.size, sheet.depths.shape[1], opacity, *((1, 0) if sheet.pinned else (0.1, 1 << bit % 15)))
+            for (sheet, opacity), bit in zip(self.layers, bits, strict=True)
+        ]
+        return np.concatenate([matrices.reshape(-1, 16), rest], axis=1, dtype=np.float32)
 
-    def run(self, shader: int, planes: int = 1, step: int = 1) -> Array:
+    def tiles(self) -> Array:
+        """Which layers each tile is drawn from. Most show little of any one tile, and trying them all is slow."""
+        rows, columns = (-(-side // TILE) for side in self.view.size[::-1])
+        if self.strict or not self.layers:
+            return np.full((rows, columns), -1, np.int32)
+        probes = self.run(vector_machine.PLAN, step=TILE // 2, shape=(2 * rows, 2 * columns))[0]
+        probes = probes[::2] | probes[1::2]
+        return np.asarray(probes[:, ::2] | probes[:, 1::2])
+
+    def run(self, shader: int, planes: int = 1, step: int = 1, shape: tuple[int, int] | None = None) -> Array:
         """Planes x rows x columns of int32, for every `step`th pixel."""
-        width, height = (max(1, side // step) for side in self.view.size)
+        height, width = shape or (max(1, side // step) for side in self.view.size[::-1])
         out = np.empty((planes, height, -(-width // LANES) * LANES), np.int32)
         addresses = np.array([sheet.addresses for sheet, _ in self.layers], np.uint64).reshape(-1, 2)
-        table = self.fill.table.view(np.int32).reshape(-1) if self.fill else _NO_TABLE
-        arrays = self.view.depths, self.view.words, self.given(), self.numbers(), addresses, table, out
-        vector_machine.run(shader, arrays, step, 0, height)
+        table = self.fill.table.view(np.int32).reshape(-1) if self.fill else _NOTHING[0]
+        tiles = self.tiles() if shader == vector_machine.COMPOSE else _NOTHING
+        arrays = self.view.depths, self.view.words, self.given, self.numbers, addresses, table, tiles, out
+        work = partial(vector_machine.run, shader, arrays, step)
+        if shader == vector_machine.COMPOSE and self.urgent:
+            in_bands(work, height, width)
+        else:
+            work(0, height)
         return out[..., :width]
 
 

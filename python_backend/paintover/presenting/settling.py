@@ -110,7 +110,7 @@ def settle(
     words, unknown = texels.view(np.int32)[..., 0], parts.loose | parts.void
     novel = ~sound & ~unknown
     if before is not None:
-        same = _unchanged(view, before)
+        same = _unchanged(depths, texels, before)
         np.copyto(depths, before.inner_depths, where=same)
         np.copyto(words, before.inner_words, where=same)
         novel = ~same & ~unknown
@@ -131,10 +131,9 @@ def _disagreement(paint: Array, old: Array, compared: Array) -> Array:
     return np.asarray((((total + 1e-3 * _DISAGREES) / (count + 1e-3) - _AGREES) / (_DISAGREES - _AGREES)).clip(0, 1))
 
 
-def _unchanged(view: Sheet, before: Sheet) -> Array:
-    """Where two sheets of one view show the same surface in the same light."""
-    now, then = view.inner_depths, before.inner_depths
-    alike = ((now ^ then) & CLASS_BITS == 0) & (
-        np.abs(now.view(np.float32) - then.view(np.float32)) < 0.004 * now.view(np.float32)
-    )
-    return np.asarray(alike & (cv2.absdiff(view.inner_texels[..., 3], before.inner_texels[..., 3]) <= 10))
+def _unchanged(depths: Array, texels: Array, before: Sheet) -> Array:
+    """Where a view shows the same surface in the same light as it did before."""
+    then = before.inner_depths
+    same = (depths ^ then) & (CLASS_BITS | FRINGE) == 0
+    same &= np.abs(depths.view(np.float32) - then.view(np.float32)) < 0.004 * then.view(np.float32)
+    return np.asarray(same & (cv2.absdiff(texels[..., 3], before.inner_texels[..., 3]) <= 10))

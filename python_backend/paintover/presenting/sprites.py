@@ -12,9 +12,7 @@ from paintover.presenting.view import View
 FIGURE_KINDS = ("character", "vehicle", "pickup")
 """The kinds whose paint is not the shape of their proxy, and should stand out from the scenery."""
 
-REACH = np.array((1.5, 1.15, 1.5))
-"""How far past its box a figure's paint is looked for."""
-
+_REACH = np.array((1.5, 1.15, 1.5))  # How far past its box a figure's paint is looked for.
 _FEWEST_PIXELS, _FEWEST_JUDGED = 6, 40
 _LEVELS = np.stack(np.meshgrid(*[np.arange(8, 256, 16)] * 3, indexing="ij"), axis=-1).reshape(-1, 1, 3).astype(np.int16)
 
@@ -57,7 +55,7 @@ def cut_out(view: View, paint: Array, matte: Array | None) -> Cutting:
     boxes, sprites, dropped = Boxes(view.entities, view.scenery), [], 0
     covered = np.zeros(view.ids.shape, bool) if matte is None else matte > 8
     eyes, scales = boxes.sightlines()
-    windows = boxes.windows(boxes.halves * REACH)
+    windows = boxes.windows(boxes.halves * _REACH)
     for entity, span, window, eye, scale in zip(view.entities, view.spans, windows, eyes, scales, strict=True):
         reach = int(min(0.5 * entity.size_m[0] * scale, 0.5 * max(span[2:4] - span[:2]))) + 3
         left, top = np.maximum(np.minimum(np.maximum(window[:2], span[:2] - reach), span[:2]) - 3, 0)
@@ -68,8 +66,7 @@ def cut_out(view: View, paint: Array, matte: Array | None) -> Cutting:
         if crop.dropped:
             dropped += 1
         elif span[4] >= _FEWEST_PIXELS and crop.alpha.max() > 0.5:
-            matrix = view.scenery.projection @ entity.world_from_entity
-            matrix[3] = matrix[3 if view.scenery.camera.orthographic else 2]
+            matrix = view.scenery.homogeneous @ entity.world_from_entity
             matrix[:2] -= np.outer((left, top), matrix[3])
             sprites.append(
                 Sprite(entity, view.frame.index, crop.texels(), crop.depth_m, matrix, eye, scale, crop.whole)

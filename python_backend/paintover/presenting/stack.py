@@ -1,7 +1,6 @@
 """Chooses the few sheets that a frame is drawn from, and changes that choice gently."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,8 +10,8 @@ from paintover.presenting.scenery import Layers, survey
 
 MOST_LAYERS = 8
 _PIN_STEP = 4
-# What a sheet's score gains, out of 255, for being in front already, the newest, or painted from this very place.
-_IN_FRONT, _NEWEST, _SAME_VIEW = 4.0, 8.0, 40.0
+_MOST_FADING = 2
+_SAME_VIEW = 255.0  # What a sheet's score gains for having been painted from this very place.
 
 
 def pins_in(view: Sheet, pins: Sequence[Sheet]) -> Layers:
@@ -25,7 +24,7 @@ def _qualities(view: Sheet, sheets: Sequence[Sheet]) -> tuple[Array, Array]:
     """Sheets x probes, and each sheet's score."""
     qualities = survey(view, sheets).reshape(len(sheets), -1)
     scores = qualities.mean(axis=1)
-    for i in np.flatnonzero(scores > 0.7 * scores.max()).tolist():
+    for i in np.flatnonzero(scores > 0.3 * scores.max()).tolist():
         scores[i] += _SAME_VIEW * sheets[i].same_view(view)
     return qualities, scores
 
@@ -52,52 +51,51 @@ def best_layers(view: Sheet, sheets: Sequence[Sheet], pins: Sequence[Sheet]) -> 
     return [*pins_in(view, pins), *((sheets[i], 1.0) for i in order)]
 
 
-@dataclass(eq=False)
-class _Layer:
-    sheet: Sheet
-    shown: float
-
-
 class Stack:
-    """New paint fades in. So does a sheet that comes to the front; it also keeps its old place until it is opaque."""
+    """New paint fades in over the rest and then goes to the front, as does a view's own sheet on return to it."""
 
     def __init__(self) -> None:
-        self._front: list[_Layer] = []
-        self._behind: list[Sheet] = []
-        self._arrivals: dict[Sheet, float] = {}
+        self._order: list[Sheet] = []
+        self._fading: dict[Sheet, float] = {}
+        self._met: set[Sheet] = set()
 
     def forget(self, known: Sequence[Sheet] = ()) -> None:
         """Drop every layer. The `known` sheets will be shown at once."""
-        self._front, self._behind, self._arrivals = [], [], dict.fromkeys(known, 1.0)
+        self._order, self._fading, self._met = [], {}, set(known)
 
     def arrange(self, view: Sheet, offered: Sequence[Sheet], step: float) -> Layers:
         """`offered` is newest first. `step` is how much of a fade this frame makes."""
-        sheets = list(dict.fromkeys([*offered, *(layer.sheet for layer in self._front), *self._behind]))
-        self._arrivals = {sheet: min(1.0, self._arrivals.get(sheet, 0.0) + step) for sheet in sheets}
+        sheets = list(dict.fromkeys([*offered, *self._fading, *self._order]))
         if not sheets:
             return []
         (qualities, scores), at = _qualities(view, sheets), {sheet: i for i, sheet in enumerate(sheets)}
-        self._advance(sheets, scores, at, step)
+        self._fade(offered, {sheet: scores[i] for sheet, i in at.items()}, step)
+        qualities[[i for sheet, i in at.items() if sheet not in self._met]] = 0
         favour = np.ones(len(sheets))
-        favour[[at[sheet] for sheet in self._behind]] = 1.5
+        favour[[at[sheet] for sheet in self._order]] = 1.5
         favour[len(offered) :] *= 0.5
-        opaque = [at[layer.sheet] for layer in self._front if layer.shown >= 1]
-        picked = dict.fromkeys(sheets[i] for i in _cover(qualities, opaque, favour)[len(opaque) :])
-        self._behind = list(dict.fromkeys([*(sheet for sheet in self._behind if sheet in picked), *picked]))
-        layers = [*((f.sheet, f.shown) for f in self._front), *((s, self._arrivals[s]) for s in self._behind)]
-        return [(sheet, shown * shown * (3 - 2 * shown)) for sheet, shown in layers]
+        front = [at[sheet] for sheet in self._order[:1] if scores[at[sheet]] > 0]
+        picked = dict.fromkeys(sheets[i] for i in _cover(qualities, front, favour))
+        self._order = list(dict.fromkeys([*(sheet for sheet in self._order if sheet in picked), *picked]))
+        fading = [(sheet, shown * shown * (3 - 2 * shown)) for sheet, shown in self._fading.items()]
+        return [*((sheet, 1.0) for sheet in self._order), *fading]
 
-    def _advance(self, sheets: list[Sheet], scores: Array, at: dict[Sheet, int], step: float) -> None:
-        front = self._front = [layer for layer in self._front if scores[at[layer.sheet]] > 0]
-        for layer in front:
-            layer.shown = min(1.0, layer.shown + step)
-        scores[0] += _NEWEST * (scores[0] > 0)
-        if front:
-            scores[at[front[0].sheet]] += _IN_FRONT
-        best = sheets[int(scores.argmax())]
-        if not front and scores.max() > 0:
-            front.append(_Layer(best, self._arrivals[best]))
-        elif front and best is not front[0].sheet and front[0].shown >= 1:
-            front.insert(0, _Layer(best, step))
-        if len(front) > 1 and front[0].shown >= 1:
-            self._behind.insert(0, front.pop().sheet)
+    def _fade(self, offered: Sequence[Sheet], scores: dict[Sheet, float], step: float) -> None:
+        self._met.intersection_update(scores)
+        at_home = [sheet for sheet in (*self._order[:1], *self._fading) if scores[sheet] > _SAME_VIEW]
+        for sheet in offered:
+            home, met = scores[sheet] > _SAME_VIEW, sheet in self._met
+            # A paint comes as two sheets of one view, and the second waits for the first.
+            if (met and (at_home or not home)) or any(sheet.same_view(other) for other in self._fading):
+                continue
+            twin = not met and self._order and self._order[0].index == sheet.index and self._order[0].same_view(sheet)
+            if twin or not scores[sheet] or (at_home and not home):
+                self._met.add(sheet)
+            elif len(self._fading) < _MOST_FADING:
+                self._fading[sheet] = 0.0
+                at_home += [sheet] * bool(home)
+        self._fading = {sheet: shown + step for sheet, shown in self._fading.items()}
+        for sheet in [sheet for sheet, shown in self._fading.items() if shown > 0.999]:
+            del self._fading[sheet]
+            self._met.add(sheet)
+            self._order.insert(0, sheet)

@@ -1,8 +1,8 @@
 """Draws the entities of a view over its scenery, each where its own transform puts it.
 
 A figure's paint is not the shape of its proxy, so it is a card that faces the camera. Anything else wears its paint on
-its proxy, and so does a vehicle that has not been painted from near this side, since a card would point the wrong
-way. What no sprite has seen shows as the proxy itself.
+its proxy. What no sprite has seen shows as the proxy itself, as does a vehicle that has been painted only from
+another side, since its card would point the wrong way.
 """
 
 import numpy as np
@@ -11,12 +11,11 @@ from paintover.frame import Array
 from paintover.kernels import f32, inline, kernel
 from paintover.lanes import blend
 from paintover.presenting.boxes import Boxes
-from paintover.presenting.sprites import REACH
+from paintover.presenting.sprites import FIGURE_KINDS
 from paintover.presenting.view import View, slot_of
 from paintover.presenting.wardrobe import Wardrobe
 
-# The cosine between the side that was painted and the side that is seen, above which a kind is drawn as a card.
-_CARD_FROM = {"character": -2.0, "pickup": -2.0, "vehicle": 0.88}
+_VEHICLE_FROM = 0.75  # The cosine between the side that was painted and the side that is seen.
 
 
 def stamp(view: View, wardrobe: Wardrobe, picture: Array) -> Array:
@@ -30,8 +29,8 @@ def stamp(view: View, wardrobe: Wardrobe, picture: Array) -> Array:
     centres = boxes.poses[:, :, 3] @ view.scenery.projection[2]
     signs = np.where(mirrored[..., None], (-1.0, 1.0, 1.0), 1.0)
     alike = (eyes * signs[:, 0] * packed.eyes[chosen[:, 0]]).sum(axis=1)
-    cards = (alike > [_CARD_FROM.get(e.kind, 2.0) for e in view.entities]) & (centres > boxes.halves.max(axis=1))
-    cards &= chosen[:, 0] >= 0
+    chosen[(alike < _VEHICLE_FROM) & [entity.kind == "vehicle" for entity in view.entities]] = -1
+    cards = (chosen[:, 0] >= 0) & (centres > boxes.halves.max(axis=1)) & [e.kind in FIGURE_KINDS for e in view.entities]
 
     halves, old_halves = boxes.halves[:, None], packed.halves[chosen]
     old_from_now = np.zeros((*chosen.shape, 4, 4))
@@ -49,9 +48,9 @@ def stamp(view: View, wardrobe: Wardrobe, picture: Array) -> Array:
     onto = np.where(cards[:, None, None], slide @ local_from_pixel, local_from_pixel)
     matrices = (packed.matrices[chosen] @ old_from_now @ onto[:, None]).astype(np.float32)
 
-    windows = view.spans[:, :4].copy()
-    reached = boxes.windows(boxes.halves * REACH)[cards]
-    windows[cards] = np.hstack([np.minimum(reached, windows[cards])[:, :2], np.maximum(reached, windows[cards])[:, 2:]])
+    reach = np.minimum(0.7 * boxes.halves[:, ::2].min(axis=1) * scales, 4096).astype(np.int64) + 2
+    windows = view.spans[:, :4] + (cards * reach)[:, None] * (-2, -1, 2, 1) // 2
+    windows = np.minimum(np.maximum(windows, 0), view.scenery.size * 2)
     ids = np.array([entity.id for entity in view.entities], np.uint32)
     jobs = np.column_stack([windows, cards])
     fronts = (centres - 0.5 * boxes.halves.min(axis=1)).astype(np.float32)

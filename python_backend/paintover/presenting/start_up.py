@@ -52,7 +52,7 @@ def _rehearse(size: tuple[int, int]) -> Pass:
         world.absorb(world.recall(view_of(painted)), Painted(paint, np.asarray(painted.instances, np.uint8) * 255))
     canvas = Canvas(sheets=world.recent, fill=world.fill, wardrobe=world.wardrobe)
     Presenter(LiveOptions()).present(replace(frame, instances=None), canvas)
-    return Pass(view_of(frame).scenery, list(zip(world.recent, (0.5, 1.0), strict=True)), world.fill)
+    return Pass(view_of(frame).scenery, list(zip(world.recent, (1.0, 0.5), strict=True)), world.fill, urgent=True)
 
 
 def _timed(composer: Composer, job: Pass) -> tuple[Array, float]:

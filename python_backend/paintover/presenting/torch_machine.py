@@ -11,6 +11,7 @@ from torch import Tensor
 from paintover.frame import Array
 from paintover.history.sheets import Sheet
 from paintover.presenting import shaders
+from paintover.presenting.machine import TILE
 from paintover.presenting.scenery import Pass
 
 
@@ -42,9 +43,9 @@ class _Machine:
         assert inputs.fill is not None
         self._device, (self._width, self._height) = device, inputs.view.size
         self._view = _uploaded(inputs.view, device)
-        self._given = torch.from_numpy(inputs.given()).to(device).unbind()
+        self._given = torch.from_numpy(inputs.given).to(device).unbind()
         self._table = torch.from_numpy(inputs.fill.table.view(np.int32).reshape(-1)).to(device)
-        numbers = torch.from_numpy(inputs.numbers()).to(device)
+        self._tiles, numbers = (torch.from_numpy(array).to(device) for array in (inputs.tiles(), inputs.numbers))
         self._layers = [_Layer(row.unbind(), planes.flatten(1)) for row, planes in zip(numbers, sheets, strict=True)]
         self.x = torch.arange(self._width, device=device)[None] + 0.5
         self.y = torch.arange(self._height, device=device)[:, None] + 0.5
@@ -58,6 +59,9 @@ class _Machine:
     def texel(self) -> Tensor:
         return self._view[1, 1:-1, 1 : 1 + self._width]
 
+    def tile(self) -> Tensor:
+        return self._tiles[self.y.int() // TILE, self.x.int() // TILE]
+
     def table(self, at: Tensor) -> Tensor:
         return self._table[at]
 
@@ -67,7 +71,7 @@ class _Machine:
     def variable(self, start: float) -> _Variable:
         return _Variable(torch.full((), float(start), device=self._device))
 
-    def layers(self) -> Iterator[_Layer]:
+    def layers(self, among: Tensor | None = None) -> Iterator[_Layer]:
         return iter(self._layers)
 
     def only_if(self, wanted: Tensor) -> Iterator[None]:

@@ -13,10 +13,11 @@ from paintover import vectors
 from paintover.frame import Array
 from paintover.history import sheets
 from paintover.kernels import kernel
-from paintover.presenting import shaders
+from paintover.presenting import machine, sampling, shaders
+from paintover.presenting.machine import TILE, Given, Machine, Of
 from paintover.vectors import FLOAT, INT, LANES, Vector
 
-_ARRAYS = ("depths", "texels", "given", "numbers", "addresses", "table", "out")
+_ARRAYS = ("depths", "texels", "given", "numbers", "addresses", "table", "tiles", "out")
 
 
 class _Variable:
@@ -35,8 +36,8 @@ class _Variable:
 
 
 class _Layer:
-    def __init__(self, machine: "_Machine", index: Any) -> None:
-        self._machine, self._index = machine, index
+    def __init__(self, owner: "_Machine", index: Any) -> None:
+        self._machine, self._index = owner, index
 
     def number(self, which: int) -> Vector:
         return Vector(self._machine.builder, self._machine.read("numbers", self._index, which))
@@ -65,7 +66,7 @@ class _Machine:
             stride = Vector(builder, builder.trunc(step, INT))
             x, y = (
                 (at * stride + (stride >> 1)).clamp(max=self.given(side).int() - 1)
-                for at, side in ((x, shaders.Given.WIDTH), (y, shaders.Given.HEIGHT))
+                for at, side in ((x, Given.WIDTH), (y, Given.HEIGHT))
             )
         self._x, self._y = x, y
         self.x, self.y = x.float() + 0.5, y.float() + 0.5
@@ -82,6 +83,10 @@ class _Machine:
     def texel(self) -> Vector:
         return self._beside("texels", 0, 0)
 
+    def tile(self) -> Vector:
+        row, column = (self.builder.udiv(at, at.type(TILE)) for at in (self._row, self._column))
+        return Vector(self.builder, self.read("tiles", row, column))
+
     def table(self, at: Vector) -> Vector:
         return at.gather(self._arrays["table"].data)
 
@@ -91,9 +96,13 @@ class _Machine:
     def variable(self, start: float) -> _Variable:
         return _Variable(self.builder, start)
 
-    def layers(self) -> Iterator[_Layer]:
-        with cgutils.for_range(self.builder, self._extent("numbers", 0)) as loop:
-            yield _Layer(self, loop.index)
+    def layers(self, among: Vector | None = None) -> Iterator[_Layer]:
+        builder = self.builder
+        bits = INT(-1) if among is None else builder.extract_element(among.value, INT(0))
+        with cgutils.for_range(builder, self._extent("numbers", 0)) as loop:
+            bit = builder.fptosi(self.read("numbers", loop.index, Of.BIT), INT)
+            with builder.if_then(builder.icmp_signed("==", builder.and_(bits, bit), bit)):
+                yield _Layer(self, loop.index)
 
     def only_if(self, wanted: Vector) -> Iterator[None]:
         with self.builder.if_then(wanted.any()):
@@ -121,7 +130,7 @@ class _Machine:
         return self.builder.gep(self._arrays[name].data, [first])
 
 
-def _traced(shader: Callable[[shaders.Machine], None], *, sparse: bool) -> Any:
+def _traced(shader: Callable[[Machine], None], *, sparse: bool) -> Any:
     def typed(_: Any, arrays: Any, row: Any, column: Any, step: Any) -> Any:
         assert all(array.layout == "C" for array in arrays)
 
@@ -140,22 +149,25 @@ def _traced(shader: Callable[[shaders.Machine], None], *, sparse: bool) -> Any:
 _compose = _traced(shaders.compose, sparse=False)
 _survey = _traced(shaders.survey, sparse=True)
 _classify = _traced(shaders.classify, sparse=True)
-COMPOSE, SURVEY, CLASSIFY = range(3)
+_plan = _traced(shaders.plan, sparse=True)
+COMPOSE, SURVEY, PLAN, CLASSIFY = range(4)
 
 
 def _built() -> Callable[[int, tuple[Array, ...], int, int, int], None]:
     # numba's cache watches only this file and what the kernel closes over, so it closes over the other sources' hash.
-    text = b"".join(Path(str(module.__file__)).read_bytes() for module in (shaders, vectors, sheets))
+    text = b"".join(Path(str(module.__file__)).read_bytes() for module in (shaders, sampling, machine, vectors, sheets))
     sources = int.from_bytes(hashlib.sha256(text).digest()[:4])
 
     @kernel
     def run(shader: int, arrays: tuple[Array, ...], step: int, first_row: int, last_row: int) -> Any:
         for row in range(first_row, last_row):
-            for column in range(0, arrays[6].shape[2], LANES):
+            for column in range(0, arrays[7].shape[2], LANES):
                 if shader == COMPOSE:
                     _compose(arrays, row, column, step)
                 elif shader == SURVEY:
                     _survey(arrays, row, column, step)
+                elif shader == PLAN:
+                    _plan(arrays, row, column, step)
                 else:
                     _classify(arrays, row, column, step)
         return sources
@@ -164,4 +176,4 @@ def _built() -> Callable[[int, tuple[Array, ...], int, int, int], None]:
 
 
 run = _built()
-"""run(shader, (depths, texels, given, numbers, addresses, table, out), step, first row, last row)"""
+"""run(shader, (depths, texels, given, numbers, addresses, table, tiles, out), step, first row, last row)"""

@@ -45,13 +45,17 @@ def view_of(frame: Frame, *, lift_entities: bool = True) -> View:
     scenery = Sheet.blank(frame.camera, frame.size, frame.index)
     _pack(color.reshape(len(color), -1), depth.view(np.int32), classes, scenery.depths, scenery.words)
     entities = sorted(frame.entities, key=lambda entity: entity.id) if lift_entities else []
-    spans, ids = np.zeros((len(entities), 5), np.int64), frame.instances
-    if ids is None or (entities and not ids.max()):
+    spans, known = np.zeros((len(entities), 5), np.int64), np.array([e.id for e in entities], np.uint32)
+
+    def lifted(ids: Array) -> bool:
+        return bool(entities) and _lift(
+            ids, known, spans, scenery.depths, scenery.depths.view(np.float32), scenery.texels
+        )
+
+    ids = None if frame.instances is None else _plain(frame.instances, np.uint32)
+    if ids is None or (entities and not lifted(ids)):
         ids = Boxes(entities, scenery).ids(depth)
-    ids = _plain(ids, np.uint32)
-    if entities:
-        known = np.array([entity.id for entity in entities], np.uint32)
-        _lift(ids, known, spans, scenery.depths, scenery.depths.view(np.float32), scenery.texels)
+        lifted(ids)
     if not lift_entities:
         scenery.inner_depths[classes >= Class.CHARACTER] &= ~CLASS_BITS
     scenery.seal()
@@ -83,15 +87,18 @@ def slot_of(known: Array, wanted: int) -> int:
 
 
 @kernel
-def _lift(ids: Array, known: Array, spans: Array, depths: Array, metres: Array, texels: Array) -> None:
-    """Measure each known entity's pixels, and bridge each run of them with the scenery at its two ends."""
-    height, width = ids.shape
+def _lift(ids: Array, known: Array, spans: Array, depths: Array, metres: Array, texels: Array) -> bool:
+    """Measure each known entity's pixels, and bridge each run of them with the scenery at its two ends.
+
+    Returns whether any pixel has an id.
+    """
+    (height, width), any_marked = ids.shape, False
     spans[:, 0], spans[:, 1] = width, height
     for y in range(height):
         row, marked = ids[y], np.uint32(0)
         for x in range(width):
             marked |= row[x]
-        x = 0 if marked else width
+        x, any_marked = 0 if marked else width, any_marked or marked > 0
         while x < width:
             while x < width and not row[x]:
                 x += 1
@@ -110,6 +117,7 @@ def _lift(ids: Array, known: Array, spans: Array, depths: Array, metres: Array, 
                 span[4] += x - first
             if x > start:
                 _bridge(depths[y + 1], metres[y + 1], texels[y + 1], row, start, x)
+    return any_marked
 
 
 @inline

@@ -103,8 +103,8 @@ class Stream:
             # With depth and a camera, old paint is checked against the scene, so it outlives a cut within a level.
             if first.level != self._last.level or first.camera is None or first.depth_m is None:
                 self.history.clear()
-        if self.recall and self.history.anchor is None and not self.history.views:
-            self.history.views = self.recall(first)
+        if self.recall and self.history.anchor is None and not self.history.saved:
+            self.history.start_from(self.recall(first), frames[0])
         self._last = chunk[-1]
         self._inspect(first, fit)
         spare = self.spec.chunk_frames - len(frames) if self.spec.whole_chunks else 0

@@ -1,9 +1,12 @@
 """The thread that paints. It takes one chunk from each session in turn."""
 
 import logging
+import os
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 from paintover.errors import PaintoverError
@@ -27,6 +30,13 @@ _MOST_JOBS = 1024
 
 def error_message(error: PaintoverError) -> Message:
     return [dump(m.Error(code=error.code, message=str(error), field=error.field, index=error.index))]
+
+
+def _give_way() -> None:
+    """Lower this thread's priority, and that of those it starts, where the system allows it thread by thread."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), os.getpriority(os.PRIO_PROCESS, os.getpid()) + 8)
 
 
 def _of_memory(error: PaintoverError) -> PaintoverError:
@@ -122,6 +132,7 @@ class Painter:
         style = self._library.get(wish.name).adjusted(wish.strength, wish.prompt)
         session.stream, session.style = Stream(self._renderer, style, session.hello.seed), style.name
         if session.live:
+            _give_way()
             hello, tell = session.hello, partial(self._tell, session)
             session.easel = Easel(
                 self._renderer, session.stream, hello.seed, session.options, tell, reopen=hello.memory is not False

@@ -90,7 +90,7 @@ class FrameReader:
                 return np.asarray(pixels.finite(name, image) @ self._world.T.astype(np.float32))
             case "metallic" | "roughness":
                 return pixels.finite(name, image) / (255 if image.dtype == np.uint8 else 1)
-        return image.copy()
+        return pixels.plain(image)
 
     def _poses(self, field: str, matrices: list[list[float]], local: Array, origin: Array) -> Array:
         """N x 4 x 4 in our axes and metres. `field` has a place for the number of a faulty one."""
@@ -117,18 +117,20 @@ class FrameReader:
         return Camera(record.fx / unit, record.fy / unit, record.cx, record.cy, pose, orthographic=record.orthographic)
 
     def _read_entities(self, records: list[m.EntityRecord], origin: Array) -> list[Entity]:
+        if not records:
+            return []
         poses = self._poses(
             "entities[{}].world_from_entity", [r.world_from_entity for r in records], self._entity, origin
         )
-        unit, order = self._conventions.unit_m, np.abs(self._entity).argmax(axis=1)
+        unit, (right, up, ahead) = self._conventions.unit_m, np.abs(self._entity).argmax(axis=1).tolist()
         entities: dict[int, Entity] = {}
         for number, (r, pose) in enumerate(zip(records, poses, strict=True)):
             if r.id in entities:
                 raise fault(f"entities[{number}].id", f"{r.id} is used twice. Give each entity its own id.")
-            x, y, z = (r.size[axis] * unit for axis in order)
+            size = r.size[right] * unit, r.size[up] * unit, r.size[ahead] * unit
             walked = None if r.travelled is None else r.travelled * unit
             entities[r.id] = Entity(
-                r.id, r.kind, r.color, pose, (x, y, z), group=r.group, generation=r.generation, travelled_m=walked
+                r.id, r.kind, r.color, pose, size, group=r.group, generation=r.generation, travelled_m=walked
             )
         return list(entities.values())
 

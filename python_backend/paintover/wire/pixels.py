@@ -77,22 +77,28 @@ def _srgb(linear: Array) -> Array:
     return np.asarray(np.where(linear <= 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055))
 
 
+def plain(pixels: Array, dtype: type = np.uint8) -> Array:
+    """The pixels in one unbroken block, which is the message's own if it can be."""
+    return np.require(pixels, dtype, ("C", "A", "W"))
+
+
 def to_color(field: str, pixels: Array, conventions: m.Conventions) -> Array:
     linear = conventions.color_space == "linear"
     if pixels.dtype == np.uint8:
-        return (_srgb(np.arange(256) / 255) * 255).round().astype(np.uint8)[pixels] if linear else pixels.copy()
+        return (_srgb(np.arange(256) / 255) * 255).round().astype(np.uint8)[pixels] if linear else plain(pixels)
     values = finite(field, pixels).clip(0, 1)
     return np.asarray(((_srgb(values) if linear else values) * 255).round().astype(np.uint8))
 
 
 def to_depth(pixels: Array, conventions: m.Conventions) -> Array:
-    depth, marker = pixels.astype(np.float32), conventions.sky_depth
+    depth, marker = plain(pixels, np.float32), conventions.sky_depth
     sky = depth == _HALF_MAX
     if marker is not None:
         sky |= depth >= marker if marker else depth == 0
-    with np.errstate(over="ignore", invalid="ignore"):
-        depth *= np.float32(conventions.unit_m)
-    depth[sky] = np.inf
+    if conventions.unit_m != 1 or sky.any():
+        with np.errstate(over="ignore", invalid="ignore"):
+            depth = depth * np.float32(conventions.unit_m)
+        np.copyto(depth, np.inf, where=sky)
     if depth.size and not depth.min() >= 1e-6:
         problem = f"it holds {depth.min()}, but must be a positive distance along the view axis."
         raise fault("depth", f"{problem} If 0 marks the sky, set conventions.sky_depth to 0.")
@@ -114,7 +120,7 @@ def to_classes(pixels: Array) -> Array:
             "classes",
             f"it holds {pixels.max()}, but classes run from 0 to {max(Class)}. Draw them without gamma or filtering.",
         )
-    return pixels.copy()
+    return plain(pixels)
 
 
 def to_ids(pixels: Array) -> Array:
@@ -122,7 +128,7 @@ def to_ids(pixels: Array) -> Array:
         values = finite("instances", pixels)
         if ((values != values.round()) | (values < 0) | (values >= 2**32)).any():
             raise fault("instances", "it holds values that are not ids. Draw them without anti-aliasing or filtering.")
-    return pixels.astype(np.uint32)
+    return plain(pixels, np.uint32)
 
 
 def pack(pixels: Array, compression: m.Compression) -> bytes:

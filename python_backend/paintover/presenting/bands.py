@@ -1,0 +1,25 @@
+"""Shares a frame's rows among the cores."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+_BAND_PIXELS = 40_000
+_HELPERS = min(3, (os.cpu_count() or 1) - 1)
+_pool = ThreadPoolExecutor(max(1, _HELPERS), "paintover-presenter")
+
+
+def in_bands(work: Callable[[int, int], object], height: int, width: int) -> None:
+    """Call `work(first row, last row)` over all rows. The caller works too, so a helper that is late is not missed."""
+    count = max(1, min(8, height * width // _BAND_PIXELS))
+    bands = iter([(height * i // count, height * (i + 1) // count) for i in range(count)])
+
+    def drain() -> None:
+        for band in bands:
+            work(*band)
+
+    helpers = [_pool.submit(drain) for _ in range(min(_HELPERS, count - 1))]
+    drain()
+    for helper in helpers:
+        if not helper.cancel():
+            helper.result()
