@@ -19,8 +19,10 @@ FIGURE = (255, 0, 255)
 def camera(x=0.0, z=0.0, yaw_deg=0.0, size=SIZE, *, overhead=False):
     eye, yaw = np.array((x, 1.7, z)), np.radians(yaw_deg)
     if overhead:
-        return Camera(8, 8, size[0] / 2, size[1] / 2, look_at(eye + (0, 20, -8), eye + (0, 0, 4)), orthographic=True)
-    pose = look_at(eye, eye + (np.sin(yaw), -0.15, np.cos(yaw)))
+        return Camera(
+            8, 8, size[0] / 2, size[1] / 2, look_at(np.add(eye, (0, 20, -8)), np.add(eye, (0, 0, 4))), orthographic=True
+        )
+    pose = look_at(eye, np.add(eye, (np.sin(yaw), -0.15, np.cos(yaw))))
     return Camera(0.8 * size[0], 0.8 * size[0], size[0] / 2, size[1] / 2, pose)
 
 
@@ -55,7 +57,10 @@ def shoot(view=None, entities=(), walls=(WALL,), size=SIZE, *, shadows=True, **f
     view = view or camera(size=size)
     origin, ray = _rays(view, size)
     floor = (origin * 1.0).reshape(-1, 3)[0] * (1, 0, 1)
-    solids = [((floor - (40, 1, 40), floor + (40, 0, 40)), Class.GROUND, 0), *((w, Class.WALL, 0) for w in walls)]
+    solids = [
+        ((floor - (40, 1, 40), np.add(floor, (40, 0, 40))), Class.GROUND, 0),
+        *((w, Class.WALL, 0) for w in walls),
+    ]
     solids += [(_box(entity), Class.CHARACTER, entity.id) for entity in entities]
     hits = np.stack([_hit(origin, ray, *box) for box, _, _ in solids])
     depth, nearest = hits.min(axis=0), hits.argmin(axis=0)

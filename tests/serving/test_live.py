@@ -122,7 +122,7 @@ def test_a_clock_that_starts_again_leaves_no_negative_age():
 
 
 def test_eight_sessions_take_turns_and_keep_their_own_paint():
-    renderer = Muralist()
+    renderer, behind = Muralist(), shoot(camera(yaw_deg=180))
     with served(renderer) as address, ExitStack() as stack:
         players = [stack.enter_context(playing(address, seed=seed)) for seed in range(8)]
         renderer.gate.clear()
@@ -131,10 +131,10 @@ def test_eight_sessions_take_turns_and_keep_their_own_paint():
             for step in range(20 if number == 0 else 1):
                 player.ask(shoot(camera(0.01 * step)))
         renderer.gate.set()
-        replies = [player.settle(shoot(camera(yaw_deg=180))) for player in reversed(players)][::-1]
+        replies = [player.settle(behind) for player in players]
     assert {chunk[-1] // 1000 for chunk in renderer.chunks[:9]} == set(range(8))
     for seed, reply in enumerate(replies):
-        errors = [difference(reply.color, mural(shoot(camera(yaw_deg=180)), other)) for other in range(8)]
+        errors = [difference(reply.color, mural(behind, other)) for other in range(8)]
         assert np.argmin(errors) == seed
 
 

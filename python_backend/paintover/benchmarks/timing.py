@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import psutil
@@ -65,7 +66,9 @@ def play(
 
 def _in_memory(scene: Scene) -> Scene:
     """Reading a frame from disk must not be timed as sending it."""
-    scene.frames[:] = [replace(f, **{k: v.copy() for k, v in images_of(f).items()}) for f in scene.frames]  # type: ignore[arg-type]
+    for i, frame in enumerate(scene.frames):
+        copies: dict[str, Any] = {name: image.copy() for name, image in images_of(frame).items()}
+        scene.frames[i] = replace(frame, **copies)
     return scene
 
 
@@ -76,9 +79,14 @@ def _summary(exchanges: list[Exchange], seconds: float) -> str:
         return "no paint arrived"
     latency = np.percentile([e.latency_ms for e in painted], (50, 95, 99))
     age = np.percentile([e.age_s for e in painted], (50, 95, 100))
-    return (
-        "{:5.1f} frames/s   reply p50 {:.1f}, p95 {:.1f}, p99 {:.1f} ms   paint age p50 {:.2f}, p95 {:.2f}, max {:.2f} s"
-    ).format(len(exchanges) / seconds, *latency, *age) + f"   coverage {np.mean([e.coverage for e in painted]):.0%}"
+    return "   ".join(
+        [
+            f"{len(exchanges) / seconds:5.1f} frames/s",
+            "reply p50 {:.1f}, p95 {:.1f}, p99 {:.1f} ms".format(*latency),
+            "paint age p50 {:.2f}, p95 {:.2f}, max {:.2f} s".format(*age),
+            f"coverage {np.mean([e.coverage or 0 for e in painted]):.0%}",
+        ]
+    )
 
 
 def latency(scenes: list[Scene], delay_s: float, seconds: float) -> None:
@@ -107,7 +115,7 @@ def soak(scene: Scene, delay_s: float, seconds: float) -> None:
 
 
 def sessions(scene: Scene, delay_s: float, seconds: float, count: int, rate: float) -> None:
-    """All walk the same level, so only the paint tells them apart: a reply must look like its own style and no other."""
+    """All walk the same level, so only the paint tells them apart: a reply must look like its own style."""
     styles, scene = list(Library().paths()), _in_memory(scene)
     with served(delay_s) as (address, _):
         looks = {}

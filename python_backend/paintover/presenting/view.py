@@ -98,7 +98,7 @@ def _lift(ids: Array, known: Array, spans: Array, depths: Array, metres: Array, 
         row, marked = ids[y], np.uint32(0)
         for x in range(width):
             marked |= row[x]
-        x, any_marked = 0 if marked else width, any_marked or marked > 0
+        x, any_marked = 0 if marked else width, any_marked or bool(marked)
         while x < width:
             while x < width and not row[x]:
                 x += 1

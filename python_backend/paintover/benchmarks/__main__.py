@@ -1,0 +1,78 @@
+"""`python -m paintover.benchmarks`. docs/live.md has the methods and the current figures."""
+
+from pathlib import Path
+from typing import Annotated
+
+import cv2
+import numpy as np
+import typer
+
+from paintover.allocator import reuse_large_blocks
+from paintover.benchmarks import returning, timing, turning
+from paintover.benchmarks.painters import Faulty
+from paintover.benchmarks.scenes import Scene
+from paintover.frame import Array
+from paintover.presenting.options import LiveOptions
+from paintover.renderers.nano.renderer import NanoRenderer
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None,
+                  help="Measure live mode. The first run of each command also draws its sandbox frames.")  # fmt: skip
+
+Folder = Annotated[Path, typer.Option(help="Keeps the drawn frames, and takes the pictures.")]
+Delay = Annotated[float, typer.Option(min=0, max=60, metavar="SECONDS")]
+Seconds = Annotated[float, typer.Option(min=1)]
+_FOLDER, _DELAY_S, _HELD_OUT, _WALK_SEED = Path("runs/live"), 1.5, 101, 7
+
+
+def _walk(folder: Path, size: tuple[int, int] = (512, 288)) -> Scene:
+    return Scene(folder, _WALK_SEED, 8 if size[0] < 1000 else 6, 120, True, 70, size)
+
+
+def _write(path: Path, rows: list[list[Array]]) -> None:
+    path.write_bytes(cv2.imencode(".png", np.vstack([np.hstack(row) for row in rows])[..., ::-1])[1].tobytes())
+    print(f"Wrote {path}")
+
+
+@app.command()
+def latency(folder: Folder = _FOLDER, paint_delay: Delay = _DELAY_S, seconds: Seconds = 60) -> None:
+    """From frame sent to reply received, and the paint's age, at two sizes."""
+    timing.latency([_walk(folder), _walk(folder, (1280, 720))], paint_delay, seconds)
+
+
+@app.command()
+def sessions(folder: Folder = _FOLDER, paint_delay: Delay = _DELAY_S, seconds: Seconds = 120) -> None:
+    """Eight sessions at once, at five frames a second each."""
+    timing.sessions(_walk(folder), paint_delay, seconds, 8, 5)
+
+
+@app.command()
+def soak(folder: Folder = _FOLDER, paint_delay: Delay = _DELAY_S, seconds: Seconds = 600) -> None:
+    """The server's memory, and the times, over one long session."""
+    timing.soak(_walk(folder), paint_delay, seconds)
+
+
+@app.command()
+def turns(folder: Folder = _FOLDER, paint_delay: Delay = _DELAY_S, seed: int = _HELD_OUT) -> None:
+    """Coverage and PSNR while turning, on the spot and on foot."""
+    renderer = NanoRenderer()
+    for walking, rate in ((False, 30), (False, 120), (True, 30), (True, 120)):
+        taken = list(turning.samples(Scene(folder, seed, 10, rate, walking), renderer, LiveOptions(paint_delay)))
+        name, found = f"{'walking' if walking else 'standing'}-{rate}", turning.measure(taken)
+        print(f"{name:14}", "   ".join(f"{column} {value:.1f}" for column, value in found.items()))
+        _write(folder / f"{name}.png", [[s.pictures[k] for k in ("stale", "live", "exact")] for s in taken[3::6]])
+
+
+@app.command()
+def memory(folder: Folder = _FOLDER, paint_delay: Delay = _DELAY_S, seed: int = _HELD_OUT) -> None:
+    """Look away for a minute and back, under a painter that never paints the same twice."""
+    scene, renderer, rows = Scene(folder, seed, 10, 120, False), Faulty(NanoRenderer(), fickle=True), []
+    for name, options in (("on", LiveOptions(paint_delay)), ("off", LiveOptions(paint_delay, memory_bytes=0))):
+        found, pictures = returning.on_return(scene, renderer, options)
+        print(f"memory {name:4}", "   ".join(f"{moment} {value:.1f} dB" for moment, value in found.items()))
+        rows.append(pictures)
+    _write(folder / "return.png", rows)
+
+
+if __name__ == "__main__":
+    reuse_large_blocks()
+    app()
