@@ -36,10 +36,11 @@ int bench(const std::string& address) {
         capture.time_s = frame / 60.0;
         const double copy_began_s = thread_cpu_s();
         for (auto& pass : capture.images) pass.second = copy_rows(pass.second.row(0), pass.second.format, 1280, drawn.size);
-        const double began_s = now_s(), cpu_began_s = thread_cpu_s();
+        // Reading the thread's clock is a system call that may give the core away, so the wall clock is read inside it.
+        const double cpu_began_s = thread_cpu_s(), began_s = now_s();
         previewer.offer(std::move(capture));
-        cpu.push_back(thread_cpu_s() - cpu_began_s);
         wall.push_back(now_s() - began_s);
+        cpu.push_back(thread_cpu_s() - cpu_began_s);
         copying.push_back(cpu_began_s - copy_began_s);
         previewer.take_picture();
         std::this_thread::sleep_for(std::chrono::milliseconds(16));

@@ -69,7 +69,8 @@ AActor* FPaintoverTwin::SpawnExtra(UWorld& World, UClass* Class)
     FActorSpawnParameters Parameters;
     Parameters.SpawnCollisionHandlingOverride = ESpawnActorCollisionHandlingMethod::AlwaysSpawn;
     Parameters.ObjectFlags |= RF_Transient;
-    AActor* Made = Class && Class->IsChildOf(AActor::StaticClass()) ? World.SpawnActor<AActor>(Class, FTransform::Identity, Parameters) : nullptr;
+    const bool bOfActor = Class && Class->IsChildOf(AActor::StaticClass());
+    AActor* Made = bOfActor ? World.SpawnActor<AActor>(Class, FTransform::Identity, Parameters) : nullptr;
     if (Made)
     {
         Made->Tags.Add(FName(TEXT("Paintover.Finished")));

@@ -27,9 +27,11 @@ public:
             .SetMenuType(ETabSpawnerMenuType::Hidden);
         UToolMenus::RegisterStartupCallback(FSimpleMulticastDelegate::FDelegate::CreateRaw(this, &FPaintoverEditorModule::AddMenu));
         IConsoleManager& Console = IConsoleManager::Get();
-        ConsoleCommands.Add(Console.RegisterConsoleCommand(TEXT("Paintover.Calibrate"), TEXT("Has the backend check this editor's captures."),
+        ConsoleCommands.Add(Console.RegisterConsoleCommand(TEXT("Paintover.Calibrate"),
+            TEXT("Has the backend check this editor's captures."),
             FConsoleCommandWithArgsDelegate::CreateLambda([this](const TArray<FString>&) { Commands->Calibrate(); }), ECVF_Default));
-        ConsoleCommands.Add(Console.RegisterConsoleCommand(TEXT("Paintover.Record"), TEXT("Plays the level for a recorder, at an optional address."),
+        ConsoleCommands.Add(Console.RegisterConsoleCommand(TEXT("Paintover.Record"),
+            TEXT("Plays the level for a recorder, at an optional address."),
             FConsoleCommandWithArgsDelegate::CreateLambda([this](const TArray<FString>& Words)
             {
                 Commands->Record(Words.Num() > 0 ? Words[0] : FString());

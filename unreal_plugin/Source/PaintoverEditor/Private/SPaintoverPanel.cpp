@@ -100,7 +100,8 @@ TSharedRef<SWidget> SPaintoverPanel::MakeStyleRow()
             .OnGetMenuContent_Lambda([this] { return MakeStyleMenu(); })
             .ButtonContent()
             [
-                SNew(STextBlock).Text_Lambda([this] { return Status.Style.IsEmpty() ? LOCTEXT("Style", "Style") : FText::FromString(Status.Style); })
+                SNew(STextBlock)
+                .Text_Lambda([this] { return Status.Style.IsEmpty() ? LOCTEXT("Style", "Style") : FText::FromString(Status.Style); })
             ]
         ]
         + SHorizontalBox::Slot().FillWidth(2.0f).Padding(4.0f, 0.0f)

@@ -154,12 +154,13 @@ void Previewer::show(const Reply& reply) {
     if (fits) sent.picture.paint = sent.cues ? with_cues(reply.color, *sent.cues, reply.size) : reply.color;
 
     lock.lock();
-    picture_ = sent.picture;
+    const std::optional<Picture> unseen = std::exchange(picture_, sent.picture);
     ++status_.answered;
     status_.reply_status = reply.status;
     status_.trouble = reply.color.bytes && !fits ? "A reply is not its frame's size. Update the backend." : reply.reason;
     status_.paint_age_s = reply.paint_age_s;
     status_.passed_over = std::max(status_.passed_over, reply.passed_over);
+    lock.unlock();  // Before the pixels are freed, which `offer` must not wait for.
 }
 
 std::optional<Message> Previewer::next_message() {
