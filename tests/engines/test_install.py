@@ -51,8 +51,19 @@ def test_a_clone_installs_its_plugin_once(tmp_path, engine):
     project = project_for(engine, tmp_path)
     done = install(engine, project / "Game.uproject" if engine == "unreal" else project)
     assert done.folder == project / PLACES[engine] and contents(done.folder) == contents(ROOT / FOLDERS[engine]) != {}
-    assert next(project.rglob("PaintoverPython.txt")).read_text("utf-8").strip() == sys.executable
     assert install(engine, project).written == 0
+    # The editor's own source names the file in which it looks for a Python.
+    (note,) = project.glob("*/PaintoverPython.txt")
+    assert note.read_text("utf-8").strip() == sys.executable
+    assert any(note.name.encode() in text for text in contents(done.folder).values())
+
+
+def test_a_python_that_the_user_chose_is_kept_while_it_exists(release, tmp_path):
+    note = release({"a.cs": b""}).folder.parents[1] / "UserSettings" / "PaintoverPython.txt"
+    for chosen, kept in ((tmp_path / "removed", sys.executable), (Path(__file__), __file__)):
+        note.write_text(str(chosen), "utf-8")
+        release({"a.cs": b""})
+        assert note.read_text("utf-8").strip() == kept
 
 
 def test_an_upgrade_replaces_only_what_it_installed(release):

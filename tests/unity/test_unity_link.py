@@ -1,6 +1,5 @@
 """The host program against backends that are absent, broken or of another kind."""
 
-import subprocess
 import sys
 import time
 import zlib
@@ -9,6 +8,7 @@ from pathlib import Path
 import pytest
 import zmq
 from helpers import quick_negative, serving
+from paintover.serving.server import Server
 from unity_host import running
 from unity_peers import accept_as_router, bare_port, picture_of, reply_header, scripted
 
@@ -16,14 +16,8 @@ BACKEND = """
 import sys
 from helpers import quick_negative
 from paintover.serving.server import Server
-server = Server(quick_negative(), sys.argv[1])
-print(server.address, flush=True)
-server.run()
+Server(quick_negative(), sys.argv[1]).run()
 """
-
-
-def backend_at(address):
-    return running([sys.executable, "-c", BACKEND, address], stdout=subprocess.PIPE, cwd=Path(__file__).parents[1])
 
 
 def test_it_outlives_a_backend_that_is_absent_killed_and_restarted(ask):
@@ -31,13 +25,14 @@ def test_it_outlives_a_backend_that_is_absent_killed_and_restarted(ask):
         ask("open", address=address, mode="exact")
         ask("style", name="winter")
         assert "`paintover serve`" in ask("until", status="Nothing answers")["status"]
-    with backend_at(address) as backend:
+    with running([sys.executable, "-c", BACKEND, address], cwd=Path(__file__).parents[1]) as backend:
         ask("until", status="Connected")
         assert ask("frames")["has_picture"]
         ask("offer", count=3)
         backend.kill()
+        backend.wait()
         assert not ask("until", status="Nothing answers")["has_picture"]
-    with backend_at(address):
+    with Server(quick_negative(), address).running():
         ask("until", status="Connected")
         state = ask("frames", count=5)
     assert state["has_picture"] and (state["reply"]["Status"], state["reply"]["Style"]) == ("painted", "winter")
@@ -135,6 +130,22 @@ def test_it_pings_answers_zeromq_heartbeats_and_bounds_what_is_unanswered(ask):
         assert [peer.expect("frame")["index"] for _ in range(3)] == [0, 1, 2] and peer.identity == first
         ask("close")
         peer.expect("bye")
+
+
+def test_memory_is_edited_in_pixels_of_the_last_frame(ask):
+    with scripted() as peer:
+        ask("open", address=peer.address)
+        assert "Connecting" in ask("memory", action="save")["error"]
+        peer.welcome()
+        ask("until", status="Connected")
+        ask("offer", width=200, height=100)
+        peer.expect("frame")
+        ask("memory", action="pin", corner=[0.253, -1, 0], opposite=[0.751, 0.5, 0])
+        ask("memory", action="clear")
+        assert peer.expect("edit_memory")["region"] == [50, 0, 151, 50]
+        assert peer.expect("edit_memory") == {"type": "edit_memory", "action": "clear", "parts": []}
+        peer.send({"type": "memory_edited", "action": "pin", "keyframes": 12, "pins": 2, "bytes": 15500000})
+        assert ask("remembered")["memory"] == "After pin, memory holds 12 views and 2 pins in 15.5 MB."
 
 
 def test_fifty_stops_each_take_under_a_second(ask):

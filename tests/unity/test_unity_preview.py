@@ -138,6 +138,6 @@ def test_a_failed_frame_shows_the_blockout_and_says_why_once(ask):
 def test_a_warm_preview_allocates_nothing(ask):
     with serving(quick_negative()) as address:
         connect(ask, address, mode="exact")
-        measured = ask("allocations", count=300, width=32, height=18)
+        measured = ask("allocations", count=150, width=32, height=18)
     # Under one object in every ten frames, on any thread, which leaves room for a pool to grow once more.
-    assert measured["pictures"] == 500 and measured["bytes"] < 300 * 24 / 10, measured
+    assert measured["pictures"] == 200 and measured["bytes"] < 150 * 24 / 10, measured

@@ -12,7 +12,8 @@ namespace Paintover.Editor
         const string Title = "Paintover";
         const double HiddenAfterS = 1;
         [SerializeField] string style = "", prompt = "";
-        [SerializeField] float strength = 1, wipe = 0;
+        [SerializeField] float strength = 1;
+        [SerializeField] PictureArea picture = new PictureArea();
         SceneFollower follower;
         [NonSerialized] string message;
         MessageType messageType;
@@ -31,7 +32,7 @@ namespace Paintover.Editor
             window.Show("Calibrating as soon as a backend is connected.", MessageType.Info);
         }
 
-        void OnEnable() => (minSize, follower) = (new Vector2(420, 300), new SceneFollower(notice => Show(notice, MessageType.Warning)));
+        void OnEnable() => (minSize, follower) = (new Vector2(520, 300), new SceneFollower(notice => Show(notice, MessageType.Warning)));
 
         // Unity also calls this before a domain reload.
         void OnDisable() => follower.Dispose();
@@ -56,9 +57,10 @@ namespace Paintover.Editor
             DrawToolbar(previewer);
             prompt = EditorGUILayout.TextField(new GUIContent("Prompt", "Empty for the style's own. nano reads no prompts."), prompt);
             strength = EditorGUILayout.Slider(new GUIContent("Strength", "1 leaves the style's own."), strength, 0, 2);
-            wipe = EditorGUILayout.Slider(new GUIContent("Wipe", "The blockout shows left of it. Drag in the picture too."), wipe, 0, 1);
+            picture.wipe = EditorGUILayout.Slider(new GUIContent("Wipe", "Or drag in the picture. Shift and drag marks a region."), picture.wipe, 0, 1);
             Rect area = GUILayoutUtility.GetRect(16, 16, GUILayout.ExpandWidth(true), GUILayout.ExpandHeight(true));
-            if (previewer != null && previewer.Blockout != null) DrawPicture(area, previewer);
+            if (previewer != null && previewer.Blockout != null)
+                picture.Draw(area, previewer.Blockout, previewer.Session.HasPicture ? previewer.Paint : null);
             EditorGUILayout.LabelField(Describe(previewer), EditorStyles.wordWrappedMiniLabel);
             if (message == null) return;
             EditorGUILayout.HelpBox(message, messageType);
@@ -76,8 +78,10 @@ namespace Paintover.Editor
                     menu.AddItem(new GUIContent(known), style == known, () => style = known);
                 menu.ShowAsContext();
             }
-            GUILayout.FlexibleSpace();
             bool running = Backend.IsRunning, connected = previewer != null && previewer.Session.Connected;
+            using (new EditorGUI.DisabledScope(!connected))
+                if (GUILayout.Button("Memory", EditorStyles.toolbarDropDown)) ShowMemoryMenu(previewer.Session);
+            GUILayout.FlexibleSpace();
             Button("Snapshot", previewer != null && previewer.Session.HasPicture, () => Snapshot(previewer));
             Button("Calibrate", connected, Calibrate);
             Button(running ? "Stop backend" : "Start backend", running || !connected, running ? Backend.Stop : (Action)Backend.Start);
@@ -88,39 +92,36 @@ namespace Paintover.Editor
         void Button(string label, bool usable, Action action)
         {
             using var scope = new EditorGUI.DisabledScope(!usable);
-            if (!GUILayout.Button(label, EditorStyles.toolbarButton)) return;
-            EditorApplication.delayCall += () =>
-            {
-                try
-                {
-                    action();
-                }
-                catch (Exception error) when (error is PaintoverException or IOException or UnauthorizedAccessException)
-                {
-                    Show(error.Message, MessageType.Error);
-                }
-            };
+            if (GUILayout.Button(label, EditorStyles.toolbarButton)) EditorApplication.delayCall += () => Attempt(action);
         }
 
-        void DrawPicture(Rect area, Previewer previewer)
+        void Attempt(Action action)
         {
-            Texture2D blockout = previewer.Blockout;
-            float scale = Mathf.Min(area.width / blockout.width, area.height / blockout.height);
-            var picture = new Rect(0, 0, blockout.width * scale, blockout.height * scale) { center = area.center };
-            Event input = Event.current;
-            if (input.type is EventType.MouseDown or EventType.MouseDrag && picture.Contains(input.mousePosition))
+            try
             {
-                wipe = Mathf.InverseLerp(picture.xMin, picture.xMax, input.mousePosition.x);
-                input.Use();
+                action();
             }
-            if (input.type != EventType.Repaint) return;
-            // The blockout's alpha holds its classes.
-            GUI.DrawTexture(picture, blockout, ScaleMode.StretchToFill, false);
-            if (!previewer.Session.HasPicture) return;
-            Rect painted = picture;
-            painted.xMin += wipe * picture.width;
-            GUI.DrawTextureWithTexCoords(painted, previewer.Paint, new Rect(wipe, 0, 1 - wipe, 1), false);
-            if (wipe > 0) EditorGUI.DrawRect(new Rect(painted.x - 1, picture.y, 2, picture.height), Color.white);
+            catch (Exception error) when (error is PaintoverException or IOException or UnauthorizedAccessException)
+            {
+                Show(error.Message, MessageType.Error);
+            }
+        }
+
+        void ShowMemoryMenu(Session session)
+        {
+            var menu = new GenericMenu();
+            void Offer(string action, string label, bool inRegion) => menu.AddItem(new GUIContent(label), false, () => Attempt(() =>
+            {
+                session.EditMemory(action, inRegion ? picture.Region : null);
+                follower.Stir();
+            }));
+            bool marked = picture.Region.HasValue;
+            Offer("pin", marked ? "Pin region" : "Pin view", true);
+            Offer("unpin", marked ? "Unpin region" : "Unpin level", true);
+            Offer("reroll", marked ? "Reroll region" : "Reroll view", true);
+            Offer("clear", marked ? "Clear region" : "Clear level", true);
+            Offer("save", "Save", false);
+            menu.ShowAsContext();
         }
 
         string Describe(Previewer previewer)
@@ -132,7 +133,7 @@ namespace Paintover.Editor
             if (!session.HasPicture) return session.Status;
             Reply reply = session.Reply;
             return $"{session.Status} {reply.Style}, {reply.Width}x{reply.Height}, {reply.Status}. " +
-                $"Paint age {reply.PaintAgeS * 1000:0} ms, capture to display {previewer.LatencyS * 1000:0} ms.";
+                $"Paint age {reply.PaintAgeS * 1000:0} ms, capture to display {previewer.LatencyS * 1000:0} ms. {session.MemoryReport}";
         }
 
         /// <summary>Saves the pair beside Assets, where it starts no import.</summary>

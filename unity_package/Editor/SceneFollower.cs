@@ -55,6 +55,8 @@ namespace Paintover.Editor
             if (Previewer.Send(camera, cut: false, withInput: false)) sentAt = now;
         }
 
+        public void Stir() => stirredAt = Protocol.Now;
+
         public void Dispose()
         {
             ObjectChangeEvents.changesPublished -= OnEdited;

@@ -14,17 +14,16 @@ namespace Paintover
         Texture2D paint, blockout;
         double nextAt;
 
-        public readonly string Target;
         public readonly Session Session;
         public readonly Capturer Capturer;
 
         public Previewer(Action<string> notify, bool keepBlockout)
         {
-            Target = Arguments.After("-paintover-address") ?? PaintoverSettings.Current.address;
-            var hello = new Hello { Token = Protocol.Token, Compress = !new Address(Target).IsLoopback };
+            string address = Arguments.After("-paintover-address") ?? PaintoverSettings.Current.address;
+            var hello = new Hello { Token = Protocol.Token, Compress = !new Address(address).IsLoopback };
             (notices, this.keepBlockout) = (new Notices(notify), keepBlockout);
             Capturer = new Capturer(Purpose.Preview, notices, Deliver);
-            Session = new Session(Target, hello, notices);
+            Session = new Session(address, hello, notices);
         }
 
         public Texture2D Paint => paint;

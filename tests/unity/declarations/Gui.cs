@@ -10,6 +10,7 @@ namespace UnityEngine
     {
         public static extern Event current { get; set; }
         public extern Vector2 mousePosition { get; set; }
+        public extern bool shift { get; set; }
         public extern EventType type { get; set; }
         public extern void Use();
     }

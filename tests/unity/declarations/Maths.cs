@@ -9,7 +9,6 @@ namespace UnityEngine
         public static extern float Min(float a, float b);
         public static extern float Max(float a, float b);
         public static extern float Clamp(float value, float min, float max);
-        public static extern float InverseLerp(float a, float b, float value);
     }
 
     public struct Vector2
@@ -112,7 +111,6 @@ namespace UnityEngine
         public extern float width { get; set; }
         public extern float height { get; set; }
         public extern float xMin { get; set; }
-        public extern float xMax { get; set; }
         public extern Vector2 center { get; set; }
         public extern bool Contains(Vector2 point);
     }

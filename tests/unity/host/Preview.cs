@@ -48,11 +48,18 @@ namespace Paintover.Host
                     session.Style.Set(request.Text("name"), strength, prompt, Protocol.Now - 1);
                     session.Pump();
                     break;
+                case "memory":
+                    Vec3 from = request.Triple("corner"), to = request.Triple("opposite");
+                    session.EditMemory(request.Text("action"), to.X > 0 ? (from.X, from.Y, to.X, to.Y) : null);
+                    break;
+                case "remembered":
+                    Until(() => session.MemoryReport != null || notices.Count > 0);
+                    break;
                 case "calibrate":
                     Calibrate();
                     break;
                 case "allocations":
-                    Play(200, width, height);
+                    Play(50, width, height);
                     long before = GC.GetTotalAllocatedBytes(true);
                     Play(count, width, height);
                     long bytes = GC.GetTotalAllocatedBytes(true) - before;
@@ -67,7 +74,7 @@ namespace Paintover.Host
             return new
             {
                 connected = session.Connected, status = session.Status, styles = session.Styles, notices, pictures,
-                has_picture = session.HasPicture, calibration = session.Calibration,
+                has_picture = session.HasPicture, calibration = session.Calibration, memory = session.MemoryReport,
                 reply = new { reply.Index, reply.Width, reply.Height, reply.Status, reply.Style, Pixels = reply.Pixels.Span.ToArray() },
             };
         }

@@ -19,6 +19,7 @@ namespace Paintover.Core
         string defaultStyle;
         double pictureAt = double.NegativeInfinity, pictureBegunAt;
         Placement? lastView;
+        (int Width, int Height) lastSize;
 
         public readonly StyleChoice Style = new StyleChoice();
         public readonly Reply Reply = new Reply();
@@ -36,6 +37,9 @@ namespace Paintover.Core
         public string Status { get; private set; }
         public string[] Styles { get; private set; } = Array.Empty<string>();
         public CalibrationReport Calibration { get; private set; }
+
+        /// <summary>What the last edit of memory left there; null until it is answered.</summary>
+        public string MemoryReport { get; private set; }
         public int Unanswered => unanswered.Count;
 
         /// <summary>False when the blockout should show, because the picture has stopped following the game.</summary>
@@ -58,9 +62,19 @@ namespace Paintover.Core
             if (capture.Type == "frame" && Connected && capture.Connection == connection)
             {
                 unanswered.Add((capture.Index, capture.BegunAt));
+                lastSize = (capture.Width, capture.Height);
                 if (capture.Camera is CameraRecord camera) capture.Cut |= Jumps(camera.Pose, capture.Origin ?? default);
             }
             link.Send(capture, capture.Connection);
+        }
+
+        public void EditMemory(string action, (float, float, float, float)? region)
+        {
+            if (!Connected) throw new PaintoverException(Status);
+            MemoryReport = null;
+            // Trying again is worth the same warning again.
+            notices.Forget();
+            link.Send(MemoryEdit.Request(action, region, lastSize.Width, lastSize.Height), connection);
         }
 
         /// <summary>Reads what has come. True if <see cref="Reply"/> has a new picture.</summary>
@@ -104,6 +118,9 @@ namespace Paintover.Core
                     break;
                 case "calibration":
                     Calibration = new CalibrationReport(header);
+                    break;
+                case "memory_edited":
+                    MemoryReport = MemoryEdit.Describe(header);
                     break;
                 case "error":
                     if (header["index"].Exists) Answer(header["index"].Whole);
