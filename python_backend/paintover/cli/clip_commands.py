@@ -12,6 +12,12 @@ from paintover.wire.directing import RECORDER_ADDRESS
 
 app = typer.Typer()
 
+DetectorName = Annotated[
+    str,
+    typer.Option("--detector", help="sandbox, detr, owlv2, sam3, a model's name or folder, or a .safetensors file."),
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, with figures from 0 to 1.")]
+
 
 @app.command()
 def render(
@@ -55,3 +61,45 @@ def validate(folder: Annotated[Path, typer.Argument(metavar="CLIPS_DIR")]) -> No
     from paintover.cli.record import validate_clips
 
     validate_clips(folder)
+
+
+@app.command()
+def score(
+    clip: Annotated[Path, typer.Argument(metavar="CLIP_DIR")],
+    video: Path,
+    as_json: AsJson = False,
+    report: Annotated[Path | None, typer.Option(metavar="FILE.html", help="Write each entity's timeline too.")] = None,
+    detector: DetectorName = "sandbox",
+) -> None:
+    """Measure whether a video shows every entity of its clip, in its place and on time."""
+    from paintover.cli.score import run_score
+
+    run_score(clip, video, detector, report, as_json)
+
+
+@app.command()
+def suite(
+    output: Annotated[Path, typer.Option("--output", "-o", help="For clips, paint and reports.")] = Path(
+        "paintover-suite"
+    ),
+    renderer: RendererName = DEFAULT_RENDERER,
+    videos: Annotated[Path | None, typer.Option(help="Score this folder of renders, made elsewhere.")] = None,
+    as_json: AsJson = False,
+    detector: DetectorName = "sandbox",
+) -> None:
+    """Record the fixed held-out clips, paint them, and score the paint."""
+    from paintover.cli.score import run_suite
+
+    run_suite(output, renderer, videos, detector, as_json)
+
+
+@app.command()
+def train_detector(
+    folder: Annotated[Path, typer.Argument(metavar="CLIPS_DIR")],
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE.safetensors")],
+    steps: Annotated[int, typer.Option(min=1)] = 1000,
+) -> None:
+    """Teach the scoring detector your own game's look, from the targets of its clips."""
+    from paintover.cli.score import run_detector_training
+
+    run_detector_training(folder, output, steps)

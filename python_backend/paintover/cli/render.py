@@ -52,19 +52,15 @@ def painted_clip(clip: Clip, stream: Stream) -> Iterator[Picture]:
             yield replace(picture, color=painted.color)
 
 
-def render_clip(clip: Clip, output: Path, stream: Stream) -> None:
-    with VideoReader(clip.folder / BLOCKOUT) as video:
-        layout = video.layout
-    write_video(output, layout, tracked(painted_clip(clip, stream), clip.manifest.frames, "Painting"))
-
-
 def run_render(source: Path, output: Path, renderer_name: str, style: Style, seed: int) -> None:
     check_output(output)
     if source.is_dir():
         clip = Clip(source)
         if output.name in clip.manifest.hashes and output.exists() and output.samefile(source / output.name):
             raise PaintoverError(f"{output} is part of the clip. Give another name after -o.")
-        render_clip(clip, output, Stream(load_renderer(renderer_name), style, seed))
+        with VideoReader(source / BLOCKOUT) as video:
+            layout, stream = video.layout, Stream(load_renderer(renderer_name), style, seed)
+        write_video(output, layout, tracked(painted_clip(clip, stream), clip.manifest.frames, "Painting"))
         print(f"Wrote {output}")
     else:
         render_video(source, output, renderer_name, style, seed)

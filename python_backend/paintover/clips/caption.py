@@ -24,7 +24,7 @@ def with_absent_cast(subjects: Sequence[Subject], most: int, rng: Generator) -> 
     absent = []
     for color in rng.permutation(spare)[: rng.integers(1, most + 1) if most else 0].tolist():
         # Modelled on a real subject, or the wording alone would give the absent ones away.
-        model = subjects[rng.integers(len(subjects))] if subjects else None
+        model = subjects[int(rng.integers(len(subjects)))] if subjects else None
         kind, look = (model.kind, model.description) if model else ("character", None)
         shape = model.shape if model else shape_of(kind)
         description = look and model and look.replace(model.color, color)

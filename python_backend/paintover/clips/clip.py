@@ -108,7 +108,7 @@ class Clip:
         for line, records, color, others in zip(lines, self.records(), self.pictures(mf.BLOCKOUT), images, strict=True):
             yield Frame(
                 line.frame, line.time_s, color,
-                camera=line.camera and camera_of(line.camera),
+                camera=camera_of(line.camera) if line.camera else None,
                 entities=[entity_of(record) for record in records], sun_direction=line.sun_direction, cut=line.cut,
                 level=self.manifest.level, player_input=line.player_input, instructions=line.instructions,
                 **dict(zip(names, others, strict=True)),

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
+from itertools import product
 
 import cv2
 import numpy as np
@@ -53,14 +54,15 @@ def sightings(frame: Frame, shapes: Mapping[int, str] | None = None) -> list[Sig
 def _surface(shape: str) -> Array:
     """Points on a shape that fills the unit cube."""
     if shape == "box":
-        return np.array(list(np.ndindex(2, 2, 2))) - 0.5
-    rings = {
+        return np.array(list(product((-0.5, 0.5), repeat=3)))
+    profiles: dict[str, list[tuple[float, float]]] = {
         "cylinder": [(1, 1)],
         "sphere": [(1, 0), (0.92, 0.38), (0.71, 0.71), (0.38, 0.92), (0, 1)],
         "capsule": [(1, 0.61), (0.87, 0.8), (0.5, 0.95), (0, 1)],
-    }[shape]
+    }
+    rings = profiles[shape]
     angles = np.linspace(0, 2 * np.pi, 12, endpoint=False)
-    return np.array([(r * np.cos(a), y * s, r * np.sin(a)) for r, y in rings for s in (-1, 1) for a in angles]) / 2
+    return np.divide([(r * np.cos(a), y * s, r * np.sin(a)) for r, y in rings for s in (-1, 1) for a in angles], 2)
 
 
 def _outline_area(entity: Entity, shape: str, camera: Camera) -> float:

@@ -93,7 +93,7 @@ class ClipWriter:
         entities = [mf.EntityLine.model_validate(_entity_fields(e) | asdict(s)) for e, s in pairs]
         self._write_line(mf.ENTITIES, mf.EntitiesLine(frame=self.frames, entities=entities))
         self._write_line(mf.FRAMES, mf.FrameLine(
-            frame=self.frames, time_s=round(time_s, 9), camera=frame.camera and _camera_record(frame.camera),
+            frame=self.frames, time_s=round(time_s, 9), camera=_camera_record(frame.camera) if frame.camera else None,
             sun_direction=frame.sun_direction, cut=frame.cut, player_input=dict(frame.player_input),
             instructions=dict(frame.instructions),
         ))  # fmt: skip

@@ -74,8 +74,8 @@ class Interpreter(FrameReader):
     def _camera_record(self, camera: Camera) -> m.CameraRecord:
         unit = self._conventions.unit_m if camera.orthographic else 1.0
         pose = self._matrix(camera.world_from_camera, self._camera)
-        return m.CameraRecord(
-            **vars(camera) | {"fx": camera.fx * unit, "fy": camera.fy * unit, "world_from_camera": pose}
+        return m.CameraRecord.model_validate(
+            vars(camera) | {"fx": camera.fx * unit, "fy": camera.fy * unit, "world_from_camera": pose}
         )
 
     def _actor(self, actor: Actor) -> d.Actor:
@@ -90,6 +90,7 @@ class Interpreter(FrameReader):
     def tick(self, clip: int, moment: Moment) -> d.Tick:
         return d.Tick(
             clip=clip, index=moment.index, time_s=moment.time_s, hour=moment.hour, weather=moment.weather,
-            camera=moment.camera and self._camera_record(moment.camera), cast=[self._actor(a) for a in moment.cast],
+            camera=self._camera_record(moment.camera) if moment.camera else None,
+            cast=[self._actor(a) for a in moment.cast],
             sun_direction=moment.sun_direction and (np.array(moment.sun_direction) @ self._world).tolist(),
         )  # fmt: skip

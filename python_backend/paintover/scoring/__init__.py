@@ -1,1 +1,1 @@
-"""Measurements of picture quality and speed."""
+"""Measures how well a video kept its entities, and how near its paint is to the target."""

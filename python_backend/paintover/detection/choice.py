@@ -1,0 +1,27 @@
+"""Chooses a detector by name."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from paintover.clips.manifest import Subject
+from paintover.detection.interface import Detector
+from paintover.detection.own import OwnDetector
+from paintover.detection.pretrained import Pretrained
+
+_ALIASES = {"detr": "facebook/detr-resnet-50", "owlv2": "google/owlv2-base-patch16-ensemble", "sam3": "facebook/sam3"}
+
+DetectorFor = Callable[[Sequence[Subject]], Detector]
+
+
+def load_detector(name: str) -> DetectorFor:
+    """A function that gives the detector, ready to look for a clip's subjects."""
+    if name == "sandbox" or name.endswith(".safetensors"):
+        own = OwnDetector() if name == "sandbox" else OwnDetector(Path(name))
+        return lambda _subjects: own
+    pretrained = Pretrained(_ALIASES.get(name, name), ())
+
+    def ready(subjects: Sequence[Subject]) -> Detector:
+        pretrained.look_for(subjects)
+        return pretrained
+
+    return ready

@@ -1,0 +1,34 @@
+"""What every detector does."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import cv2
+import numpy as np
+
+from paintover.frame import Array
+
+
+@dataclass(frozen=True)
+class Detection:
+    """`box` is x0, y0, x1, y1 in pixels. `color` is the proxy colour of the group that it looks like, if known."""
+
+    box: tuple[float, float, float, float]
+    score: float
+    color: str | None = None
+
+
+class Detector(Protocol):
+    """It is given pixels and nothing else. A detection scoring under `sure` may continue a track but not prove one."""
+
+    name: str
+    sure: float
+
+    def detect(self, picture: Array) -> list[Detection]: ...
+
+
+def distinct(found: list[Detection], overlap: float) -> list[Detection]:
+    """Without the weaker of any two whose IoU is over `overlap`."""
+    boxes = np.reshape([detection.box for detection in found], (-1, 4))
+    sized = np.c_[boxes[:, :2], boxes[:, 2:] - boxes[:, :2]]
+    return [found[n] for n in np.ravel(cv2.dnn.NMSBoxes(sized.tolist(), [d.score for d in found], 0, overlap))]

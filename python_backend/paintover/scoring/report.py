@@ -1,0 +1,139 @@
+"""The HTML report. It is one file, with no script and nothing fetched."""
+
+import os
+from base64 import b64encode
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from html import escape
+from pathlib import Path
+from urllib.parse import quote
+
+from paintover.files import ASSETS, replacing
+from paintover.frame import PROXY_COLORS
+from paintover.scoring import figures
+from paintover.scoring.incidents import MOST_PICTURED, Incident, incidents, photograph
+from paintover.scoring.ledger import Account
+from paintover.scoring.score import Scored, results
+from paintover.scoring.tables import Results, Table, remarks, tables
+
+_LEGEND = {
+    "matched": "found", "missed": "not found", "wrong": "in another group's look", "dim": "barely in sight, not judged",
+    "alive": "out of sight",
+}  # fmt: skip
+
+
+def _link(target: Path, page: Path) -> str:
+    try:
+        return quote(Path(os.path.relpath(target, page.parent)).as_posix())
+    except ValueError:  # They are on different drives.
+        return target.resolve().as_uri()
+
+
+def _table(table: Table, links: Mapping[str, str] | None = None) -> str:
+    def cell(text: str) -> str:
+        return f'<a href="{links[text]}">{escape(text)}</a>' if links and text in links else escape(text)
+
+    head = "".join(f"<th>{escape(text)}</th>" for text in table[0])
+    rows = "".join("<tr>" + "".join(f"<td>{cell(text)}</td>" for text in row) + "</tr>" for row in table[1:])
+    return f"<table><tr>{head}</tr>{rows}</table>"
+
+
+def _write(path: Path, title: str, totals: Results, body: Iterable[str]) -> None:
+    style = (ASSETS / "report.css").read_text("utf-8")
+    head = f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{escape(title)}</title><style>{style}</style>'
+    parts = [
+        head,
+        f"<h1>{escape(title)}</h1>",
+        *(f"<p>{escape(r)}</p>" for r in remarks(totals)),
+        *map(_table, tables(totals)),
+    ]
+    with replacing(path) as partial:
+        partial.write_text("\n".join([*parts, *body, "</html>\n"]), "utf-8", "backslashreplace")
+
+
+def _bar(account: Account, frames: int, numbers: Mapping[tuple[Account | None, int], int]) -> str:
+    def span(state: str, first: int, last: int) -> str:
+        place = (
+            f'class="{state}" style="left:{100 * first / frames:.3f}%;width:{100 * (last + 1 - first) / frames:.3f}%"'
+        )
+        number = numbers.get((account, first)) if state in ("missed", "wrong") else None
+        link = "" if number is None else f' href="#miss-{number}"'
+        return f'<a {place}{link} title="{escape(_LEGEND[state])}: frames {first} to {last}"></a>'
+
+    life = span("alive", account.born, (account.gone or frames) - 1)
+    return life + "".join(span(run.state, run.first, run.last) for run in account.runs)
+
+
+def _timelines(scored: Scored, found: Sequence[Incident]) -> Iterator[str]:
+    frames, numbers = scored.ledger.frames, {(i.account, i.first): n for n, i in enumerate(found)}
+    truths = dict(zip(scored.ledger.accounts, scored.truth.accounts, strict=True)) if scored.truth else {}
+    yield (
+        "<h2>Entities</h2><p class=legend>"
+        + "".join(f'<i class="{k}"></i>{escape(v)}' for k, v in _LEGEND.items())
+        + "</p>"
+    )
+    yield f"<p>Frames 0 to {frames - 1}. A thin bar is the true video. Choose a miss to see it.</p><div class=entities>"
+    for account in sorted(figures.scored(scored.ledger), key=lambda a: (a.group, a.id)):
+        color = "".join(f"{round(255 * channel):02x}" for channel in PROXY_COLORS[account.color])
+        truth = f'<div class="bar thin">{_bar(truths[account], frames, {})}</div>' if truths else ""
+        yield (
+            f'<div><i style="background:#{color}"></i>{escape(account.group)} {account.id}</div>'
+            f'<div><div class="bar">{_bar(account, frames, numbers)}</div>{truth}</div>'
+            f"<div>{account.matched / account.clear:.0%}</div>"
+        )
+    yield "</div>"
+
+
+def _changes(scored: Scored) -> Iterator[str]:
+    rows = [
+        [
+            str(frame),
+            group,
+            way,
+            f"{sum(followed)} of {len(followed)}",
+            "missed" if figures.is_missed(followed) else "kept",
+        ]
+        for (frame, group, way), followed in figures.count_changes(scored.ledger).items()
+    ]
+    if rows:
+        yield "<h2>Count changes</h2>" + _table([["frame", "group", "change", "entities followed", "verdict"], *rows])
+
+
+def _misses(scored: Scored, found: Sequence[Incident], page: Path) -> Iterator[str]:
+    rows = "this video, the true video and the blockout" if scored.truth else "this video and the blockout"
+    key = f"Longest first. From the top: {rows}." if found else "There are none."
+    yield f"<h2>Misses</h2><p>{key}</p><div class=misses>"
+    fps, video = scored.clip.manifest.fps, _link(scored.video, page)
+    for number, incident in enumerate(found):
+        who = f"{incident.account.group} {incident.account.id}" if incident.account else "Something"
+        picture = (
+            f'<img alt="" src="data:image/jpeg;base64,{b64encode(incident.jpeg()).decode()}">' if incident.cells else ""
+        )
+        link = f'<a href="{video}#t={incident.first / fps:.3f},{(incident.last + 1) / fps:.3f}">'
+        yield (
+            f'<figure id="miss-{number}">{picture}<figcaption><b>{escape(who)}</b> {escape(incident.what)}<br>'
+            f"{link}frames {incident.first} to {incident.last}</a></figcaption></figure>"
+        )
+    yield "</div>"
+
+
+def write_clip_report(scored: Scored, path: Path) -> None:
+    found = incidents(scored)
+    photograph(scored, found[:MOST_PICTURED])
+    body = [*_timelines(scored, found), *_changes(scored), *_misses(scored, found, path)]
+    _write(path, f"{scored.video.name} against {scored.clip.folder.resolve().name}", results([scored]), body)
+
+
+def write_index(pages: Mapping[Path, Scored], title: str, path: Path) -> None:
+    """The pooled figures, and a row for each clip's own report, worst first."""
+
+    def match(ledger_tally: figures.Tally) -> float:
+        return float(ledger_tally["temporal_match"][:, 0].mean())
+
+    rows = sorted((match(figures.tally(s.ledger)), page.stem, s) for page, s in pages.items())
+    table = [
+        [name, f"{100 * own:.1f}", f"{100 * match(figures.tally(s.truth)):.1f}" if s.truth else "-"]
+        for own, name, s in rows
+    ]
+    links = {page.stem: _link(page, path) for page in pages}
+    body = ["<h2>Clips</h2>", _table([["clip", "temporal_match", "true video"], *table], links)]
+    _write(path, title, results(list(pages.values())), body)

@@ -1,0 +1,98 @@
+"""Scores a video against a clip's records. The detector is given the video's pixels and nothing else."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from paintover.clips.clip import Clip
+from paintover.clips.video_in import VideoReader
+from paintover.detection.interface import Detection, Detector
+from paintover.errors import PaintoverError
+from paintover.scoring import figures
+from paintover.scoring.ledger import Ledger
+from paintover.scoring.tracking import tracked
+
+VERSION = 1
+_ASPECT_SLACK = 0.04
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    """`truth` is the clip's own target through the same detector, if it has one."""
+
+    clip: Clip
+    video: Path
+    detector: str
+    ledger: Ledger
+    truth: Ledger | None
+
+
+def _detections(clip: Clip, video: Path, detector: Detector, on_frame: Callable[[], None]) -> Iterator[list[Detection]]:
+    """In the clip's pixels, whatever the video's size."""
+    wanted, count = clip.manifest.frames, 0
+
+    def unequal(has: object) -> PaintoverError:
+        return PaintoverError(f"{video} has {has} frames, and {clip.folder} has {wanted}. Give a render of that clip.")
+
+    with VideoReader(video) as reader:
+        for count, picture in enumerate(reader, 1):
+            height, width = picture.color.shape[:2]
+            scale = np.divide(clip.size, (width, height))
+            if abs(scale[0] / scale[1] - 1) > _ASPECT_SLACK:
+                shapes = f"{video} is {width}x{height}, and the clip {clip.size[0]}x{clip.size[1]}."
+                raise PaintoverError(f"{shapes} Give the render alone, uncropped, at any size of that shape.")
+            if count > wanted:
+                raise unequal(reader.frame_count or "more")
+            found = detector.detect(picture.color)
+            yield [replace(d, box=tuple((np.tile(scale, 2) * d.box).tolist())) for d in found]
+            on_frame()
+    if count < wanted:
+        raise PaintoverError(f"{reader.damage} Render it again.") if reader.damage else unequal(count)
+
+
+def follow(clip: Clip, video: Path, detector: Detector, on_frame: Callable[[], None] = lambda: None) -> Ledger:
+    ledger, frames = Ledger(), _detections(clip, video, detector, on_frame)
+    for found, records in zip(tracked(frames, detector.sure, clip.size[0] / 50), clip.records(), strict=True):
+        ledger.add(records, found)
+    return ledger
+
+
+def score(clip: Clip, video: Path, detector: Detector, on_frame: Callable[[], None] = lambda: None) -> Scored:
+    ledger = follow(clip, video, detector, on_frame)
+    if not figures.scored(ledger):
+        raise PaintoverError(
+            f"{clip.folder} has no entity that is clearly seen for {figures.SHORTEST_LIFE} frames, so there is nothing "
+            "to score. Record a longer clip, with ids and larger entities."
+        )
+    if clip.target is None or video.samefile(clip.target):
+        return Scored(clip, video, detector.name, ledger, ledger if clip.target else None)
+    return Scored(clip, video, detector.name, ledger, follow(clip, clip.target, detector, on_frame))
+
+
+def _results(rows: Sequence[tuple[Clip, Ledger]]) -> dict[str, Any]:
+    def summed(tallies: Sequence[figures.Tally]) -> dict[str, Any]:
+        return figures.summary(tallies[0] if len(tallies) == 1 else figures.pooled(tallies))
+
+    whole = [figures.tally(ledger) for _, ledger in rows]
+    sized = [figures.tally_by_size(ledger, clip.size[0]) for clip, ledger in rows]
+    genres = [clip.manifest.genre for clip, _ in rows]
+    by_size = {name: summed([one[name] for one in sized]) for name in figures.SIZES}
+    by_genre = {
+        name: summed([t for t, genre in zip(whole, genres, strict=True) if genre == name])
+        for name in sorted(set(genres))
+    }
+    return summed(whole) | {"by_size": {k: v for k, v in by_size.items() if v["entities"]}, "by_genre": by_genre}
+
+
+def results(scores: Sequence[Scored]) -> dict[str, Any]:
+    """What `--json` prints, for one clip or many."""
+    truths = [(s.clip, s.truth) for s in scores if s.truth]
+    return _results([(s.clip, s.ledger) for s in scores]) | {
+        "true_video": _results(truths) if len(truths) == len(scores) else None,
+        "clips": len(scores),
+        "detector": scores[0].detector,
+        "version": VERSION,
+    }

@@ -1,0 +1,55 @@
+"""Small scenarios, levels and recordings for tests."""
+
+from dataclasses import replace
+
+import numpy as np
+from conftest import open_stage
+from paintover.cli.record import Wishes, jobs_of, record_jobs
+from paintover.clips.clip import Clip
+from paintover.clips.manifest import TARGET, Origin
+from paintover.clips.writer import ClipWriter
+from paintover.frame import Class
+from paintover.sandbox.level import Builder
+from paintover.sandbox.sites import site_of
+from paintover.scenarios.reading import read_script
+from paintover.scenarios.site import Line
+from paintover.scenarios.timeline import timeline
+
+
+def scenario_file(folder, text, name="scenario.toml"):
+    (path := folder / name).write_text(text, "utf-8")
+    return path
+
+
+def walled_site():
+    """A floor 40 m square, split along x = 0 by a wall with one doorway at z = 10, and a sealed room."""
+    b = Builder()
+    b.box((0, -1, 0), (40, 1, 40), Class.GROUND)
+    b.box((0, 0, -5.75), (1, 3, 28.5), Class.WALL)
+    b.box((0, 0, 15.75), (1, 3, 8.5), Class.WALL)
+    b.box((15, 0, -15), (6, 3, 6), Class.WALL)
+    markers = {"west": (-10, 0, -5), "east": (10, 0, -5), "vault": (15, 0, -15), "cloud": (0, 25, 0)}
+    lane = Line(np.array([(-15.0, 0.4, -15), (-5, 0.4, -15), (-5, 0.4, 15), (-15, 0.4, 15)]), closed=True)
+    site = site_of(b.build("walled", 30, [], []))
+    return replace(site, markers={k: np.array(v, float) for k, v in markers.items()}, splines={"lane": lane})
+
+
+def compiled(folder, text, site, clip=0):
+    return list(timeline(read_script(scenario_file(folder, text)).clip(clip), site, clip))
+
+
+def recorded(folder, text, name="clip", **wishes):
+    open_stage().__exit__()
+    record_jobs(jobs_of(scenario_file(folder, text), Wishes(folder / name, **wishes)))
+    return folder / name
+
+
+def rewritten(clip, folder, frames=None, targets=None, **origin):
+    """A copy of a clip with other frames or targets."""
+    folder.mkdir()
+    fields = {key: getattr(clip.manifest, key) for key in Origin.model_fields} | origin
+    with ClipWriter(folder, Origin(**fields), {0}) as writer:
+        for frame, target in zip(frames or clip.frames(), targets or clip.pictures(TARGET), strict=True):
+            writer.add(frame, target)
+        writer.finish("")
+    return Clip(folder)
