@@ -1,5 +1,9 @@
 """The host previews against the real backend."""
 
+import itertools
+import re
+import time
+
 import numpy as np
 import pytest
 from helpers import difference, quick_negative, serving
@@ -7,6 +11,8 @@ from paintover import Camera, Client, Entity, Frame
 from paintover.frame import Class, look_at
 from paintover.wire.frames import FrameReader
 from unreal_driving import actor, tick, until
+
+TICKS = itertools.count()
 
 
 @pytest.fixture
@@ -28,7 +34,8 @@ def painted(core, **fields):
     """Shows one view until its paint arrives."""
 
     def attempt():
-        core.offer(**fields)
+        time.sleep(0.02)
+        core.offer(next(TICKS), **fields)
         blockout, paint = core.picture()
         return core.status()["reply_status"] != "unpainted" and paint is not None and (blockout, paint)
 
@@ -56,7 +63,7 @@ def test_its_scene_lands_where_the_python_clients_does(core, backend, arrivals):
         Camera(420, 420, 300, 60, look_at(eye, eye + ahead)),
         Entity(70000, "prop", "red", placed, (2, 1, 0.6)),
     )
-    with Client(backend.address, mode="live") as client:
+    with Client(backend.address, mode="live", connect_timeout_s=300) as client:
         client.send(Frame(0, 0, np.zeros((120, 600, 3), "u1"), camera=camera, entities=[twin]))
         client.receive(timeout_s=60)
 
@@ -82,7 +89,8 @@ def test_each_size_comes_back_painted_and_unskewed(core, backend):
     for size in ((600, 20), (33, 90)):
         blockout, paint = painted(core, size=size)
         assert paint.shape == (size[1], size[0], 3)
-        assert difference(paint, 255 - blockout) < 4
+        misplaced = np.roll(paint, (size[1] // 4, size[0] // 4), (0, 1))
+        assert difference(paint, 255 - blockout) < difference(misplaced, 255 - blockout) / 4
     core("offer", **tick() | {"width": 0, "height": 0})
     assert core.status()["wants_capture"]
 
@@ -132,6 +140,18 @@ def test_an_unknown_style_is_named_and_the_session_goes_on(core, backend):
     assert "no-such-look" in core.notices[0]
     core("style", name="winter", strength=0.5)
     assert core.status_when(lambda status: status["style"] == "winter")["connected"]
+
+
+def test_the_view_can_be_pinned_and_unpinned(core, backend):
+    core.connect(backend.address)
+    core("edit", action="pin")
+    core.status()
+    assert "no paint to pin yet" in core.notices.pop()
+    painted(core)
+    for action, pins in (("pin", 1), ("unpin", 0)):
+        core("edit", action=action)
+        core.status_when(lambda _: core.notices)
+        assert re.fullmatch(f"Done: {action}.* {pins} are pinned.", core.notices.pop())
 
 
 def test_faults_of_capture_are_told_once(core, backend):

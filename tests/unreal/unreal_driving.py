@@ -37,7 +37,7 @@ def tick(index=0, size=(60, 34), eye=(0, 1.7, -8), cast=(), **fields):
 
 
 def until(probe):
-    deadline = time.monotonic() + 60
+    deadline = time.monotonic() + 300  # A backend's first live frame may have to wait for its kernels to compile.
     while not (found := probe()):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.005)

@@ -196,6 +196,11 @@ void FPaintoverPreview::SetStyle(const FPaintoverStyle& Style)
     State->SendStyle();
 }
 
+void FPaintoverPreview::EditMemory(const char* Action)
+{
+    State->Previewer->edit_memory(Action);
+}
+
 FPaintoverStatus FPaintoverPreview::GetStatus() const
 {
     using PaintoverConvert::ToEngine;

@@ -27,6 +27,7 @@ void SPaintoverPanel::Construct(const FArguments&, const TSharedRef<FPaintoverBa
         SNew(SVerticalBox)
         + SVerticalBox::Slot().AutoHeight().Padding(4.0f)[MakeStyleRow()]
         + SVerticalBox::Slot().AutoHeight().Padding(4.0f)[MakeViewRow()]
+        + SVerticalBox::Slot().AutoHeight().Padding(4.0f)[MakeMemoryRow()]
         + SVerticalBox::Slot().FillHeight(1.0f)[Picture.ToSharedRef()]
         + SVerticalBox::Slot().AutoHeight().Padding(4.0f)
         [
@@ -195,6 +196,31 @@ TSharedRef<SWidget> SPaintoverPanel::MakeViewRow()
                 return FReply::Handled();
             })
         ];
+}
+
+TSharedRef<SWidget> SPaintoverPanel::MakeMemoryRow()
+{
+    return SNew(SHorizontalBox)
+        + SHorizontalBox::Slot().AutoWidth()[MakeMemoryButton(LOCTEXT("Pin", "Pin view"), "pin")]
+        + SHorizontalBox::Slot().AutoWidth()[MakeMemoryButton(LOCTEXT("Unpin", "Unpin view"), "unpin")]
+        + SHorizontalBox::Slot().AutoWidth()[MakeMemoryButton(LOCTEXT("Reroll", "Reroll view"), "reroll")]
+        + SHorizontalBox::Slot().AutoWidth()[MakeMemoryButton(LOCTEXT("Clear", "Clear view"), "clear")]
+        + SHorizontalBox::Slot().AutoWidth()[MakeMemoryButton(LOCTEXT("Save", "Save level's paint"), "save")];
+}
+
+TSharedRef<SWidget> SPaintoverPanel::MakeMemoryButton(const FText& Label, const char* Action)
+{
+    return SNew(SButton)
+        .Text(Label)
+        .IsEnabled_Lambda([this] { return Status.bConnected; })
+        .OnClicked_Lambda([this, Action]
+        {
+            if (const TSharedPtr<FPaintoverPreview> Shown = GetShown())
+            {
+                Shown->EditMemory(Action);
+            }
+            return FReply::Handled();
+        });
 }
 
 FText SPaintoverPanel::DescribeState() const

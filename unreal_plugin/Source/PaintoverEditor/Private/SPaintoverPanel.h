@@ -26,6 +26,8 @@ public:
 private:
     TSharedRef<SWidget> MakeStyleRow();
     TSharedRef<SWidget> MakeViewRow();
+    TSharedRef<SWidget> MakeMemoryRow();
+    TSharedRef<SWidget> MakeMemoryButton(const FText& Label, const char* Action);
     TSharedRef<SWidget> MakeStyleMenu();
     void Advance();
     TSharedPtr<FPaintoverPreview> GetShown() const;

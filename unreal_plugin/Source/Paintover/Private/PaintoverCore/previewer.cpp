@@ -79,6 +79,15 @@ void Previewer::set_style(const Style& style) {
     style_ = style;
 }
 
+void Previewer::edit_memory(const std::string& action) {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    if (status_.connected && sent_size_.count() > 0) {
+        edits_.push_back(action);
+    } else {
+        notices_.add("There is no paint to " + action + " yet. Wait for the backend's first picture.");
+    }
+}
+
 void Previewer::calibrate(Capture capture) {
     const std::lock_guard<std::mutex> lock(mutex_);
     to_calibrate_ = std::move(capture);
@@ -122,6 +131,9 @@ void Previewer::on_lost(const std::string& why, bool) {
     status_.paint_age_s = 0;
     spent.swap(spent_);
     sent_.clear();
+    sent_size_ = {};
+    if (!edits_.empty()) notices_.add("The backend went away before it could " + edits_.front() + ". Try again.");
+    edits_.clear();
     waiting_.reset();
     if (calibrating_ || to_calibrate_) calibration_ = Calibration{false, why};
     calibrating_ = false;
@@ -133,6 +145,10 @@ void Previewer::on_message(const Message& message) {
     const bool is_error = message.type() == "error";
     if (message.type() == "reply" || (is_error && header["index"].present())) show(read_reply(message));
     const std::lock_guard<std::mutex> lock(mutex_);
+    if (message.type() == "memory_edited") {
+        notices_.add("Done: " + header["action"].text() + ". The level's memory has " + header["keyframes"].dump() +
+                     " views, of which " + header["pins"].dump() + " are pinned.");
+    }
     notices_.add(texts(header["notices"]));
     if (is_error) notices_.add(header["message"].text());
     if (message.type() == "style_set") status_.style = header["style"].text();
@@ -174,6 +190,13 @@ std::optional<Message> Previewer::next_message() {
         if (named.name.empty()) named.name = default_style_;
         return named.message();
     }
+    if (!edits_.empty()) {
+        Message edit = plain_message("edit_memory");
+        edit.header.set("action", edits_.front());
+        edit.header.set("region", Json().add(0).add(0).add(sent_size_.width).add(sent_size_.height));
+        edits_.pop_front();
+        return edit;
+    }
     const bool calibrates = to_calibrate_.has_value();
     if (!calibrates && (!waiting_ || sent_.size() >= kMostUnanswered)) return std::nullopt;
     Capture capture = *std::exchange(calibrates ? to_calibrate_ : waiting_, std::nullopt);
@@ -196,6 +219,7 @@ std::optional<Message> Previewer::frame_message(Capture capture) {
             return std::nullopt;
         }
         sent_[next_index_] = std::move(sent);
+        sent_size_ = capture.size;
     }
     return capture_message("frame", next_index_++, capture);
 }

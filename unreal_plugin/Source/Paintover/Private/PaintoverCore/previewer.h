@@ -64,6 +64,8 @@ public:
 
     // A new name is sent at once, and other edits when they pause. It is sent again after a reconnect.
     void set_style(const Style& style);
+    // Pin, unpin, reroll or clear the paint of all that is in view, or save the level's. The outcome is a notice.
+    void edit_memory(const std::string& action);
     void calibrate(Capture capture);
     std::optional<Calibration> take_calibration();
 
@@ -100,6 +102,8 @@ private:
     Style style_;
     std::string default_style_;
     std::optional<double> style_due_s_;
+    std::deque<std::string> edits_;
+    PixelSize sent_size_;
     std::optional<Capture> to_calibrate_;
     bool calibrating_ = false;
     std::optional<Calibration> calibration_;

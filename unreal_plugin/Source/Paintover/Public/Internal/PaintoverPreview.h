@@ -25,6 +25,8 @@ public:
 
     const FPaintoverStyle& GetStyle() const;
     void SetStyle(const FPaintoverStyle& Style);
+    /** Pin, unpin, reroll or clear what is in view, or save the level's paint. */
+    void EditMemory(const char* Action);
     FPaintoverStatus GetStatus() const;
 
     /** Null while there is none. */
