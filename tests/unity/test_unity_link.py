@@ -132,6 +132,16 @@ def test_it_pings_answers_zeromq_heartbeats_and_bounds_what_is_unanswered(ask):
         peer.expect("bye")
 
 
+def test_a_frame_that_is_never_answered_is_given_up(ask):
+    with scripted() as peer:
+        ask("open", address=peer.address, give_up_s=0)
+        peer.welcome()
+        ask("until", status="Connected")
+        assert ask("offer", count=4) == {"taken": 3}
+        assert "slow to answer" in ask("until", count=1)["notices"][0]
+        assert ask("offer") == {"taken": 1}
+
+
 def test_memory_is_edited_in_pixels_of_the_last_frame(ask):
     with scripted() as peer:
         ask("open", address=peer.address)

@@ -18,7 +18,9 @@ def read(query, header, parts_hex=()):
     return query("read", parts_hex=[text.hex(), *parts_hex])
 
 
-@pytest.mark.parametrize("name", ["hello", "frame", "calibrate", "set_style", "ping", "bye", "site", "take"])
+@pytest.mark.parametrize(
+    "name", ["hello", "frame", "calibrate", "set_style", "edit_memory", "ping", "bye", "site", "take"]
+)
 def test_it_writes_the_golden_messages_under_a_decimal_comma(query, name):
     written, expected = query("write", type=name), golden(name)
     adapter = d.TO_RECORDER if name in ("site", "take") else m.TO_SERVER

@@ -17,6 +17,8 @@ BOXES = [
 ]
 LENS = {"at": [-1, 2.5, -4], "yaw": 12, "pitch": 15, "degrees": 50}
 WIDTH, HEIGHT = 150, 84
+# On a clean clone, the first live frame waits for the presenter's kernels to compile.
+PATIENCE_S = 300
 
 
 def pose_of(thing, local=(1, 1, 1)):
@@ -109,7 +111,7 @@ def test_calibration(ask, hello, failing):
 
 def test_a_live_view_is_resized_restyled_and_cut(ask):
     renderer = quick_negative()
-    with serving(renderer) as address:
+    with serving(renderer, timeout_s=PATIENCE_S) as address:
         assert "winter" in connect(ask, address)["styles"]
         for width, height in ((128, 128), (321, 179), (16, 225)):
             assert picture_of(ask("frames", width=width, height=height)).shape == (height, width, 3)
@@ -122,6 +124,23 @@ def test_a_live_view_is_resized_restyled_and_cut(ask):
         ask("scene", camera=LENS | {"at": [20000, 2, 0]}, boxes=BOXES)
         ask("frames", count=2)
     assert [frame.cut for chunk in renderer.chunks for frame in chunk][-3:] == [False, True, False]
+
+
+def test_a_live_view_is_painted_and_its_memory_edited(ask):
+    with serving(quick_negative(), timeout_s=PATIENCE_S) as address:
+        connect(ask, address)
+        blockout = python_frame(LENS).color
+        replies = (picture_of(ask("frames", width=WIDTH, height=HEIGHT)) for _ in range(2000))
+        assert any(difference(picture, 255 - blockout) < 5 for picture in replies)
+        # Paint may be on show a moment before the memory has it.
+        for _ in range(200):
+            ask("memory", action="pin", corner=[0.2, 0.5, 0], opposite=[0.8, 1, 0])
+            if (pinned := ask("remembered"))["memory"]:
+                break
+            ask("frames", width=WIDTH, height=HEIGHT)
+        assert "1 pins" in (pinned["memory"] or ""), pinned["notices"]
+        ask("memory", action="clear")
+        assert "After clear" in ask("remembered")["memory"]
 
 
 def test_a_failed_frame_shows_the_blockout_and_says_why_once(ask):

@@ -42,6 +42,8 @@ namespace Paintover.Host
                     var choice = new StyleChoice();
                     choice.Set("desert", 0.75f, "", 0);
                     return choice.TakeDue("village", 0);
+                case "edit_memory":
+                    return MemoryEdit.Request("pin", (0, 0, 0.5f, 0.5f), 3, 2);
                 case "site":
                     var site = new Site { Level = "docks" };
                     site.Walkable.AddRange(new[] { default, new Vec3(1000, 0, 0), new Vec3(1000, 1000, 0) });

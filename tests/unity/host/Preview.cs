@@ -49,6 +49,7 @@ namespace Paintover.Host
                     session.Pump();
                     break;
                 case "memory":
+                    notices.Clear();
                     Vec3 from = request.Triple("corner"), to = request.Triple("opposite");
                     session.EditMemory(request.Text("action"), to.X > 0 ? (from.X, from.Y, to.X, to.Y) : null);
                     break;
@@ -88,7 +89,7 @@ namespace Paintover.Host
                 Mode = request.Text("mode", "live"), Token = request.Text("token"), Compress = request.Text("compression") == "zlib",
                 ColorSpace = caster.Linear ? "linear" : "srgb", RowOrder = request.Text("row_order", "bottom_first"),
             };
-            session = new Session(request.Text("address"), hello, new Notices(notices.Add));
+            session = new Session(request.Text("address"), hello, new Notices(notices.Add)) { GiveUpS = request.Number("give_up_s", 300) };
         }
 
         void SetScene(JsonElement request)

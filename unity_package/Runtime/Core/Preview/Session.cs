@@ -7,7 +7,7 @@ namespace Paintover.Core
     internal sealed class Session : IDisposable
     {
         const int MostUnanswered = 3;
-        const double GiveUpS = 5, StaleS = 2;
+        const double StaleS = 2;
         const float CutM = 10;
         readonly List<(long Index, double BegunAt)> unanswered = new List<(long, double)>(2 * CapturePool.Size);
         readonly CapturePool pool = new CapturePool();
@@ -30,6 +30,9 @@ namespace Paintover.Core
             Status = $"Connecting to {address}.";
             link = new Link(new Address(address), hello);
         }
+
+        /// <summary>How long an unanswered frame holds back the next.</summary>
+        public double GiveUpS { get; set; } = 5;
 
         public bool Connected => connection != 0;
 
@@ -95,7 +98,7 @@ namespace Paintover.Core
             if (unanswered.Count > 0 && Protocol.Now - unanswered[0].BegunAt > GiveUpS)
             {
                 unanswered.RemoveAt(0);
-                notices.Add("The backend is taking over five seconds to answer a frame. See its log, or lower the resolution.");
+                notices.Add("The backend is slow to answer frames. See its log, or lower the resolution.");
             }
             if (Connected && Style.TakeDue(defaultStyle, Protocol.Now) is Outgoing change) link.Send(change, connection);
             return fresh && Connected;
