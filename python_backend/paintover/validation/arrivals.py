@@ -1,7 +1,7 @@
 """Shows that the finished view gains and loses an entity on the same frame as its proxy, even under a still camera."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -9,6 +9,13 @@ from paintover.frame import Array, Frame
 from paintover.validation.findings import Finding
 
 _FEWEST_PIXELS, _RATIO, _MARGIN_LEVELS = 60, 2.5, 4
+
+
+def _spike(pictures: Sequence[Array], mask: Array) -> str | None:
+    """Which of the three steps between four pictures changes the masked pixels far more than the other two."""
+    steps = np.abs(np.diff([picture[mask].astype(np.float32) for picture in pictures], axis=0)).mean(axis=(1, 2))
+    _, second, most = np.sort(steps)
+    return ("early", "due", "late")[int(steps.argmax())] if most > _RATIO * second + _MARGIN_LEVELS else None
 
 
 class Arrivals:
@@ -29,11 +36,14 @@ class Arrivals:
         if not (changed := alive[1] ^ alive[2]) or alive[0] != alive[1] or alive[2] != alive[3]:
             return
         mask = np.isin(frames[1].instances, list(changed)) | np.isin(frames[2].instances, list(changed))
-        if mask.sum() >= _FEWEST_PIXELS:
-            early, due, late = np.abs(np.diff([t[mask].astype(np.float32) for t in targets], axis=0)).mean(axis=(1, 2))
-            self.proven += bool(due > 1.3 * max(early, late))
-            if max(early, late) > _RATIO * due + _MARGIN_LEVELS:
-                self._misfits.append((frames[2].index, "early" if early > late else "late"))
+        if mask.sum() < _FEWEST_PIXELS:
+            return
+        # Where the blockout itself is busy, the change is lost among other motion, and proves nothing either way.
+        if _spike([frame.color for frame in frames], mask) == "due":
+            if (when := _spike(targets, mask)) == "due":
+                self.proven += 1
+            elif when:
+                self._misfits.append((frames[2].index, when))
 
     def findings(self) -> Iterator[Finding]:
         for index, fault in self._misfits[:1]:
