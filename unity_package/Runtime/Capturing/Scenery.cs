@@ -8,14 +8,20 @@ namespace Paintover
     /// <summary>Follows the open scenes, and gives each tick's pieces and entities. It changes nothing in them.</summary>
     internal sealed class Scenery : IDisposable
     {
+        /// <summary>A component's piece, if it has one, and what it was judged by that a game may change in play.</summary>
+        struct Entry
+        {
+            public Piece Piece;
+            public (Transform Parent, int Layer, Material Material) Grounds;
+        }
+
         const double ScanEveryS = 1;
         static readonly string TooMany = $"There are over {Protocol.MaxEntities} entities, so the newest are drawn without ids.";
         static int rescans, relabels;
 
         readonly List<Piece> all = new List<Piece>();
         readonly List<Component> components = new List<Component>();
-        Dictionary<Component, (Piece Piece, Transform Parent)> known = new Dictionary<Component, (Piece, Transform)>();
-        Dictionary<Component, (Piece Piece, Transform Parent)> earlier = new Dictionary<Component, (Piece, Transform)>();
+        Dictionary<Component, Entry> known = new Dictionary<Component, Entry>(), earlier = new Dictionary<Component, Entry>();
         int seenRescans = -1, seenRelabels, seenObjects;
         double scannedAt;
         Vector3 lastOrigin;
@@ -120,9 +126,9 @@ namespace Paintover
                 (brightest == null || light.intensity > brightest.intensity)) brightest = light;
             if (source is Transform) known[source] = default;
             if (!Carver.MayBePiece(source)) return;
-            Transform parent = source.transform.parent;
-            if (!afresh && earlier.TryGetValue(source, out var entry) && ReferenceEquals(entry.Parent, parent)) earlier.Remove(source);
-            else entry = (Carver.Carve(source), parent);
+            var grounds = (source.transform.parent, source.gameObject.layer, source is Renderer renderer ? renderer.sharedMaterial : null);
+            if (!afresh && earlier.TryGetValue(source, out var entry) && entry.Grounds == grounds) earlier.Remove(source);
+            else entry = new Entry { Piece = Carver.Carve(source), Grounds = grounds };
             known[source] = entry;
             if (entry.Piece != null) (entry.Piece.Unpainted ? Unpainted : all).Add(entry.Piece);
         }
