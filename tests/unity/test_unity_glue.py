@@ -13,7 +13,7 @@ from unity_tools import find_glslang, needed
 DECLARATIONS, SHADERS = HERE / "declarations", PACKAGE / "Runtime" / "Resources"
 DEFINITIONS = {path.stem: path for path in PACKAGE.rglob("*.asmdef")}
 EDITOR = "-define:UNITY_EDITOR;ENABLE_LEGACY_INPUT_MANAGER"
-PLAYER = "-define:ENABLE_INPUT_SYSTEM;PAINTOVER_INPUT_SYSTEM"
+PLAYER = "-define:ENABLE_INPUT_SYSTEM;PAINTOVER_INPUT_SYSTEM;PAINTOVER_URP;PAINTOVER_HDRP"
 
 
 def declared(builds, defines):
@@ -41,6 +41,15 @@ def test_the_glue_compiles(builds, name, defines):
 def test_the_sample_compiles_against_the_public_surface_alone(builds):
     references = [declared(builds, EDITOR), assembly(builds, "Paintover.Runtime", EDITOR)]
     assert compile_csharp(builds, "Sample", sources_of(FOLDERS[1]), references).stat().st_size
+
+
+@pytest.mark.parametrize("name", sorted(DEFINITIONS))
+def test_every_optional_package_is_switched_on_by_its_assembly(name):
+    definition = json.loads(DEFINITIONS[name].read_text())
+    scripts = "".join(path.read_text() for path in sources_of(DEFINITIONS[name].parent))
+    conditions = " ".join(re.findall(r"^#(?:el)?if (.*)", scripts, re.M) + definition.get("defineConstraints", []))
+    defined = {entry["define"] for entry in definition.get("versionDefines", [])}
+    assert set(re.findall(r"PAINTOVER_\w+", conditions)) == defined
 
 
 def test_the_public_surface_is_the_documented_one():

@@ -13,10 +13,12 @@ namespace Paintover
         [SerializeField, Tooltip("Empty for the style's own.")] string prompt = "";
         [SerializeField, Range(0, 2), Tooltip("1 leaves the style's own.")] float strength = 1;
         [SerializeField, Tooltip("Show a line on screen while there is no backend.")] bool showStatus = true;
+        [SerializeField, Tooltip("Apply this camera's post-processing to the paint too.")] bool postProcessPaint = false;
 
         Camera view;
         Previewer previewer;
         Overlay overlay;
+        PostProcessing postProcessing;
         StatusLine statusLine;
         string fault = "Paintover is switched off.";
         bool cut;
@@ -51,6 +53,9 @@ namespace Paintover
         /// <summary>Marks the next frame as a cut, so that no paint of the old view lingers. Long jumps are marked anyway.</summary>
         public void Cut() => cut = true;
 
+        /// <summary>Until the next LateUpdate, the camera's settings are the game's own.</summary>
+        internal void RestorePostProcessing() => postProcessing?.Restore();
+
         // Statics survive between plays when domain reloading is switched off.
         [RuntimeInitializeOnLoadMethod(RuntimeInitializeLoadType.SubsystemRegistration)]
         static void ResetStatics()
@@ -62,6 +67,7 @@ namespace Paintover
         void OnEnable()
         {
             view = GetComponent<Camera>();
+            postProcessing = new PostProcessing(view);
             try
             {
                 overlay = new Overlay();
@@ -76,6 +82,7 @@ namespace Paintover
         // Unity also calls this before a domain reload, and on leaving Play.
         void OnDisable()
         {
+            RestorePostProcessing();
             previewer?.Dispose();
             overlay?.Dispose();
             Objects.Destroy(statusLine);
@@ -88,6 +95,8 @@ namespace Paintover
             if (previewer == null) return;
             previewer.SetStyle(style, strength, prompt);
             previewer.Pump();
+            if (IsPainting && !postProcessPaint) postProcessing.Suspend();
+            else postProcessing.Restore();
             if (!view.enabled || !previewer.Session.Connected) return;
             if (previewer.Send(view, cut, withInput: true)) cut = false;
             if (IsPainting) overlay.Draw(view, previewer.Paint, previewer.Capturer);

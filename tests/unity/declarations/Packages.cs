@@ -32,6 +32,32 @@ namespace UnityEngine.InputSystem
     }
 }
 
+namespace UnityEngine.Rendering
+{
+    public struct BitArray128 { public extern bool this[uint index] { get; set; } }
+}
+
+namespace UnityEngine.Rendering.Universal
+{
+    public class UniversalAdditionalCameraData : MonoBehaviour { public extern bool renderPostProcessing { get; set; } }
+}
+
+namespace UnityEngine.Rendering.HighDefinition
+{
+    public enum FrameSettingsField { Postprocess, Antialiasing }
+
+    public struct FrameSettings { public extern void SetEnabled(FrameSettingsField field, bool value); }
+
+    public struct FrameSettingsOverrideMask { public BitArray128 mask; }
+
+    public class HDAdditionalCameraData : MonoBehaviour
+    {
+        public bool customRenderingSettings;
+        public FrameSettingsOverrideMask renderingPathCustomFrameSettingsOverrideMask;
+        public extern ref FrameSettings renderingPathCustomFrameSettings { get; }
+    }
+}
+
 namespace Unity.MLAgents
 {
     public class Academy { public static extern Academy Instance { get; } }
