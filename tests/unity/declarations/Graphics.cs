@@ -39,6 +39,7 @@ namespace UnityEngine
         public extern Rect rect { get; set; }
         public extern RenderTexture targetTexture { get; set; }
         public extern void CopyFrom(Camera other);
+        public extern void RemoveAllCommandBuffers();
         public extern void Render();
         public extern void ResetProjectionMatrix();
         public extern void ResetWorldToCameraMatrix();
@@ -158,6 +159,9 @@ namespace UnityEngine
 
     public static class RenderSettings
     {
+        public static extern Color ambientSkyColor { get; set; }
+        public static extern Color ambientEquatorColor { get; set; }
+        public static extern Color ambientGroundColor { get; set; }
         public static extern float ambientIntensity { get; set; }
         public static extern float fogDensity { get; set; }
         public static extern bool fog { get; set; }
@@ -175,10 +179,15 @@ namespace UnityEngine
         public static extern int height { get; }
     }
 
-    public static class GL { public static extern Matrix4x4 GetGPUProjectionMatrix(Matrix4x4 proj, bool renderIntoTexture); }
+    public static class GL
+    {
+        public static extern bool sRGBWrite { get; set; }
+        public static extern Matrix4x4 GetGPUProjectionMatrix(Matrix4x4 proj, bool renderIntoTexture);
+    }
 
     public static class Graphics
     {
+        public static extern void Blit(Texture source, RenderTexture dest);
         public static extern void ExecuteCommandBuffer(CommandBuffer buffer);
         public static extern void DrawMesh(Mesh mesh, Matrix4x4 matrix, Material material, int layer, Camera camera, int submeshIndex, MaterialPropertyBlock properties, bool castShadows, bool receiveShadows, bool useLightProbes);
     }
@@ -233,7 +242,11 @@ namespace UnityEngine.Rendering
         public static extern void WaitAllRequests();
     }
 
-    public abstract class RenderPipelineAsset : ScriptableObject { public extern Material defaultMaterial { get; } }
+    public abstract class RenderPipelineAsset : ScriptableObject
+    {
+        public extern Material defaultMaterial { get; }
+        public extern Shader defaultShader { get; }
+    }
 
     public abstract class RenderPipeline
     {

@@ -11,6 +11,7 @@ namespace Paintover
         readonly (Quaternion Rotation, Color Color, float Intensity, float Shadow) light;
         readonly (bool On, FogMode Mode, float Density) fog = (RenderSettings.fog, RenderSettings.fogMode, RenderSettings.fogDensity);
         readonly float ambient = RenderSettings.ambientIntensity;
+        readonly Color sky = RenderSettings.ambientSkyColor, horizon = RenderSettings.ambientEquatorColor, ground = RenderSettings.ambientGroundColor;
         GameObject effect;
         string weather;
         bool changed;
@@ -31,7 +32,7 @@ namespace Paintover
             }
             changed = true;
             var day = new Daylight(tick.Hour, tick.Weather);
-            RenderSettings.ambientIntensity = ambient * day.Ambient;
+            SetAmbient(day.Ambient);
             (RenderSettings.fog, RenderSettings.fogMode, RenderSettings.fogDensity) =
                 tick.Weather == null ? fog : (day.FogPerM > 0, FogMode.Exponential, day.FogPerM);
             if (sun == null)
@@ -50,8 +51,17 @@ namespace Paintover
             changed = false;
             SetEffect(null, null);
             (RenderSettings.fog, RenderSettings.fogMode, RenderSettings.fogDensity) = fog;
-            RenderSettings.ambientIntensity = ambient;
+            SetAmbient(1);
             if (sun != null) (sun.transform.rotation, sun.color, sun.intensity, sun.shadowStrength) = light;
+        }
+
+        // The intensity scales only a skybox's light. A gradient or a flat colour has none.
+        void SetAmbient(float share)
+        {
+            var scale = new Color(share, share, share);
+            RenderSettings.ambientIntensity = ambient * share;
+            (RenderSettings.ambientSkyColor, RenderSettings.ambientEquatorColor, RenderSettings.ambientGroundColor) =
+                (sky * scale, horizon * scale, ground * scale);
         }
 
         void SetEffect(string name, Transform camera)

@@ -8,11 +8,28 @@ namespace Paintover
     /// <summary>The recording's camera, and the fully lit picture and material buffers that it takes.</summary>
     internal sealed class FinishedView : IDisposable
     {
+        /// <summary>What a copy must not take from the main camera, under the names that the pipelines serialise.</summary>
+        [Serializable]
+        sealed class OwnSettings
+        {
+            public Transform volumeTrigger, m_VolumeTrigger, volumeAnchorOverride;
+
+            // URP's overlay cameras would draw from where they stand, and are not in the blockout.
+            public Camera[] m_Cameras = Array.Empty<Camera>();
+
+            // HDRP otherwise drops a disabled camera's exposure and anti-aliasing history after every frame.
+            public bool hasPersistentHistory = true;
+
+            public OwnSettings(Transform place) => volumeTrigger = m_VolumeTrigger = volumeAnchorOverride = place;
+        }
+
         const string PlainMaterials =
             "Material buffers hold each material's base map, colour, metallic and smoothness values, and its mesh's normals; " +
             "other maps, terrain layers and shader graphs are not read.";
 
-        readonly Target lit = new Target("rgba8", 24, srgb: true), albedo = new Target("rgba8", 24);
+        // URP lights in the format of the camera's target, so eight bits would clip before bloom and tone mapping.
+        readonly Target radiance = new Target("rgba16f", 24);
+        readonly Target lit = new Target("rgba8", srgb: true), albedo = new Target("rgba8", 24);
         readonly Target depth = new Target("f32"), normals = new Target("rgba16f"), roughness = new Target("rgba8");
         readonly RenderTargetIdentifier[] four = new RenderTargetIdentifier[4];
         readonly RenderPipeline.StandardRequest request = new RenderPipeline.StandardRequest();
@@ -32,14 +49,7 @@ namespace Paintover
             UnityEngine.Object.DontDestroyOnLoad(holder);
             Camera = holder.AddComponent<Camera>();
             Camera main = Camera.main;
-            if (main != null)
-            {
-                Camera.CopyFrom(main);
-                // By name, so that the package depends on no pipeline.
-                foreach (MonoBehaviour extra in main.GetComponents<MonoBehaviour>())
-                    if (extra != null && extra.GetType().Name is "UniversalAdditionalCameraData" or "HDAdditionalCameraData" or "PostProcessLayer")
-                        JsonUtility.FromJsonOverwrite(JsonUtility.ToJson(extra), holder.AddComponent(extra.GetType()));
-            }
+            if (main != null) CopySettings(main);
             (Camera.enabled, Camera.usePhysicalProperties, Camera.rect) = (false, false, new Rect(0, 0, 1, 1));
             Camera.cullingMask &= ~PaintoverSettings.Current.proxyLayers.value;
             Camera.ResetWorldToCameraMatrix();
@@ -50,7 +60,7 @@ namespace Paintover
         /// <summary>Takes the tick's lens, or in free play the main camera's.</summary>
         public void Aim(CameraRecord? lens, int width, int height)
         {
-            (Camera.targetTexture, Camera.aspect) = (lit.Sized(width, height), width / (float)height);
+            (Camera.targetTexture, Camera.aspect) = (radiance.Sized(width, height), width / (float)height);
             if (lens is CameraRecord given)
             {
                 Camera.transform.SetPositionAndRotation(given.Pose.Position.ToUnity(), given.Pose.Rotation());
@@ -68,6 +78,7 @@ namespace Paintover
         public void Shoot(Capture take, Readbacks readbacks, bool withMaterials)
         {
             Render();
+            Encode(lit.Sized(take.Width, take.Height));
             readbacks.Request(take, Picture.Target, lit);
             if (!withMaterials) return;
             notices.Add(PlainMaterials);
@@ -96,7 +107,34 @@ namespace Paintover
 
         public void Dispose()
         {
-            foreach (IDisposable part in new IDisposable[] { lit, albedo, depth, normals, roughness, brush, scenery }) part.Dispose();
+            foreach (IDisposable part in new IDisposable[] { radiance, lit, albedo, depth, normals, roughness, brush, scenery }) part.Dispose();
+        }
+
+        void CopySettings(Camera main)
+        {
+            if (main.TryGetComponent(out PaintoverCamera painter)) painter.RestorePostProcessing();
+            Camera.CopyFrom(main);
+            // Command buffers are built for one camera's view, and the copied layer adds its own.
+            if (GraphicsSettings.currentRenderPipeline == null) Camera.RemoveAllCommandBuffers();
+            string own = JsonUtility.ToJson(new OwnSettings(Camera.transform));
+            // As JSON, which carries every setting of every version of a pipeline.
+            foreach (MonoBehaviour extra in main.GetComponents<MonoBehaviour>())
+            {
+                if (extra == null || !(extra.GetType().Name is "UniversalAdditionalCameraData" or "HDAdditionalCameraData" or "PostProcessLayer")) continue;
+                var copy = (MonoBehaviour)Camera.gameObject.AddComponent(extra.GetType());
+                JsonUtility.FromJsonOverwrite(JsonUtility.ToJson(extra), copy);
+                JsonUtility.FromJsonOverwrite(own, copy);
+                copy.enabled = extra.enabled;
+            }
+        }
+
+        void Encode(RenderTexture picture)
+        {
+            // A blit encodes or not as whatever drew last left it.
+            (bool wasEncoding, RenderTexture before) = (GL.sRGBWrite, RenderTexture.active);
+            GL.sRGBWrite = QualitySettings.activeColorSpace == ColorSpace.Linear;
+            Graphics.Blit(radiance.Texture, picture);
+            (GL.sRGBWrite, RenderTexture.active) = (wasEncoding, before);
         }
 
         void Render()
@@ -106,7 +144,7 @@ namespace Paintover
             bool wasAsynchronous = UnityEditor.ShaderUtil.allowAsyncCompilation;
             UnityEditor.ShaderUtil.allowAsyncCompilation = false;
 #endif
-            request.destination = lit.Texture;
+            request.destination = radiance.Texture;
             if (GraphicsSettings.currentRenderPipeline != null && RenderPipeline.SupportsRenderRequest(Camera, request))
                 RenderPipeline.SubmitRenderRequest(Camera, request);
             else

@@ -134,8 +134,12 @@ namespace Paintover
             var renderer = shape.GetComponent<MeshRenderer>();
             RenderPipelineAsset pipeline = GraphicsSettings.currentRenderPipeline;
             Vec3 rgb = Labels.Rgb(actor.Record.Color);
-            Material basis = pipeline != null && pipeline.defaultMaterial != null ? pipeline.defaultMaterial : renderer.sharedMaterial;
-            renderer.sharedMaterial = material = new Material(basis) { color = new Color(rgb.X, rgb.Y, rgb.Z) };
+            // URP has a default material only in the editor, so in a build a primitive comes with one that it cannot draw.
+            material = pipeline != null && pipeline.defaultMaterial != null ? new Material(pipeline.defaultMaterial)
+                : pipeline != null && pipeline.defaultShader != null ? new Material(pipeline.defaultShader)
+                : new Material(renderer.sharedMaterial);
+            material.color = new Color(rgb.X, rgb.Y, rgb.Z);
+            renderer.sharedMaterial = material;
             return shape;
         }
     }
