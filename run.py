@@ -117,7 +117,10 @@ def main() -> None:
     os.chdir(ROOT)
     ensure_compiler()
     require("Check the network and the messages above.", PYTHON, "tests/unity/unity_tools.py")
-    for check in (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["pytest", *rest]):
+    # Files share their costly fixtures, so each goes to one worker. Workers fill the cores, so each takes one thread.
+    workers = ["-n", "auto", "--maxprocesses", "4", "--dist", "loadfile"]
+    os.environ.update(OMP_NUM_THREADS="1", LP_NUM_THREADS="0")
+    for check in (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["pytest", *workers, *rest]):
         require("The messages above say why.", PYTHON, "-m", *check)
 
 

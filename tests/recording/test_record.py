@@ -1,4 +1,6 @@
 import json
+import re
+import signal
 import subprocess
 import sys
 import threading
@@ -227,3 +229,16 @@ def test_free_play_steps_an_engine_until_it_leaves(tmp_path):
         (4, "game", True),
         (2, "game", True),
     ]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a child process cannot be sent Ctrl-C alone")
+def test_ctrl_c_keeps_the_play_so_far(tmp_path):
+    command = [sys.executable, "-m", "paintover", "record", "--play", "-o", tmp_path, "--address", ANY_LOCAL_PORT]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as run:
+        with Client(re.search(r"tcp://[\d.]+:\d+", run.stdout.readline()).group()) as client:
+            assert len(list(client.stream(map(noise_frame, range(5))))) == 5
+            run.send_signal(signal.SIGINT)
+            with pytest.raises(PaintoverError, match="The recording has ended"):
+                client.receive(timeout_s=30)
+        assert run.wait() == 0
+    assert len(list(read_clip(tmp_path / "clip-0000"))) == 5

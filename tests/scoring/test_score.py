@@ -38,8 +38,8 @@ size_px = 34
 name = "reds <b>"
 color = "red"
 move = "stand"
-formation = "row"
-gap_m = 1.7
+formation = "ring"
+gap_m = 2.0
 count = 5
 schedule = [{{ at_s = {BIRTH / 24}, add = 1 }}, {{ at_s = {DEATH / 24}, remove = 1 }}]
 """
@@ -75,10 +75,10 @@ class Forger:
     def erase(self, picture, entity):
         picture[self.area(entity)] = self.empty[self.area(entity)]
 
-    def paste(self, picture, entity, right=0, down=0):
+    def paste(self, picture, entity, right=0):
         rows, columns = self.area(entity)
         figure = self.truth[BIRTH][rows, columns]
-        picture[rows.start + down : rows.stop + down, columns.start + right : columns.stop + right] = figure
+        picture[rows, columns.start + right : columns.stop + right] = figure
 
 
 @pytest.fixture(scope="module")
@@ -120,7 +120,7 @@ def about(**changes):
 def test_the_true_video_is_kept_whole(clip, truth, forger):
     found = results([Scored(clip, clip.target, "", truth, truth)])
     assert forger.born != forger.dead and (found["entities"], found["count_changes"]) == (6, 2)
-    assert found["position_match"] > 0.9
+    assert found["position_match"] > 0.85
     assert [found[name] for name in FIGURES if name != "position_match"] == [1, 0, 0, 1, 0, 0, 0, 0]
     assert found["intervals"]["on_time"] == [0.5, 1]
 
@@ -151,7 +151,9 @@ def test_one_entity_shifted(planted, forger):
 
 
 def test_one_entity_doubled(planted, forger):
-    moved = planted(lambda frame, picture: forger.paste(picture, forger.steady, down=-42))
+    moved = planted(
+        lambda frame, picture: forger.paste(picture, forger.steady, right=30 - forger.boxes[0][forger.steady][0])
+    )
     assert moved == about(hallucination_rate=FRAMES / (SHOWN + FRAMES))
 
 

@@ -3,8 +3,10 @@
 import logging
 import os
 import re
-from collections.abc import Sequence
-from contextlib import ExitStack
+import signal
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -134,6 +136,15 @@ def record_scenario(path: Path | None, wishes: Wishes) -> None:
         record_jobs(jobs, wishes.address, wishes.timeout_s)
 
 
+@contextmanager
+def _ended_by_ctrl_c(connection: Connection) -> Iterator[None]:
+    """An interrupt in the middle of a write would lose the clip in hand."""
+    with ExitStack() as stack:
+        if threading.current_thread() is threading.main_thread():
+            stack.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, lambda *_: connection.dismiss()))
+        yield
+
+
 def record_play(path: Path | None, wishes: Wishes) -> None:
     """A scenario, if there is one, gives only the clips' size, length and words."""
     if wishes.engine == SANDBOX or wishes.only is not None or wishes.dry_run:
@@ -145,9 +156,14 @@ def record_play(path: Path | None, wishes: Wishes) -> None:
     overrides = wishes.overrides()
     settings = wishes.resized(read_script(path, **overrides).clip(0) if path else Scenario.model_validate(overrides))
     with Connection(wishes.address, os.environ.get("PAINTOVER_TOKEN"), wishes.timeout_s, any_mode=True) as connection:
-        print(f"The recorder is ready on {connection.address}. Play, and disconnect to end.", flush=True)
+        print(
+            f"The recorder is ready on {connection.address}. Play, and disconnect or press Ctrl-C to end.", flush=True
+        )
         play = Play(connection, settings, wishes.clips, wishes.engine)
-        with counting(wishes.clips and wishes.clips * settings.frames, "Recording") as advance:
+        with (
+            counting(wishes.clips and wishes.clips * settings.frames, "Recording") as advance,
+            _ended_by_ctrl_c(connection),
+        ):
             folders = list(play.clips(wishes.output, advance))
     # Only now, since validating between clips would make the game stutter.
     for folder in folders:

@@ -34,7 +34,7 @@ class Connection:
         self._context = zmq.Context()
         self._socket = self._context.socket(zmq.ROUTER)
         options = {zmq.IPV6: "[" in address, zmq.ROUTER_MANDATORY: 1, zmq.RCVHWM: 2 * CREDIT, zmq.LINGER: 500}
-        for option, value in (options | {zmq.MAXMSGSIZE: 2 * m.MAX_MESSAGE_BYTES}).items():
+        for option, value in (options | {zmq.SNDHWM: 128, zmq.MAXMSGSIZE: 2 * m.MAX_MESSAGE_BYTES}).items():
             self._socket.setsockopt(option, value)
         try:
             self._socket.bind(address)
@@ -44,6 +44,7 @@ class Connection:
         self.address = self._socket.getsockopt_string(zmq.LAST_ENDPOINT)
         self._engine: bytes | None = None
         self._greeted: bytes | None = None
+        self._dismissed = False
         self._lock, self._closed, self._heard_at = threading.RLock(), threading.Event(), 0.0
         threading.Thread(target=self._beat, name="paintover-recorder-heartbeat", daemon=True).start()
 
@@ -52,6 +53,8 @@ class Connection:
 
     def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
         self.send(d.Finish(fault=None if error is None else str(error) or "The recorder was stopped."))
+        if self._engine and self.hello.mode != "record":
+            self.send(m.Error(code="no_session", message="The recording has ended. Close this client."))
         # Closing at once could reset the connection before the engine has read that.
         with suppress(PaintoverError):
             deadline = time.monotonic() + 1
@@ -79,6 +82,10 @@ class Connection:
             return False
         return True
 
+    def dismiss(self) -> None:
+        """Take the engine to have left, from the next message on. A signal handler may call this."""
+        self._dismissed = True
+
     def await_engine(self) -> None:
         deadline = time.monotonic() + self._timeout_s
         while self._engine is None:
@@ -93,12 +100,14 @@ class Connection:
     def receive(self, awaited: str) -> tuple[d.ToRecorder, Sequence[Part]]:
         """The engine's next message that is not a heartbeat. Whatever it sent before it left is still given."""
         deadline = time.monotonic() + self._timeout_s
-        while (received := self._next()) is None:
+        while not self._dismissed:
+            if received := self._next():
+                return received
             if time.monotonic() > deadline:
                 raise PaintoverError(
                     f"The engine sent no {awaited} in {self._timeout_s:g} s. Check its log, or raise --timeout."
                 )
-        return received
+        raise EngineLeftError("The recording was stopped.")
 
     def _next(self) -> tuple[d.ToRecorder, Sequence[Part]] | None:
         with self._lock:

@@ -9,6 +9,7 @@ from itertools import count, islice
 import numpy as np
 
 from paintover.clips.clip import Clip
+from paintover.clips.manifest import MANIFEST
 from paintover.clips.sheet import frames_to_show
 from paintover.clips.writer import ClipWriter
 from paintover.errors import PaintoverError
@@ -33,7 +34,7 @@ class Director:
 
     def __init__(self, connection: Connection, on_frame: Callable[[], None] = lambda: None) -> None:
         self._connection, self._on_frame = connection, on_frame
-        self._surveyed: tuple[str | None, Site] | None = None
+        self._surveyed: tuple[object, Site] | None = None
         self._rolls, self._told = count(), set[str]()
 
     def record(self, job: Job) -> Report:
@@ -43,16 +44,16 @@ class Director:
                 return self._record(job)
             except EngineLeftError as error:
                 log.warning("%s %s will be recorded again once it is back.", error, job.folder)
-                self._surveyed = None
         raise PaintoverError(f"The engine left {_ATTEMPTS} times during {job.folder}. Check its log, then run again.")
 
     def _site(self, job: Job) -> Site:
-        if self._surveyed is None or self._surveyed[0] != job.level:
+        subject = self._connection.interpreter, job.level  # Each hello brings a new interpreter, and an empty scene.
+        if self._surveyed is None or self._surveyed[0] != subject:
             self._connection.send(d.Survey(level=job.level))
             answer, parts = self._connection.receive("site")
             while not isinstance(answer, d.Site):
                 answer, parts = self._connection.receive("site")
-            self._surveyed = job.level, self._connection.interpreter.site(answer, parts)
+            self._surveyed = subject, self._connection.interpreter.site(answer, parts)
         return self._surveyed[1]
 
     def _record(self, job: Job) -> Report:
@@ -82,7 +83,8 @@ class Director:
             clip = Clip(partial)
             store_report(clip, report := validate(clip))
             rejected = job.folder.with_name(job.folder.name + ".rejected")
-            shutil.rmtree(rejected, ignore_errors=True)
+            if (rejected / MANIFEST).is_file():
+                shutil.rmtree(rejected)
             if not report.passed:
                 partial.rename(rejected)
                 errors = " ".join(finding.message for finding in report.findings if finding.severity == "error")

@@ -81,7 +81,7 @@ class Play:
     def _until_stopped(self, takes: Iterator[Captured]) -> Iterator[Captured]:
         """Play cannot be done again, so whatever ends it, the frames so far are kept."""
         try:
-            with suppress(EngineLeftError, KeyboardInterrupt):
+            with suppress(EngineLeftError):
                 yield from takes
         except PaintoverError as error:
             self.fault = str(error)

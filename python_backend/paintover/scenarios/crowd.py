@@ -29,6 +29,7 @@ class Crowd:
         self._ways: dict[str, tuple[Array, Array]] = {}
         self._due: dict[int, list[tuple[Group, Step]]] = {}
         self._departures: dict[int, list[tuple[Group, Step]]] = {}
+        self._peaks = {group.name: peak_of(self._scenario, group) for group in self._scenario.cast}
         self.members: list[Member] = []
         # Those with fixed places come first, so that the rest can keep clear of them.
         for group in sorted(self._scenario.cast, key=lambda g: (g.movement != "path", g.movement != "stand")):
@@ -68,9 +69,8 @@ class Crowd:
     def _slot_pose(self, group: Group, slot: int) -> tuple[Array, float]:
         if march := self._staging.marches.get(group.name):
             return march.pose(slot, self._time_s)[:2]
-        most, (across, along) = peak_of(self._scenario, group), spacing_of(group)
-        places = np.array([formations.place(group.formation or "grid", n, most, most) for n in range(most)])
-        side, back = places[slot] - (places.min(axis=0) + places.max(axis=0)) / 2
+        across, along = spacing_of(group)
+        side, back = formations.centred(group.formation or "grid", self._peaks[group.name])[slot]
         home = self._spots.home(group, self._scenario.frames / self._scenario.fps / 2)
         start = self._ground.points[home]
         node, at = self._ground.slide(
@@ -83,7 +83,7 @@ class Crowd:
         rng, slot = self._rng, 0
         if group.movement == "path" or group.formation not in (None, "scatter"):
             taken = {member.slot for member in self._of(group)}
-            free = [n for n in range(peak_of(self._scenario, group)) if n not in taken][: 1 if at_start else 16]
+            free = [n for n in range(self._peaks[group.name]) if n not in taken][: 1 if at_start else 16]
             slot = free[self._seen(group, [self._slot_pose(group, n)[0] for n in free]).argmax()]
             at, yaw = self._slot_pose(group, slot)
         else:

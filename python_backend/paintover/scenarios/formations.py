@@ -1,7 +1,11 @@
 """Each member's place in a formation. A place depends only on its number, so a death leaves a gap."""
 
 import math
+from functools import lru_cache
 
+import numpy as np
+
+from paintover.frame import Array
 from paintover.scenarios.spec import Formation
 
 _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
@@ -21,6 +25,13 @@ def place(formation: Formation, number: int, most: int, abreast: int) -> tuple[f
     if formation == "scatter":
         return side + 0.22 * math.sin(number * _GOLDEN_ANGLE), 1.2 * back + 0.35 * math.cos(number * _GOLDEN_ANGLE)
     return side, back
+
+
+@lru_cache(maxsize=16)
+def centred(formation: Formation, most: int) -> Array:
+    """Every place of a formation that stands, from its middle."""
+    places = np.array([place(formation, number, most, most) for number in range(most)])
+    return np.asarray(places - (places.min(axis=0) + places.max(axis=0)) / 2)
 
 
 def _spread_out(number: int, most: int) -> int:

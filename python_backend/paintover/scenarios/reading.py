@@ -44,7 +44,7 @@ def read_script(path: Path, **overrides: Any) -> Script:
     fields = read_toml(path)
     if not fields:
         raise PaintoverError(f'{path} is empty. Give it at least a [[group]] table with a line name = "raiders".')
-    if fields.get("version", VERSION) != VERSION:
+    if isinstance(fields.get("version"), int) and fields["version"] != VERSION:
         raise PaintoverError(
             f"{path} has version {fields['version']!r}, and this release reads {VERSION}. "
             "Correct it, or upgrade Paintover."
