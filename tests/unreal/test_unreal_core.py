@@ -23,10 +23,12 @@ def through(core, name):
     return core("golden", header=header, parts=[list(part) for part in parts])
 
 
-@pytest.mark.parametrize("name", ["hello", "frame", "calibrate", "set_style", "ping", "bye", "site", "take"])
+@pytest.mark.parametrize(
+    "name", ["hello", "frame", "calibrate", "set_style", "edit_memory", "ping", "bye", "site", "take"]
+)
 def test_it_writes_the_golden_messages(core, name):
     header, *parts = map(bytes, through(core, name))
-    schema = m.TO_SERVER if name == "calibrate" else TO_RECORDER
+    schema = m.TO_SERVER if name in ("calibrate", "edit_memory") else TO_RECORDER
     assert (schema.validate_json(header), parts) == (schema.validate_python(golden(name)[0]), golden(name)[1])
 
 
@@ -71,9 +73,11 @@ def test_json_refuses_what_is_not_json(core, text):
 
 
 def test_addresses(core):
-    assert core("address", text="tcp://localhost:5577") == ["127.0.0.1", 5577]
-    assert core("address", text="tcp://[::1]:1") == ["::1", 1]
-    for text in ("", "127.0.0.1:5577", "tcp://127.0.0.1", "tcp://127.0.0.1:70000", "tcp://name:5577", "tcp://:1"):
+    assert core("address", text="tcp://localhost:5577") == ["127.0.0.1", 5577, False]
+    assert core("address", text="tcp://[::1]:1") == ["::1", 1, False]
+    assert core("address", text="tcp://GPU-2.example:5577") == ["GPU-2.example", 5577, True]
+    malformed = ("127.0.0.1", "127.0.0.1:70000", ":1", "*:1", "a b:1", "::1:1", "1.2.3:1", "name:")
+    for text in ("", "127.0.0.1:5577", *(f"tcp://{rest}" for rest in malformed)):
         assert core("address", text=text) is None
 
 

@@ -1,10 +1,14 @@
 """The host against backends that are absent, restarted, slow, newer or broken."""
 
 import socket
+import subprocess
+import sys
 import threading
 import time
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
+import helpers
 import pytest
 import zmq
 from helpers import quick_negative, serving
@@ -48,13 +52,30 @@ def test_without_a_backend_the_blockout_shows_and_one_sentence_says_why(core):
     troubled(core, "is not an address")
 
 
-def test_it_comes_back_with_its_style_after_a_restart(core):
-    with serving(quick_negative()) as address:
+@contextmanager
+def backend_process():
+    script = "import helpers as h\nwith h.serving(h.quick_negative()) as address: input(address + '\\n')"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", script], cwd=Path(helpers.__file__).parent, **pipes) as process:
+        try:
+            address = process.stdout.readline().decode().strip()
+            assert address, "the backend did not start"
+            yield process, address
+        finally:
+            process.kill()
+
+
+def test_it_outlives_a_killed_backend_and_comes_back_with_its_style(core):
+    with backend_process() as (process, address):
         core.connect(address)
         core("style", name="neon")
         core.status_when(lambda status: status["style"] == "neon")
         core.offer(copies=3)
-    core.status_when(lambda status: not status["connected"])
+        process.kill()
+        assert process.wait() != 0
+    assert "paintover serve" in core.status_when(lambda status: not status["connected"])["trouble"]
+    core.offer()
+    assert core.picture()[1] is None
     with Server(quick_negative(), address).running():
         core.status_when(lambda status: status["connected"] and status["style"] == "neon")
         core("picture", folder=str(core.folder))

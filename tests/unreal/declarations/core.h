@@ -49,7 +49,7 @@ template <class T, class... A> TUniquePtr<T> MakeUnique(A... Args) { delete new 
 template <class T> struct TSharedRef { explicit TSharedRef(T*); template <class U> requires std::is_convertible_v<U*, T*> TSharedRef(const TSharedRef<U>&); T* operator->() const; };
 template <class T> struct TSharedPtr {
     TSharedPtr(); TSharedPtr(std::nullptr_t); template <class U> requires std::is_convertible_v<U*, T*> TSharedPtr(const TSharedRef<U>&);
-    T* operator->() const; T& operator*() const; bool IsValid() const; void Reset(); TSharedRef<T> ToSharedRef() const; explicit operator bool() const;
+    T* operator->() const; T& operator*() const; bool IsValid() const; void Reset(); TSharedRef<T> ToSharedRef() const; bool operator!=(const TSharedPtr&) const; explicit operator bool() const;
 };
 template <class T> struct TWeakPtr { TWeakPtr(); TWeakPtr(const TSharedPtr<T>&); TWeakPtr(const TSharedRef<T>&); TSharedPtr<T> Pin() const; };
 template <class T, class... A> TSharedRef<T> MakeShared(A... Args) { return TSharedRef<T>(new T(Args...)); }
@@ -149,7 +149,7 @@ struct FFileHelper { static bool LoadFileToString(FString&, const TCHAR*); };
 namespace EAppMsgType { enum Type { Ok }; }
 struct FMessageDialog { static void Open(EAppMsgType::Type, const FText&); };
 //= Core Misc/MonitoredProcess.h
-class FMonitoredProcess { public: FMonitoredProcess(const FString&, const FString&, bool, bool); TDelegate<void(FString)>& OnOutput(); bool Launch(); void Cancel(bool); bool Update(); };
+class FMonitoredProcess { public: FMonitoredProcess(const FString&, const FString&, bool, bool); TDelegate<void(FString)>& OnOutput(); void SetSleepInterval(float); bool Launch(); void Cancel(bool); bool Update(); };
 //= Core Misc/Parse.h
 struct FParse { static bool Value(const TCHAR*, const TCHAR*, FString&); static bool Param(const TCHAR*, const TCHAR*); };
 //= Core Misc/Paths.h
@@ -177,6 +177,7 @@ class UPackage : public UObject {};
 //= CoreUObject UObject/ObjectKey.h UObject/Object.h
 struct FObjectKey { FObjectKey(const UObject*); bool operator<(const FObjectKey&) const; };
 uint32 GetTypeHash(const FObjectKey&);
+//= CoreUObject UObject/WeakObjectPtr.h
 //= CoreUObject UObject/SoftObjectPath.h
 struct FSoftObjectPath { FString ToString() const; };
 //= CoreUObject UObject/StrongObjectPtr.h
@@ -191,20 +192,29 @@ struct EKeys { static const FKey AnyKey; static void GetAllKeys(TArray<FKey>&); 
 
 //= Sockets IPAddress.h
 class FInternetAddr { public: void SetPort(int32); FName GetProtocolType() const; };
+//= Sockets SocketTypes.h
+enum ESocketType { SOCKTYPE_Streaming };
+namespace FNetworkProtocolTypes { extern const FName IPv4; }
+//= Sockets AddressInfoTypes.h SocketTypes.h
+class FInternetAddr;
+enum class EAddressInfoFlags { Default };
+struct FAddressInfoResultData { TSharedRef<FInternetAddr> Address; };
+struct FAddressInfoResult { TArray<FAddressInfoResultData> Results; };
 //= Sockets Sockets.h
 class FInternetAddr;
-namespace ESocketWaitConditions { enum Type { WaitForRead, WaitForWrite, WaitForReadOrWrite }; }
+namespace ESocketWaitConditions { enum Type { WaitForRead, WaitForWrite }; }
 class FSocket {
 public:
     bool Connect(const FInternetAddr&); bool SetNonBlocking(bool); bool SetNoDelay(bool); bool Wait(ESocketWaitConditions::Type, FTimespan);
     bool Send(const uint8*, int32, int32&); bool Recv(uint8*, int32, int32&);
 };
-//= Sockets SocketSubsystem.h
+//= Sockets SocketSubsystem.h AddressInfoTypes.h
 #define PLATFORM_SOCKETSUBSYSTEM FName(TEXT("Sockets"))
 class FInternetAddr; class FSocket;
 enum ESocketErrors { SE_EWOULDBLOCK };
 class ISocketSubsystem {
 public:
     static ISocketSubsystem* Get(const FName&); TSharedPtr<FInternetAddr> GetAddressFromString(const FString&);
+    void GetAddressInfoAsync(TFunction<void(FAddressInfoResult)>, const TCHAR*, const TCHAR*, EAddressInfoFlags, FName, ESocketType);
     FSocket* CreateSocket(const FName&, const FString&, const FName&); void DestroySocket(FSocket*); ESocketErrors GetLastErrorCode();
 };

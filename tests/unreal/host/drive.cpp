@@ -129,7 +129,7 @@ private:
         }
         if (verb == "address") {
             const std::optional<Address> address = parse_address(request["text"].text());
-            return address ? Json().add(address->ip).add(address->port) : Json();
+            return address ? Json().add(address->host).add(address->port).add(address->named) : Json();
         }
         if (verb == "fit") {
             const PixelSize size = fitted(size_in(request), static_cast<int>(request["longest"].number()));

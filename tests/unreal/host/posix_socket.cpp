@@ -44,7 +44,7 @@ std::unique_ptr<Socket> dial(const Address& address) {
     addrinfo hints{}, *found = nullptr;
     hints.ai_flags = AI_NUMERICHOST;
     hints.ai_socktype = SOCK_STREAM;
-    if (getaddrinfo(address.ip.c_str(), std::to_string(address.port).c_str(), &hints, &found) != 0) return nullptr;
+    if (getaddrinfo(address.host.c_str(), std::to_string(address.port).c_str(), &hints, &found) != 0) return nullptr;
     const int descriptor = socket(found->ai_family, SOCK_STREAM, 0), on = 1;
     auto opened = std::make_unique<PosixSocket>(descriptor);
     fcntl(descriptor, F_SETFL, O_NONBLOCK);

@@ -1,6 +1,8 @@
 #include "PaintoverSocket.h"
 
+#include "AddressInfoTypes.h"
 #include "HAL/PlatformMisc.h"
+#include "HAL/PlatformProcess.h"
 #include "IPAddress.h"
 #include "Misc/CommandLine.h"
 #include "Misc/EngineVersion.h"
@@ -10,66 +12,107 @@
 #include "SocketSubsystem.h"
 #include "Sockets.h"
 
+#include <atomic>
+
 namespace
 {
+/** A look-up cannot be cancelled, so it shares only this with the socket, which may be gone before it ends. */
+struct FPaintoverLookUp
+{
+    TSharedPtr<FInternetAddr> Peer;
+    std::atomic<bool> bDone{false};
+};
+
 class FPaintoverSocket final : public paintover::Socket
 {
 public:
-    FPaintoverSocket(ISocketSubsystem& InSockets, FSocket& InInner) : Sockets(InSockets), Inner(InInner) {}
-    virtual ~FPaintoverSocket() override { Sockets.DestroySocket(&Inner); }
+    FPaintoverSocket(ISocketSubsystem& InSockets, const paintover::Address& Address) : Sockets(InSockets), Port(Address.port)
+    {
+        const FString Host = PaintoverConvert::ToEngine(Address.host);
+        if (!Address.named)
+        {
+            Open(Sockets.GetAddressFromString(Host));
+            return;
+        }
+        LookUp = std::make_shared<FPaintoverLookUp>();
+        // IPv4, because a backend listens on IPv6 only if its own address is written so.
+        Sockets.GetAddressInfoAsync([Answer = LookUp](FAddressInfoResult Found)
+        {
+            if (Found.Results.Num() > 0)
+            {
+                Answer->Peer = Found.Results[0].Address;
+            }
+            Answer->bDone = true;
+        }, *Host, nullptr, EAddressInfoFlags::Default, FNetworkProtocolTypes::IPv4, SOCKTYPE_Streaming);
+    }
+
+    virtual ~FPaintoverSocket() override
+    {
+        if (Inner)
+        {
+            Sockets.DestroySocket(Inner);
+        }
+    }
 
     virtual bool wait(Until Wanted, int Milliseconds) override
     {
-        const ESocketWaitConditions::Type Condition = Wanted == Until::readable ? ESocketWaitConditions::WaitForRead
-            : Wanted == Until::writable ? ESocketWaitConditions::WaitForWrite
-                                        : ESocketWaitConditions::WaitForReadOrWrite;
-        return Inner.Wait(Condition, FTimespan::FromMilliseconds(Milliseconds));
+        if (LookUp)
+        {
+            if (!LookUp->bDone)
+            {
+                FPlatformProcess::Sleep(0.001f * static_cast<float>(Milliseconds));
+                return false;
+            }
+            Open(LookUp->Peer);
+            LookUp.reset();
+        }
+        // WaitForReadOrWrite spends its whole time on reading before it looks at writing, which would throttle a frame.
+        const ESocketWaitConditions::Type Condition =
+            Wanted == Until::readable ? ESocketWaitConditions::WaitForRead : ESocketWaitConditions::WaitForWrite;
+        return !bDialled || Inner->Wait(Condition, FTimespan::FromMilliseconds(Milliseconds));
     }
 
     virtual int write(const uint8_t* Data, int Size) override
     {
         int32 Count = 0;
-        if (Inner.Send(Data, Size, Count))
+        if (bDialled && Inner->Send(Data, Size, Count))
         {
             return Count;
         }
-        return Sockets.GetLastErrorCode() == SE_EWOULDBLOCK ? 0 : -1;
+        return bDialled && Sockets.GetLastErrorCode() == SE_EWOULDBLOCK ? 0 : -1;
     }
 
     // On a stream, Recv succeeds with no bytes if it would block, and fails once the peer has closed.
     virtual int read(uint8_t* Data, int Size) override
     {
         int32 Count = 0;
-        return Inner.Recv(Data, Size, Count) ? Count : -1;
+        return bDialled && Inner->Recv(Data, Size, Count) ? Count : -1;
     }
 
 private:
+    void Open(const TSharedPtr<FInternetAddr>& Peer)
+    {
+        Inner = Peer.IsValid() ? Sockets.CreateSocket(NAME_Stream, TEXT("Paintover"), Peer->GetProtocolType()) : nullptr;
+        if (Inner)
+        {
+            Peer->SetPort(Port);
+            Inner->SetNoDelay(true);
+            bDialled = Inner->SetNonBlocking(true) && Inner->Connect(*Peer);
+        }
+    }
+
     ISocketSubsystem& Sockets;
-    FSocket& Inner;
+    const int32 Port;
+    std::shared_ptr<FPaintoverLookUp> LookUp;
+    FSocket* Inner = nullptr;
+    bool bDialled = false;
 };
 }
 
 std::unique_ptr<paintover::Socket> PaintoverDial(const paintover::Address& Address)
 {
     ISocketSubsystem* Sockets = ISocketSubsystem::Get(PLATFORM_SOCKETSUBSYSTEM);
-    if (!Sockets)
-    {
-        return nullptr;
-    }
-    const TSharedPtr<FInternetAddr> Peer = Sockets->GetAddressFromString(PaintoverConvert::ToEngine(Address.ip));
-    FSocket* Inner = Peer.IsValid() ? Sockets->CreateSocket(NAME_Stream, TEXT("Paintover"), Peer->GetProtocolType()) : nullptr;
-    if (!Inner)
-    {
-        return nullptr;
-    }
-    std::unique_ptr<paintover::Socket> Opened = std::make_unique<FPaintoverSocket>(*Sockets, *Inner);
-    Peer->SetPort(Address.port);
-    Inner->SetNoDelay(true);
-    if (!Inner->SetNonBlocking(true) || !Inner->Connect(*Peer))
-    {
-        return nullptr;
-    }
-    return Opened;
+    return Sockets ? std::make_unique<FPaintoverSocket>(*Sockets, Address) : nullptr;
 }
 
 std::string PaintoverClientName()

@@ -10,25 +10,28 @@ namespace {
 constexpr int kWaitMs = 2;
 constexpr size_t kChunkBytes = size_t{256} << 10;
 constexpr int kChunksATurn = 16;
+constexpr const char* kHostLetters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.-_";
+
+bool made_of(const std::string& text, const char* letters) { return text.find_first_not_of(letters) == std::string::npos; }
 
 }  // namespace
 
 std::optional<Address> parse_address(const std::string& text) {
     const size_t colon = text.rfind(':');
     if (text.rfind("tcp://", 0) != 0 || colon < 7) return std::nullopt;
-    std::string ip = text.substr(6, colon - 6);
+    std::string host = text.substr(6, colon - 6);
     const std::string port = text.substr(colon + 1);
-    if (ip == "localhost") ip = "127.0.0.1";
-    const bool bracketed = ip.size() > 2 && ip.front() == '[' && ip.back() == ']';
-    if (bracketed) ip = ip.substr(1, ip.size() - 2);
-    if (ip.find_first_not_of(bracketed ? "0123456789abcdefABCDEF:." : "0123456789.") != std::string::npos ||
-        (!bracketed && std::count(ip.begin(), ip.end(), '.') != 3) || port.size() > 5 ||
-        port.find_first_not_of("0123456789") != std::string::npos) {
-        return std::nullopt;
-    }
+    if (host == "localhost") host = "127.0.0.1";
+    const bool bracketed = host.size() > 2 && host.front() == '[' && host.back() == ']';
+    if (bracketed) host = host.substr(1, host.size() - 2);
+    const bool named = !bracketed && !made_of(host, "0123456789.");
+    const bool well_formed = bracketed ? made_of(host, "0123456789abcdefABCDEF:.")
+                             : named   ? made_of(host, kHostLetters)
+                                       : std::count(host.begin(), host.end(), '.') == 3;
+    if (!well_formed || port.size() > 5 || !made_of(port, "0123456789")) return std::nullopt;
     const int number = std::atoi(port.c_str());
     if (number < 1 || number > 65535) return std::nullopt;
-    return Address{ip, number};
+    return Address{host, number, named};
 }
 
 Connection::Connection(std::unique_ptr<Socket> socket) : socket_(std::move(socket)), scratch_(kChunkBytes) {

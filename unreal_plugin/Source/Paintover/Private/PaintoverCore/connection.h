@@ -9,11 +9,13 @@
 namespace paintover {
 
 struct Address {
-    std::string ip;
+    std::string host;
     int port = 0;
+    // Whether the host is a name to look up, and not an IP.
+    bool named = false;
 };
 
-// Reads tcp://IP:PORT. The only name allowed is localhost, since a look-up could not be interrupted by a stop.
+// Reads tcp://HOST:PORT, with an IPv6 address in brackets.
 std::optional<Address> parse_address(const std::string& text);
 
 // A TCP socket that never blocks, but in `wait`.
@@ -28,7 +30,8 @@ public:
     virtual int read(uint8_t* data, int size) = 0;
 };
 
-// Starts to connect, or gives null. It is called on the link's thread.
+// Starts to connect, or gives null. It is called on the link's thread, which a stop waits for, so it must leave the
+// look-up of a name to go on behind the socket's `wait`.
 using Dialler = std::function<std::unique_ptr<Socket>(const Address&)>;
 
 class Connection {

@@ -27,7 +27,7 @@ Link::~Link() {
 void Link::run() {
     const std::optional<Address> address = parse_address(options_.address);
     if (!address) {
-        user_.on_lost("'" + options_.address + "' is not an address. Write it as tcp://IP:PORT, with a numeric IP.", true);
+        user_.on_lost("'" + options_.address + "' is not an address. Write it as tcp://HOST:PORT.", true);
         return;
     }
     for (int pause_ms = kFirstRetryMs; !stopping_; pause_ms = std::min(2 * pause_ms, kSlowestRetryMs)) {

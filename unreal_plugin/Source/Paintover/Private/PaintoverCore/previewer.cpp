@@ -30,6 +30,12 @@ Message Style::message() const {
     return request;
 }
 
+Message memory_edit_message(const std::string& action, PixelSize view) {
+    Message edit = plain_message("edit_memory");
+    edit.header.set("action", action).set("region", Json().add(0).add(0).add(view.width).add(view.height));
+    return edit;
+}
+
 Previewer::Previewer(const PreviewOptions& options, Dialler dialler)
     : link_({options.address, hello_header(options.client, "live", options.token, options.seed), "paintover serve", true},
             std::move(dialler), *this) {}
@@ -191,9 +197,7 @@ std::optional<Message> Previewer::next_message() {
         return named.message();
     }
     if (!edits_.empty()) {
-        Message edit = plain_message("edit_memory");
-        edit.header.set("action", edits_.front());
-        edit.header.set("region", Json().add(0).add(0).add(sent_size_.width).add(sent_size_.height));
+        Message edit = memory_edit_message(edits_.front(), sent_size_);
         edits_.pop_front();
         return edit;
     }

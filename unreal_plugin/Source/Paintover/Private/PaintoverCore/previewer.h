@@ -18,6 +18,9 @@ struct Style {
     Message message() const;
 };
 
+// For the whole of a view of this size.
+Message memory_edit_message(const std::string& action, PixelSize view);
+
 // One tick, as the engine drew it and as it was painted.
 struct Picture {
     PixelSize size;
