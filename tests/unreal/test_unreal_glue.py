@@ -89,6 +89,13 @@ def test_the_enums_count_as_the_cores_do():
     assert members("EPaintoverPass") == [field.replace("_", "") for field in re.findall(r'{"(\w+)", "\w+", SCS_', text)]
 
 
+def test_the_materials_and_parameters_that_the_glue_names_are_made():
+    glue, script = "".join(f.read_text() for f in GLUE), (PLUGIN / "Content/Python/paintover_materials.py").read_text()
+    names = re.findall(r'(?:Load|ParameterValue\(FName)\(TEXT\("(\w+)"', glue)
+    assert len(names) == 7
+    assert [name for name in names if f'"{name}"' not in script] == []
+
+
 @pytest.fixture(scope="module")
 def stub_classes():
     text = Path(distribution("unreal-stub").locate_file("unreal/unreal.py")).read_text("utf-8-sig")
@@ -97,7 +104,7 @@ def stub_classes():
 
 def named_by_the_scripts(stub_classes):
     names = {name for file in SCRIPTS for name in re.findall(r"unreal\.([A-Z]\w+)", file.read_text())}
-    return names | {"AssetRegistry", "AssetTools", "SceneComponent", "SkyLightComponent", "StaticMeshComponent"}
+    return names | {"AssetTools", "SceneComponent", "SkyLightComponent", "StaticMeshComponent"}
 
 
 def test_the_editor_scripts_set_only_properties_that_exist(stub_classes):

@@ -23,7 +23,7 @@ enum class EActiveTimerReturnType { Continue };
 using FWidgetActiveTimerDelegate = TDelegate<EActiveTimerReturnType(double, float)>;
 class SWidget {
 public:
-    virtual ~SWidget(); TSharedPtr<SWidget> GetParentWidget() const; void SetVisibility(EVisibility); void ForceVolatile(bool);
+    virtual ~SWidget(); void SetVisibility(EVisibility); void ForceVolatile(bool);
     void RegisterActiveTimer(float, FWidgetActiveTimerDelegate);
 };
 //= SlateCore Widgets/DeclarativeSyntaxSupport.h Widgets/SWidget.h

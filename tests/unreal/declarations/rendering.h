@@ -25,9 +25,12 @@ struct FTextureRHIRef { FRHITexture* GetReference() const; };
 class FTextureRenderTargetResource { public: const FTextureRHIRef& GetRenderTargetTexture() const; };
 //= Engine Engine/Texture2D.h UObject/Object.h
 enum EPixelFormat { PF_B8G8R8A8 };
+enum TextureAddress { TA_Clamp };
 struct FUpdateTextureRegion2D;
-class UTexture2D : public UObject {
+class UTexture : public UObject {};
+class UTexture2D : public UTexture {
 public:
+    TextureAddress AddressX, AddressY;
     static UTexture2D* CreateTransient(int32, int32, EPixelFormat); void UpdateResource();
     void UpdateTextureRegions(int32, uint32, const FUpdateTextureRegion2D*, uint32, uint32, uint8*, TFunction<void(uint8*, const FUpdateTextureRegion2D*)>);
 };
@@ -40,15 +43,32 @@ public:
     void ResizeTarget(uint32, uint32); FTextureRenderTargetResource* GameThread_GetRenderTargetResource();
 };
 //= Engine Materials/MaterialInterface.h UObject/Object.h
-class UMaterialInterface : public UObject {};
+class UMaterialInterface : public UObject { public: void EnsureIsComplete(); };
 //= Engine Materials/MaterialInstance.h Materials/MaterialInterface.h
 class UMaterialInstance : public UMaterialInterface { public: TObjectPtr<UMaterialInterface> Parent; };
 //= Engine Materials/MaterialInstanceDynamic.h Materials/MaterialInstance.h
-class UMaterialInstanceDynamic : public UMaterialInstance { public: static UMaterialInstanceDynamic* Create(UMaterialInterface*, UObject*); void SetVectorParameterValue(FName, FLinearColor); };
+class UTexture;
+class UMaterialInstanceDynamic : public UMaterialInstance {
+public:
+    static UMaterialInstanceDynamic* Create(UMaterialInterface*, UObject*); void SetVectorParameterValue(FName, FLinearColor);
+    void SetTextureParameterValue(FName, UTexture*);
+};
 //= Engine SceneView.h
 struct FSceneViewProjectionData { FMatrix ProjectionMatrix; bool IsPerspectiveProjection() const; const FIntRect& GetConstrainedViewRect() const; };
+class FRenderTarget; struct FPostProcessSettings;
+class FSceneView { public: void OverridePostProcessSettings(const FPostProcessSettings&, float); };
+class FSceneViewFamily { public: const FRenderTarget* RenderTarget; TArray<const FSceneView*> Views; };
+//= Engine SceneViewExtension.h
+class FAutoRegister {}; class FSceneView; class FSceneViewFamily;
+class FSceneViewExtensionBase {
+public:
+    FSceneViewExtensionBase(const FAutoRegister&); virtual ~FSceneViewExtensionBase(); virtual void SetupViewFamily(FSceneViewFamily&) = 0;
+    virtual void SetupView(FSceneViewFamily&, FSceneView&) = 0; virtual void BeginRenderViewFamily(FSceneViewFamily&) = 0;
+};
+struct FSceneViewExtensions { template <class T> static TSharedRef<T> NewExtension() { return MakeShared<T>(FAutoRegister()); } };
 //= Engine UnrealClient.h
-class FViewport { public: FIntPoint GetSizeXY() const; };
+class FRenderTarget {};
+class FViewport : public FRenderTarget { public: FIntPoint GetSizeXY() const; };
 //= Engine Engine/Scene.h
 namespace EDynamicGlobalIlluminationMethod { enum Type : int { None }; }
 namespace EReflectionMethod { enum Type : int { None }; }

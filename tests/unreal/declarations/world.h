@@ -153,11 +153,8 @@ public:
     bool GetProjectionData(FViewport*, FSceneViewProjectionData&) const;
 };
 //= Engine Engine/GameViewportClient.h UObject/Object.h
-class FViewport; class SWidget; class ULocalPlayer;
-class UGameViewportClient : public UObject {
-public:
-    FViewport* Viewport; void AddViewportWidgetForPlayer(ULocalPlayer*, TSharedRef<SWidget>, int32); void RemoveViewportWidgetForPlayer(ULocalPlayer*, TSharedRef<SWidget>);
-};
+class FViewport;
+class UGameViewportClient : public UObject { public: FViewport* Viewport; };
 
 //= PhysicsCore Interface_CollisionDataProviderCore.h
 struct FTriIndices { int32 v0, v1, v2; };

@@ -1,14 +1,16 @@
-"""Makes the plugin's three materials, since an asset file can be written only by the editor."""
+"""Makes the plugin's materials, since an asset file can be written only by the editor."""
 
 from collections.abc import Callable
-from typing import cast
+from pathlib import Path
 
 import unreal
 
 _FOLDER = "/Paintover/Materials"
+_FILES = Path(__file__).parents[1] / "Materials"
 _Editing = unreal.MaterialEditingLibrary
 _Scene = unreal.SceneTextureId
 _Output = unreal.MaterialProperty
+_Inputs = dict[str, unreal.MaterialExpression]
 
 
 def make_missing() -> None:
@@ -16,11 +18,11 @@ def make_missing() -> None:
         "M_PaintoverStencil": _stencil,
         "M_PaintoverSurface": _surface,
         "M_PaintoverProxy": _proxy,
+        "M_PaintoverScreen": _screen,
     }
-    # At start-up the registry has not looked here yet, and would say that nothing exists.
-    unreal.AssetRegistryHelpers.get_asset_registry().scan_paths_synchronous(cast("unreal.Array[str]", [_FOLDER]), True)
     for name, build in recipes.items():
-        if unreal.EditorAssetLibrary.does_asset_exist(f"{_FOLDER}/{name}"):
+        # The asset registry is still scanning at start-up, so it would not know, or would make the editor wait.
+        if (_FILES / f"{name}.uasset").exists():
             continue
         tools = unreal.AssetToolsHelpers.get_asset_tools()
         material = tools.create_asset(name, _FOLDER, unreal.Material.static_class(), unreal.MaterialFactoryNew())
@@ -40,15 +42,34 @@ def _stencil(material: unreal.Material) -> None:
         "Marked": _Scene.PPI_CUSTOM_DEPTH,
         "Nearest": _Scene.PPI_SCENE_DEPTH,
     }
-    _replace_picture(material, code, inputs)
+    _replace_picture(material, code, _scene_textures(material, inputs))
 
 
 def _surface(material: unreal.Material) -> None:
     inputs = {"Metal": _Scene.PPI_METALLIC, "Rough": _Scene.PPI_ROUGHNESS}
-    _replace_picture(material, "return float3(Metal.r, Rough.r, 0);", inputs)
+    _replace_picture(material, "return float3(Metal.r, Rough.r, 0);", _scene_textures(material, inputs))
 
 
-def _replace_picture(material: unreal.Material, code: str, inputs: dict[str, unreal.SceneTextureId]) -> None:
+def _screen(material: unreal.Material) -> None:
+    kind = unreal.MaterialExpressionTextureSampleParameter2D.static_class()
+    paint = _Editing.create_material_expression(material, kind, -700)
+    paint.set_editor_property("parameter_name", "Paint")
+    paint.set_editor_property("texture", unreal.load_asset("/Engine/EngineResources/DefaultTexture"))
+    # Sampling decodes sRGB, and nothing after the tone mapper encodes it again.
+    code = "return lerp(12.92 * Paint.rgb, 1.055 * pow(abs(Paint.rgb), 1 / 2.4) - 0.055, step(0.0031308, Paint.rgb));"
+    _replace_picture(material, code, {"Paint": paint})
+
+
+def _scene_textures(material: unreal.Material, textures: dict[str, unreal.SceneTextureId]) -> _Inputs:
+    kind = unreal.MaterialExpressionSceneTexture.static_class()
+    sources = {}
+    for row, (name, texture) in enumerate(textures.items()):
+        sources[name] = _Editing.create_material_expression(material, kind, -700, 200 * row)
+        sources[name].set_editor_property("scene_texture_id", texture)
+    return sources
+
+
+def _replace_picture(material: unreal.Material, code: str, inputs: _Inputs) -> None:
     """It comes last of all, so that neither the tone mapper nor a level's own effects can alter its values."""
     material.set_editor_property("material_domain", unreal.MaterialDomain.MD_POST_PROCESS)
     material.set_editor_property("blendable_location", unreal.BlendableLocation.BL_SCENE_COLOR_AFTER_TONEMAPPING)
@@ -60,10 +81,7 @@ def _replace_picture(material: unreal.Material, code: str, inputs: dict[str, unr
     custom.set_editor_property("inputs", pins)
     custom.set_editor_property("code", code)
     custom.set_editor_property("output_type", unreal.CustomMaterialOutputType.CMOT_FLOAT3)
-    for row, (name, texture) in enumerate(inputs.items()):
-        kind = unreal.MaterialExpressionSceneTexture.static_class()
-        source = _Editing.create_material_expression(material, kind, -700, 200 * row)
-        source.set_editor_property("scene_texture_id", texture)
+    for name, source in inputs.items():
         _require(_Editing.connect_material_expressions(source, "", custom, name), name)
     _require(_Editing.connect_material_property(custom, "", _Output.MP_EMISSIVE_COLOR), "the output")
 

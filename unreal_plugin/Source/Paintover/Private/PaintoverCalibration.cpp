@@ -11,7 +11,7 @@
 
 struct FPaintoverCalibration::FState
 {
-    // Shaders are compiled when they are first drawn with. These frames look elsewhere, so that a late pass shows.
+    // These first frames look elsewhere, so that a late pass shows.
     static constexpr int32 Rehearsals = 8;
 
     paintover::Previewer Previewer{{PaintoverAddress(), PaintoverClientName(), PaintoverToken(), 0}, &PaintoverDial};

@@ -2,6 +2,7 @@
 
 #include "CoreMinimal.h"
 #include "PaintoverCore/script.h"
+#include "UObject/WeakObjectPtr.h"
 
 class AActor;
 class UDirectionalLightComponent;

@@ -12,10 +12,17 @@ inline constexpr const char* Missing =
 inline UMaterialInterface* Load(const TCHAR* Name)
 {
     const FString Path = FString::Printf(TEXT("/Paintover/Materials/%s.%s"), Name, Name);
-    return LoadObject<UMaterialInterface>(nullptr, *Path, nullptr, LOAD_NoWarn | LOAD_Quiet);
+    UMaterialInterface* Material = LoadObject<UMaterialInterface>(nullptr, *Path, nullptr, LOAD_NoWarn | LOAD_Quiet);
+    if (Material)
+    {
+        // The editor compiles shaders on demand, and until then a stencil pass would hold colours, to be read as ids.
+        Material->EnsureIsComplete();
+    }
+    return Material;
 }
 
 inline UMaterialInterface* Stencil() { return Load(TEXT("M_PaintoverStencil")); }
 inline UMaterialInterface* Surface() { return Load(TEXT("M_PaintoverSurface")); }
 inline UMaterialInterface* Proxy() { return Load(TEXT("M_PaintoverProxy")); }
+inline UMaterialInterface* Screen() { return Load(TEXT("M_PaintoverScreen")); }
 }

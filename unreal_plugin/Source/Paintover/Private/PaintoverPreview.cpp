@@ -230,9 +230,9 @@ const FSlateBrush* FPaintoverPreview::GetBlockout() const
     return State->Blockout.GetBrush();
 }
 
-bool FPaintoverPreview::IsStale() const
+UTexture2D* FPaintoverPreview::GetFreshPaint() const
 {
-    return paintover::now_s() - State->ArrivedAt > PaintoverStaleSeconds;
+    return paintover::now_s() - State->ArrivedAt > PaintoverStaleSeconds ? nullptr : State->Paint.GetTexture();
 }
 
 FIntPoint FPaintoverPreview::GetSize() const

@@ -6,9 +6,9 @@
 #include "Engine/World.h"
 #include "Internal/PaintoverPreview.h"
 #include "Internal/PaintoverRecording.h"
-#include "Internal/SPaintoverPicture.h"
 #include "Misc/App.h"
 #include "PaintoverCamera.h"
+#include "PaintoverScreen.h"
 #include "PaintoverSettings.h"
 
 void UPaintoverSubsystem::Initialize(FSubsystemCollectionBase& Collection)
@@ -42,11 +42,6 @@ void UPaintoverSubsystem::StartPainting()
 void UPaintoverSubsystem::StopPainting()
 {
     FWorldDelegates::OnWorldTickEnd.Remove(TickHandle);
-    ULocalPlayer* Player = GetGameInstance()->GetFirstGamePlayer();
-    if (Screen.IsValid() && Player && Player->ViewportClient)
-    {
-        Player->ViewportClient->RemoveViewportWidgetForPlayer(Player, Screen.ToSharedRef());
-    }
     Screen.Reset();
     Preview.Reset();
 }
@@ -80,17 +75,14 @@ void UPaintoverSubsystem::OnWorldTickEnd(UWorld* World, ELevelTick, float)
     {
         return;
     }
-    // Loading a level empties the viewport. A player's own layer lies under all that is added to the viewport.
-    ULocalPlayer* Player = GetGameInstance()->GetFirstGamePlayer();
-    if (Player && Player->ViewportClient && !(Screen.IsValid() && Screen->GetParentWidget().IsValid()))
-    {
-        constexpr int32 UnderEverything = -100000;
-        const TSharedRef<SPaintoverPicture> Picture = SNew(SPaintoverPicture, true);
-        Picture->SetPreview(Preview);
-        Player->ViewportClient->AddViewportWidgetForPlayer(Player, Picture, UnderEverything);
-        Screen = Picture;
-    }
     FPaintoverView View = PaintoverPlayerView(*World);
     View.Inputs.Append(Inputs);
     Preview->Tick(View);
+    // Painting may start while the engine is still starting up, which is too early for a view extension.
+    if (!Screen.IsValid())
+    {
+        Screen = MakeShared<FPaintoverScreen>();
+    }
+    const ULocalPlayer* Player = GetGameInstance()->GetFirstGamePlayer();
+    Screen->Show(*Preview, Player && Player->ViewportClient ? Player->ViewportClient->Viewport : nullptr);
 }

@@ -20,6 +20,9 @@ void FPaintoverTexture::Show(const paintover::Image& Image, paintover::PixelSize
         {
             return;
         }
+        // Stretched and wrapping, each edge would blend with the opposite one.
+        Texture->AddressX = TA_Clamp;
+        Texture->AddressY = TA_Clamp;
         Texture->UpdateResource();
     }
     // The render thread reads the region and the pixels later, so the clean-up function owns both.

@@ -6,13 +6,14 @@
 #include "Styling/SlateBrush.h"
 #include "UObject/StrongObjectPtr.h"
 
-/** A picture that Slate can draw. */
+/** A picture that Slate or a material can draw. */
 class FPaintoverTexture
 {
 public:
     /** An image without bytes leaves no picture. */
     void Show(const paintover::Image& Image, paintover::PixelSize Size);
     const FSlateBrush* GetBrush() const { return bShown ? &Brush : nullptr; }
+    UTexture2D* GetTexture() const { return bShown ? Texture.Get() : nullptr; }
 
     static bool SavePng(const paintover::Image& Image, paintover::PixelSize Size, const FString& Path);
 

@@ -2,6 +2,7 @@
 
 #include "CoreMinimal.h"
 #include "PaintoverCore/director.h"
+#include "UObject/WeakObjectPtr.h"
 
 class AActor;
 class UAnimationAsset;

@@ -7,7 +7,7 @@
 #include "PaintoverSubsystem.generated.h"
 
 class FPaintoverPreview;
-class SWidget;
+class FPaintoverScreen;
 class UWorld;
 
 /** Paints the first player's view, under the HUD. While there is no paint, the game shows as it is. */
@@ -43,7 +43,7 @@ private:
     void OnWorldTickEnd(UWorld* World, ELevelTick TickType, float DeltaSeconds);
 
     TSharedPtr<FPaintoverPreview> Preview;
-    TSharedPtr<SWidget> Screen;
+    TSharedPtr<FPaintoverScreen> Screen;
     FDelegateHandle TickHandle;
     FPaintoverStyle Style;
     TMap<FName, float> Inputs;

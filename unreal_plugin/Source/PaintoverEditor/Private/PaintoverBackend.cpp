@@ -36,10 +36,12 @@ void FPaintoverBackend::Start()
         Hear(TEXT("No Python with Paintover was found. Give its path under Editor Preferences > Plugins > Paintover."));
         return;
     }
-    const FString Arguments = FString::Printf(TEXT("-m paintover serve --address %s %s"),
+    // Without -u, Python holds back what it prints to a pipe.
+    const FString Arguments = FString::Printf(TEXT("-u -m paintover serve --address %s %s"),
         *GetDefault<UPaintoverSettings>()->Address.TrimStartAndEnd(), *GetDefault<UPaintoverEditorSettings>()->Arguments);
     Hear(TEXT("Starting the backend."));
     Process = MakeShared<FMonitoredProcess>(Program, Arguments.TrimStartAndEnd(), true, true);
+    Process->SetSleepInterval(0.05f);  // At zero, its thread would spin for as long as the backend runs.
     Process->OnOutput().BindLambda([this](FString Line) { Hear(Line); });
     if (!Process->Launch())
     {

@@ -3,10 +3,10 @@
 #include "Editor.h"
 #include "Framework/MultiBox/MultiBoxBuilder.h"
 #include "Internal/PaintoverPreview.h"
-#include "Internal/SPaintoverPicture.h"
 #include "Misc/Paths.h"
 #include "PaintoverBackend.h"
 #include "PaintoverEditorView.h"
+#include "SPaintoverPicture.h"
 #include "Widgets/Input/SButton.h"
 #include "Widgets/Input/SComboButton.h"
 #include "Widgets/Input/SEditableTextBox.h"
@@ -21,7 +21,7 @@ void SPaintoverPanel::Construct(const FArguments&, const TSharedRef<FPaintoverBa
     Backend = InBackend;
     EditorPreview = MakeShared<FPaintoverPreview>(true);
     Style = EditorPreview->GetStyle();
-    Picture = SNew(SPaintoverPicture, false);
+    Picture = SNew(SPaintoverPicture);
     ChildSlot
     [
         SNew(SVerticalBox)

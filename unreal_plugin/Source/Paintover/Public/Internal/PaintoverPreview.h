@@ -4,9 +4,10 @@
 #include "Internal/PaintoverView.h"
 #include "PaintoverTypes.h"
 
+class UTexture2D;
 struct FSlateBrush;
 
-/** Captures a view, has it painted, and holds the pictures for Slate. All of it is for the game thread. */
+/** Captures a view, has it painted, and holds the pictures. All of it is for the game thread. */
 class PAINTOVER_API FPaintoverPreview
 {
 public:
@@ -33,8 +34,8 @@ public:
     const FSlateBrush* GetPaint() const;
     const FSlateBrush* GetBlockout() const;
     FIntPoint GetSize() const;
-    /** True once pictures have stopped coming. */
-    bool IsStale() const;
+    /** Null also once pictures have stopped coming. */
+    UTexture2D* GetFreshPaint() const;
     /** Ends the latency measurement of the newest picture. */
     void NoteDrawn();
 

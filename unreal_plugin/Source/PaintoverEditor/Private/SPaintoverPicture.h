@@ -7,14 +7,13 @@
 class FPaintoverPreview;
 
 /** A preview's picture, as large as fits. */
-class PAINTOVER_API SPaintoverPicture : public SLeafWidget
+class SPaintoverPicture : public SLeafWidget
 {
 public:
     SLATE_BEGIN_ARGS(SPaintoverPicture) {}
     SLATE_END_ARGS()
 
-    /** Over a game it draws only paint, so that the game shows while there is none. */
-    void Construct(const FArguments& InArgs, bool bInOverGame);
+    void Construct(const FArguments& InArgs);
 
     void SetPreview(const TSharedPtr<FPaintoverPreview>& InPreview) { Preview = InPreview; }
     /** The share of the width, from the left, that shows the blockout. */
@@ -28,5 +27,4 @@ public:
 private:
     TWeakPtr<FPaintoverPreview> Preview;
     float Wipe = 0.0f;
-    bool bOverGame = false;
 };

@@ -1,12 +1,11 @@
-#include "Internal/SPaintoverPicture.h"
+#include "SPaintoverPicture.h"
 
 #include "Internal/PaintoverPreview.h"
 #include "Layout/Clipping.h"
 #include "Rendering/DrawElements.h"
 
-void SPaintoverPicture::Construct(const FArguments&, bool bInOverGame)
+void SPaintoverPicture::Construct(const FArguments&)
 {
-    bOverGame = bInOverGame;
     SetVisibility(EVisibility::HitTestInvisible);
     ForceVolatile(true);
 }
@@ -15,15 +14,13 @@ int32 SPaintoverPicture::OnPaint(const FPaintArgs&, const FGeometry& AllottedGeo
     FSlateWindowElementList& OutDrawElements, int32 LayerId, const FWidgetStyle&, bool) const
 {
     const TSharedPtr<FPaintoverPreview> Shown = Preview.Pin();
-    if (!Shown.IsValid() || Shown->GetSize().X == 0 || (bOverGame && Shown->IsStale()))
+    if (!Shown.IsValid() || Shown->GetSize().X == 0)
     {
         return LayerId;
     }
     const FVector2f Room = AllottedGeometry.GetLocalSize();
     const FVector2f Pixels(static_cast<float>(Shown->GetSize().X), static_cast<float>(Shown->GetSize().Y));
-    const FVector2f Fit = Pixels * FMath::Min(Room.X / Pixels.X, Room.Y / Pixels.Y);
-    // A capture's sides are rounded, which must not leave a line of the game showing along an edge.
-    const FVector2f Size = Fit.X > 0.99f * Room.X && Fit.Y > 0.99f * Room.Y ? Room : Fit;
+    const FVector2f Size = Pixels * FMath::Min(Room.X / Pixels.X, Room.Y / Pixels.Y);
     const FSlateLayoutTransform Corner((Room - Size) * 0.5f);
     const auto Draw = [&](const FSlateBrush* Brush, float Share, int32 Layer)
     {
@@ -36,7 +33,11 @@ int32 SPaintoverPicture::OnPaint(const FPaintArgs&, const FGeometry& AllottedGeo
         }
     };
     Draw(Shown->GetPaint(), 1.0f, LayerId);
-    Draw(bOverGame ? nullptr : Shown->GetBlockout(), Shown->GetPaint() ? Wipe : 1.0f, LayerId + 1);
-    Shown->NoteDrawn();
+    Draw(Shown->GetBlockout(), Shown->GetPaint() ? Wipe : 1.0f, LayerId + 1);
+    // A game's latency ends at its own screen.
+    if (Shown != FPaintoverPreview::InPlay().Pin())
+    {
+        Shown->NoteDrawn();
+    }
     return LayerId + 1;
 }
