@@ -1,5 +1,7 @@
 """`python -m paintover.benchmarks`. docs/live.md has the methods and the current figures."""
 
+from collections import Counter
+from itertools import product
 from pathlib import Path
 from typing import Annotated
 
@@ -8,12 +10,17 @@ import numpy as np
 import typer
 
 from paintover.allocator import reuse_large_blocks
-from paintover.benchmarks import returning, timing, turning
+from paintover.benchmarks import entities, returning, timing, turning
 from paintover.benchmarks.painters import Faulty
 from paintover.benchmarks.scenes import Scene
+from paintover.clips.clip import Clip, find_clips
+from paintover.clips.manifest import BLOCKOUT
+from paintover.detection.choice import load_detector
 from paintover.frame import Array
 from paintover.presenting.options import LiveOptions
 from paintover.renderers.nano.renderer import NanoRenderer
+from paintover.scoring import figures
+from paintover.scoring.score import follow
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None,
                   help="Measure live mode. The first run of each command also draws its sandbox frames.")  # fmt: skip
@@ -71,6 +78,37 @@ def memory(folder: Folder = _FOLDER, paint_delay: Delay = _DELAY_S, seed: int = 
         print(f"memory {name:4}", "   ".join(f"{moment} {value:.1f} dB" for moment, value in found.items()))
         rows.append(pictures)
     _write(folder / "return.png", rows)
+
+
+@app.command(name="entities")
+def score_entities(clips: Path, folder: Folder = _FOLDER, paint_delay: Delay = _DELAY_S) -> None:
+    """Play recorded clips live, with the guard on and off, and score the videos. Half of them drop entities."""
+    nano, detector_for = NanoRenderer(), load_detector("sandbox")
+    opened = [Clip(path) for path in find_clips(clips)]
+    truths = [follow(c, c.target or c.folder / BLOCKOUT, detector_for(c.manifest.subjects)) for c in opened]
+    dressed_at: dict[Clip, dict[str, int]] = {}
+    for painter, guard in product((nano, Faulty(nano, drop_share=0.3)), (True, False)):
+        name = f"{'nano' if painter is nano else 'dropping'}-guard-{'on' if guard else 'off'}"
+        counts, playbacks, tallies = Counter[tuple[str, bool, bool]](), [], []
+        for clip, truth in zip(opened, truths, strict=True):
+            video = folder / name / f"{clip.folder.name}.mp4"
+            playbacks.append(entities.play(clip, painter, LiveOptions(paint_delay, guard=guard), video))
+            dressed_at[clip] = playbacks[-1].dressed_at if guard else dressed_at[clip]
+            ledger = follow(clip, video, detector_for(clip.manifest.subjects))
+            counts += entities.judged(ledger, truth, dressed_at[clip])
+            tallies.append(figures.tally(ledger))
+        print(name, "\n ", {k: v for k, v in figures.summary(figures.pooled(tallies)).items() if k != "intervals"})
+        for dressed, what in product((True, False), ("on time", "count changes")):
+            right, wrong = counts[what, dressed, True], counts[what, dressed, False]
+            print(f"  {what}, {'once the group has paint' if dressed else 'before that'}: {right} of {right + wrong}")
+        if guard:
+            holds, proxies = [s for p in playbacks for s in p.holds_s], sum((p.proxies for p in playbacks), Counter())
+            print("  a pose is held for p50 {:.2f} s, p95 {:.2f} s".format(*np.percentile(holds or [0], (50, 95))))
+            print(f"  shown as a proxy once the group has paint: {proxies[True]} of {proxies.total()} sightings")
+            print(
+                f"  restored {sum(p.restored for p in playbacks)} of {getattr(painter, 'dropped', 0)} dropped",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """`paintover serve`."""
 
+import gc
 import os
 import signal
 import sys
@@ -41,6 +42,7 @@ def run_server(address: str, renderer_name: str, library: Library, live: LiveOpt
     live = replace(live, composer=ready_composer())
     # The thread that answers frames gives up the interpreter often, and must not wait 5 ms each time to get it back.
     sys.setswitchinterval(2e-4)
+    gc.freeze()  # A full collection would otherwise walk all of torch, and stall several frames.
     server = Server(renderer, address, library=library, token=token, live=live)
     signal.signal(signal.SIGTERM, lambda *_: server.stop())
     with suppress(KeyboardInterrupt):

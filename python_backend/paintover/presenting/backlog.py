@@ -2,23 +2,27 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 import cv2
 import numpy as np
 
 from paintover.frame import Array, Camera, Frame
 from paintover.history.sheets import same_camera
+from paintover.presenting import foresight
 from paintover.presenting.canvas import Tick
 from paintover.presenting.presenter import Shown
 from paintover.renderers.interface import Spec
 
 MOST_GLANCES = 4
+_MOST_LEAD_S = 3.0
 _BARE_BELOW, _GLANCE_FIELDS = 0.85, 0.7
 
 
 class Backlog:
     """The newest frames. A renderer that can paint frames one by one is also given a few glances: views that were
-    mostly unpainted when the camera swept past them, which would otherwise be just as bare the next time.
+    mostly unpainted when the camera swept past them, which would otherwise be just as bare the next time. And if
+    the camera is walking forwards, it is given the view ahead.
     """
 
     def __init__(self, spec: Spec) -> None:
@@ -27,9 +31,12 @@ class Backlog:
         self._newest: list[Shown] = []
         self._glances: list[Tick] = []
         self._taken: list[Tick] = []
+        self._last: Tick | None = None
+        self._velocity = np.zeros(3)
         self.passed_over = 0
 
     def offer(self, shown: Shown) -> None:
+        self._note_travel(shown.tick)
         waiting = len(self._newest) + len(self._glances)
         if self._newest and self._newest[-1].tick.shot != shown.tick.shot:
             self._newest, self._glances = [], []
@@ -40,8 +47,21 @@ class Backlog:
 
     def take(self) -> list[Tick]:
         ticks = [*self._glances, *(shown.tick for shown in self._newest)]
-        self._taken, self._glances, self._newest = ticks, [], []
-        return ticks
+        before, self._taken, self._glances, self._newest = self._taken, ticks, [], []
+        if not (self._glance_room and ticks and before):
+            return ticks
+        # This paint will come up after as long as the last chunk took, and stay for as long again.
+        lead_s = min(1.5 * (ticks[-1].clock_s - before[-1].clock_s), _MOST_LEAD_S)
+        travel_m = foresight.worthwhile(ticks[-1].frame, self._velocity * lead_s)
+        return ticks if travel_m is None else [*ticks, replace(ticks[-1], travel_m=travel_m)]
+
+    def _note_travel(self, tick: Tick) -> None:
+        last, self._last = self._last or tick, tick
+        if last.shot != tick.shot or not (last.frame.camera and tick.frame.camera):
+            self._velocity = np.zeros(3)
+        elif (elapsed_s := tick.clock_s - last.clock_s) > 0:
+            step = (tick.frame.camera.world_from_camera - last.frame.camera.world_from_camera)[:3, 3]
+            self._velocity += min(1.0, elapsed_s / 0.15) * (step / elapsed_s - self._velocity)
 
     def _is_glance(self, shown: Shown) -> bool:
         frame = shown.tick.frame

@@ -10,7 +10,10 @@ _pool = ThreadPoolExecutor(max(1, _HELPERS), "paintover-presenter")
 
 
 def in_bands(work: Callable[[int, int], object], height: int, width: int) -> None:
-    """Call `work(first row, last row)` over all rows. The caller works too, so a helper that is late is not missed."""
+    """Call `work(first row, last row)` over all rows. The caller works too, so a helper that is late is not missed.
+
+    `width` is a row's cost, in pixels composed.
+    """
     count = max(1, min(8, height * width // _BAND_PIXELS))
     bands = iter([(height * i // count, height * (i + 1) // count) for i in range(count)])
 

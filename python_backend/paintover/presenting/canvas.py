@@ -11,11 +11,15 @@ from paintover.presenting.wardrobe import Wardrobe
 
 @dataclass(frozen=True, eq=False)
 class Tick:
-    """A frame as it arrived. `clock_s` follows the frames' time but never runs back, and `shot` rises at each cut."""
+    """A frame as it arrived. `clock_s` follows the frames' time but never runs back, and `shot` rises at each cut.
+
+    With `travel_m`, it stands for the view from that much further on.
+    """
 
     frame: Frame
     clock_s: float
     shot: int
+    travel_m: Array | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,6 +15,7 @@ from paintover.history.saved import Label
 from paintover.presenting import guard
 from paintover.presenting.backlog import unchanged
 from paintover.presenting.canvas import Canvas, Tick
+from paintover.presenting.foresight import foreseen
 from paintover.presenting.options import LiveOptions
 from paintover.presenting.view import has_geometry, view_of
 from paintover.presenting.world import World, black_paint
@@ -50,6 +51,7 @@ class Easel:
         self._label: Label | None = None
         self._revision = self._edition = self._rerolls = 0
         self._current: Frame | None = None
+        self._scout: Stream | None = None
         self._reroll_due = False
 
     @property
@@ -58,7 +60,7 @@ class Easel:
 
     def restyled(self, revision: int) -> None:
         """The stream has a new style. The old paint stays up until there is some in the new."""
-        self._revision, self._label, self._current = revision, None, None
+        self._revision, self._label, self._current, self._scout = revision, None, None, None
 
     def needs_paint(self, ticks: Sequence[Tick]) -> bool:
         """False if the newest paint already is these frames', in which case it is dated anew."""
@@ -70,6 +72,18 @@ class Easel:
 
     def paint(self, ticks: Sequence[Tick], wanted: Callable[[], bool] = lambda: True) -> Iterator[Tick]:
         """Paint a chunk, and yield each frame once its paint is up. It stops as soon as that is no longer `wanted`."""
+        yield from self._paint_seen([tick for tick in ticks if tick.travel_m is None], wanted)
+        if ticks[-1].travel_m is not None and wanted():
+            # On a stream of its own, so that the renderer's notion of time and of entities is not disturbed.
+            self._scout = self._scout or Stream(self._renderer, self._stream.style, self._seed)
+            world, frame = self._enter(ticks[-1].frame.level), foreseen(ticks[-1].frame, ticks[-1].travel_m)
+            recalled, context = world.recall(view_of(frame)), Recalled()
+            context.views = [keyframe] if (keyframe := recalled.keyframe()) else []
+            world.foresee(recalled, next(self._scout.paint([frame], context)).color)
+            self._put_up(world)
+            yield ticks[-1]
+
+    def _paint_seen(self, ticks: Sequence[Tick], wanted: Callable[[], bool]) -> Iterator[Tick]:
         frames, world = [tick.frame for tick in ticks], self._enter(ticks[-1].frame.level)
         stream, rerolled, whole = self._stream, self._reroll_due, self._stream.spec.whole_chunks
         if not all(map(has_geometry, frames)):
@@ -127,7 +141,6 @@ class Easel:
             self._reroll_due = request.action == "reroll"
             self._rerolls += self._reroll_due
             world.clear(surfaces if request.region or self._reroll_due else None)
-            self.canvas = replace(self.canvas, picture=None)
 
     def _save(self, world: World) -> None:
         assert self._label is not None
@@ -180,7 +193,8 @@ class Easel:
         carried = (old.level, old.revision) == (label.level, self._revision)
         self.canvas = Canvas(
             label.style, self._revision, label.level, self._edition, tick or (old.painted if carried else None),
-            painted.color if painted else None, [*world.recent, *world.memory.sheets], world.memory.pins, world.fill,
+            painted.color if painted else old.picture if old.edition == self._edition else None,
+ [*world.foreseen, *world.recent, *world.memory.sheets], world.memory.pins, world.fill,
             world.wardrobe,
         )  # fmt: skip
         if tick:
@@ -189,7 +203,7 @@ class Easel:
     def _make_room(self) -> None:
         """Other levels and styles keep their paint for as long as the one in use does not need the room."""
         for label, world in list(self._worlds.items())[:-1]:
-            world.recent = []
+            world.recent = world.foreseen = []
             if self.memory_bytes > self._options.memory_bytes or len(self._worlds) > MOST_WORLDS:
                 del self._worlds[label]
                 if any(pin.name not in world.synced for pin in world.memory.pins):

@@ -54,7 +54,7 @@ class Presenter:
         if has_geometry(frame) and canvas.fill and canvas.level == frame.level:
             if cut or canvas.edition != self._edition:
                 # There is no picture to keep faith with, unless this is the very first paint, which fades in.
-                self._stack.forget(canvas.sheets if self._fills else ())
+                self._stack.forget(canvas.sheets if self._fills or len(canvas.sheets) > 2 else ())
                 self._edition, self._fills = canvas.edition, [canvas.fill]
             return self._reproject(tick, canvas, max(elapsed_s / FADE_S, 1 / _MOST_FADE_FRAMES))
         if canvas.picture is not None and canvas.painted and canvas.painted.shot == tick.shot:
@@ -63,7 +63,7 @@ class Presenter:
 
     def _reproject(self, tick: Tick, canvas: Canvas, step: float) -> Shown:
         assert canvas.fill is not None
-        view = view_of(tick.frame, lift_entities=self._options.guard)
+        view = view_of(tick.frame, lift_entities=self._options.guard, urgent=True)
         layers = [*pins_in(view.scenery, canvas.pins), *self._stack.arrange(view.scenery, canvas.sheets, step)]
         composed = self._options.composer(Pass(view.scenery, layers, self._faded(canvas.fill, step), urgent=True))
         color = cv2.cvtColor(composed, cv2.COLOR_RGBA2RGB)

@@ -81,8 +81,8 @@ class Pass:
         tiles = self.tiles() if shader == vector_machine.COMPOSE else _NOTHING
         arrays = self.view.depths, self.view.words, self.given, self.numbers, addresses, table, tiles, out
         work = partial(vector_machine.run, shader, arrays, step)
-        if shader == vector_machine.COMPOSE and self.urgent:
-            in_bands(work, height, width)
+        if self.urgent:
+            in_bands(work, height, width * step)
         else:
             work(0, height)
         return out[..., :width]

@@ -56,6 +56,8 @@ def cut_out(view: View, paint: Array, matte: Array | None) -> Cutting:
     covered = np.zeros(view.ids.shape, bool) if matte is None else matte > 8
     eyes, scales = boxes.sightlines()
     windows = boxes.windows(boxes.halves * _REACH)
+    cast = Boxes(view.frame.entities, view.scenery)
+    everyone = cast.windows(cast.halves), cast.poses[:, :3, 3], np.array([e.id for e in view.frame.entities])
     for entity, span, window, eye, scale in zip(view.entities, view.spans, windows, eyes, scales, strict=True):
         reach = int(min(0.5 * entity.size_m[0] * scale, 0.5 * max(span[2:4] - span[:2]))) + 3
         left, top = np.maximum(np.minimum(np.maximum(window[:2], span[:2] - reach), span[:2]) - 3, 0)
@@ -68,11 +70,19 @@ def cut_out(view: View, paint: Array, matte: Array | None) -> Cutting:
         elif span[4] >= _FEWEST_PIXELS and crop.alpha.max() > 0.5:
             matrix = view.scenery.homogeneous @ entity.world_from_entity
             matrix[:2] -= np.outer((left, top), matrix[3])
-            sprites.append(
-                Sprite(entity, view.frame.index, crop.texels(), crop.depth_m, matrix, eye, scale, crop.whole)
-            )
+            whole = crop.whole * (1 - 0.6 * _crowding(entity, span, everyone))
+            sprites.append(Sprite(entity, view.frame.index, crop.texels(), crop.depth_m, matrix, eye, scale, whole))
     # A painter draws its outline just outside its matte.
     return Cutting(sprites, _grown(covered, 2), dropped)
+
+
+def _crowding(entity: Entity, span: Array, everyone: tuple[Array, Array, Array]) -> float:
+    """How much of the entity lies over a neighbour, whose figure shows through its proxy and is cut out with it."""
+    windows, positions, ids = everyone
+    near = np.abs(positions - entity.world_from_entity[:3, 3]).max(axis=1) < 8 * max(entity.size_m)
+    others = windows[near & (ids != entity.id)]
+    shared = (np.minimum(others[:, 2:], span[2:4]) - np.maximum(others[:, :2], span[:2])).clip(0).prod(axis=1)
+    return min(1.0, 2 * float(shared.max(initial=0) / (span[2:4] - span[:2]).prod()))
 
 
 def _grown(mask: Array, by: int) -> Array:

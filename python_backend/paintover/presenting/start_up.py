@@ -11,6 +11,7 @@ import torch
 from paintover.errors import PaintoverError
 from paintover.frame import Array, Camera, Entity, Frame
 from paintover.presenting.canvas import Canvas
+from paintover.presenting.foresight import foreseen
 from paintover.presenting.options import LiveOptions
 from paintover.presenting.presenter import Presenter
 from paintover.presenting.scenery import Composer, Pass, compose
@@ -50,6 +51,7 @@ def _rehearse(size: tuple[int, int]) -> Pass:
     for painted in (_sample(size, -0.6), _sample(size, 0.4)):
         paint = (painted.color * np.array((1.3, 1.0, 0.6)) + np.arange(size[0])[:, None] % 32).astype(np.uint8)
         world.absorb(world.recall(view_of(painted)), Painted(paint, np.asarray(painted.instances, np.uint8) * 255))
+    foreseen(frame, np.array((0, 0, 1.0)))
     canvas = Canvas(sheets=world.recent, fill=world.fill, wardrobe=world.wardrobe)
     Presenter(LiveOptions()).present(replace(frame, instances=None), canvas)
     return Pass(view_of(frame).scenery, list(zip(world.recent, (1.0, 0.5), strict=True)), world.fill, urgent=True)

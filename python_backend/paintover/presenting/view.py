@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from paintover.frame import Array, Class, Entity, Frame
 from paintover.history.sheets import CLASS_BITS, DETAIL_SHIFT, FULL_DETAIL, MARKS, SKY_M, Sheet
 from paintover.kernels import f32, inline, kernel
+from paintover.presenting.bands import in_bands
 from paintover.presenting.boxes import Boxes
 
 _SKY_BITS, _SKY_CLASS = int(np.float32(SKY_M).view(np.int32)), int(Class.SKY)
@@ -38,12 +40,13 @@ def _plain(image: Array, dtype: type) -> Array:
     return np.require(image, dtype, ("C", "W"))
 
 
-def view_of(frame: Frame, *, lift_entities: bool = True) -> View:
+def view_of(frame: Frame, *, lift_entities: bool = True, urgent: bool = False) -> View:
     assert frame.depth_m is not None and frame.camera is not None
     depth, color = _plain(frame.depth_m, np.float32), _plain(frame.color, np.uint8)
     classes = np.zeros(depth.shape, np.uint8) if frame.classes is None else _plain(frame.classes, np.uint8)
     scenery = Sheet.blank(frame.camera, frame.size, frame.index)
-    _pack(color.reshape(len(color), -1), depth.view(np.int32), classes, scenery.depths, scenery.words)
+    planes = color.reshape(len(color), -1), depth.view(np.int32), classes, scenery.depths, scenery.words
+    in_bands(partial(_pack, *planes), len(depth), depth.shape[1] // 4 if urgent else 0)
     entities = sorted(frame.entities, key=lambda entity: entity.id) if lift_entities else []
     spans, known = np.zeros((len(entities), 5), np.int64), np.array([e.id for e in entities], np.uint32)
 
@@ -64,8 +67,8 @@ def view_of(frame: Frame, *, lift_entities: bool = True) -> View:
 
 
 @kernel
-def _pack(color: Array, depth: Array, classes: Array, depths: Array, words: Array) -> None:
-    for y in range(depth.shape[0]):
+def _pack(color: Array, depth: Array, classes: Array, depths: Array, words: Array, top: int, bottom: int) -> None:
+    for y in range(top, bottom):
         rgb, bits, labels, out_depths, out_words = color[y], depth[y], classes[y], depths[y + 1, 1:], words[y + 1, 1:]
         for x in range(len(bits)):
             sky = bits[x] >= _SKY_BITS or labels[x] == _SKY_CLASS

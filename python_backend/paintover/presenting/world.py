@@ -55,6 +55,7 @@ class World:
     def __init__(self, options: LiveOptions) -> None:
         self.memory, self._guarded = Memory(options.memory_bytes), options.guard
         self.recent: list[Sheet] = []
+        self.foreseen: list[Sheet] = []
         self.palette, self.wardrobe = Palette(), Wardrobe()
         self.fill: Fill | None = None
         self.synced: set[str] = set()
@@ -103,8 +104,21 @@ class World:
             or not self.memory.sheets
         ):
             self.memory.add(settled.lasting)
+        self.foreseen = [] if resting else self.foreseen
         self.recent = [settled.shown, *(old for old in self.recent if not old.same_view(scenery))][:RECENT]
         return cutting.dropped
+
+    def foresee(self, recalled: Recollection, paint: Array) -> None:
+        """Take in the paint of a guessed view. It is shown for a while, and never remembered."""
+        view, nothing = recalled.view, np.zeros(paint.shape[:2], bool)
+        assert view.frame.passthrough is not None
+        unknown = view.frame.passthrough > 0
+        if guard.is_black(paint, view.color, recalled.known):
+            raise black_paint()
+        paint = guard.without_drift(paint, recalled.known, ~unknown, nothing)
+        parts = settling.Parts(nothing, nothing, unknown)
+        sheet = settling.settle(view.scenery, paint, parts, recalled.known, recalled.pinned, None).shown
+        self.foreseen = [sheet, *self.foreseen][:RECENT]
 
     def _parts(self, view: View, painted: Painted, cutting: Cutting, void: Array, labels: Array) -> settling.Parts:
         if not self._guarded:
@@ -138,6 +152,7 @@ class World:
 
     def clear(self, region: Sheet | None) -> None:
         """Forget all but the pinned paint."""
+        self.foreseen = []
         self.recent = [] if region is None else erased(self.recent, region)
         self.memory.sheets = [] if region is None else erased(self.memory.sheets, region)
         if region is None:

@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from weakref import proxy
 
 from paintover.errors import PaintoverError
 from paintover.frame import Frame
@@ -131,14 +132,15 @@ class Painter:
         wish, spec = session.hello.style, self._renderer.spec
         style = self._library.get(wish.name).adjusted(wish.strength, wish.prompt)
         session.stream, session.style = Stream(self._renderer, style, session.hello.seed), style.name
+        # Through proxies, so that a session's paint is freed when it ends and not at some later collection.
         if session.live:
             _give_way()
-            hello, tell = session.hello, partial(self._tell, session)
+            hello, tell = session.hello, partial(self._tell, proxy(session))
             session.easel = Easel(
                 self._renderer, session.stream, hello.seed, session.options, tell, reopen=hello.memory is not False
             )
         elif session.hello.memory:
-            session.stream.recall = partial(self._saved_views, session)
+            session.stream.recall = partial(self._saved_views, proxy(session))
         if session.hello.memory and session.options.shelf is None:
             self._tell(session, "This backend has no saved memory to start from. Start it with --memory FOLDER.")
         return m.Welcome(
