@@ -1,7 +1,7 @@
 """`python -m paintover.benchmarks`. docs/live.md has the methods and the current figures."""
 
 from collections import Counter
-from itertools import product
+from itertools import islice, product
 from pathlib import Path
 from typing import Annotated
 
@@ -10,12 +10,14 @@ import numpy as np
 import typer
 
 from paintover.allocator import reuse_large_blocks
-from paintover.benchmarks import entities, returning, timing, turning
+from paintover.benchmarks import entities, returning, strips, timing, turning
 from paintover.benchmarks.painters import Faulty
+from paintover.benchmarks.replay import Replay
 from paintover.benchmarks.scenes import Scene
 from paintover.clips.clip import Clip, find_clips
 from paintover.clips.manifest import BLOCKOUT
 from paintover.detection.choice import load_detector
+from paintover.errors import PaintoverError
 from paintover.frame import Array
 from paintover.presenting.options import LiveOptions
 from paintover.renderers.nano.renderer import NanoRenderer
@@ -36,6 +38,7 @@ def _walk(folder: Path, size: tuple[int, int] = (512, 288)) -> Scene:
 
 
 def _write(path: Path, rows: list[list[Array]]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(cv2.imencode(".png", np.vstack([np.hstack(row) for row in rows])[..., ::-1])[1].tobytes())
     print(f"Wrote {path}")
 
@@ -111,6 +114,23 @@ def score_entities(clips: Path, folder: Folder = _FOLDER, paint_delay: Delay = _
             )
 
 
+@app.command()
+def strip(clip: Path, folder: Folder = _FOLDER, paint_delay: Delay = _DELAY_S) -> None:
+    """Pictures to look at: a clip's spawn and death, from a frame before to half a second after, and a fast turn."""
+    renderer, options, opened = NanoRenderer(), LiveOptions(paint_delay), Clip(clip)
+    shown = [s.color for s, _ in Replay(renderer, options).play(opened.frames())]
+    first = sum(color is None for color in shown)
+    pictures = [color for color in shown if color is not None]
+    if rows := strips.around_changes(opened, pictures[:1] * first + pictures, first + 6):
+        _write(folder / f"changes-{clip.name}.png", rows)
+    turn = Replay(renderer, options).play(islice(_walk(folder).endless(), 0, 378, 3))
+    last = [s.color for s, _ in turn if s.color is not None][-12:]
+    _write(folder / "turn.png", [last[i : i + 3] for i in range(0, len(last), 3)])
+
+
 if __name__ == "__main__":
     reuse_large_blocks()
-    app()
+    try:
+        app()
+    except PaintoverError as error:
+        raise SystemExit(str(error)) from None
