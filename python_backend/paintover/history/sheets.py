@@ -18,6 +18,7 @@ SKY_M = float(1 << 20)
 # Loose paint lies where an entity or its shadow was: it may be shown for now, but is never remembered.
 # Fringe lies just behind a silhouette and holds some of its colour, so it is used only behind one.
 CLASS_BITS, DETAIL_SHIFT, FULL_DETAIL, FRINGE, LOOSE, MARKS = 15, 4, 7, 128, 256, 511
+_GENTLE_STEP = 1 << 19  # About 5% of a depth, in its bits.
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,6 +96,9 @@ class Sheet:
         for plane in (self.depths, self.words):
             plane[:, 0], plane[:, width + 1 :] = plane[:, 1], plane[:, width : width + 1]
             plane[0], plane[-1] = plane[1], plane[-2]
+        # Below the last row a floor goes on sloping, or that row would be taken for a wall.
+        step = (self.depths[-2] & ~MARKS) - (self.depths[-3] & ~MARKS)
+        self.depths[-1] += step * (np.abs(step) < _GENTLE_STEP)
 
     def without(self, erased: Array) -> "Sheet":
         """A new sheet, with no trace of the pixels marked."""
