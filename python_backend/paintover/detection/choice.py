@@ -15,13 +15,14 @@ DetectorFor = Callable[[Sequence[Subject]], Detector]
 
 def load_detector(name: str) -> DetectorFor:
     """A function that gives the detector, ready to look for a clip's subjects."""
+    detector: Detector
     if name == "sandbox" or name.endswith(".safetensors"):
-        own = OwnDetector() if name == "sandbox" else OwnDetector(Path(name))
-        return lambda _subjects: own
-    pretrained = Pretrained(_ALIASES.get(name, name), ())
+        detector = OwnDetector() if name == "sandbox" else OwnDetector(Path(name))
+    else:
+        detector = Pretrained(_ALIASES.get(name, name))
 
     def ready(subjects: Sequence[Subject]) -> Detector:
-        pretrained.look_for(subjects)
-        return pretrained
+        detector.look_for(subjects)
+        return detector
 
     return ready

@@ -1,11 +1,13 @@
 """What every detector does."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 import cv2
 import numpy as np
 
+from paintover.clips.manifest import Subject
 from paintover.frame import Array
 
 
@@ -19,10 +21,13 @@ class Detection:
 
 
 class Detector(Protocol):
-    """It is given pixels and nothing else. A detection scoring under `sure` may continue a track but not prove one."""
+    """A detection scoring under `sure` may continue a track but not prove one."""
 
     name: str
     sure: float
+
+    def look_for(self, subjects: Sequence[Subject]) -> None:
+        """Be told which groups a clip has, though nothing of where or when."""
 
     def detect(self, picture: Array) -> list[Detection]: ...
 

@@ -1,6 +1,7 @@
 """Runs and stores the project's own detector."""
 
 import math
+from collections.abc import Sequence
 from pathlib import Path
 
 import cv2
@@ -9,6 +10,7 @@ import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 
+from paintover.clips.manifest import Subject
 from paintover.detection import network
 from paintover.detection.interface import Detection, distinct
 from paintover.detection.network import Spotter
@@ -19,9 +21,11 @@ from paintover.frame import PROXY_COLORS, Array
 SHIPPED = ASSETS / "detector.safetensors"
 WORKING_PIXELS = 672 * 384
 _VERSION_KEY, _VERSION = "paintover_detector_version", "1"
-_FAINTEST, _MOST, _OVERLAP = 0.2, 4000, 0.4
+_FAINTEST, _MOST, _OVERLAP = 0.3, 4000, 0.5
 # A picture is searched at sizes that halve. In each, these are the boxes that no other size sees better.
 _SHORTEST_PX, _LONGEST_PX = 40, 120
+# The log of the odds by which a colour that the clip lacks must beat those that it has. Tiny figures show few pixels.
+_STRANGER_ODDS = 2.5
 
 
 def save_spotter(model: Spotter, path: Path) -> None:
@@ -50,12 +54,16 @@ def working_scale(picture: Array) -> float:
 
 
 class OwnDetector:
-    sure = 0.45
+    sure = 0.55
 
     def __init__(self, path: Path = SHIPPED) -> None:
         self.name = "sandbox" if path == SHIPPED else path.name
+        self.look_for(())
         self._device = "cuda" if torch.cuda.is_available() else "cpu"
         self._model = load_spotter(path).to(self._device).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+    def look_for(self, subjects: Sequence[Subject]) -> None:
+        self._doubts = np.array([_STRANGER_ODDS * all(s.color != name for s in subjects) for name in PROXY_COLORS])
 
     def detect(self, picture: Array) -> list[Detection]:
         working = working_scale(picture)
@@ -85,7 +93,7 @@ class OwnDetector:
             1, keepdims=True
         )
         boxes = (np.c_[centres - sizes / 2, centres + sizes / 2] / scale).clip(0, limits).tolist()
-        colors = [list(PROXY_COLORS)[n] for n in cells[:, network.COLOR].argmax(axis=1)]
+        colors = [list(PROXY_COLORS)[n] for n in (cells[:, network.COLOR] - self._doubts).argmax(axis=1)]
         return [Detection(tuple(b), s, c) for b, s, c in zip(boxes, heat[rows, columns].tolist(), colors, strict=True)]
 
 

@@ -34,9 +34,9 @@ def _timm_resnet_keys() -> dict[str, str]:
 
 
 class Pretrained:
-    """Loads by hub name or from a folder. `subjects` say what to look for, and nothing of where or when."""
+    """Loads by hub name or from a folder."""
 
-    def __init__(self, name: str, subjects: Sequence[Subject]) -> None:
+    def __init__(self, name: str) -> None:
         self.name, self._device = name, "cuda" if torch.cuda.is_available() else "cpu"
         try:
             import transformers
@@ -57,7 +57,7 @@ class Pretrained:
                 "Check the name and the network, or give a folder that holds the model."
             ) from None
         self.sure = {"detr": 0.7, "owlv2": 0.2, "sam3": 0.5}[self._family]
-        self.look_for(subjects)
+        self.look_for(())
 
     def _load(self, transformers: Any, config: Any) -> None:
         options: dict[str, Any] = {}

@@ -1,4 +1,4 @@
-"""Scores a video against a clip's records. The detector is given the video's pixels and nothing else."""
+"""Scores a video against a clip's records. The detector is given the video's pixels and the list of groups."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
