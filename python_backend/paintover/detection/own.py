@@ -23,7 +23,7 @@ WORKING_PIXELS = 672 * 384
 _VERSION_KEY, _VERSION = "paintover_detector_version", "1"
 _FAINTEST, _MOST, _OVERLAP = 0.3, 4000, 0.5
 # A picture is searched at sizes that halve. In each, these are the boxes that no other size sees better.
-_SHORTEST_PX, _LONGEST_PX = 40, 120
+_SHORTEST_PX, _LONGEST_PX = 32, 80
 # The log of the odds by which a colour that the clip lacks must beat those that it has. Tiny figures show few pixels.
 _STRANGER_ODDS = 2.5
 
@@ -68,12 +68,13 @@ class OwnDetector:
     def detect(self, picture: Array) -> list[Detection]:
         working = working_scale(picture)
         scales = [1.0, 0.5] if working > 0.75 else [min(1.0, 2 * working), working, working / 2]
-        found = []
-        for scale in scales:
+        found: list[Detection] = []
+        for scale in reversed(scales):
             shortest = 0 if scale == scales[0] else _SHORTEST_PX
             longest = math.inf if scale == scales[-1] else _LONGEST_PX
-            found += [d for d in self._search(picture, scale) if shortest <= _length(d) * scale < longest]
-        return distinct(found, _OVERLAP)
+            fitting = [d for d in self._search(picture, scale) if shortest <= _length(d) * scale < longest]
+            found += [d for d in distinct(fitting, _OVERLAP) if not any(_is_part_of(d, larger) for larger in found)]
+        return found
 
     def _search(self, picture: Array, scale: float) -> list[Detection]:
         limits = picture.shape[1::-1] * 2
@@ -100,3 +101,10 @@ class OwnDetector:
 def _length(detection: Detection) -> float:
     x0, y0, x1, y1 = detection.box
     return max(x1 - x0, y1 - y0)
+
+
+def _is_part_of(part: Detection, whole: Detection) -> bool:
+    """Seen too closely, a large figure is taken for a smaller one, or for the same one again."""
+    a, b = np.reshape(part.box, (2, 2)), np.reshape(whole.box, (2, 2))
+    shared = (np.minimum(a[1], b[1]) - np.maximum(a[0], b[0])).clip(0).prod()
+    return bool(shared > 0.7 * (a[1] - a[0]).prod() and shared > 0.25 * (b[1] - b[0]).prod())
