@@ -18,7 +18,7 @@ from paintover.wire import messages as m
 from paintover.wire.headers import Part, check_protocol, check_size, dump, explain
 
 CREDIT = 4
-_HEARTBEAT_S, _SILENCE_S = 1.0, 30.0
+_HEARTBEAT_S, _SILENCE_S, _POLL_MS = 1.0, 30.0, 20
 
 
 class EngineLeftError(PaintoverError):
@@ -45,6 +45,8 @@ class Connection:
         self._engine: bytes | None = None
         self._greeted: bytes | None = None
         self._dismissed = False
+        # Waits are timed by this, which stands still while we are busy, suspended or asleep.
+        self._listened_s = 0.0
         self._lock, self._closed, self._heard_at = threading.RLock(), threading.Event(), 0.0
         threading.Thread(target=self._beat, name="paintover-recorder-heartbeat", daemon=True).start()
 
@@ -57,8 +59,8 @@ class Connection:
             self.send(m.Error(code="no_session", message="The recording has ended. Close this client."))
         # Closing at once could reset the connection before the engine has read that.
         with suppress(PaintoverError):
-            deadline = time.monotonic() + 1
-            while self._engine and self.hello.mode == "record" and time.monotonic() < deadline:
+            deadline = self._listened_s + 1
+            while self._engine and self.hello.mode == "record" and self._listened_s < deadline:
                 self._next()
         with self._lock:
             self._closed.set()
@@ -87,9 +89,9 @@ class Connection:
         self._dismissed = True
 
     def await_engine(self) -> None:
-        deadline = time.monotonic() + self._timeout_s
+        deadline = self._listened_s + self._timeout_s
         while self._engine is None:
-            if time.monotonic() > deadline:
+            if self._listened_s > deadline:
                 raise PaintoverError(
                     f"No engine connected to {self.address} in {self._timeout_s:g} s. "
                     "Start recording in the engine, or raise --timeout."
@@ -99,21 +101,23 @@ class Connection:
 
     def receive(self, awaited: str) -> tuple[d.ToRecorder, Sequence[Part]]:
         """The engine's next message that is not a heartbeat. Whatever it sent before it left is still given."""
-        deadline = time.monotonic() + self._timeout_s
+        deadline = self._listened_s + self._timeout_s
         while not self._dismissed:
             if received := self._next():
                 return received
-            if time.monotonic() > deadline:
+            if self._listened_s > deadline:
                 raise PaintoverError(
                     f"The engine sent no {awaited} in {self._timeout_s:g} s. Check its log, or raise --timeout."
                 )
         raise EngineLeftError("The recording was stopped.")
 
     def _next(self) -> tuple[d.ToRecorder, Sequence[Part]] | None:
+        started = time.monotonic()
         with self._lock:
-            frames = self._socket.recv_multipart(copy=False) if self._socket.poll(20) else None
+            frames = self._socket.recv_multipart(copy=False) if self._socket.poll(_POLL_MS) else None
+        self._listened_s += min(time.monotonic() - started, 2 * _POLL_MS / 1000)
         if frames is None:
-            if self._engine is None or time.monotonic() - self._heard_at > _SILENCE_S:
+            if self._engine is None or self._listened_s - self._heard_at > _SILENCE_S:
                 self._engine = None
                 raise EngineLeftError("The engine has gone.")
             time.sleep(0)  # Lets the heartbeat take the lock.
@@ -131,7 +135,7 @@ class Connection:
             if ours:
                 raise PaintoverError(f"The engine's message was refused. {error}") from None
             return None
-        self._heard_at = time.monotonic()
+        self._heard_at = self._listened_s
         if isinstance(message, m.Error):
             raise PaintoverError(message.message)
         if isinstance(message, m.Bye):
@@ -159,7 +163,7 @@ class Connection:
                 "mode: this recorder plays a scenario. Connect in record mode, or pass it --play.", field="mode"
             )
         self.send(m.Pong())  # Finds out whether the last engine is still there.
-        if self._engine not in (None, identity) and time.monotonic() - self._heard_at < 3 * _HEARTBEAT_S:
+        if self._engine not in (None, identity) and self._listened_s - self._heard_at < 3 * _HEARTBEAT_S:
             raise PaintoverError(
                 "This recorder already has an engine. Start another with its own --address.", code="busy"
             )
