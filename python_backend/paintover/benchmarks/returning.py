@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+import cv2
 import numpy as np
 
 from paintover.benchmarks.replay import Replay
@@ -37,10 +38,11 @@ def _script(scene: Scene) -> Iterator[Frame]:
 def on_return(scene: Scene, renderer: Renderer, options: LiveOptions) -> tuple[dict[str, float], list[Array]]:
     """PSNR of the static scene against the first view, at moments after the return, and those pictures."""
     shown = [(s.tick.frame.time_s, s.color) for s, _ in Replay(renderer, options).play(_script(scene))]
-    view, end_s = view_of(scene.frames[0]), shown[-1][0]
-    static = ~Boxes(view.frame.entities, view.scenery).shadows(view.depth_m, view.frame.sun_direction)
+    view = view_of(scene.frames[0])
+    moving = Boxes(view.frame.entities, view.scenery).shadows(view.depth_m, view.frame.sun_direction)
+    static = cv2.dilate(moving.view(np.uint8), np.ones((17, 17), np.uint8)) == 0  # Arms reach past a proxy.
     first = [color for time_s, color in shown if time_s < _FIRST_S][-1]
-    back = [color for time_s, color in shown if time_s > end_s - _BACK_S and color is not None]
+    back = [color for _, color in shown[-_BACK_S * RATE // _EVERY :] if color is not None]
     assert first is not None
     scores = [psnr(color[static], first[static]) for color in back]
     settled = len(back) // (3 * _BACK_S)

@@ -128,8 +128,7 @@ class World:
         if painted.moving is not None and not view.frame.entities:
             void |= painted.moving
         shaded = Boxes(view.frame.entities, view.scenery).shadows(view.scenery.depth_m, view.frame.sun_direction)
-        restless = (view.ids > 0) | (labels == Class.EFFECT)
-        return settling.Parts(cutting.covered, cutting.covered | shaded | restless, void)
+        return settling.Parts(cutting.covered, cutting.covered | shaded | (view.ids > 0), void)
 
     def pin(self, view: View, region: Array) -> None:
         known = self.recall(view).known
