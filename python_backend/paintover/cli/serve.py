@@ -8,6 +8,8 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+import cv2
+
 from paintover.errors import PaintoverError
 from paintover.history.saved import Shelf
 from paintover.presenting import palette
@@ -42,6 +44,7 @@ def run_server(address: str, renderer_name: str, library: Library, live: LiveOpt
     live = replace(live, composer=ready_composer())
     # The thread that answers frames gives up the interpreter often, and must not wait 5 ms each time to get it back.
     sys.setswitchinterval(2e-4)
+    cv2.setNumThreads(1)  # Its pool would do the painter's work at the presenter's priority.
     gc.freeze()  # A full collection would otherwise walk all of torch, and stall several frames.
     server = Server(renderer, address, library=library, token=token, live=live)
     signal.signal(signal.SIGTERM, lambda *_: server.stop())

@@ -5,11 +5,14 @@ its proxy. What no sprite has seen shows as the proxy itself, as does a vehicle 
 another side, since its card would point the wrong way.
 """
 
+from functools import partial
+
 import numpy as np
 
 from paintover.frame import Array
 from paintover.kernels import f32, inline, kernel
 from paintover.lanes import blend
+from paintover.presenting.bands import in_bands
 from paintover.presenting.boxes import Boxes
 from paintover.presenting.sprites import FIGURE_KINDS
 from paintover.presenting.view import View, slot_of
@@ -55,7 +58,10 @@ def stamp(view: View, wardrobe: Wardrobe, picture: Array) -> Array:
     jobs = np.column_stack([windows, cards])
     fronts = (centres - 0.5 * boxes.halves.min(axis=1)).astype(np.float32)
     sprites = packed.texels, packed.depth_m, packed.places[chosen], matrices
-    _stamp(np.argsort(-centres), jobs, ids, fronts, *sprites, flat, view.ids, view.depth_m, view.color, picture)
+    images = view.ids, view.depth_m, view.color, picture
+    area = int((windows[:, 2:] - windows[:, :2]).prod(axis=1).sum())
+    draw = partial(_stamp, np.argsort(-centres), jobs, ids, fronts, *sprites, flat, *images)
+    in_bands(draw, len(picture), 4 * area // len(picture))
     return chosen[:, 0]
 
 
@@ -104,12 +110,12 @@ def _sample(
 @kernel
 def _stamp(
     order: Array, jobs: Array, labels: Array, fronts: Array, texels: Array, depths: Array, places: Array,
-    matrices: Array, flat: bool, ids: Array, depth: Array, blockout: Array, out: Array,
+    matrices: Array, flat: bool, ids: Array, depth: Array, blockout: Array, out: Array, first: int, last: int,
 ) -> None:  # fmt: skip
     for n in order:
         left, top, right, bottom, card = jobs[n]
         best_place, best_matrix = places[n, 0], matrices[n, 0]
-        for y in range(top, bottom):
+        for y in range(max(top, first), min(bottom, last)):
             for x in range(left, right):
                 own = ids[y, x] == labels[n]
                 # Another's proxy does not hide a card: that entity's figure will, when its turn comes.

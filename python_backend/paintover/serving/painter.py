@@ -34,10 +34,13 @@ def error_message(error: PaintoverError) -> Message:
 
 
 def _give_way() -> None:
-    """Lower this thread's priority, and that of those it starts, where the system allows it thread by thread."""
-    if sys.platform == "linux":
-        with suppress(OSError):
-            os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), os.getpriority(os.PRIO_PROCESS, os.getpid()) + 8)
+    """Lower the priority of the threads that paint, and of those they start, where that can be done for a thread."""
+    if sys.platform != "linux":
+        return
+    for thread in threading.enumerate():
+        if thread.native_id and thread.name.startswith(("paintover-painter", "paintover-conditioning")):
+            with suppress(OSError):
+                os.setpriority(os.PRIO_PROCESS, thread.native_id, os.getpriority(os.PRIO_PROCESS, os.getpid()) + 8)
 
 
 def _of_memory(error: PaintoverError) -> PaintoverError:
