@@ -1,9 +1,6 @@
 """Style files: what a look is called, what its colours and classes mean, and the weights that paint it."""
 
-import codecs
-import difflib
-import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated
@@ -15,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from paintover.errors import PaintoverError
 from paintover.files import ASSETS
 from paintover.frame import PROXY_COLORS, Array, Class
+from paintover.text_files import choices, read_toml
 from paintover.wire.messages import MAX_STRENGTH
 
 VERSION = 1
@@ -61,26 +59,11 @@ def _refusal(text: str) -> PaintoverError:
     return PaintoverError(text, code="style", field="style")
 
 
-def _choices(wrong: str, names: Iterable[str]) -> str:
-    known = sorted(names)
-    close = difflib.get_close_matches(wrong.lower(), known, 1)
-    return f"Did you mean {close[0]!r}?" if close else f"Choose from: {', '.join(known)}."
-
-
 def _parse(path: Path) -> _StyleFile:
     try:
-        data = path.read_bytes()
-        fields = tomllib.loads(
-            data.decode("utf-16" if data[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig")
-        )
-    except OSError as error:
-        raise _refusal(f"Cannot read {path} ({error.strerror}). Check the path.") from error
-    except UnicodeDecodeError as error:
-        raise _refusal(f"{path} is not UTF-8 text (byte {error.start}). Save it as UTF-8.") from error
-    except tomllib.TOMLDecodeError as error:
-        raise _refusal(
-            f"{path} is not valid TOML: {error}. Put text in straight quotes, and Windows paths in single ones."
-        ) from error
+        fields = read_toml(path)
+    except PaintoverError as error:
+        raise _refusal(str(error)) from error
     if not fields:
         raise _refusal(f'{path} is empty. Give it at least a line such as extends = "village".')
     if fields.get("version", VERSION) != VERSION:
@@ -100,7 +83,7 @@ def _parse(path: Path) -> _StyleFile:
     for what, given, names in (*known, ("shipped style", filter(None, [parsed.extends]), Library().paths())):
         for key in given:
             if key not in names:
-                raise _refusal(f"{path}: there is no {what} {key!r}. {_choices(key, names)}")
+                raise _refusal(f"{path}: there is no {what} {key!r}. {choices(key, names)}")
     # A key written below a table's header belongs to that table, where it would be ignored.
     for key in parsed.lora.keys() & _StyleFile.model_fields.keys():
         raise _refusal(f"{path}: {key} is inside [lora]. Move it above the first table.")
@@ -163,7 +146,7 @@ class Library:
     def get(self, name: str | None) -> Style:
         paths, name = self.paths(), name or DEFAULT_STYLE
         if name not in paths:
-            raise _refusal(f"There is no style named {name!r}. {_choices(name, paths)}")
+            raise _refusal(f"There is no style named {name!r}. {choices(name, paths)}")
         return read_style(paths[name])
 
 
