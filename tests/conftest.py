@@ -1,10 +1,8 @@
-import os
 from pathlib import Path
 
 import pytest
+from helpers import open_stage
 from paintover.renderers.nano.renderer import NanoRenderer
-from paintover.sandbox.gl import NoOpenGLError
-from paintover.sandbox.stage import Stage
 from paintover.sandbox.tour import tour
 from paintover.serving.server import ANY_LOCAL_PORT, Server
 
@@ -20,13 +18,6 @@ def nano():
 def nano_address(nano):
     with Server(nano, ANY_LOCAL_PORT).running() as address:
         yield address
-
-
-def open_stage():
-    try:
-        return Stage()
-    except NoOpenGLError as error:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(str(error))
 
 
 @pytest.fixture

@@ -1,15 +1,19 @@
 """Renderers, frames and a bare socket for tests."""
 
 import json
+import os
 import threading
 from contextlib import contextmanager
 
 import numpy as np
+import pytest
 import zmq
 from paintover import Frame
 from paintover.renderers.interface import Brush, Painted, Renderer, Spec
 from paintover.renderers.stream import Stream
 from paintover.renderers.styles import Library
+from paintover.sandbox.gl import NoOpenGLError
+from paintover.sandbox.stage import Stage
 from paintover.serving.server import ANY_LOCAL_PORT, Server
 
 
@@ -56,6 +60,13 @@ class NegativeBrush(Brush):
 
 def quick_negative(**options):
     return Negative(**{"chunk_frames": 2, "size_multiple": 1, "max_pixels": 1 << 24, "whole_chunks": False} | options)
+
+
+def open_stage():
+    try:
+        return Stage()
+    except NoOpenGLError as error:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(str(error))
 
 
 def noise_frame(index=0, size=(40, 24), **fields):

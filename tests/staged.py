@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from conftest import open_stage
+from helpers import open_stage
 from paintover.cli.record import Wishes, jobs_of, record_jobs
 from paintover.clips.clip import Clip
 from paintover.clips.manifest import TARGET, Origin

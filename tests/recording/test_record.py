@@ -10,8 +10,7 @@ from dataclasses import replace
 
 import pytest
 import zmq
-from conftest import open_stage
-from helpers import bare, noise_frame
+from helpers import bare, noise_frame, open_stage
 from paintover import Client, PaintoverError, read_clip
 from paintover.cli.record import Wishes, jobs_of, validate_clips
 from paintover.clips.clip import Clip

@@ -7,7 +7,7 @@ from html.parser import HTMLParser
 import cv2
 import numpy as np
 import pytest
-from conftest import open_stage
+from helpers import open_stage
 from paintover import PaintoverError
 from paintover.cli.record import Wishes, jobs_of
 from paintover.cli.render import run_render
