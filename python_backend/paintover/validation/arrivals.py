@@ -8,14 +8,14 @@ import numpy as np
 from paintover.frame import Array, Frame
 from paintover.validation.findings import Finding
 
-_FEWEST_PIXELS, _RATIO, _MARGIN_LEVELS = 60, 2.5, 4
+_FEWEST_PIXELS, _RATIO, _PROOF_RATIO, _MARGIN_LEVELS = 60, 2.5, 1.2, 4
 
 
-def _spike(pictures: Sequence[Array], mask: Array) -> str | None:
+def _spike(pictures: Sequence[Array], mask: Array, ratio: float = _RATIO) -> str | None:
     """Which of the three steps between four pictures changes the masked pixels far more than the other two."""
     steps = np.abs(np.diff([picture[mask].astype(np.float32) for picture in pictures], axis=0)).mean(axis=(1, 2))
     _, second, most = np.sort(steps)
-    return ("early", "due", "late")[int(steps.argmax())] if most > _RATIO * second + _MARGIN_LEVELS else None
+    return ("early", "due", "late")[int(steps.argmax())] if most > ratio * second + _MARGIN_LEVELS else None
 
 
 class Arrivals:
@@ -40,9 +40,9 @@ class Arrivals:
             return
         # Where the blockout itself is busy, the change is lost among other motion, and proves nothing either way.
         if _spike([frame.color for frame in frames], mask) == "due":
-            if (when := _spike(targets, mask)) == "due":
-                self.proven += 1
-            elif when:
+            # Limbs move too, so less is asked of a proof than of a fault.
+            self.proven += _spike(targets, mask, _PROOF_RATIO) == "due"
+            if (when := _spike(targets, mask)) in ("early", "late"):
                 self._misfits.append((frames[2].index, when))
 
     def findings(self) -> Iterator[Finding]:
