@@ -2,10 +2,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from paintover import Entity, Frame
 from paintover.clips.clip import Clip
 from paintover.clips.manifest import TARGET, PlannedCount
 from paintover.sandbox.sites import open_level
 from paintover.sandbox.stage import Shot
+from paintover.validation.arrivals import Arrivals
 from paintover.validation.validate import validate
 from staged import recorded, rewritten
 
@@ -113,3 +115,13 @@ def test_buried_entities_and_changes_off_screen_are_reported(clip, tmp_path, sta
     sunk, hidden, unseen = (finding.message for finding in report.findings)
     assert report.passed and "raiders 1 is sunk" in sunk and "raiders 2 is hidden" in hidden
     assert "1 of the 2 raiders that spawn on frame 6 are off screen" in unseen
+
+
+@pytest.mark.parametrize(("blockout", "faults"), [((200, 200, 60, 60), 1), ((60, 200, 120, 120), 0)])
+def test_a_neighbour_passing_over_a_death_is_no_early_target(blockout, faults):
+    arrivals, ids = Arrivals(), np.ones((10, 10), np.uint32)
+    for index, (grey, paint) in enumerate(zip(blockout, (60, 200, 190, 190), strict=True)):
+        alive = [Entity(1, "character", "red", np.eye(4), (1, 2, 1))] * (index < 2)
+        color, target = (np.full((10, 10, 3), level, np.uint8) for level in (grey, paint))
+        arrivals.add(Frame(index, index / 24, color, instances=ids * len(alive), entities=alive), target)
+    assert len(list(arrivals.findings())) == faults
