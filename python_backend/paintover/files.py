@@ -1,6 +1,7 @@
-"""Writing files so that they appear whole or not at all."""
+"""Hashing files, and writing them so that they appear whole or not at all."""
 
 import glob
+import hashlib
 import os
 import shutil
 from collections.abc import Iterator
@@ -10,6 +11,11 @@ from pathlib import Path
 import psutil
 
 ASSETS = Path(__file__).parent / "assets"
+
+
+def hash_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @contextmanager

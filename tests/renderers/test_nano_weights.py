@@ -6,7 +6,7 @@ import pytest
 import torch
 from helpers import difference, paint
 from paintover import PaintoverError
-from paintover.files import ASSETS
+from paintover.files import ASSETS, hash_of
 from paintover.renderers.nano import backends, weights
 from paintover.renderers.nano.network import Nano
 from paintover.renderers.nano.renderer import NanoRenderer
@@ -28,7 +28,7 @@ def test_stock_peft_loads_each_lora_to_the_same_weights(style):
     model, base = Nano(), weights.read(BASE)[0]
     model.load_state_dict(base)
     theirs = PeftModel.from_pretrained(model, FOLDER / style).merge_and_unload().state_dict()
-    ours = weights.merged(base, weights.hash_of(BASE), FOLDER / style, 1.0)
+    ours = weights.merged(base, hash_of(BASE), FOLDER / style, 1.0)
     torch.testing.assert_close(ours, dict(theirs), atol=1e-5, rtol=1e-4)
     assert not torch.equal(ours["painter.head.weight"], base["painter.head.weight"])
 

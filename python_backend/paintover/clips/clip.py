@@ -11,8 +11,8 @@ from pydantic import ValidationError
 from paintover.clips import manifest as mf
 from paintover.clips import streams
 from paintover.clips.video_in import VideoReader
-from paintover.clips.writer import hash_of
 from paintover.errors import PaintoverError
+from paintover.files import hash_of
 from paintover.frame import IMAGE_FIELDS, Array, Frame
 from paintover.wire.records import camera_of, entity_of
 

@@ -1,6 +1,5 @@
 """Writes a clip's files, one frame at a time."""
 
-import hashlib
 from collections.abc import Collection, Mapping
 from contextlib import ExitStack
 from dataclasses import asdict
@@ -14,15 +13,11 @@ from paintover.clips.sheet import ContactSheet
 from paintover.clips.sightings import sightings
 from paintover.clips.video_in import Layout, Picture
 from paintover.clips.video_out import steady_layout, video_writer
+from paintover.files import hash_of
 from paintover.frame import Array, Camera, Entity, Frame, images_of
 from paintover.wire.messages import CameraRecord
 
 _PLAY_TIME_BASE = Fraction(1, 90_000)
-
-
-def hash_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _rounded(values: Array, places: int = 6) -> list[float]:

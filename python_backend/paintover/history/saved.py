@@ -15,10 +15,11 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save_file
 
 from paintover.errors import PaintoverError
-from paintover.files import replacing
-from paintover.frame import MAX_SIDE_PX, Array, Camera
+from paintover.files import hash_of, replacing
+from paintover.frame import MAX_SIDE_PX, Array
 from paintover.history.sheets import Sheet
 from paintover.wire.messages import CameraRecord
+from paintover.wire.records import camera_of
 
 VERSION = 1
 _LOCK_S = 20.0
@@ -110,7 +111,7 @@ class Shelf:
                 try:
                     theirs = self.open(label)
                 except PaintoverError:
-                    aside = path.with_suffix(f".{hashlib.sha256(path.read_bytes()).hexdigest()[:8]}.old")
+                    aside = path.with_suffix(f".{hash_of(path)[:8]}.old")
                     theirs, notice = (
                         None,
                         f"The memory that was saved before could not be used. It is now {aside.name}.",
@@ -149,17 +150,17 @@ def _check(name: str, metadata: dict[str, str], label: Label) -> None:
 
 
 def _sheet(entry: _Entry, tensors: dict[str, Array]) -> Sheet:
-    depths, texels, c = tensors[f"{entry.name}.depths"], tensors[f"{entry.name}.texels"], entry.camera
+    depths, texels = tensors[f"{entry.name}.depths"], tensors[f"{entry.name}.texels"]
     sound = (depths.dtype, texels.dtype, depths.ndim, texels.shape) == (
         np.dtype("<i4"),
         np.dtype("u1"),
         2,
         (*depths.shape, 4),
     )
-    pose = np.reshape(c.world_from_camera, (4, 4))
+    camera = camera_of(entry.camera)
+    pose = camera.world_from_camera
     if not sound or not depths.size or max(depths.shape) > MAX_SIDE_PX or abs(np.linalg.det(pose) - 1) > 0.1:
         raise ValueError(f"sheet {entry.name} is malformed")
-    camera = Camera(c.fx, c.fy, c.cx, c.cy, pose, orthographic=c.orthographic)
     return replace(Sheet.of(depths, texels, camera), name=entry.name, pinned=entry.pinned)
 
 

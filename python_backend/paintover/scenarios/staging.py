@@ -1,9 +1,8 @@
 """Fits a scenario to a level: the routes, each formation's place on them, and what the camera attends to."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from typing import TypeVar
 
 import numpy as np
 
@@ -17,8 +16,6 @@ from paintover.scenarios.site import Site
 from paintover.scenarios.spec import Group, Scenario
 from paintover.scenarios.variation import stream
 from paintover.text_files import choices
-
-Named = TypeVar("Named")
 
 _MARKER_REACH_M = 4.0
 
@@ -94,23 +91,22 @@ class Staging:
         site, focus, cast = self._site, self.scenario.focus, self.scenario.cast
         markers, splines = [], []
         if focus and focus not in [group.name for group in cast]:
-            self._find("focus", "marker or group", focus, {**site.markers, **{g.name: None for g in cast}})
+            self._require("focus", "marker or group", focus, {*site.markers, *(g.name for g in cast)})
             markers.append(focus)
         for group in cast:
             for key, name in [("at", group.at), *(("via", stop) for stop in group.via or ())]:
                 if name:
-                    self._find(f"{self._key(group)}.{key}", "marker", name, site.markers)
+                    self._require(f"{self._key(group)}.{key}", "marker", name, site.markers)
                     markers.append(name)
             if group.path:
-                self._find(f"{self._key(group)}.path", "spline", group.path, site.splines)
+                self._require(f"{self._key(group)}.path", "spline", group.path, site.splines)
                 splines.append(group.path)
         return tuple(markers), tuple(splines)
 
-    def _find(self, key: str, what: str, name: str, known: Mapping[str, Named]) -> Named:
+    def _require(self, key: str, what: str, name: str, known: Collection[str]) -> None:
         if name not in known:
             remedy = choices(name, known) if known else f"It has no {what}s: add one to it, or remove the key."
             raise PaintoverError(f"{key} is {name!r}, which is not a {what} of the level {self._site.level}. {remedy}")
-        return known[name]
 
     def _node(self, key: str, marker: str) -> int:
         node, distance = self.ground.nearest(self._site.markers[marker])

@@ -6,7 +6,7 @@ import torch
 from safetensors.torch import save_file
 from torch import Tensor
 
-from paintover.files import replacing
+from paintover.files import hash_of, replacing
 from paintover.renderers.nano import atlas, weights
 from paintover.renderers.nano.network import Nano
 from paintover.sandbox.themes import THEMES
@@ -33,7 +33,7 @@ def export(trained: StyledPainter, reader: dict[str, Tensor], figures: Tensor, f
     stamp = {
         "format": "pt",
         weights.VERSION_KEY: str(weights.VERSION),
-        weights.BASE_KEY: weights.hash_of(folder / weights.BASE_FILE),
+        weights.BASE_KEY: hash_of(folder / weights.BASE_FILE),
     }
 
     layers = [name for name, _ in trained.painter.named_children()]

@@ -11,7 +11,7 @@ import numpy as np
 import torch
 
 from paintover.errors import PaintoverError
-from paintover.files import ASSETS
+from paintover.files import ASSETS, hash_of
 from paintover.frame import Array, Camera, Entity, Frame, images_of, lens_of
 from paintover.history.keyframes import History
 from paintover.renderers.interface import Brush, Painted, Renderer, Spec
@@ -46,7 +46,7 @@ class NanoRenderer(Renderer):
     )  # fmt: skip
 
     def __init__(self, base: Path = ASSETS / "nano" / weights.BASE_FILE, backend: str | None = None) -> None:
-        self._tensors, self.weights_hash = weights.read(base)[0], weights.hash_of(base)
+        self._tensors, self.weights_hash = weights.read(base)[0], hash_of(base)
         self._figures = Figures(self._tensors["figures.weight"].numpy())
         self.model = self._built(self._tensors)
         self.backend = backend or self._choose_backend()

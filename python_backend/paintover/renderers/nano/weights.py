@@ -3,7 +3,6 @@
 Merging leaves no active adapter to share, so sessions with different styles cannot affect one another.
 """
 
-import hashlib
 import json
 import math
 import re
@@ -19,10 +18,6 @@ VERSION = 1
 VERSION_KEY, BASE_KEY = "paintover_version", "paintover_base_sha256"
 BASE_FILE, LORA_FILE, LORA_CONFIG = "base.safetensors", "adapter_model.safetensors", "adapter_config.json"
 PEFT_PREFIX = "base_model.model."
-
-
-def hash_of(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
 def read(path: Path) -> tuple[dict[str, Tensor], dict[str, str]]:
