@@ -1,14 +1,14 @@
 """Paintover paints game blockouts in a finished style. These names are its public Python surface."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from os import PathLike
 from pathlib import Path
 
 from paintover.errors import PaintoverError
-from paintover.frame import Camera, Entity, Frame
+from paintover.frame import Array, Camera, Entity, Frame
 from paintover.wire.client import Client, Reply
 
-__all__ = ["Camera", "Client", "Entity", "Frame", "PaintoverError", "Reply", "read_clip"]
+__all__ = ["Camera", "Client", "Entity", "Frame", "PaintoverError", "Reply", "read_clip", "write_clip"]
 
 
 def read_clip(folder: str | PathLike[str]) -> Iterator[Frame]:
@@ -16,3 +16,15 @@ def read_clip(folder: str | PathLike[str]) -> Iterator[Frame]:
     from paintover.clips.clip import Clip  # Here, since a client that only streams has no need of the video libraries.
 
     return Clip(Path(folder)).frames()
+
+
+def write_clip(
+    folder: str | PathLike[str], pairs: Iterable[tuple[Frame, Array]], *, fps: float, description: str | None = None
+) -> None:
+    """Store blockout frames, each with the finished picture of its tick, as one clip for `paintover train`.
+
+    `description` is the setting, for the caption. What the validator finds goes to the "paintover" logger.
+    """
+    from paintover.recording.pairs import write_pairs
+
+    write_pairs(Path(folder), pairs, fps, description)

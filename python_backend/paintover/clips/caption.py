@@ -3,12 +3,13 @@
 It holds one subject for each colour, only positive statements, and no counts or places, which the video gives.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from numpy.random import Generator
 
 from paintover.clips.manifest import Subject
-from paintover.frame import PROXY_COLORS
+from paintover.clips.sightings import color_name
+from paintover.frame import PROXY_COLORS, Frame
 from paintover.proxies import shape_of
 
 _USUAL_LOOKS = {
@@ -16,6 +17,16 @@ _USUAL_LOOKS = {
     "vehicle": "a detailed vehicle with {color} bodywork",
     "pickup": "a gleaming {color} collectable",
 }
+
+
+def note_subjects(subjects: dict[str, Subject], frame: Frame, looks: Mapping[str, str | None]) -> None:
+    """Add a subject for each proxy colour in the frame that has none yet. `looks` describes groups by name."""
+    for entity in frame.entities:
+        name, color, kind = entity.group or entity.kind, color_name(entity.color), entity.kind
+        if color not in subjects:
+            subjects[color] = Subject(
+                name=name, kind=kind, color=color, shape=shape_of(kind), description=looks.get(name)
+            )
 
 
 def with_absent_cast(subjects: Sequence[Subject], most: int, rng: Generator) -> list[Subject]:

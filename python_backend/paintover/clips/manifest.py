@@ -47,7 +47,7 @@ class PlannedCount(Record):
 class Origin(Record):
     """What a clip is of. `recipe` is a hash of all that decides its records, by which a run knows its own clips."""
 
-    source: Literal["scenario", "play"]
+    source: Literal["scenario", "play", "footage"]
     engine: str
     fps: Annotated[float, Field(ge=1e-3, le=1000)]
     level: str | None = None

@@ -7,12 +7,11 @@ from itertools import chain, count, islice
 from pathlib import Path
 
 from paintover.clips import manifest as mf
+from paintover.clips.caption import note_subjects
 from paintover.clips.sheet import frames_to_show
-from paintover.clips.sightings import color_name
 from paintover.clips.writer import ClipWriter
 from paintover.errors import PaintoverError
 from paintover.files import new_folder
-from paintover.proxies import shape_of
 from paintover.recording.connection import Connection, EngineLeftError
 from paintover.recording.director import Director
 from paintover.recording.interpreter import Captured
@@ -108,13 +107,7 @@ class Play:
                     self._next = take
                     break
                 writer.add(take.frame, take.target, take.target_depth_m)
-                for e in take.frame.entities:
-                    name, color = e.group or e.kind, color_name(e.color)
-                    if color not in subjects:
-                        look = described.get(name)
-                        subjects[color] = mf.Subject(
-                            name=name, kind=e.kind, color=color, shape=shape_of(e.kind), description=look
-                        )
+                note_subjects(subjects, take.frame, described)
                 last = take
                 on_frame()
             writer.origin = origin.model_copy(update={"subjects": list(subjects.values())})
