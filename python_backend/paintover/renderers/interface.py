@@ -15,6 +15,7 @@ class Spec:
 
     With `whole_chunks`, every chunk has exactly `chunk_frames` frames. Without, a chunk may be shorter, and the paint
     must not depend on where chunks are split. `inputs` names the optional images of a frame that it reads.
+    With `enlarges`, small frames are scaled up to `max_pixels`. `patience_s` is how long a chunk may honestly take.
     """
 
     name: str
@@ -24,6 +25,8 @@ class Spec:
     max_pixels: int
     inputs: frozenset[str]
     reads_text: bool
+    enlarges: bool = False
+    patience_s: float = 60.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +53,10 @@ class Brush(ABC):
     @abstractmethod
     def paint(self, frames: Sequence[Frame], history: History) -> Iterator[Painted]:
         """Paint frames of one size. Each result joins `history` before the next is asked for."""
+
+    def take_notices(self) -> list[str]:
+        """What the user should be told, since the last call. The stream passes each on once."""
+        return []
 
 
 class Renderer(ABC):

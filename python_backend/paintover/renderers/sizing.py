@@ -21,7 +21,7 @@ class Fit:
 
 
 def fit_for(size: tuple[int, int], spec: Spec) -> Fit:
-    scale = min(1.0, math.sqrt(spec.max_pixels / (size[0] * size[1])))
+    scale = min(math.inf if spec.enlarges else 1.0, math.sqrt(spec.max_pixels / (size[0] * size[1])))
     while True:
         scaled = max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
         width, height = (math.ceil(side / spec.size_multiple) * spec.size_multiple for side in scaled)
@@ -39,7 +39,7 @@ def fitted(frame: Frame, fit: Fit, spec: Spec) -> Frame:
             changes[name] = None
             continue
         if fit.scaled != fit.original and name in ("color", "albedo"):
-            image = cv2.resize(image, fit.scaled, interpolation=cv2.INTER_AREA)
+            image = _resized(image, fit.scaled)
         elif fit.scaled != fit.original:
             image = _nearest(name, image, fit)
         if right or below:
@@ -65,8 +65,9 @@ def _nearest(name: str, image: Array, fit: Fit) -> Array:
 
 def restored(image: Array, fit: Fit) -> Array:
     image = np.ascontiguousarray(image[: fit.scaled[1], : fit.scaled[0]])
-    return (
-        image
-        if fit.scaled == fit.original
-        else np.asarray(cv2.resize(image, fit.original, interpolation=cv2.INTER_CUBIC))
-    )
+    return image if fit.scaled == fit.original else _resized(image, fit.original)
+
+
+def _resized(image: Array, size: tuple[int, int]) -> Array:
+    shrinks = size[0] * size[1] < image.shape[0] * image.shape[1]
+    return np.asarray(cv2.resize(image, size, interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_CUBIC))

@@ -14,6 +14,7 @@ from paintover.renderers.interface import Painted, Renderer
 from paintover.renderers.styles import Style
 
 _BAND_ROWS = 32
+_MOST_NOTICES = 256
 
 
 def continues(earlier: Frame, later: Frame) -> bool:
@@ -68,14 +69,17 @@ class Stream:
             self._notices["text"] = (
                 f"{name} reads no free text, so the prompt and descriptions do not change the picture; "
                 "it follows a LoRA and a reference image. "
-                "The image, wan and h3 renderers read text, and are not in this release."
+                "The image, wan and h3 renderers read text: choose one with --renderer."
             )
-        if name not in style.loras and (style.loras or style.strength != 1):
+        if not self.spec.reads_text and name not in style.loras and (style.loras or style.strength != 1):
             self._notices["lora"] = (
                 f"The style {style.name} has no LoRA for {name}, so it paints the base look at any strength."
             )
 
     def take_notices(self) -> list[str]:
+        for notice in self._brush.take_notices():
+            if len(self._notices) < _MOST_NOTICES:
+                self._notices.setdefault(notice, notice)
         fresh = [text for text in self._notices.values() if text]
         self._notices = dict.fromkeys(self._notices)
         return fresh
@@ -128,8 +132,8 @@ class Stream:
         if fit.scaled != fit.original:
             tell(
                 "size",
-                "{} paints {}x{} frames at {}x{} and enlarges the result.".format(
-                    self.spec.name, *fit.original, *fit.scaled
+                "{} paints {}x{} frames at {}x{} and {} the result.".format(
+                    self.spec.name, *fit.original, *fit.scaled, "enlarges" if fit.scaled < fit.original else "shrinks"
                 ),
             )
         if frame.instructions and not self.spec.reads_text:

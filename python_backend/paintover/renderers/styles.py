@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import cv2
 import numpy as np
@@ -28,15 +28,19 @@ class _StyleFile(BaseModel):
     prompt: str | None = None
     strength: Annotated[float | None, Field(ge=0, le=MAX_STRENGTH)] = None
     steps: Annotated[int | None, Field(ge=1)] = None
+    guidance: Annotated[float | None, Field(ge=1, le=30)] = None
+    negative: str | None = None
+    control: Literal["depth", "colors", "edges"] | None = None
     reference: str | None = None
     lora: dict[str, str] = {}
     colors: dict[str, str] = {}
     classes: dict[str, str] = {}
+    groups: dict[str, str] = {}
 
 
 @dataclass(frozen=True)
 class Style:
-    """`loras` has a folder for each renderer. `own_text` is set when any of the words are the user's."""
+    """`loras` has a folder or file for each renderer. `own_text` is set when any of the words are the user's."""
 
     name: str
     prompt: str = ""
@@ -47,6 +51,14 @@ class Style:
     colors: Mapping[str, str] = field(default_factory=dict)
     classes: Mapping[str, str] = field(default_factory=dict)
     own_text: bool = False
+    groups: Mapping[str, str] = field(default_factory=dict)
+    negative: str = ""
+    guidance: float | None = None
+    control: str = "depth"
+
+    def lora_for(self, renderer: str) -> Path | None:
+        """wan-stream has wan's layers, so it takes wan's LoRA if it has none of its own."""
+        return self.loras.get(renderer) or self.loras.get(renderer.removesuffix("-stream"))
 
     def adjusted(self, strength: float | None = None, prompt: str | None = None) -> "Style":
         if strength is not None and not 0 <= strength <= MAX_STRENGTH:
@@ -85,8 +97,9 @@ def _parse(path: Path) -> _StyleFile:
             if key not in names:
                 raise _refusal(f"{path}: there is no {what} {key!r}. {choices(key, names)}")
     # A key written below a table's header belongs to that table, where it would be ignored.
-    for key in parsed.lora.keys() & _StyleFile.model_fields.keys():
-        raise _refusal(f"{path}: {key} is inside [lora]. Move it above the first table.")
+    for table, entries in (("lora", parsed.lora), ("groups", parsed.groups)):
+        for key in entries.keys() & _StyleFile.model_fields.keys():
+            raise _refusal(f"{path}: {key} is inside [{table}]. Move it above the first table.")
     return parsed
 
 
@@ -114,7 +127,11 @@ def read_style(path: Path) -> Style:
         {**base.loras, **{renderer: beside(f"lora.{renderer}", folder) for renderer, folder in parsed.lora.items()}},
         {**base.colors, **parsed.colors},
         {**base.classes, **parsed.classes},
-        own_text=path.parent != _SHIPPED and bool(parsed.prompt or parsed.colors or parsed.classes),
+        own_text=path.parent != _SHIPPED and bool(parsed.prompt or parsed.colors or parsed.classes or parsed.groups),
+        groups={**base.groups, **parsed.groups},
+        negative=base.negative if parsed.negative is None else parsed.negative,
+        guidance=parsed.guidance or base.guidance,
+        control=parsed.control or base.control,
     )
 
 

@@ -1,0 +1,1 @@
+"""MiniMax-H3 ref2va with the AnyGameRenderer LoRA."""

@@ -1,0 +1,1 @@
+"""Stable Diffusion with a ControlNet, painting over the reprojected history."""

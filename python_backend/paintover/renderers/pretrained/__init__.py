@@ -1,0 +1,1 @@
+"""What the renderers that are built on diffusers share."""

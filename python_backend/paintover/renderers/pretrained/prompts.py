@@ -1,0 +1,85 @@
+"""Turns a style and what is in view into words."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import cv2
+import numpy as np
+
+from paintover.clips.caption import caption
+from paintover.clips.manifest import Subject
+from paintover.clips.sightings import color_name
+from paintover.frame import PROXY_COLORS, Array, Entity, Frame
+from paintover.proxies import shape_of
+from paintover.renderers.styles import Style
+
+_LEAST_SATURATION, _LEAST_VALUE = 140, 50
+_LEAST_PIXELS = 12
+
+
+def _nearest_by_hue() -> Array:
+    colors = (np.array([list(PROXY_COLORS.values())]) * 255).astype(np.uint8)
+    apart = np.abs(np.arange(180)[:, None] - cv2.cvtColor(colors, cv2.COLOR_RGB2HSV)[0, :, 0].astype(int))
+    return np.asarray(np.minimum(apart, 180 - apart).argmin(axis=1), np.int8)
+
+
+_NEAREST = _nearest_by_hue()
+
+
+def colored_areas(color: Array, names: Iterable[str]) -> dict[str, Array]:
+    """Where a plain video shows each of these proxy colours, for those that it shows."""
+    hue, saturation, value = cv2.split(cv2.cvtColor(color, cv2.COLOR_RGB2HSV))
+    nearest = np.where((saturation > _LEAST_SATURATION) & (value > _LEAST_VALUE), _NEAREST[hue], -1)
+    areas = {name: nearest == list(PROXY_COLORS).index(name) for name in names}
+    return {name: area for name, area in areas.items() if area.sum() >= _LEAST_PIXELS}
+
+
+def in_sight(frame: Frame) -> list[Entity]:
+    if frame.instances is None:
+        return list(frame.entities)
+    seen = set(np.unique(frame.instances[frame.instances > 0]).tolist())
+    return [entity for entity in frame.entities if entity.id in seen]
+
+
+def look_of(entity: Entity, style: Style) -> str | None:
+    return style.groups.get(entity.group or "") or style.colors.get(color_name(entity.color))
+
+
+def cast_of(frames: Sequence[Frame], style: Style) -> list[Subject]:
+    """One subject for each colour in sight. Naming one who is absent would bring them in."""
+    cast: dict[str, Subject] = {}
+    for frame in frames:
+        for entity in in_sight(frame):
+            if (color := color_name(entity.color)) not in cast:
+                cast[color] = Subject(
+                    name=entity.group or entity.kind, kind=entity.kind, color=color, shape=shape_of(entity.kind),
+                    description=look_of(entity, style),
+                )  # fmt: skip
+    for frame in frames[::4]:
+        if frame.instances is None and not frame.entities:
+            for color in colored_areas(frame.color, style.colors.keys() - cast.keys()):
+                look = style.colors[color]
+                cast[color] = Subject(name=color, kind="character", color=color, shape="shape", description=look)
+    return [cast[color] for color in PROXY_COLORS if color in cast]
+
+
+def directions(instructions: Mapping[str, str]) -> list[str]:
+    return [f"The {key} is {value}" for key, value in sorted(instructions.items())]
+
+
+def _scenery(style: Style) -> list[str]:
+    return [f"The {name} is {look}" for name, look in sorted(style.classes.items())]
+
+
+def sentences(*texts: str) -> str:
+    return " ".join(f"{text}." for raw in texts if (text := " ".join(raw.split()).rstrip(".")))
+
+
+def prose(style: Style, cast: Sequence[Subject], instructions: Mapping[str, str]) -> str:
+    """Wan's prompt."""
+    looks = [f"The {s.color} {s.kind} is {s.description}" if s.description else f"A {s.color} {s.kind}" for s in cast]
+    return sentences(style.prompt, *directions(instructions), *looks, *_scenery(style))
+
+
+def contract(style: Style, cast: Sequence[Subject], instructions: Mapping[str, str]) -> str:
+    """H3's prompt: the caption that recorded clips have."""
+    return caption(cast, sentences(*_scenery(style)) or None, style.prompt or None, directions(instructions)).strip()

@@ -1,0 +1,264 @@
+"""What every pretrained renderer and its brush do alike: LoRAs, prompts, settings, failures and start-up checks."""
+
+import threading
+from abc import ABC, abstractmethod
+from collections import OrderedDict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from paintover.errors import PaintoverError
+from paintover.frame import Array, Camera, Frame, images_of
+from paintover.history.keyframes import History
+from paintover.renderers.choice import Choice
+from paintover.renderers.fast.accelerated import Accelerated
+from paintover.renderers.fast.placement import Placement, explaining_memory
+from paintover.renderers.fast.transfers import Ferry
+from paintover.renderers.interface import Brush, Painted, Renderer, Spec
+from paintover.renderers.pretrained.adapters import Adapters, Stack
+from paintover.renderers.pretrained.lora import Lora, lora_file, read_lora
+from paintover.renderers.stream import Stream
+from paintover.renderers.styles import Style, read_reference
+
+Value = TypeVar("Value")
+Tensors = dict[str, Tensor]
+
+_MOST_TEXTS = 64
+
+
+@dataclass(eq=False, kw_only=True)
+class Parts(ABC):
+    """A family's frozen models, and the functions that condition them, for serving and training alike.
+
+    `base_hash` is what a LoRA records, and `weights_hash` covers every part. `own_lora` is the model's own: few-step
+    or AnyGameRenderer. It is not in the weights.
+    """
+
+    choice: Choice
+    place: Placement
+    denoiser: Any
+    vae: Any
+    scheduler: Any
+    base_hash: str = "random"
+    weights_hash: str = "random"
+    own_lora: Path | None = None
+    ferry: Ferry = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.ferry = Ferry(self.place.device, overlapped=bool(self.place.fast))
+
+    @abstractmethod
+    def lora_layers(self) -> dict[str, nn.Module]:
+        """The layers that a LoRA may adapt, under every name that one might use."""
+
+    def convert_lora(self, tensors: Tensors) -> Tensors:
+        """For layouts that differ by more than names."""
+        return tensors
+
+    def attending(self) -> list[Any]:
+        """The models whose attention FlashAttention can take over."""
+        return [self.denoiser]
+
+    @abstractmethod
+    def probe(self) -> Tensor:
+        """The denoiser's answer to one small input that is always the same."""
+
+    def pixels(self, pictures: Array) -> Tensor:
+        """T x H x W x 3 uint8, as T x 3 x H x W from -1 to 1 on the device."""
+        return self.ferry.up(pictures).permute(0, 3, 1, 2).float() / 127.5 - 1
+
+    def pictures(self, pixels: Tensor) -> Callable[[], Array]:
+        """The reverse of `pixels`. The copy runs while the caller goes on, and the function returned waits for it."""
+        finite = self.ferry.down(pixels.isfinite().all()[None])
+        copy = self.ferry.down((pixels.float() * 127.5 + 127.5).clamp(0, 255).round().byte().permute(0, 2, 3, 1))
+
+        def wait() -> Array:
+            if not finite()[0]:
+                raise PaintoverError(
+                    f"{self.choice.name}'s output held NaN. Lower the style's strength or guidance, "
+                    f"or run in full precision with --renderer {self.choice.name},fast=none.",
+                    code="render",
+                )
+            return copy()
+
+        return wait
+
+    def noise(self, shape: Sequence[int], generator: torch.Generator) -> Tensor:
+        """Drawn on the CPU, so that a seed means the same on every device."""
+        return self.ferry.up(torch.randn(tuple(shape), generator=generator).numpy())
+
+
+class Pretrained(Renderer):
+    """With `borrowed`, the parts are someone else's, a trainer's for instance, and their weights are never written."""
+
+    def __init__(self, parts: Parts, spec: Spec, *, borrowed: bool) -> None:
+        self._parts, self.spec, self.weights_hash = parts, spec, parts.weights_hash
+        self.adapters = Adapters(merge=not (borrowed or parts.place.offload))
+        self.steps: list[Accelerated] = []
+        self.attention = "sdpa"
+        self._lock = threading.RLock()
+        self._lora = lru_cache(maxsize=4)(self._read_lora)
+        self._texts: OrderedDict[tuple[str, str], Any] = OrderedDict()
+        self.own_lora = self.lora(parts.own_lora) if parts.own_lora else None
+
+    def lora(self, path: Path) -> Lora:
+        file = lora_file(path)
+        files = (file, file.with_name("adapter_config.json"))
+        return self._lora(file, tuple((f.stat().st_mtime_ns, f.stat().st_size) for f in files if f.exists()))
+
+    def _read_lora(self, file: Path, _modified: object) -> Lora:
+        return read_lora(file, self._parts.lora_layers(), self._parts.base_hash, self._parts.convert_lora)
+
+    def stack(self, style: Style) -> Stack:
+        path = style.lora_for(self.spec.name)
+        own = ((self.own_lora, 1.0),) if self.own_lora else ()
+        return (*own, (self.lora(path), style.strength)) if path else own
+
+    def accelerated(
+        self, label: str, module: nn.Module, *, engine: str | None = None, graphs: bool = True
+    ) -> Accelerated:
+        """`engine` says, for a step that TensorRT may take, whether its weights are `adapted` by LoRAs or `fixed`."""
+
+        def identity() -> str:
+            return self.weights_hash + (self.adapters.identity if engine == "adapted" else "")
+
+        place = self._parts.place
+        place = replace(place, offload=False) if engine == "fixed" else place
+        self.steps.append(Accelerated(label, module, place, identity if engine else None, graphs=graphs))
+        return self.steps[-1]
+
+    @contextmanager
+    def working(self, stack: Stack) -> Iterator[None]:
+        """The model to oneself, with these LoRAs on. Nothing may be yielded from within."""
+        with self._lock, explaining_memory(self._parts.choice), torch.no_grad(), self.adapters.applied(stack):
+            yield
+
+    def remembered(self, text: str, encode: Callable[[str], Value]) -> Value:
+        """A text's encoding, which LoRAs may change. Call it while `working`."""
+        key = self.adapters.identity, text
+        value: Value = self._texts.pop(key) if key in self._texts else encode(text)
+        self._texts[key] = value
+        if len(self._texts) > _MOST_TEXTS:
+            self._texts.popitem(last=False)
+        return value
+
+    def rehearse(self, style: Style, frames: Sequence[Frame], untuned: int = 0) -> None:
+        """Paint frames, tuning each size that is met after the first `untuned` of them."""
+        stream = Stream(self, style, remember=False)
+        list(stream.paint_all(frames[:untuned]))
+        try:
+            for step in self.steps:
+                step.eager = True
+            list(stream.paint_all(frames[untuned:]))
+        finally:
+            for step in self.steps:
+                step.eager = False
+
+
+def sample_frames(size: tuple[int, int], count: int) -> list[Frame]:
+    """A floor, a sky and a block that slides across them."""
+    width, height = size
+    below = np.tile(np.arange(height, dtype=np.float32)[:, None] - height // 3 + 0.5, width)
+    frames = []
+    for index in range(count):
+        depth = np.where(below > 0, 2 * width / below, np.inf).astype(np.float32)
+        color = np.where(below[..., None] > 0, np.uint8((120, 120, 120)), np.uint8((170, 200, 230)))  # type: ignore[arg-type]
+        left = index * width // 32 % (width * 3 // 4)
+        block = np.s_[height // 4 : height * 3 // 4, left : left + width // 4]
+        color[block], depth[block] = (220, 40, 40), 3
+        camera = Camera(width, width, width / 2, height // 3, np.diag([-1.0, -1, 1, 1]))
+        frames.append(Frame(index, index / 24, color, depth, camera=camera))
+    return frames
+
+
+def alike(a: Frame, b: Frame) -> bool:
+    """Whether two frames would give a model the same to go on."""
+    first, second = images_of(a), images_of(b)
+    return (a.instructions, first.keys()) == (b.instructions, second.keys()) and all(
+        image is second[name] or np.array_equal(image, second[name]) for name, image in first.items()
+    )
+
+
+@dataclass(frozen=True)
+class Habits:
+    """The steps and guidance that a model takes unless a style says otherwise, and the steps that suit it."""
+
+    steps: int
+    fewest_steps: int
+    most_steps: int
+    guidance: float | None
+    reads_reference: bool
+
+
+class PretrainedBrush(Brush):
+    def __init__(self, renderer: Pretrained, seed: int, habits: Habits) -> None:
+        self._owner, self._habits, self._seed = renderer, habits, seed
+        self._notices: list[str] = []
+        self.generator = torch.Generator()
+        self._still: tuple[Frame, Array] | None = None
+
+    def tell(self, notice: str) -> None:
+        if notice not in self._notices:
+            self._notices.append(notice)
+
+    def take_notices(self) -> list[str]:
+        notices, self._notices = self._notices, []
+        return notices
+
+    def set_style(self, style: Style) -> None:
+        name, habits = self._owner.spec.name, self._habits
+        steps = style.steps or habits.steps
+        if steps > habits.most_steps:
+            raise PaintoverError(
+                f"The style {style.name} asks for {steps} steps. {name} takes 1 to {habits.most_steps}.", code="style"
+            )
+        stack = tuple(pair for pair in self._owner.stack(style) if pair[1])
+        self.reference = read_reference(style.reference) if style.reference and habits.reads_reference else None
+        self.style, self.stack, self.steps, self._still = style, stack, steps, None
+        self.guidance = 1.0 if habits.guidance is None else style.guidance or habits.guidance
+        self.generator.manual_seed(self._seed)
+        if steps < habits.fewest_steps:
+            self.tell(f"The style {style.name} asks for {steps} steps, and {name} is meant for {habits.steps}.")
+        if style.reference and not habits.reads_reference:
+            self.tell(f"{name} does not read a reference image. Describe it in the prompt, or use wan or h3.")
+        if style.strength not in (0, 1) and stack == self._owner.stack(replace(style, strength=1.0)):
+            self.tell(f"The style {style.name} has no LoRA for {name}, so its strength changes nothing.")
+        if self.guidance == 1 and (style.negative or (style.guidance or 1) != 1):
+            self.tell(f"{name} paints the style {style.name} without guidance, so it reads no negative prompt.")
+
+
+class VideoBrush(PretrainedBrush):
+    """A brush whose model paints a whole chunk at once."""
+
+    def paint(self, frames: Sequence[Frame], history: History) -> Iterator[Painted]:
+        # A stream fills a short chunk with its last frame.
+        count = 1 + next(i for i, frame in enumerate(frames) if frame.index == frames[-1].index and all(
+            later.color is frame.color for later in frames[i:]
+        ))  # fmt: skip
+        with self._owner.working(self.stack):
+            pictures = self.paint_chunk(frames[:count], history)
+        for number, frame in enumerate(frames):
+            # These models never rest, and a game that is paused should.
+            if self._still is None or not alike(frame, self._still[0]):
+                self._still = frame, pictures[min(number, count - 1)].copy()
+            yield Painted(self._still[1])
+
+    @abstractmethod
+    def paint_chunk(self, frames: Sequence[Frame], history: History) -> Sequence[Array]:
+        """At least one picture for each frame."""
+
+
+def follows(earlier: Frame, later: Frame) -> bool:
+    """Whether the paint of one can lead into the other's. A live painter passes over frames, and then it cannot."""
+    return not later.cut and later.size == earlier.size and 0 <= later.time_s - earlier.time_s <= 0.25
+
+
+def lengthened(items: Sequence[Value], length: int) -> list[Value]:
+    return [*items, *[items[-1]] * (length - len(items))]

@@ -1,0 +1,1 @@
+"""Wan 2.1: VACE offline and streaming, and the G-buffer variant."""
