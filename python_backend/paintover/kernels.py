@@ -20,6 +20,11 @@ def kernel(function: Function) -> Function:
     return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
 
 
+def brief(function: Function) -> Function:
+    """Compile a loop that keeps the GIL, because it is over sooner than another thread would give that back."""
+    return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+
+
 def inline(function: Function) -> Function:
     """Compile a helper into the kernels that call it. It may not allocate, so its arrays need no reference counts."""
     return cast(Function, numba.njit(forceinline=True, _nrt=False, **_OPTIONS)(function))

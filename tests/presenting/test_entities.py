@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from helpers import difference
 from paintover import PaintoverError
+from paintover.presenting.view import view_of
 from yard import Game, Muralist, camera, figure_pixels, mural, proxy_pixels, shoot, walker
 
 
@@ -118,3 +119,14 @@ def test_colour_drift_is_corrected_even_where_nothing_is_remembered():
     game.renderer.spoil = lambda color: (color * (0.7, 0.9, 0.8) + (0, 10, 45)).astype(np.uint8)
     assert difference(game.renderer.spoil(mural(turned)), mural(turned)) > 15
     assert difference(game.settle(turned), mural(turned)) < 3
+
+
+def test_a_view_made_in_bands_is_the_view_made_whole():
+    frame = shoot(entities=[walker(3, z=3.0), walker(1, x=0.4, z=4.0), walker(2, z=-9.0)], size=(800, 450))
+    whole, banded = view_of(frame), view_of(frame, urgent=True)
+    assert [e.id for e in banded.entities] == [1, 3]
+    for entity, span in zip(banded.entities, banded.spans, strict=True):
+        rows, columns = np.nonzero(frame.instances == entity.id)
+        assert span.tolist() == [columns.min(), rows.min(), columns.max() + 1, rows.max() + 1, len(rows)]
+    assert np.array_equal(whole.scenery.depths, banded.scenery.depths)
+    assert np.array_equal(whole.scenery.texels, banded.scenery.texels)

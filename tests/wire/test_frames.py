@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from helpers import frame_header, noise_frame
-from paintover import Camera, Entity, PaintoverError
+from paintover import Camera, Entity, Frame, PaintoverError
 from paintover.frame import images_of
 from paintover.wire.frames import FrameReader, write_frame
 from paintover.wire.headers import parse_request
@@ -159,3 +159,31 @@ def test_a_bad_frame_is_refused_before_it_is_sent(changes, field):
     with pytest.raises(PaintoverError) as caught:
         write_frame(replace(noise_frame(), **changes))
     assert caught.value.field == field
+
+
+@pytest.mark.parametrize("highest", [255, 256, 65536, 2**32 - 1])
+def test_ids_are_sent_as_narrow_as_they_fit(highest):
+    ids = np.zeros((2, 4), np.uint32)
+    ids[1, 2] = highest
+    parts = write_frame(Frame(0, 0.0, np.zeros((2, 4, 3), np.uint8), instances=ids))
+    assert len(parts[2]) == 8 * {255: 1, 256: 2}.get(highest, 4)
+    assert np.array_equal(read(*parts).instances, ids)
+
+
+@pytest.mark.parametrize(
+    ("changes", "field"),
+    [
+        ({"world_from_entity": np.full((4, 4), np.nan)}, "entities[1].world_from_entity[0]"),
+        ({"world_from_entity": np.eye(3)}, "entities[1].world_from_entity"),
+        ({"travelled_m": np.inf}, "entities[1].travelled"),
+        ({"size_m": (1, 0, 1)}, "entities[1].size[1]"),
+        ({"color": "teal"}, "entities[1].color"),
+    ],
+)
+def test_an_entity_that_goes_bad_is_refused_though_it_was_sent_before(changes, field):
+    first, second = (Entity(n, "character", "red", np.eye(4), (1, 2, 1), travelled_m=n) for n in (1, 2))
+    frame = Frame(0, 0.0, np.zeros((2, 4, 3), np.uint8), entities=[first, second])
+    assert [e.travelled_m for e in read(*write_frame(frame)).entities[::-1]] == [2, 1]
+    with pytest.raises(PaintoverError) as refusal:
+        write_frame(replace(frame, entities=[first, replace(second, **changes)]))
+    assert refusal.value.field == field

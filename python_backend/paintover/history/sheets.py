@@ -10,6 +10,7 @@ import numpy as np
 from paintover.frame import Array, Camera
 from paintover.history.keyframes import Keyframe
 from paintover.history.reproject import bordered, pixel_from_world
+from paintover.kernels import brief
 from paintover.vectors import LANES
 
 SKY_M = float(1 << 20)
@@ -19,6 +20,7 @@ SKY_M = float(1 << 20)
 # Fringe lies just behind a silhouette and holds some of its colour, so it is used only behind one.
 CLASS_BITS, DETAIL_SHIFT, FULL_DETAIL, FRINGE, LOOSE, MARKS = 15, 4, 7, 128, 256, 511
 _GENTLE_STEP = 1 << 19  # About 5% of a depth, in its bits.
+_SAME_POSE = 2e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +58,7 @@ class Sheet:
     def inner_texels(self) -> Array:
         return self.texels[1:-1, 1 : 1 + self.size[0]]
 
-    @property
+    @cached_property
     def words(self) -> Array:
         """The texels, one int32 each."""
         return self.texels.view(np.int32)[..., 0]
@@ -84,7 +86,15 @@ class Sheet:
 
     @cached_property
     def unprojection(self) -> Array:
-        return np.linalg.inv(self.projection)
+        camera, lens = self.camera, np.eye(4)
+        lens[0, 0], lens[1, 1] = 1 / camera.fx, 1 / camera.fy
+        lens[:2, 3 if camera.orthographic else 2] = -camera.cx / camera.fx, -camera.cy / camera.fy
+        return np.asarray(camera.world_from_camera @ lens)
+
+    @cached_property
+    def facts(self) -> Array:
+        """`homogeneous` row by row, then the width, the height, the pitch, and whether it is pinned."""
+        return np.array([*self.homogeneous.flat, *self.size, self.depths.shape[1], self.pinned])
 
     @cached_property
     def addresses(self) -> tuple[int, int]:
@@ -92,13 +102,7 @@ class Sheet:
 
     def seal(self) -> None:
         """Repeat the edge pixels into the border."""
-        width = self.size[0]
-        for plane in (self.depths, self.words):
-            plane[:, 0], plane[:, width + 1 :] = plane[:, 1], plane[:, width : width + 1]
-            plane[0], plane[-1] = plane[1], plane[-2]
-        # Below the last row a floor goes on sloping, or that row would be taken for a wall.
-        step = (self.depths[-2] & ~MARKS) - (self.depths[-3] & ~MARKS)
-        self.depths[-1] += step * (np.abs(step) < _GENTLE_STEP)
+        _seal(self.depths, self.words, self.size[0])
 
     def without(self, erased: Array) -> "Sheet":
         """A new sheet, with no trace of the pixels marked."""
@@ -122,5 +126,22 @@ class Sheet:
 
 
 def same_camera(a: Camera, b: Camera) -> bool:
+    if abs(a.world_from_camera.item(2) - b.world_from_camera.item(2)) >= _SAME_POSE:  # Settles most pairs cheaply.
+        return False
     lens = abs(a.fx - b.fx) + abs(a.fy - b.fy) + abs(a.cx - b.cx) + abs(a.cy - b.cy)
-    return lens < 0.05 and float(np.abs(a.world_from_camera - b.world_from_camera).max()) < 2e-4
+    return lens < 0.05 and float(np.abs(a.world_from_camera - b.world_from_camera).max()) < _SAME_POSE
+
+
+@brief
+def _seal(depths: Array, words: Array, width: int) -> None:
+    for plane in (depths, words):
+        for y in range(1, len(plane) - 1):
+            plane[y, 0] = plane[y, 1]
+            for x in range(width + 1, plane.shape[1]):
+                plane[y, x] = plane[y, width]
+        for x in range(plane.shape[1]):
+            plane[0, x], plane[-1, x] = plane[1, x], plane[-2, x]
+    # Below the last row a floor goes on sloping, or that row would be taken for a wall.
+    for x in range(depths.shape[1]):
+        step = (depths[-2, x] & ~MARKS) - (depths[-3, x] & ~MARKS)
+        depths[-1, x] += step if abs(step) < _GENTLE_STEP else 0

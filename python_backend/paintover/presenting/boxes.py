@@ -4,9 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from paintover.entity_table import EntityTable
 from paintover.frame import Array, Entity, Vec3
 from paintover.history.sheets import Sheet
-from paintover.kernels import f32, inline, kernel
+from paintover.kernels import brief, f32, inline, kernel
+from paintover.wire.pixels import plain
 
 _CORNERS = np.array([(*(2 * np.array(corner) - 1), 1) for corner in np.ndindex(2, 2, 2)], np.float64).T
 _CONTACT_M, _PENUMBRA_M = 0.25, 0.1
@@ -14,19 +16,15 @@ _CONTACT_M, _PENUMBRA_M = 0.25, 0.1
 
 class Boxes:
     def __init__(self, entities: Sequence[Entity], view: Sheet) -> None:
-        self._entities, self._view = entities, view
-        self.poses = np.array([entity.world_from_entity for entity in entities]).reshape(-1, 4, 4)
-        self.halves = np.array([entity.size_m for entity in entities]).reshape(-1, 3) / 2
+        self._entities, self._view = EntityTable.of(entities), view
+        self.poses, self.halves = self._entities.poses, self._entities.sizes_m / 2
 
     def sightlines(self) -> tuple[Array, Array]:
         """The direction from each entity to the camera, in the entity's own axes, and its pixels to a metre."""
         camera = self._view.camera
-        towards = camera.world_from_camera[:3, 3] - self.poses[:, :3, 3]
-        if camera.orthographic:
-            towards[:] = -camera.world_from_camera[:3, 2]
-        towards[~towards.any(axis=1)] = 1e-3
-        distance = np.sqrt((towards * towards).sum(axis=1))
-        return (towards[:, None] @ self.poses[:, :3, :3])[:, 0] / distance[:, None], camera.fx / distance
+        return _sightlines(
+            self.poses, plain(camera.world_from_camera, np.float64), float(camera.fx), camera.orthographic
+        )
 
     def windows(self, halves: Array, sweeps: Array | None = None) -> Array:
         """Left, top, right and bottom of boxes of these half sizes, each dragged along its sweep in the world."""
@@ -49,7 +47,7 @@ class Boxes:
         """For a frame without instances: whatever the depth shows inside each box, clear of the floor."""
         ids = np.zeros(depth_m.shape, np.uint32)
         if self._entities:
-            labels = np.array([entity.id for entity in self._entities], np.uint32)
+            labels = self._entities.ids
             self._mark(depth_m, self.halves * 1.02 + 0.01, np.zeros_like(self.halves), -0.93, labels, ids)
         return ids
 
@@ -74,6 +72,19 @@ class Boxes:
         matrices = (box_from_world @ self._view.unprojection).astype(np.float32)
         rays = (box_from_world[:, :3, :3] @ -sweeps[..., None])[..., 0].astype(np.float32)
         _mark(depth_m, self._view.camera.orthographic, self.windows(halves, sweeps), matrices, rays, floor, labels, out)
+
+
+@brief
+def _sightlines(poses: Array, camera: Array, focal: float, flat: bool) -> tuple[Array, Array]:
+    eyes, scales, towards = np.empty((len(poses), 3)), np.empty(len(poses)), np.empty(3)
+    for n, pose in enumerate(poses):
+        for i in range(3):
+            towards[i] = -camera[i, 2] if flat else camera[i, 3] - pose[i, 3]
+        distance = max(np.sqrt(towards[0] ** 2 + towards[1] ** 2 + towards[2] ** 2), 1e-3)
+        for i in range(3):
+            eyes[n, i] = (towards[0] * pose[0, i] + towards[1] * pose[1, i] + towards[2] * pose[2, i]) / distance
+        scales[n] = focal / distance
+    return eyes, scales
 
 
 @kernel

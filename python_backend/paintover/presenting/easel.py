@@ -62,6 +62,11 @@ class Easel:
         """The stream has a new style. The old paint stays up until there is some in the new."""
         self._revision, self._label, self._current, self._scout = revision, None, None, None
 
+    def restarted(self, stream: Stream) -> None:
+        """The painter was replaced, and the old stream may be half way through a chunk."""
+        self._stream, self._scout = stream, None
+        self.failed()
+
     def needs_paint(self, ticks: Sequence[Tick]) -> bool:
         """False if the newest paint already is these frames', in which case it is dated anew."""
         self._enter(ticks[-1].frame.level)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -31,12 +32,13 @@ class Shown:
     quality: Array | None = None
     worn: Sequence[tuple[Entity, Sprite | None]] = field(default_factory=list)
 
-    @property
+    @cached_property
     def coverage(self) -> float | None:
         if self.quality is None:
             return None
         step = max(1, min(self.quality.shape) // 48)
-        return float((self.quality[::step, ::step] > 0).mean())
+        probes = self.quality[::step, ::step]
+        return int(np.count_nonzero(probes)) / probes.size
 
 
 class Presenter:

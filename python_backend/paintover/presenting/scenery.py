@@ -8,9 +8,10 @@ import numpy as np
 
 from paintover.frame import Array
 from paintover.history.sheets import Sheet
+from paintover.kernels import brief
 from paintover.presenting import vector_machine
 from paintover.presenting.bands import in_bands
-from paintover.presenting.machine import TILE, Given
+from paintover.presenting.machine import TILE, Given, Of
 from paintover.vectors import LANES
 
 Layers = Sequence[tuple[Sheet, float]]
@@ -45,7 +46,7 @@ class Pass:
     def given(self) -> Array:
         camera, shade = self.view.camera, self.fill.shade if self.fill else (1, 1, 1)
         numbers = [camera.fx, camera.fy, camera.cx, camera.cy, not camera.orthographic, *self.view.size]
-        numbers += [0.1 if self.strict else 0.9, not self.strict, *camera.world_from_camera[1, :3], *shade]
+        numbers += [0.1 if self.strict else 0.9, not self.strict, *camera.world_from_camera[1, :3].tolist(), *shade]
         assert len(numbers) == Given.SHADE + 3
         return np.array(numbers, np.float32)
 
@@ -53,15 +54,9 @@ class Pass:
     def numbers(self) -> Array:
         if not self.layers:
             return np.zeros((0, 1), np.float32)
-        # Multiplied in double precision, so that a level far from the origin does not swim.
-        matrices = np.array([sheet.homogeneous for sheet, _ in self.layers])
-        matrices = matrices @ self.view.unprojection[:, [0, 1, 2, 3] if self.view.camera.orthographic else [0, 1, 3, 2]]
-        bits = np.cumsum([not sheet.pinned for sheet, _ in self.layers]).tolist()
-        rest = [
-            (*sheet.size, sheet.depths.shape[1], opacity, *((1, 0) if sheet.pinned else (0.1, 1 << bit % 15)))
-            for (sheet, opacity), bit in zip(self.layers, bits, strict=True)
-        ]
-        return np.concatenate([matrices.reshape(-1, 16), rest], axis=1, dtype=np.float32)
+        facts = np.array([sheet.facts for sheet, _ in self.layers])
+        opacities = np.array([opacity for _, opacity in self.layers], np.float64)
+        return _numbers(facts, opacities, self.view.unprojection, self.view.camera.orthographic)
 
     def tiles(self) -> Array:
         """Which layers each tile is drawn from. Most show little of any one tile, and trying them all is slow."""
@@ -86,6 +81,25 @@ class Pass:
         else:
             work(0, height)
         return out[..., :width]
+
+
+@brief
+def _numbers(facts: Array, opacities: Array, unprojection: Array, orthographic: bool) -> Array:
+    """A row for each layer, as `Of` lays it out."""
+    out, bit = np.zeros((len(facts), Of.BIT.value + 1), np.float32), 0
+    for n in range(len(facts)):
+        for at in range(16):
+            # Multiplied in double precision, so that a level far from the origin does not swim.
+            row, column, total = at & 12, at & 3 if orthographic or at & 3 < 2 else 5 - (at & 3), 0.0
+            for k in range(4):
+                total += facts[n, row + k] * unprojection[k, column]
+            out[n, at] = total
+        pinned = facts[n, 19] > 0
+        bit += not pinned
+        out[n, Of.WIDTH.value], out[n, Of.HEIGHT.value] = facts[n, 16], facts[n, 17]
+        out[n, Of.PITCH.value], out[n, Of.OPACITY.value] = facts[n, 18], opacities[n]
+        out[n, Of.LEAST_SHARP.value], out[n, Of.BIT.value] = (1.0, 0) if pinned else (0.1, 1 << bit % 15)
+    return out
 
 
 Composer = Callable[[Pass], Array]

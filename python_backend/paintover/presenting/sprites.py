@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from paintover.entity_table import EntityTable
 from paintover.frame import Array, Entity
 from paintover.presenting.boxes import Boxes
 from paintover.presenting.view import View
@@ -56,8 +57,8 @@ def cut_out(view: View, paint: Array, matte: Array | None) -> Cutting:
     covered = np.zeros(view.ids.shape, bool) if matte is None else matte > 8
     eyes, scales = boxes.sightlines()
     windows = boxes.windows(boxes.halves * _REACH)
-    cast = Boxes(view.frame.entities, view.scenery)
-    everyone = cast.windows(cast.halves), cast.poses[:, :3, 3], np.array([e.id for e in view.frame.entities])
+    cast = EntityTable.of(view.frame.entities)
+    everyone = Boxes(cast, view.scenery).windows(cast.sizes_m / 2), cast.poses[:, :3, 3], cast.ids
     for entity, span, window, eye, scale in zip(view.entities, view.spans, windows, eyes, scales, strict=True):
         reach = int(min(0.5 * entity.size_m[0] * scale, 0.5 * max(span[2:4] - span[:2]))) + 3
         left, top = np.maximum(np.minimum(np.maximum(window[:2], span[:2] - reach), span[:2]) - 3, 0)

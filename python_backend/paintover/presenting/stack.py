@@ -6,6 +6,7 @@ import numpy as np
 
 from paintover.frame import Array
 from paintover.history.sheets import Sheet
+from paintover.kernels import brief
 from paintover.presenting.scenery import Layers, survey
 
 MOST_LAYERS = 8
@@ -20,25 +21,48 @@ def pins_in(view: Sheet, pins: Sequence[Sheet]) -> Layers:
     return [(pin, 1.0) for pin, seen in zip(pins, survey(view, pins, _PIN_STEP), strict=True) if seen.any()]
 
 
-def _qualities(view: Sheet, sheets: Sequence[Sheet]) -> tuple[Array, Array]:
-    """Sheets x probes, and each sheet's score."""
-    qualities = survey(view, sheets).reshape(len(sheets), -1)
-    scores = qualities.mean(axis=1)
-    for i in np.flatnonzero(scores > 0.3 * scores.max()).tolist():
-        scores[i] += _SAME_VIEW * sheets[i].same_view(view)
-    return qualities, scores
+def _qualities(view: Sheet, sheets: Sequence[Sheet]) -> tuple[Array, list[float]]:
+    """Sheets x rows x columns of probes, and each sheet's score."""
+    qualities = np.ascontiguousarray(survey(view, sheets))
+    scores = _means(qualities).tolist()
+    least = 0.3 * max(scores)
+    return qualities, [
+        score + _SAME_VIEW * (score > least and sheet.same_view(view))
+        for sheet, score in zip(sheets, scores, strict=True)
+    ]
 
 
-def _cover(qualities: Array, taken: list[int], favour: Array) -> list[int]:
-    """`taken`, then in turn the sheet that adds most. One that adds nothing at the probes may yet fill a sliver."""
-    rest = np.array([i for i in np.flatnonzero(qualities.any(axis=1)) if i not in taken], np.intp)
-    offers, best, taken = qualities[rest], qualities[taken].max(axis=0, initial=0), list(taken)
-    favour = favour[rest].astype(np.float64)
-    ties = offers.mean(axis=1) + 1
-    for _ in range(min(len(rest), MOST_LAYERS - len(taken))):
-        pick = int(((np.maximum(offers - best, 0).sum(axis=1) + ties) * favour).argmax())
-        taken.append(int(rest[pick]))
-        best, favour[pick] = np.maximum(best, offers[pick]), 0
+@brief
+def _means(qualities: Array) -> Array:
+    means = np.empty(len(qualities))
+    for n in range(len(qualities)):
+        means[n] = qualities[n].sum() / qualities[n].size
+    return means
+
+
+@brief
+def _cover(qualities: Array, first: int, favour: Array) -> Array:
+    """`first` unless it is -1, then in turn the sheet that adds most, weighed by its `favour`, which this uses up.
+
+    One that adds nothing at the probes may yet fill a sliver.
+    """
+    offers, means = qualities.reshape(len(qualities), -1), _means(qualities)
+    taken, best = np.empty(MOST_LAYERS, np.int64), np.zeros(offers.shape[1], np.int32)
+    for count in range(MOST_LAYERS):
+        pick, most = first if count == 0 else -1, 0.0
+        for n in range(len(offers) if pick < 0 else 0):
+            if means[n] > 0 and favour[n] > 0:
+                added = 0
+                for i in range(len(best)):
+                    added += max(offers[n, i] - best[i], 0)
+                worth = (added + means[n] + 1) * favour[n]
+                if worth > most:
+                    pick, most = n, worth
+        if pick < 0:
+            return taken[:count]
+        taken[count], favour[pick] = pick, 0
+        for i in range(len(best)):
+            best[i] = max(best[i], offers[pick, i])
     return taken
 
 
@@ -47,7 +71,7 @@ def best_layers(view: Sheet, sheets: Sequence[Sheet], pins: Sequence[Sheet]) -> 
     if not sheets:
         return pins_in(view, pins)
     qualities, scores = _qualities(view, sheets)
-    order = _cover(qualities, [int(scores.argmax())], np.ones(len(sheets)))
+    order = _cover(qualities, scores.index(max(scores)), np.ones(len(sheets))).tolist()
     return [*pins_in(view, pins), *((sheets[i], 1.0) for i in order)]
 
 
@@ -68,14 +92,15 @@ class Stack:
         sheets = list(dict.fromkeys([*offered, *self._fading, *self._order]))
         if not sheets:
             return []
-        (qualities, scores), at = _qualities(view, sheets), {sheet: i for i, sheet in enumerate(sheets)}
-        self._fade(offered, {sheet: scores[i] for sheet, i in at.items()}, step)
-        qualities[[i for sheet, i in at.items() if sheet not in self._met]] = 0
-        favour = np.ones(len(sheets))
-        favour[[at[sheet] for sheet in self._order]] = 1.5
-        favour[len(offered) :] *= 0.5
-        front = [at[sheet] for sheet in self._order[:1] if scores[at[sheet]] > 0]
-        picked = dict.fromkeys(sheets[i] for i in _cover(qualities, front, favour))
+        qualities, listed = _qualities(view, sheets)
+        scores = dict(zip(sheets, listed, strict=True))
+        self._fade(offered, scores, step)
+        favour = [
+            (sheet in self._met) * (1.5 if sheet in self._order else 1.0) * (1.0 if i < len(offered) else 0.5)
+            for i, sheet in enumerate(sheets)
+        ]
+        front = sheets.index(self._order[0]) if self._order and scores[self._order[0]] > 0 else -1
+        picked = dict.fromkeys(sheets[i] for i in _cover(qualities, front, np.array(favour)).tolist())
         self._order = list(dict.fromkeys([*(sheet for sheet in self._order if sheet in picked), *picked]))
         fading = [(sheet, shown * shown * (3 - 2 * shown)) for sheet, shown in self._fading.items()]
         return [*((sheet, 1.0) for sheet in self._order), *fading]

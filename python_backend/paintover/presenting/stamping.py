@@ -1,9 +1,4 @@
-"""Draws the entities of a view over its scenery, each where its own transform puts it.
-
-A figure's paint is not the shape of its proxy, so it is a card that faces the camera. Anything else wears its paint on
-its proxy. What no sprite has seen shows as the proxy itself, as does a vehicle that has been painted only from
-another side, since its card would point the wrong way.
-"""
+"""Draws the entities of a view over its scenery. What no sprite has seen shows as the proxy itself."""
 
 from functools import partial
 
@@ -13,70 +8,22 @@ from paintover.frame import Array
 from paintover.kernels import f32, inline, kernel
 from paintover.lanes import blend
 from paintover.presenting.bands import in_bands
-from paintover.presenting.boxes import Boxes
-from paintover.presenting.sprites import FIGURE_KINDS
+from paintover.presenting.placing import place
 from paintover.presenting.view import View, slot_of
 from paintover.presenting.wardrobe import Wardrobe
-
-_VEHICLE_FROM = 0.75  # The cosine between the side that was painted and the side that is seen.
 
 
 def stamp(view: View, wardrobe: Wardrobe, picture: Array) -> Array:
     """Draw onto `picture`. Returns the number of each entity's main sprite, or -1 if it is shown as its proxy."""
     if not view.entities:
         return np.zeros(0, np.int64)
-    boxes, packed, flat = Boxes(view.entities, view.scenery), wardrobe.packed, view.scenery.camera.orthographic
-    eyes, scales = boxes.sightlines()
-    chosen, mirrored = wardrobe.choose(view.entities, eyes, scales)
-    local_from_pixel = np.linalg.inv(boxes.poses) @ view.scenery.unprojection
-    centres = boxes.poses[:, :, 3] @ view.scenery.projection[2]
-    signs = np.where(mirrored[..., None], (-1.0, 1.0, 1.0), 1.0)
-    alike = (eyes * signs[:, 0] * packed.eyes[chosen[:, 0]]).sum(axis=1)
-    chosen[(alike < _VEHICLE_FROM) & [entity.kind == "vehicle" for entity in view.entities]] = -1
-    cards = (chosen[:, 0] >= 0) & (centres > boxes.halves.max(axis=1)) & [e.kind in FIGURE_KINDS for e in view.entities]
-
-    halves, old_halves = boxes.halves[:, None], packed.halves[chosen]
-    old_from_now = np.zeros((*chosen.shape, 4, 4))
-    old_from_now[..., 3, 3] = 1
-    old_from_now[..., :3, :3] = np.where(
-        cards[:, None, None, None],
-        _card_turns(eyes[:, None] * signs, halves, packed.eyes[chosen], old_halves) * signs[..., None, :],
-        np.eye(3) * (signs * old_halves / halves)[..., None],
-    )
-    # For a card, slide each point along its ray to the plane through the entity's centre.
-    camera, plane = local_from_pixel[:, :, 2 if flat else 3], np.concatenate([eyes, np.zeros((len(eyes), 1))], axis=1)
-    slide = np.eye(4) - camera[:, :, None] * plane[:, None] / (camera * plane).sum(axis=1)[:, None, None].clip(
-        *((None, -1e-6) if flat else (1e-6, None))
-    )
-    onto = np.where(cards[:, None, None], slide @ local_from_pixel, local_from_pixel)
-    matrices = (packed.matrices[chosen] @ old_from_now @ onto[:, None]).astype(np.float32)
-
-    reach = np.minimum(0.7 * boxes.halves[:, ::2].min(axis=1) * scales, 4096).astype(np.int64) + 2
-    windows = view.spans[:, :4] + (cards * reach)[:, None] * (-2, -1, 2, 1) // 2
-    windows = np.minimum(np.maximum(windows, 0), view.scenery.size * 2)
-    ids = np.array([entity.id for entity in view.entities], np.uint32)
-    jobs = np.column_stack([windows, cards])
-    fronts = (centres - 0.5 * boxes.halves.min(axis=1)).astype(np.float32)
-    sprites = packed.texels, packed.depth_m, packed.places[chosen], matrices
+    placed, packed = place(view, wardrobe), wardrobe.packed
+    sprites = packed.texels, packed.depth_m, packed.places[placed.chosen], placed.matrices
     images = view.ids, view.depth_m, view.color, picture
-    area = int((windows[:, 2:] - windows[:, :2]).prod(axis=1).sum())
-    draw = partial(_stamp, np.argsort(-centres), jobs, ids, fronts, *sprites, flat, *images)
-    in_bands(draw, len(picture), 4 * area // len(picture))
-    return chosen[:, 0]
-
-
-def _card_turns(eyes: Array, halves: Array, old_eyes: Array, old_halves: Array) -> Array:
-    """Takes a card that faces `eyes` to one that faces `old_eyes`, stretched from the one's outline to the other's."""
-    # From overhead, the entity's own up is no guide to which way a card is rolled.
-    overhead = np.minimum(np.abs(eyes[..., 1:2]), np.abs(old_eyes[..., 1:2])) > 0.85
-    guide = np.where(overhead, (0.0, 0.0, 1.0), (0.0, 1.0, 1e-6))
-    both, sizes = np.stack([eyes, old_eyes]), np.stack([np.broadcast_to(halves, old_halves.shape), old_halves])
-    up = guide - both * (both * guide).sum(axis=-1, keepdims=True)
-    up /= np.sqrt((up * up).sum(axis=-1, keepdims=True)) + 1e-12
-    right = up[..., [1, 2, 0]] * both[..., [2, 0, 1]] - up[..., [2, 0, 1]] * both[..., [1, 2, 0]]
-    axes = np.stack([right, up], axis=-2)
-    extents = np.sqrt(((axes * sizes[..., None, :]) ** 2).sum(axis=-1, keepdims=True)) + 1e-9
-    return np.asarray((axes[1] * extents[1]).mT @ (axes[0] / extents[0]))
+    jobs = placed.order, placed.jobs, view.entities.ids, placed.fronts
+    draw = partial(_stamp, *jobs, *sprites, view.scenery.camera.orthographic, *images)
+    in_bands(draw, len(picture), 4 * placed.area // len(picture))
+    return placed.chosen[:, 0]
 
 
 @inline

@@ -19,6 +19,8 @@ from paintover.presenting.torch_machine import TorchComposer
 from paintover.presenting.view import view_of
 from paintover.presenting.world import World
 from paintover.renderers.interface import Painted
+from paintover.wire.frames import FrameReader, write_frame
+from paintover.wire.messages import Conventions, FrameHeader
 
 log = logging.getLogger("paintover")
 
@@ -46,14 +48,17 @@ def _sample(size: tuple[int, int], step_m: float) -> Frame:
 
 
 def _rehearse(size: tuple[int, int]) -> Pass:
-    """Reach every kernel of the painter's side and the presenter's, and return a typical job of composing."""
+    """Reach every kernel of the reader, the painter's side and the presenter, and return a typical job of composing."""
     world, frame = World(LiveOptions()), _sample(size, 0.0)
     for painted in (_sample(size, -0.6), _sample(size, 0.4)):
         paint = (painted.color * np.array((1.3, 1.0, 0.6)) + np.arange(size[0])[:, None] % 32).astype(np.uint8)
         world.absorb(world.recall(view_of(painted)), Painted(paint, np.asarray(painted.instances, np.uint8) * 255))
     foreseen(frame, np.array((0, 0, 1.0)))
     canvas = Canvas(sheets=world.recent, fill=world.fill, wardrobe=world.wardrobe)
-    Presenter(LiveOptions()).present(replace(frame, instances=None), canvas)
+    parts = write_frame(replace(_sample(_TRIAL_SIZE, 0.0), instances=None))
+    for conventions in (Conventions(sky_depth=1e9), Conventions()):
+        arrived = FrameReader(conventions).read(FrameHeader.model_validate_json(parts[0]), parts)
+    Presenter(LiveOptions()).present(arrived, canvas)
     return Pass(view_of(frame).scenery, list(zip(world.recent, (1.0, 0.5), strict=True)), world.fill, urgent=True)
 
 

@@ -1,19 +1,22 @@
 """A frame as the presenter needs it: the scenery with its entities lifted out, and where each of those shows."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import reduce
 
 import numpy as np
 
-from paintover.frame import Array, Class, Entity, Frame
+from paintover.entity_table import EntityTable
+from paintover.frame import Array, Class, Frame
 from paintover.history.sheets import CLASS_BITS, DETAIL_SHIFT, FULL_DETAIL, MARKS, SKY_M, Sheet
-from paintover.kernels import f32, inline, kernel
+from paintover.kernels import brief, f32, inline, kernel
 from paintover.presenting.bands import in_bands
 from paintover.presenting.boxes import Boxes
+from paintover.wire.pixels import plain
 
 _SKY_BITS, _SKY_CLASS = int(np.float32(SKY_M).view(np.int32)), int(Class.SKY)
 _DETAILED = FULL_DETAIL << DETAIL_SHIFT
+_STRIDE = 32
+_BYTES, _HALVES = 0x00FF00FF, 0x00800080
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +30,7 @@ class View:
     color: Array
     depth_m: Array
     ids: Array
-    entities: Sequence[Entity]
+    entities: EntityTable
     spans: Array
 
 
@@ -35,48 +38,74 @@ def has_geometry(frame: Frame) -> bool:
     return frame.depth_m is not None and frame.camera is not None
 
 
-def _plain(image: Array, dtype: type) -> Array:
-    """One layout, so that each kernel is compiled once."""
-    return np.require(image, dtype, ("C", "W"))
-
-
 def view_of(frame: Frame, *, lift_entities: bool = True, urgent: bool = False) -> View:
     assert frame.depth_m is not None and frame.camera is not None
-    depth, color = _plain(frame.depth_m, np.float32), _plain(frame.color, np.uint8)
-    classes = np.zeros(depth.shape, np.uint8) if frame.classes is None else _plain(frame.classes, np.uint8)
-    scenery = Sheet.blank(frame.camera, frame.size, frame.index)
-    planes = color.reshape(len(color), -1), depth.view(np.int32), classes, scenery.depths, scenery.words
-    in_bands(partial(_pack, *planes), len(depth), depth.shape[1] // 4 if urgent else 0)
-    entities = sorted(frame.entities, key=lambda entity: entity.id) if lift_entities else []
-    spans, known = np.zeros((len(entities), 5), np.int64), np.array([e.id for e in entities], np.uint32)
+    # Each in one layout, so that a kernel is compiled once.
+    depth, color = plain(frame.depth_m, np.float32), plain(frame.color)
+    classes = np.zeros(depth.shape, np.uint8) if frame.classes is None else plain(frame.classes)
+    scenery, cast = (
+        Sheet.blank(frame.camera, frame.size, frame.index),
+        EntityTable.of(frame.entities if lift_entities else []),
+    )
+    order = cast.ids.argsort()
+    known, planes = cast.ids[order], (color.reshape(len(color), -1), depth.view(np.int32), classes)
 
-    def lifted(ids: Array) -> bool:
-        return bool(entities) and _lift(
-            ids, known, spans, scenery.depths, scenery.depths.view(np.float32), scenery.texels
-        )
+    def packed(ids: Array) -> tuple[Array, bool]:
+        """Each entity's span, and whether any pixel has an id."""
+        spans, marks = [], []
 
-    ids = None if frame.instances is None else _plain(frame.instances, np.uint32)
-    if ids is None or (entities and not lifted(ids)):
-        ids = Boxes(entities, scenery).ids(depth)
-        lifted(ids)
+        def band(top: int, bottom: int) -> None:
+            spans.append(mine := np.empty((len(known), 5), np.int64))
+            marks.append(_pack_and_lift(*planes, ids, known, scenery.depths, scenery.words, mine, top, bottom))
+
+        in_bands(band, len(depth), depth.shape[1] // 4 if urgent else 0)
+        return reduce(_joined, spans), any(marks)
+
+    ids = Boxes(cast, scenery).ids(depth) if frame.instances is None else plain(frame.instances, np.uint32)
+    spans, marked = packed(ids)
+    if cast and not marked and frame.instances is not None and (ids := Boxes(cast, scenery).ids(depth)).any():
+        spans, _ = packed(ids)
     if not lift_entities:
         scenery.inner_depths[classes >= Class.CHARACTER] &= ~CLASS_BITS
     scenery.seal()
-    seen = np.flatnonzero(spans[:, 4])
-    return View(frame, scenery, color, depth, ids, [entities[i] for i in seen], spans[seen])
+    seen = spans[:, 4].nonzero()[0]
+    return View(frame, scenery, color, depth, ids, cast.taken(order[seen]), spans[seen])
+
+
+@brief
+def _joined(spans: Array, more: Array) -> Array:
+    for n in range(len(spans)):
+        for i in range(2):
+            spans[n, i], spans[n, 2 + i] = min(spans[n, i], more[n, i]), max(spans[n, 2 + i], more[n, 2 + i])
+        spans[n, 4] += more[n, 4]
+    return spans
 
 
 @kernel
-def _pack(color: Array, depth: Array, classes: Array, depths: Array, words: Array, top: int, bottom: int) -> None:
+def _pack_and_lift(
+    color: Array, depth: Array, classes: Array, ids: Array, known: Array, depths: Array, words: Array, spans: Array,
+    top: int, bottom: int,
+) -> bool:  # fmt: skip
+    """Fill these rows of a sheet, and measure the `spans` within them. Returns whether any pixel has an id."""
+    metres, marked = depths.view(np.float32), False
+    for span in spans:
+        span[0], span[1], span[2], span[3], span[4] = ids.shape[1], ids.shape[0], 0, 0, 0
     for y in range(top, bottom):
-        rgb, bits, labels, out_depths, out_words = color[y], depth[y], classes[y], depths[y + 1, 1:], words[y + 1, 1:]
-        for x in range(len(bits)):
-            sky = bits[x] >= _SKY_BITS or labels[x] == _SKY_CLASS
-            packed = _SKY_BITS | _SKY_CLASS if sky else (bits[x] & ~MARKS) | (labels[x] & CLASS_BITS)
-            out_depths[x] = np.int32(packed) | np.int32(_DETAILED)
-        for x in range(len(bits)):
-            red, green, blue = np.int32(rgb[3 * x]), np.int32(rgb[3 * x + 1]), np.int32(rgb[3 * x + 2])
-            out_words[x] = np.int32(red | green << 8 | blue << 16 | (red + 2 * green + blue + 2) >> 2 << 24)
+        _pack(color[y], depth[y], classes[y], depths[y + 1, 1:], words[y + 1, 1:])
+        if len(known):
+            marked |= _lift(ids[y], y, known, spans, depths[y + 1], metres[y + 1], words[y + 1])
+    return marked
+
+
+@inline
+def _pack(rgb: Array, bits: Array, labels: Array, depths: Array, words: Array) -> None:
+    for x in range(len(bits)):
+        sky = (bits[x] >= _SKY_BITS) | (labels[x] == _SKY_CLASS)
+        packed = _SKY_BITS | _SKY_CLASS if sky else (bits[x] & ~MARKS) | (labels[x] & CLASS_BITS)
+        depths[x] = np.int32(packed) | np.int32(_DETAILED)
+    for x in range(len(bits)):
+        red, green, blue = np.int32(rgb[3 * x]), np.int32(rgb[3 * x + 1]), np.int32(rgb[3 * x + 2])
+        words[x] = np.int32(red | green << 8 | blue << 16 | (red + 2 * green + blue + 2) >> 2 << 24)
 
 
 @inline
@@ -89,42 +118,48 @@ def slot_of(known: Array, wanted: int) -> int:
     return low if known[low] == wanted else -1
 
 
-@kernel
-def _lift(ids: Array, known: Array, spans: Array, depths: Array, metres: Array, texels: Array) -> bool:
-    """Measure each known entity's pixels, and bridge each run of them with the scenery at its two ends.
-
-    Returns whether any pixel has an id.
-    """
-    (height, width), any_marked = ids.shape, False
-    spans[:, 0], spans[:, 1] = width, height
-    for y in range(height):
-        row, marked = ids[y], np.uint32(0)
-        for x in range(width):
-            marked |= row[x]
-        x, any_marked = 0 if marked else width, any_marked or bool(marked)
-        while x < width:
-            while x < width and not row[x]:
-                x += 1
-            start = x
-            while x < width and row[x]:
-                first, slot = x, slot_of(known, row[x])
-                while x < width and row[x] == row[first]:
-                    x += 1
-                if slot < 0:
-                    if first > start:
-                        _bridge(depths[y + 1], metres[y + 1], texels[y + 1], row, start, first)
-                    start = x
-                    continue
-                span = spans[slot]
-                span[0], span[1], span[2], span[3] = min(span[0], first), min(span[1], y), max(span[2], x), y + 1
-                span[4] += x - first
-            if x > start:
-                _bridge(depths[y + 1], metres[y + 1], texels[y + 1], row, start, x)
-    return any_marked
+@inline
+def _next_marked(row: Array, x: int) -> int:
+    """The first place from `x` on that has an id, or the row's length."""
+    while x + _STRIDE <= len(row):
+        block, marked = row[x : x + _STRIDE], np.uint32(0)
+        for i in range(_STRIDE):
+            marked |= block[i]
+        if marked:
+            break
+        x += _STRIDE
+    while x < len(row) and not row[x]:
+        x += 1
+    return x
 
 
 @inline
-def _bridge(depths: Array, metres: Array, texels: Array, ids: Array, start: int, end: int) -> None:
+def _lift(row: Array, y: int, known: Array, spans: Array, depths: Array, metres: Array, words: Array) -> bool:
+    """Measure each known entity's pixels in a row of ids, and bridge each run of them with the scenery at its ends."""
+    width, x = len(row), _next_marked(row, 0)
+    marked = x < width
+    while x < width:
+        start = x
+        while x < width and row[x]:
+            first, slot = x, slot_of(known, row[x])
+            while x < width and row[x] == row[first]:
+                x += 1
+            if slot < 0:
+                if first > start:
+                    _bridge(depths, metres, words, row, start, first)
+                start = x
+                continue
+            span = spans[slot]
+            span[0], span[1], span[2], span[3] = min(span[0], first), min(span[1], y), max(span[2], x), y + 1
+            span[4] += x - first
+        if x > start:
+            _bridge(depths, metres, words, row, start, x)
+        x = _next_marked(row, x)
+    return marked
+
+
+@inline
+def _bridge(depths: Array, metres: Array, words: Array, ids: Array, start: int, end: int) -> None:
     """Rows of a sheet are one longer at the front than `ids`."""
     # Colour may be anti-aliased where ids are not, so the pixel next to a proxy is passed over.
     left = start - 1 if start > 1 and not ids[start - 2] else start
@@ -141,13 +176,25 @@ def _bridge(depths: Array, metres: Array, texels: Array, ids: Array, start: int,
     a, b = f32(1) / metres[left], f32(1) / metres[right]
     marks = depths[left] & MARKS
     joined = marks == depths[right] & MARKS and abs(a - b) < f32(0.25) * max(a, b) and depths[left] < _SKY_BITS
-    for x in range(start + 1, end + 1):
-        share = f32(x - left) / f32(right - left) if right > left else f32(0)
-        if joined:
-            metres[x] = f32(1) / (a + (b - a) * share)
-            depths[x] = depths[x] & ~MARKS | marks
-        else:
-            share = f32(share > 0.5)
-            depths[x] = depths[right if share else left]
-        for c in range(4):
-            texels[x, c] = np.uint8(f32(texels[left, c]) * (f32(1) - share) + f32(texels[right, c]) * share + f32(0.5))
+    rate, first = f32(1) / f32(right - left) if right > left else f32(0), np.int32(start + 1 - left)
+    ends, one, other = (depths[left], depths[right]), words[left], words[right]
+    run_depths, run_metres, run_words = (
+        depths[start + 1 : end + 1],
+        metres[start + 1 : end + 1],
+        words[start + 1 : end + 1],
+    )
+    if not joined:
+        for i in range(len(run_depths)):
+            beyond = f32(np.int32(first + i)) * rate > f32(0.5)
+            run_depths[i], run_words[i] = (ends[1], other) if beyond else (ends[0], one)
+        return
+    for i in range(len(run_metres)):
+        run_metres[i] = f32(1) / (a + (b - a) * f32(np.int32(first + i)) * rate)
+    for i in range(len(run_depths)):
+        run_depths[i] = np.int32(run_depths[i] & ~MARKS | marks)
+    for i in range(len(run_words)):
+        # Every other byte of a word is mixed at once, in 256ths.
+        share = np.int32(f32(np.int32(first + i)) * rate * f32(256))
+        even = (one & _BYTES) * (256 - share) + (other & _BYTES) * share + _HALVES
+        odd = (one >> 8 & _BYTES) * (256 - share) + (other >> 8 & _BYTES) * share + _HALVES
+        run_words[i] = np.int32(even >> 8 & _BYTES | odd & _BYTES << 8)

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from paintover.frame import Array, Entity
-from paintover.kernels import kernel
+from paintover.kernels import brief
 from paintover.presenting.sprites import Look, Sprite, look_of
 
 MOST_SPRITES, MOST_BYTES = 768, 32 << 20
@@ -86,18 +86,18 @@ class Wardrobe:
             ranges,
         )
 
-    def choose(self, entities: Sequence[Entity], eyes: Array, pixels_per_m: Array) -> tuple[Array, Array]:
-        """For each entity, its best sprites in order (-1 once there are no more), and which to mirror."""
+    def choose(self, entities: Sequence[Entity], eyes: Array, pixels_per_m: Array) -> Array:
+        """For each entity, its best sprites in order: twice the number, plus 1 to mirror it, or -1 for no more."""
         packed = self.packed
         wishes = [(*packed.ranges.get(look_of(e), (0, 0)), _owner(e)) for e in entities]
         chosen = np.full((len(entities), CHOICES), -1, np.int64)
         _choose(np.array(wishes, np.int64), eyes, pixels_per_m, packed.eyes, packed.facts, packed.owners, chosen)
-        return chosen >> 1, (chosen & 1 > 0) & (chosen >= 0)
+        return chosen
 
 
-@kernel
+@brief
 def _choose(wishes: Array, eyes: Array, scales: Array, sides: Array, facts: Array, owners: Array, out: Array) -> None:
-    """Costs are in radians of error in the side that is seen. A choice is twice the sprite's number, plus mirroring."""
+    """Costs are in radians of error in the side that is seen."""
     for n in range(len(wishes)):
         costs, first_own = np.full(CHOICES, np.inf), True
         for s in range(wishes[n, 0], wishes[n, 1]):

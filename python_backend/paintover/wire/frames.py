@@ -1,16 +1,21 @@
 """A `Frame` to and from its message."""
 
+import math
 from collections.abc import Sequence
+from functools import lru_cache, partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
 from pydantic import ValidationError
+from pydantic_core import to_json
 
+from paintover.entity_table import EntityTable
 from paintover.errors import PaintoverError
-from paintover.frame import Array, Camera, Entity, Frame, images_of
+from paintover.frame import MAX_ENTITIES, Array, Camera, Entity, Frame, images_of
 from paintover.wire import messages as m
 from paintover.wire import pixels
-from paintover.wire.headers import Part, check_size, dump, explain
+from paintover.wire.headers import Part, check_size, explain
 from paintover.wire.pixels import fault
 
 # For each of a frame's images: its field on the wire, and the format and type that Python sends.
@@ -40,6 +45,7 @@ class FrameReader:
             _basis(getattr(ours, name)) @ _basis(getattr(conventions, name)).T
             for name in ("world_axes", "camera_axes", "entity_axes")
         )
+        self._size_order = np.abs(self._entity).argmax(axis=1)
 
     def read(self, header: m.Capture, parts: Sequence[Part]) -> Frame:
         try:
@@ -49,7 +55,7 @@ class FrameReader:
             raise
 
     def _read(self, header: m.Capture, parts: Sequence[Part]) -> Frame:
-        size, origin = (header.width, header.height), np.array(header.origin or (0, 0, 0))
+        size, origin = (header.width, header.height), np.array(header.origin or (0, 0, 0), np.float64)
         given = {name: image for name, (field, _, _) in _IMAGES.items() if (image := getattr(header, field))}
         if (total := sum(pixels.unpacked_bytes(image, size) for image in given.values())) > m.MAX_MESSAGE_BYTES:
             text = f"message: its images unpack to {total:,} bytes, over {m.MAX_MESSAGE_BYTES:,}. Send less."
@@ -60,7 +66,7 @@ class FrameReader:
         }
         sun = None
         if header.sun_direction is not None:
-            if (length := np.linalg.norm(header.sun_direction)) < 1e-6:
+            if (length := math.hypot(*header.sun_direction)) < 1e-6:
                 raise fault("sun_direction", "it has no length. Leave it out when there is no sun.")
             sun = tuple((self._world @ header.sun_direction / length).tolist())
         return Frame(
@@ -94,21 +100,12 @@ class FrameReader:
 
     def _poses(self, field: str, matrices: list[list[float]], local: Array, origin: Array) -> Array:
         """N x 4 x 4 in our axes and metres. `field` has a place for the number of a faulty one."""
-        poses = np.array(matrices, np.float64).reshape(-1, 4, 4)
-        turns = poses[:, :3, :3] = self._world @ poses[:, :3, :3] @ local.T
-        poses[:, :3, 3] = (poses[:, :3, 3] + origin) @ self._world.T * self._conventions.unit_m
-        checks = {
-            "its last row is not 0, 0, 0, 1. Send it row by row.": np.abs(poses[:, 3] - (0, 0, 0, 1)).max(axis=1)
-            > 1e-4,
-            "it scales or shears. Send rotation and position only.": np.abs(turns @ turns.mT - np.eye(3)).max(
-                axis=(1, 2)
-            )
-            > 0.02,
-            "it mirrors. Declare the sender's axes in the hello's conventions.": np.linalg.det(turns) < 0,
-        }
-        for problem, faulty in checks.items():
-            if faulty.any():
-                raise fault(field.format(faulty.argmax()), problem)
+        from paintover.wire import scans
+
+        poses = _table(matrices, 16).reshape(-1, 4, 4)
+        number, problem = scans.convert_poses(poses, self._world, local, origin, self._conventions.unit_m)
+        if number >= 0:
+            raise fault(field.format(number), scans.POSE_FAULTS[problem])
         return poses
 
     def _read_camera(self, record: m.CameraRecord, origin: Array) -> Camera:
@@ -116,23 +113,28 @@ class FrameReader:
         unit = self._conventions.unit_m if record.orthographic else 1.0
         return Camera(record.fx / unit, record.fy / unit, record.cx, record.cy, pose, orthographic=record.orthographic)
 
-    def _read_entities(self, records: list[m.EntityRecord], origin: Array) -> list[Entity]:
+    def _read_entities(self, records: list[m.EntityRecord], origin: Array) -> Sequence[Entity]:
         if not records:
             return []
         poses = self._poses(
             "entities[{}].world_from_entity", [r.world_from_entity for r in records], self._entity, origin
         )
-        unit, (right, up, ahead) = self._conventions.unit_m, np.abs(self._entity).argmax(axis=1).tolist()
-        entities: dict[int, Entity] = {}
-        for number, (r, pose) in enumerate(zip(records, poses, strict=True)):
-            if r.id in entities:
-                raise fault(f"entities[{number}].id", f"{r.id} is used twice. Give each entity its own id.")
-            size = r.size[right] * unit, r.size[up] * unit, r.size[ahead] * unit
-            walked = None if r.travelled is None else r.travelled * unit
-            entities[r.id] = Entity(
-                r.id, r.kind, r.color, pose, size, group=r.group, generation=r.generation, travelled_m=walked
-            )
-        return list(entities.values())
+        ids, unit = [r.id for r in records], self._conventions.unit_m
+        if len(set(ids)) < len(ids):
+            number = next(number for number, id_ in enumerate(ids) if ids.index(id_) < number)
+            raise fault(f"entities[{number}].id", f"{ids[number]} is used twice. Give each entity its own id.")
+        sizes_m = _table([r.size for r in records], 3).take(self._size_order, axis=1) * unit
+        return EntityTable(np.array(ids, np.uint32), poses, sizes_m, partial(_entity, records, poses, sizes_m, unit))
+
+
+def _table(rows: list[list[float]], width: int) -> Array:
+    return np.fromiter(chain.from_iterable(rows), np.float64, len(rows) * width).reshape(-1, width)
+
+
+def _entity(records: list[m.EntityRecord], poses: Array, sizes_m: Array, unit_m: float, row: int) -> Entity:
+    r, size = records[row], tuple(sizes_m[row].tolist())
+    walked = None if r.travelled is None else r.travelled * unit_m
+    return Entity(r.id, r.kind, r.color, poses[row], size, group=r.group, generation=r.generation, travelled_m=walked)
 
 
 def _checked(name: str, image: Array, shape: tuple[int, ...], dtype: str) -> Array:
@@ -162,18 +164,50 @@ def write_frame(frame: Frame, compression: m.Compression = "none") -> list[bytes
     for name, image in images_of(frame).items():
         field, layout, dtype = _IMAGES[name]
         shape = (height, width, 3) if layout.startswith("rgb") else (height, width)
-        parts.append(pixels.pack(_checked(name, np.asarray(image), shape, dtype), compression))
+        image = _checked(name, np.asarray(image), shape, dtype)
+        if name == "instances":
+            image = image.astype(np.min_scalar_type(image.max(initial=0)).newbyteorder("<"), copy=False)
+            layout = f"u{8 * image.itemsize}"
+        parts.append(pixels.pack(image, compression))
         fields[field] = {"part": len(parts), "format": layout, "compression": compression}
     if frame.camera:
         fields["camera"] = vars(frame.camera) | {"world_from_camera": frame.camera.world_from_camera.ravel().tolist()}
-    fields["entities"] = [
-        vars(e)
-        | {"world_from_entity": e.world_from_entity.ravel().tolist(), "size": e.size_m, "travelled": e.travelled_m}
-        for e in frame.entities
-    ]
+    records = _records(frame.entities)
+    if records is None:
+        fields["entities"] = [_fields_of(entity) for entity in frame.entities]
     try:
-        message = [dump(m.FrameHeader(width=width, height=height, **fields)), *parts]
+        header = m.FrameHeader(width=width, height=height, **fields).model_dump(exclude_none=True)
     except ValidationError as error:
         raise explain(error) from None
+    message = [to_json(header | {"entities": records} if records else header), *parts]
     check_size(message, frame.index)
     return message
+
+
+def _fields_of(e: Entity) -> dict[str, object]:
+    pose = e.world_from_entity.ravel().tolist()
+    return vars(e) | {"world_from_entity": pose, "size": e.size_m, "travelled": e.travelled_m}
+
+
+@lru_cache(maxsize=2 * MAX_ENTITIES)
+def _lasting(id_: int, kind: str, color: str, group: str | None, generation: int, *size: float) -> dict[str, object]:
+    record = m.EntityRecord(
+        id=id_, kind=kind, color=color, world_from_entity=[0] * 16, size=list(size), group=group, generation=generation
+    )
+    return record.model_dump(exclude_none=True)
+
+
+def _records(entities: Sequence[Entity]) -> list[dict[str, object]] | None:
+    """The entities' records, with what does not change checked only once. None if any may be at fault."""
+    try:
+        poses = np.array([e.world_from_entity for e in entities]).reshape(len(entities), 16)
+        records = [_lasting(e.id, e.kind, e.color, e.group, e.generation, *e.size_m).copy() for e in entities]
+        for record, entity, pose in zip(records, entities, poses.tolist(), strict=True):
+            record["world_from_entity"] = pose
+            if entity.travelled_m is not None:
+                record["travelled"] = float(entity.travelled_m)
+                if not abs(entity.travelled_m) <= m.MAX_NUMBER:
+                    return None
+    except (ValueError, TypeError):
+        return None
+    return records if len(records) <= MAX_ENTITIES and np.abs(poses).max(initial=0) <= m.MAX_NUMBER else None

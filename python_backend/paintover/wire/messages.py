@@ -12,6 +12,7 @@ MAX_MESSAGE_BYTES = 256 << 20
 MAX_HEADER_BYTES = 8 << 20
 MAX_SESSIONS = 16
 MAX_STRENGTH = 2.0
+MAX_NUMBER = 1e12
 
 Mode = Literal["exact", "live"]
 Status = Literal["painted", "held", "unpainted", "skipped", "failed"]
@@ -26,7 +27,7 @@ Format = TypeVar("Format", bound=str)
 Name = Annotated[str, Field(max_length=256)]
 Count = Annotated[int, Field(ge=0, lt=1 << 53)]
 Side = Annotated[int, Field(ge=0, le=MAX_SIDE_PX)]
-Number = Annotated[float, Field(ge=-1e12, le=1e12)]
+Number = Annotated[float, Field(ge=-MAX_NUMBER, le=MAX_NUMBER)]
 Positive = Annotated[float, Field(ge=1e-6, le=1e9)]
 Triple = Annotated[list[Number], Field(min_length=3, max_length=3)]
 Matrix = Annotated[list[Number], Field(min_length=16, max_length=16, description="4x4, row by row; translation last.")]

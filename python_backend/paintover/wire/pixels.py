@@ -16,7 +16,6 @@ _LAYOUTS = {
     "rgb8": ("u1", 3), "rgba8": ("u1", 4), "bgra8": ("u1", 4), "rgba16f": ("<f2", 4), "rgb32f": ("<f4", 3),
     "rgba32f": ("<f4", 4), "u8": ("u1", 1), "u16": ("<u2", 1), "u32": ("<u4", 1), "f16": ("<f2", 1), "f32": ("<f4", 1),
 }  # fmt: skip
-_HALF_MAX = 65504.0
 
 
 def fault(field: str, problem: str) -> PaintoverError:
@@ -79,7 +78,7 @@ def _srgb(linear: Array) -> Array:
 
 def plain(pixels: Array, dtype: type = np.uint8) -> Array:
     """The pixels in one unbroken block, which is the message's own if it can be."""
-    return np.require(pixels, dtype, ("C", "A", "W"))
+    return np.asarray(pixels, dtype) if pixels.flags.carray else np.array(pixels, dtype, order="C")
 
 
 def to_color(field: str, pixels: Array, conventions: m.Conventions) -> Array:
@@ -91,17 +90,17 @@ def to_color(field: str, pixels: Array, conventions: m.Conventions) -> Array:
 
 
 def to_depth(pixels: Array, conventions: m.Conventions) -> Array:
+    from paintover.wire import scans
+
     depth, marker = plain(pixels, np.float32), conventions.sky_depth
-    sky = depth == _HALF_MAX
-    if marker is not None:
-        sky |= depth >= marker if marker else depth == 0
-    if conventions.unit_m != 1 or sky.any():
-        with np.errstate(over="ignore", invalid="ignore"):
-            depth = depth * np.float32(conventions.unit_m)
-        np.copyto(depth, np.inf, where=sky)
-    if depth.size and not depth.min() >= 1e-6:
-        problem = f"it holds {depth.min()}, but must be a positive distance along the view axis."
-        raise fault("depth", f"{problem} If 0 marks the sky, set conventions.sky_depth to 0.")
+    sent = depth.reshape(-1)
+    if conventions.unit_m != 1 or marker is not None or not scans.is_plain_depth(sent.view(np.int32)):
+        depth = np.empty_like(depth)
+        if not scans.in_metres(
+            sent, conventions.unit_m, marker or np.inf, np.inf if marker is None else marker, depth.reshape(-1)
+        ):
+            problem = f"it holds {depth.min()}, but must be a positive distance along the view axis."
+            raise fault("depth", f"{problem} If 0 marks the sky, set conventions.sky_depth to 0.")
     return _unterraced(depth) if pixels.dtype == np.float16 and depth.size else depth
 
 
