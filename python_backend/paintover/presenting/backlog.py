@@ -16,13 +16,14 @@ from paintover.renderers.interface import Spec
 
 MOST_GLANCES = 4
 _MOST_LEAD_S = 3.0
+_FACING = math.cos(math.radians(15))
 _BARE_BELOW, _GLANCE_FIELDS = 0.85, 0.7
 
 
 class Backlog:
     """The newest frames. A renderer that can paint frames one by one is also given a few glances: views that were
     mostly unpainted when the camera swept past them, which would otherwise be just as bare the next time. And if
-    the camera is walking forwards, it is given the view ahead.
+    the camera is walking, it is given the view ahead, made from the last frame that faced that way.
     """
 
     def __init__(self, spec: Spec) -> None:
@@ -32,6 +33,7 @@ class Backlog:
         self._glances: list[Tick] = []
         self._taken: list[Tick] = []
         self._last: Tick | None = None
+        self._facing: Tick | None = None
         self._velocity = np.zeros(3)
         self.passed_over = 0
 
@@ -48,20 +50,26 @@ class Backlog:
     def take(self) -> list[Tick]:
         ticks = [*self._glances, *(shown.tick for shown in self._newest)]
         before, self._taken, self._glances, self._newest = self._taken, ticks, [], []
+        facing, self._facing = self._facing, None
         if not (self._glance_room and ticks and before):
             return ticks
         # This paint will come up after as long as the last chunk took, and stay for as long again.
         lead_s = min(1.5 * (ticks[-1].clock_s - before[-1].clock_s), _MOST_LEAD_S)
-        travel_m = foresight.worthwhile(ticks[-1].frame, self._velocity * lead_s)
-        return ticks if travel_m is None else [*ticks, replace(ticks[-1], travel_m=travel_m)]
+        facing = facing or ticks[-1]
+        lead_s += ticks[-1].clock_s - facing.clock_s
+        travel_m = foresight.worthwhile(facing.frame, self._velocity * lead_s)
+        return ticks if travel_m is None else [*ticks, replace(facing, travel_m=travel_m)]
 
     def _note_travel(self, tick: Tick) -> None:
         last, self._last = self._last or tick, tick
         if last.shot != tick.shot or not (last.frame.camera and tick.frame.camera):
-            self._velocity = np.zeros(3)
+            self._velocity, self._facing = np.zeros(3), None
         elif (elapsed_s := tick.clock_s - last.clock_s) > 0:
             step = (tick.frame.camera.world_from_camera - last.frame.camera.world_from_camera)[:3, 3]
             self._velocity += min(1.0, elapsed_s / 0.15) * (step / elapsed_s - self._velocity)
+            (x, _, z), (ahead_x, _, ahead_z) = self._velocity, tick.frame.camera.world_from_camera[:3, 2]
+            if x * ahead_x + z * ahead_z > _FACING * math.hypot(x, z) * math.hypot(ahead_x, ahead_z):
+                self._facing = tick
 
     def _is_glance(self, shown: Shown) -> bool:
         frame = shown.tick.frame

@@ -29,10 +29,11 @@ MOST_WORLDS = 8
 
 def label_of(renderer: Renderer, style: Style, seed: int, level: str | None) -> Label:
     spec, digest = renderer.spec, hashlib.sha256()
-    lora = style.loras.get(spec.name)
-    for path in filter(None, [style.reference, *(sorted(lora.rglob("*")) if lora else [])]):
+    lora = style.lora_for(spec.name)
+    for path in filter(None, [style.reference, *(sorted(lora.rglob("*")) if lora and lora.is_dir() else [lora])]):
         digest.update(path.read_bytes() if path.is_file() else b"")
-    digest.update(json.dumps([style.steps, *([style.colors, style.classes] if spec.reads_text else [])]).encode())
+    words = [style.colors, style.classes, style.groups, style.negative, style.guidance, style.control]
+    digest.update(json.dumps([style.steps, *(words if spec.reads_text else [])]).encode())
     variant = json.dumps([float(style.strength), seed, style.prompt if spec.reads_text else ""])
     return Label(level, style.name, spec.name, variant, renderer.weights_hash, digest.hexdigest())
 
@@ -72,7 +73,7 @@ class Easel:
         self._enter(ticks[-1].frame.level)
         if self._current is None or not all(unchanged(self._current, tick.frame) for tick in reversed(ticks)):
             return True
-        self.canvas = replace(self.canvas, painted=ticks[-1])
+        self.canvas = replace(self.canvas, painted=max(ticks, key=lambda tick: tick.clock_s))
         return False
 
     def paint(self, ticks: Sequence[Tick], wanted: Callable[[], bool] = lambda: True) -> Iterator[Tick]:

@@ -12,7 +12,8 @@ LEVEL, SLOPING, UPRIGHT, OUTLINE = range(4)
 FACINGS, DISTANCES, LUMAS = 4, 8, 256
 
 _BETTER, _MOST_SPARE = 1.3, 2
-_SMEARED, _SHARP = 0.1, 0.8  # In texels to a pixel.
+# In texels to a pixel. Half way from smeared to legible, paint is no nearer the finished look than the fill is.
+_SMEARED, _LEGIBLE, _SHARP = 0.1, 0.35, 0.8
 
 
 def _packed(channels: list[Wide]) -> Wide:
@@ -56,7 +57,7 @@ def _cover(m: Machine, layer: Layer, place: Place) -> Wide:
     """A layer thins out where it is smeared, and towards its own edge unless that is the view's edge too."""
     feather = margin(m.x, m.y, m.given(Given.WIDTH), m.given(Given.HEIGHT)).clamp(max=0.02 * m.given(Given.WIDTH))
     inward = ((place.edge + 0.5) / (feather * place.density.clamp(max=1.0))).clamp(max=1.0)
-    return inward * ramp(place.density, _SMEARED, 2 * _SMEARED)
+    return inward * ramp(place.density, _SMEARED, _LEGIBLE)
 
 
 def _hiding(layer: Layer, quality: Wide) -> Wide:
