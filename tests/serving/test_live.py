@@ -1,7 +1,6 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,34 +9,12 @@ from paintover import Client, PaintoverError
 from paintover.cli.serve import live_options
 from safetensors import safe_open
 from safetensors.numpy import load_file, save_file
+from waiting import Player
 from yard import Muralist, camera, mural, shoot
 
 
 def served(renderer, folder=None, delay_s=0.0):
     return serving(renderer, live=live_options(delay_s, folder, 64))
-
-
-class Player:
-    def __init__(self, client):
-        self.client, self.count = client, 0
-
-    def ask(self, frame):
-        self.count += 1
-        self.client.send(replace(frame, index=self.count, time_s=self.count / 10))
-        return self.client.receive(30)
-
-    def until(self, frame, done):
-        deadline = time.monotonic() + 60
-        while not done(reply := self.ask(frame)):
-            assert time.monotonic() < deadline
-            time.sleep(0.005)
-        return reply
-
-    def settle(self, frame):
-        """Send the frame until it has been painted and has faded in."""
-        start = self.count
-        self.until(frame, lambda reply: (reply.painted_index or 0) > start)
-        return [self.ask(frame) for _ in range(6)][-1]
 
 
 @contextmanager

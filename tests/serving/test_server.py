@@ -9,8 +9,9 @@ import pytest
 import zmq
 from helpers import Negative, bare, frame_header, noise_frame, paint, quick_negative, serving
 from paintover import Client, PaintoverError
-from paintover.serving.server import Server, check_address
-from paintover.wire.messages import MAX_SESSIONS
+from paintover.serving.addresses import guarded
+from paintover.serving.server import Server
+from paintover.wire.messages import DEFAULT_ADDRESS, MAX_SESSIONS
 
 
 def assert_negatives(frames, replies):
@@ -209,10 +210,10 @@ def test_the_session_limit():
 
 
 def test_addresses_are_checked_before_anything_is_bound():
-    assert check_address("tcp://localhost:5577", None) == "tcp://127.0.0.1:5577"
+    assert str(guarded("tcp://localhost:5577", DEFAULT_ADDRESS, None)) == "127.0.0.1:5577"
     with pytest.raises(PaintoverError, match="needs a token"):
-        check_address("tcp://*:5577", None)
+        guarded("tcp://*:5577", DEFAULT_ADDRESS, None)
     with pytest.raises(PaintoverError, match="not an address"):
-        check_address("5577", None)
+        guarded("5577", DEFAULT_ADDRESS, None)
     with serving(quick_negative()) as address, pytest.raises(PaintoverError, match="Cannot listen"):
         Server(quick_negative(), address)

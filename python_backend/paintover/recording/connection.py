@@ -1,24 +1,24 @@
 """The recorder's socket, and its one engine."""
 
-import hmac
-import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Self
 
-import zmq
 from pydantic import ValidationError
 
 from paintover.errors import PaintoverError
 from paintover.recording.interpreter import Interpreter
-from paintover.serving.server import check_address
+from paintover.recording.postbox import HEARTBEAT_S, Postbox
+from paintover.serving.addresses import same_secret
+from paintover.serving.peer import Peer
+from paintover.serving.zmtp import Message
 from paintover.wire import directing as d
 from paintover.wire import messages as m
-from paintover.wire.headers import Part, check_protocol, check_size, dump, explain
+from paintover.wire.headers import Part, check_protocol, dump, explain
 
 CREDIT = 4
-_HEARTBEAT_S, _SILENCE_S, _POLL_MS = 1.0, 30.0, 20
+_SILENCE_S, _POLL_S = 30.0, 0.02
 
 
 class EngineLeftError(PaintoverError):
@@ -29,26 +29,13 @@ class Connection:
     """`timeout_s` bounds every wait: for the engine to connect, to open a level, or to capture a frame."""
 
     def __init__(self, address: str, token: str | None, timeout_s: float, *, any_mode: bool = False) -> None:
-        address = check_address(address, token)
         self._token, self._timeout_s, self._any_mode = token, timeout_s, any_mode
-        self._context = zmq.Context()
-        self._socket = self._context.socket(zmq.ROUTER)
-        options = {zmq.IPV6: "[" in address, zmq.ROUTER_MANDATORY: 1, zmq.RCVHWM: 2 * CREDIT, zmq.LINGER: 500}
-        for option, value in (options | {zmq.SNDHWM: 128, zmq.MAXMSGSIZE: 2 * m.MAX_MESSAGE_BYTES}).items():
-            self._socket.setsockopt(option, value)
-        try:
-            self._socket.bind(address)
-        except zmq.ZMQError as error:
-            self._context.destroy()
-            raise PaintoverError(f"Cannot record on {address} ({error.strerror}). Pass another --address.") from None
-        self.address = self._socket.getsockopt_string(zmq.LAST_ENDPOINT)
-        self._engine: bytes | None = None
-        self._greeted: bytes | None = None
+        self._postbox = Postbox(address, token, 2 * CREDIT)
+        self.address = self._postbox.address
+        self._engine: Peer | None = None
         self._dismissed = False
         # Waits are timed by this, which stands still while we are busy, suspended or asleep.
-        self._listened_s = 0.0
-        self._lock, self._closed, self._heard_at = threading.RLock(), threading.Event(), 0.0
-        threading.Thread(target=self._beat, name="paintover-recorder-heartbeat", daemon=True).start()
+        self._listened_s = self._heard_at = 0.0
 
     def __enter__(self) -> Self:
         return self
@@ -62,27 +49,11 @@ class Connection:
             deadline = self._listened_s + 1
             while self._engine and self.hello.mode == "record" and self._listened_s < deadline:
                 self._next()
-        with self._lock:
-            self._closed.set()
-            self._context.destroy()
-
-    def _beat(self) -> None:
-        """Compiling and validating take a while, and the engine must not take that for our death."""
-        while not self._closed.wait(_HEARTBEAT_S):
-            self.send(m.Pong())
+        self._postbox.close()
 
     def send(self, message: m.Model, *parts: bytes) -> None:
-        with self._lock:
-            if self._engine and not self._closed.is_set() and not self._offer(self._engine, message, *parts):
-                self._engine = None
-
-    def _offer(self, identity: bytes, message: m.Model, *parts: bytes) -> bool:
-        try:
-            with self._lock:
-                self._socket.send_multipart([identity, dump(message), *parts], zmq.NOBLOCK)
-        except zmq.ZMQError:
-            return False
-        return True
+        if self._engine:
+            self._postbox.send(self._engine, [dump(message), *parts])
 
     def dismiss(self) -> None:
         """Take the engine to have left, from the next message on. A signal handler may call this."""
@@ -112,26 +83,25 @@ class Connection:
         raise EngineLeftError("The recording was stopped.")
 
     def _next(self) -> tuple[d.ToRecorder, Sequence[Part]] | None:
-        started = time.monotonic()
-        with self._lock:
-            frames = self._socket.recv_multipart(copy=False) if self._socket.poll(_POLL_MS) else None
-        self._listened_s += min(time.monotonic() - started, 2 * _POLL_MS / 1000)
-        if frames is None:
-            if self._engine is None or self._listened_s - self._heard_at > _SILENCE_S:
-                self._engine = None
+        started, arrival = time.monotonic(), self._postbox.receive(_POLL_S)
+        self._listened_s += min(time.monotonic() - started, 2 * _POLL_S)
+        quiet = arrival is None or arrival.peer is not self._engine
+        left = arrival and arrival.peer is self._engine and arrival.message is None
+        if left or (quiet and self._listened_s - self._heard_at > _SILENCE_S):
+            self._take_on(None)
+        if arrival is None or arrival.message is None:
+            if self._engine is None:
                 raise EngineLeftError("The engine has gone.")
-            time.sleep(0)  # Lets the heartbeat take the lock.
             return None
-        identity, parts = frames[0].bytes, [frame.buffer for frame in frames[1:]]
-        ours = identity == self._greeted
+        peer, parts, ours = arrival.peer, arrival.message.parts, arrival.peer is self._engine
         try:
-            message = self._parsed(parts)
+            message = self._parsed(arrival.message)
             if isinstance(message, m.Hello):
-                self._greet(identity, message)
+                self._greet(peer, message)
             elif not ours:
                 raise PaintoverError("There is no session with this recorder. Send a hello.", code="no_session")
         except PaintoverError as error:
-            self._offer(identity, m.Error(code=error.code, message=str(error), field=error.field))
+            self._postbox.send(peer, [dump(m.Error(code=error.code, message=str(error), field=error.field))])
             if ours:
                 raise PaintoverError(f"The engine's message was refused. {error}") from None
             return None
@@ -139,37 +109,45 @@ class Connection:
         if isinstance(message, m.Error):
             raise PaintoverError(message.message)
         if isinstance(message, m.Bye):
-            self._engine = None
+            self._take_on(None)
         if isinstance(message, m.Hello | m.Bye):
             raise EngineLeftError("The engine has ended its session.")
         return None if message is None or isinstance(message, m.Ping) else (message, parts)
 
     @staticmethod
-    def _parsed(parts: Sequence[Part]) -> d.ToRecorder | None:
-        check_size(parts)
+    def _parsed(message: Message) -> d.ToRecorder | None:
+        if message.fault:
+            raise message.fault
         try:
-            return d.TO_RECORDER.validate_json(bytes(parts[0]))
+            return d.TO_RECORDER.validate_json(bytes(message.parts[0]))
         except ValidationError as error:
             if error.errors()[0]["type"] == "union_tag_invalid":  # It is meant for a backend, or a later release.
                 return None
             raise explain(error, skip=1) from None
 
-    def _greet(self, identity: bytes, hello: m.Hello) -> None:
+    def _take_on(self, engine: Peer | None) -> None:
+        if self._engine and self._engine is not engine:
+            self._engine.trusted = False
+        if engine:
+            engine.trusted = True
+        self._engine = engine
+
+    def _greet(self, peer: Peer, hello: m.Hello) -> None:
         check_protocol(hello.protocol)
-        if self._token and not hmac.compare_digest((hello.token or "").encode(), self._token.encode()):
+        if self._token and not same_secret(hello.token, self._token):
             raise PaintoverError("token: it is missing or wrong. Use the recorder's PAINTOVER_TOKEN.", code="token")
         if hello.mode != "record" and not self._any_mode:
             raise PaintoverError(
                 "mode: this recorder plays a scenario. Connect in record mode, or pass it --play.", field="mode"
             )
-        self.send(m.Pong())  # Finds out whether the last engine is still there.
-        if self._engine not in (None, identity) and self._listened_s - self._heard_at < 3 * _HEARTBEAT_S:
+        taken = self._engine and self._engine is not peer and not self._engine.deaf
+        if taken and self._listened_s - self._heard_at < 3 * HEARTBEAT_S:
             raise PaintoverError(
                 "This recorder already has an engine. Start another with its own --address.", code="busy"
             )
         self.hello, self.interpreter = hello, Interpreter(hello.conventions)
-        self._engine = self._greeted = identity
+        self._take_on(peer)
         self.send(m.Welcome(
-            protocol=m.PROTOCOL, renderer="recorder", chunk_frames=1, credit=CREDIT, heartbeat_s=_HEARTBEAT_S,
+            protocol=m.PROTOCOL, renderer="recorder", chunk_frames=1, credit=CREDIT, heartbeat_s=HEARTBEAT_S,
             timeout_s=_SILENCE_S, styles=[], style="",
         ))  # fmt: skip

@@ -1,12 +1,10 @@
 """The thread that paints. It takes one chunk from each session in turn."""
 
 import logging
-import os
-import sys
 import threading
+import time
 from collections import deque
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from weakref import proxy
 
@@ -18,69 +16,44 @@ from paintover.presenting.easel import Easel, label_of
 from paintover.presenting.presenter import Shown
 from paintover.renderers.interface import Renderer
 from paintover.renderers.stream import Stream
-from paintover.renderers.styles import Library
-from paintover.serving.session import Answered, Control, Edit, Job, Message, Session, Sitting
+from paintover.renderers.styles import Library, Style
+from paintover.serving import faults
+from paintover.serving.faults import PainterLostError, error_message
+from paintover.serving.logs import event
+from paintover.serving.metrics import Metrics
+from paintover.serving.outbox import Message
+from paintover.serving.priority import Priority
+from paintover.serving.session import Answered, Control, Edit, Job, Restyle, Session, Sitting, Wearing
 from paintover.wire import messages as m
 from paintover.wire.headers import dump
-
-log = logging.getLogger("paintover")
+from paintover.wire.release import release
 
 HEARTBEAT_S = 1.0
-_MOST_JOBS = 1024
+_MOST_JOBS, _MOST_EDITS = 1024, 16  # Each edit keeps a frame alive.
 
-
-def error_message(error: PaintoverError) -> Message:
-    return [dump(m.Error(code=error.code, message=str(error), field=error.field, index=error.index))]
-
-
-def _give_way() -> None:
-    """Lower the priority of the threads that paint, and of those they start, where that can be done for a thread."""
-    if sys.platform != "linux":
-        return
-    for thread in threading.enumerate():
-        if thread.native_id and thread.name.startswith(("paintover-painter", "paintover-conditioning")):
-            with suppress(OSError):
-                os.setpriority(os.PRIO_PROCESS, thread.native_id, os.getpriority(os.PRIO_PROCESS, os.getpid()) + 8)
-
-
-def _of_memory(error: PaintoverError) -> PaintoverError:
-    """A client that waits on an edit knows the refusal by this code."""
-    return PaintoverError(str(error), code="memory", field=error.field)
-
-
-def _worded(error: Exception) -> PaintoverError:
-    if isinstance(error, PaintoverError):
-        return error
-    if isinstance(error, MemoryError) or "out of memory" in str(error).lower():
-        return PaintoverError(
-            "The renderer ran out of memory. Send smaller frames, or close other programs.", code="render"
-        )
-    log.error("The renderer failed", exc_info=error)
-    return PaintoverError(
-        f"The renderer failed ({type(error).__name__}). The backend's log has the cause.", code="render"
-    )
+Post = Callable[[Session, Message, bool], None]
+"""Hands a session's message to the socket thread, and says whether it answers a frame."""
 
 
 class Painter:
-    """`post` hands a session's message to the socket thread, and says whether it answers a frame."""
-
-    def __init__(
-        self, renderer: Renderer, library: Library, timeout_s: float, post: Callable[[Session, Message, bool], None]
-    ) -> None:
+    def __init__(self, renderer: Renderer, library: Library, timeout_s: float, post: Post, metrics: Metrics) -> None:
         self._renderer, self._library, self._timeout_s, self._post = renderer, library, timeout_s, post
-        self._changed = threading.Condition()
+        self._metrics, self._priority, self._changed = metrics, Priority(), threading.Condition()
         self._turns: deque[Session] = deque()
-        self._stopping = False
+        self._stopping = self._busy = False
+        self._busy_s = 0.0
+        self._lost: str | None = None
         self._thread = threading.Thread(target=self._run, name="paintover-painter", daemon=True)
         self._thread.start()
 
     def submit(self, session: Session, job: Job) -> None:
         with self._changed:
-            if len(session.jobs) >= _MOST_JOBS and not isinstance(job, Frame | Shown | Answered):
-                refusal = PaintoverError(f"{_MOST_JOBS} requests are waiting. Wait for their answers.", code="credit")
-                raise _of_memory(refusal) if isinstance(job, Edit) else refusal
+            if isinstance(job, Edit) and sum(isinstance(each, Edit) for each in session.jobs) >= _MOST_EDITS:
+                raise PaintoverError(f"{_MOST_EDITS} edits are waiting. Wait for their answers.", code="memory")
+            if len(session.jobs) >= _MOST_JOBS and not isinstance(job, Frame | Shown | Answered | Edit):
+                raise PaintoverError(f"{_MOST_JOBS} requests are waiting. Wait for their answers.", code="credit")
             session.queue(job)
-            if session not in self._turns:
+            if session not in self._turns and not session.closed:
                 self._turns.append(session)
             self._changed.notify()
 
@@ -90,82 +63,120 @@ class Painter:
         return notices
 
     def wake(self) -> None:
-        """A session has closed, so its chunk need not be held back any longer."""
+        """A chunk that is being held back may be free to go."""
         with self._changed:
             self._changed.notify()
+
+    def forget(self, session: Session) -> None:
+        """At once, since sessions could pile up behind a slow chunk."""
+        with self._changed:
+            session.closed = True
+            if session in self._turns:
+                self._turns.remove(session)
+            self._changed.notify()
+
+    def check(self, elapsed_s: float, timeout_s: float) -> None:
+        """Raises PainterLostError once it has hung, died or lost its device. A thread cannot be made to let go."""
+        self._busy_s = self._busy_s + elapsed_s if self._busy else 0.0
+        if self._busy_s > timeout_s:
+            self._lost = f"has made no progress for {timeout_s:g} s (see --paint-timeout)"
+        if self._lost or not self._thread.is_alive():
+            text = f"The painter {self._lost or 'has died'}, so the backend must restart."
+            event(logging.ERROR, "painter_lost", text, stack=faults.stack_of(self._thread))
+            raise PainterLostError(text, code="render")
 
     def stop(self) -> None:
         with self._changed:
             self._stopping = True
             self._changed.notify()
-        self._thread.join(timeout=1.5)
+        self._thread.join(timeout=0.5)
 
     def _run(self) -> None:
-        while True:
-            with self._changed:
-                self._changed.wait_for(lambda: self._turns or self._stopping)
-                if self._stopping:
-                    return
-                session = self._turns.popleft()
-                job = None if session.closed else session.take()
-                if job is not None:
-                    self._turns.append(session)
-            if isinstance(job, list):
-                self._paint(session, job)
-            elif isinstance(job, Sitting):
-                self._paint_live(session, job.ticks)
-            elif isinstance(job, Answered):
-                self._post(session, job.message, True)
-            elif job is not None:
-                self._post(session, self._control(session, job), False)
+        while self._take_turn():
+            pass
+
+    def _take_turn(self) -> bool:
+        with self._changed:
+            self._busy = False
+            self._changed.wait_for(lambda: self._turns or self._stopping)
+            if self._stopping:
+                return False
+            session = self._turns.popleft()
+            job = None if session.closed else session.take()
+            if job is not None:
+                self._turns.append(session)
+        self._busy, self._busy_s = True, 0.0
+        if isinstance(job, list):
+            self._paint(session, job)
+        elif isinstance(job, Sitting):
+            self._paint_live(session, job.ticks)
+        elif isinstance(job, Answered):
+            self._post(session, job.message, True)
+        elif isinstance(job, Restyle):
+            self._restyle_unasked(session, job.style)
+        elif job is not None:
+            self._post(session, self._control(session, job), False)
+        return True
 
     def _control(self, session: Session, job: Control) -> Message:
         try:
-            if isinstance(job, m.Flush):
-                return [dump(m.Flushed())]
+            if isinstance(job, m.Hello):
+                return [dump(self._open(session))]
             if isinstance(job, Edit):
                 return [dump(self._edit(session, job))]
-            return [dump(self._open(session) if isinstance(job, m.Hello) else self._restyle(session, job))]
-        except Exception as error:
+            return [dump(self._set_style(session, job) if isinstance(job, m.SetStyle) else m.Flushed())]
+        except BaseException as error:
             session.closed |= isinstance(job, m.Hello)
-            worded = _worded(error)
-            return error_message(_of_memory(worded) if isinstance(job, Edit) else worded)
+            worded = self._failed(session, error)
+            self._metrics.refusals.labels(code := "memory" if isinstance(job, Edit) else worded.code).inc()
+            # A client that waits on an edit knows the refusal by its code.
+            return error_message(PaintoverError(str(worded), code=code, field=worded.field))
 
     def _open(self, session: Session) -> m.Welcome:
-        wish, spec = session.hello.style, self._renderer.spec
+        hello, wish, spec = session.hello, session.hello.style, self._renderer.spec
         style = self._library.get(wish.name).adjusted(wish.strength, wish.prompt)
-        session.stream, session.style = Stream(self._renderer, style, session.hello.seed), style.name
-        # Through proxies, so that a session's paint is freed when it ends and not at some later collection.
+        stream = self._new_stream(session, style)
         if session.live:
-            _give_way()
-            hello, tell = session.hello, partial(self._tell, proxy(session))
+            self._priority.give_way()
+            tell = partial(self._tell, proxy(session))
             session.easel = Easel(
-                self._renderer, session.stream, hello.seed, session.options, tell, reopen=hello.memory is not False
+                self._renderer, stream, hello.seed, session.options, tell, reopen=hello.memory is not False
             )
-        elif session.hello.memory:
-            session.stream.recall = partial(self._saved_views, proxy(session))
-        if session.hello.memory and session.options.shelf is None:
+        session.stream, session.wearing = stream, Wearing(style)
+        if hello.memory and session.options.shelf is None:
             self._tell(session, "This backend has no saved memory to start from. Start it with --memory FOLDER.")
         return m.Welcome(
-            protocol=m.PROTOCOL,
-            renderer=spec.name,
-            chunk_frames=spec.chunk_frames,
-            credit=session.credit,
-            heartbeat_s=min(HEARTBEAT_S, self._timeout_s / 5),
-            timeout_s=self._timeout_s,
-            styles=list(self._library.paths()),
-            style=style.name,
-            notices=session.stream.take_notices(),
-        )
+            protocol=m.PROTOCOL, version=release(), renderer=spec.name, chunk_frames=spec.chunk_frames,
+            credit=session.credit, heartbeat_s=min(HEARTBEAT_S, self._timeout_s / 5), timeout_s=self._timeout_s,
+            styles=list(self._library.paths()), style=style.name, notices=self._stream_notices(session),
+        )  # fmt: skip
 
-    def _restyle(self, session: Session, wish: m.SetStyle) -> m.StyleSet:
+    def _new_stream(self, session: Session, style: Style) -> Stream:
+        stream = Stream(self._renderer, style, session.hello.seed)
+        if session.hello.memory and not session.live:
+            # Through a proxy, so that a session's paint is freed when it ends and not at some later collection.
+            stream.recall = partial(self._saved_views, proxy(session))
+        return stream
+
+    def _set_style(self, session: Session, wish: m.SetStyle) -> m.StyleSet:
         assert session.stream is not None
         style = self._library.get(wish.name) if wish.name else session.stream.style
-        session.stream.set_style(style.adjusted(wish.strength, wish.prompt))
-        session.style, session.revision = style.name, session.revision + 1
+        revision = self._wear(session, style.adjusted(wish.strength, wish.prompt))
+        return m.StyleSet(style=style.name, style_revision=revision, notices=self._stream_notices(session))
+
+    def _restyle_unasked(self, session: Session, style: Style) -> None:
+        try:
+            self._wear(session, style)
+        except BaseException as error:
+            self._tell(session, str(self._failed(session, error)))
+
+    def _wear(self, session: Session, style: Style) -> int:
+        assert session.stream is not None
+        session.stream.set_style(style)
+        session.wearing = Wearing(style, session.wearing.revision + 1)
         if session.easel:
-            session.easel.restyled(session.revision)
-        return m.StyleSet(style=style.name, style_revision=session.revision, notices=session.stream.take_notices())
+            session.easel.restyled(session.wearing.revision)
+        return session.wearing.revision
 
     def _edit(self, session: Session, edit: Edit) -> m.MemoryEdited:
         if session.easel is None:
@@ -187,52 +198,89 @@ class Painter:
         return [sheet.keyframe() for sheet in saved.sheets] if saved else []
 
     def _hold_back(self, session: Session) -> None:
-        """Be as busy as a slower machine would be."""
-        if delay_s := session.options.paint_delay_s:
-            with self._changed:
-                self._changed.wait_for(lambda: self._stopping or session.closed, delay_s)
+        """Be as busy as a slower machine would be. The delay may change meanwhile."""
+        since = time.monotonic()
+        with self._changed:
+            while (left_s := since + session.paint_delay_s - time.monotonic()) > 0 and not session.closed:
+                self._busy = False
+                self._changed.wait(left_s)
+        self._busy = True
 
     def _paint(self, session: Session, chunk: list[Frame]) -> None:
-        assert session.stream is not None
         waiting = deque(chunk)
         self._hold_back(session)
-        while waiting and not (session.closed or self._stopping):
+        while waiting and session.stream and not session.closed:
             try:
-                for painted in session.stream.paint(list(waiting)):
-                    frame, notices = waiting[0], self.take_notices(session) + session.stream.take_notices()
-                    reply = session.reply(frame, "painted", painted.color, painted_index=frame.index, notices=notices)
-                    self._post(session, reply, True)
-                    waiting.popleft()
-            except Exception as error:
-                reason = str(_worded(error))
+                with self._metrics.paint_seconds.time():
+                    for painted in session.stream.paint(list(waiting)):
+                        frame, notices = waiting[0], self.take_notices(session) + self._stream_notices(session)
+                        fields = {"painted_index": frame.index, "notices": notices}
+                        self._post(session, session.reply(frame, "painted", painted.color, **fields), True)
+                        waiting.popleft()
+                        self._busy_s = 0.0
+            except BaseException as error:
+                reason = str(self._failed(session, error))
                 # A renderer that paints frame by frame loses only the frame that failed.
-                for _ in range(len(waiting) if session.spec.whole_chunks else 1):
+                for _ in range(len(waiting) if session.spec.whole_chunks else min(1, len(waiting))):
                     frame = waiting.popleft()
                     self._post(session, session.reply(frame, "failed", frame.color, reason=reason), True)
 
     def _paint_live(self, session: Session, ticks: list[Tick]) -> None:
-        assert session.easel is not None and session.stream is not None
+        assert session.easel is not None
 
         def wanted() -> bool:
-            return not (session.closed or self._stopping or session.restyling())
+            return not (session.closed or session.restyling())
 
         try:
             if not session.easel.needs_paint(ticks):
                 return
             self._hold_back(session)
             if wanted():
-                for _ in session.easel.paint(ticks, wanted):
-                    session.failure = None
-        except Exception as error:
+                with self._metrics.paint_seconds.time(), self._priority.watching(partial(self._tell, session)):
+                    for _ in session.easel.paint(ticks, wanted):
+                        session.failure, self._busy_s = None, 0.0
+        except BaseException as error:
             session.easel.failed()
             session.discarded += 1
             # A fault that comes with every chunk is told, and logged, once.
-            if session.failure != (kind := repr(error)):
-                session.failure = kind
-                self._tell(session, str(_worded(error)))
-        for notice in session.stream.take_notices():
+            again, session.failure = session.failure == repr(error), repr(error)
+            worded = self._failed(session, error, quietly=again)
+            if not again:
+                self._tell(session, str(worded))
+        for notice in session.stream.take_notices() if session.stream else ():
             self._tell(session, notice)
 
+    def _failed(self, session: Session, error: BaseException, *, quietly: bool = False) -> PaintoverError:
+        """Words a failure. After a crash the session's brush may be in any state, so it is given a new one."""
+        if faults.has_lost_device(error):
+            self._lost = "has lost its GPU"
+        if worded := faults.foreseen(error):
+            return worded
+        self._metrics.crashes.inc()
+        if not quietly:
+            event(logging.ERROR, "painter_crashed", "The painter crashed", trace=True, session=session.number)
+        if session.stream and not self._lost:
+            self._restart(session, session.stream.style)
+        text = f"The painter crashed ({type(error).__name__}) and has restarted. The backend's log has the cause."
+        return PaintoverError(text, code="render")
+
+    def _restart(self, session: Session, style: Style) -> None:
+        try:
+            session.stream = self._new_stream(session, style)
+        except BaseException:
+            self._lost = "crashed, and crashed again as it restarted"
+            return
+        session.stream.take_notices()  # They were told the first time.
+        if session.easel:
+            session.easel.restarted(session.stream)
+
+    def _stream_notices(self, session: Session) -> list[str]:
+        notices = session.stream.take_notices() if session.stream else []
+        session.told.extend(notices)
+        return notices
+
     def _tell(self, session: Session, notice: str) -> None:
+        event(logging.INFO, "notice", f"Session {session.number} was told: {notice}", session=session.number)
         with self._changed:
             session.notices = list(dict.fromkeys([*session.notices, notice]))
+        session.told.append(notice)

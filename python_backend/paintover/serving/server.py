@@ -1,50 +1,42 @@
-"""The ROUTER socket: handshakes, checks, credit and heartbeats. It never waits for the painter or for a client."""
+"""The socket thread: handshakes, checks, credit and heartbeats. It never waits for the painter or for a client."""
 
-import hmac
-import ipaddress
 import logging
-import socket
 import threading
 import time
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-
-import zmq
+from itertools import count
 
 from paintover.calibration.report import calibration_report
 from paintover.errors import PaintoverError
 from paintover.frame import Frame
 from paintover.presenting.options import LiveOptions
 from paintover.renderers.interface import Renderer
-from paintover.renderers.styles import Library
-from paintover.serving.painter import Painter, error_message
-from paintover.serving.session import Answered, Edit, Message, Session
+from paintover.renderers.styles import Library, Style
+from paintover.serving import zmtp
+from paintover.serving.addresses import same_secret
+from paintover.serving.faults import PainterLostError, error_message
+from paintover.serving.logs import event
+from paintover.serving.metrics import Metrics
+from paintover.serving.outbox import Message
+from paintover.serving.painter import Painter
+from paintover.serving.peer import Peer
+from paintover.serving.router import Router
+from paintover.serving.session import Answered, Edit, Restyle, Session
 from paintover.wire import messages as m
-from paintover.wire.headers import Part, dump, parse_request
-
-log = logging.getLogger("paintover")
+from paintover.wire.headers import dump, parse_request
 
 ANY_LOCAL_PORT = "tcp://127.0.0.1:*"
-_SOCKET_QUEUE = 16
-_MOST_UNSENT_BYTES, _MOST_UNSENT = 2 * m.MAX_MESSAGE_BYTES, 4096
-
-
-def check_address(address: str, token: str | None) -> str:
-    """The address to bind. Anything but loopback needs a token."""
-    scheme, _, place = address.partition("://")
-    host, _, port = place.rpartition(":")
-    if scheme != "tcp" or not host or not (port == "*" or (port.isdecimal() and int(port) < 65536)):
-        raise PaintoverError(f"{address!r} is not an address. Write it as {m.DEFAULT_ADDRESS}.")
-    host, local = "127.0.0.1" if host == "localhost" else host, False
-    with suppress(ValueError):
-        local = ipaddress.ip_address(host.strip("[]")).is_loopback
-    if not local and not token:
-        raise PaintoverError(f"{address} can be reached from other machines, so it needs a token. Set PAINTOVER_TOKEN.")
-    return f"tcp://{host}:{port}"
+_POLL_S, _NEWS_S = 0.2, 120.0
 
 
 class Server:
+    """`sessions`, `restyle`, `set_paint_delay` and `stop` may be called from any thread.
+
+    `news` is told to the sessions that open in the first two minutes.
+    """
+
     def __init__(
         self,
         renderer: Renderer,
@@ -53,66 +45,61 @@ class Server:
         library: Library | None = None,
         token: str | None = None,
         timeout_s: float = 20.0,
+        paint_timeout_s: float | None = None,
         live: LiveOptions | None = None,
+        news: str | None = None,
     ) -> None:
-        address = check_address(address, token)
-        self._spec, self._token, self._timeout_s = renderer.spec, token, timeout_s
-        self._live = live or LiveOptions()
-        self._context = zmq.Context()
-        self._socket = self._context.socket(zmq.ROUTER)
-        options = {
-            zmq.LINGER: 0,
-            zmq.IPV6: "[" in address,
-            zmq.ROUTER_MANDATORY: 1,  # Without it, a full queue drops replies and says nothing.
-            zmq.SNDHWM: _SOCKET_QUEUE,
-            zmq.RCVHWM: _SOCKET_QUEUE,
-            zmq.MAXMSGSIZE: 2 * m.MAX_MESSAGE_BYTES,  # libzmq hangs up beyond this; below it, we can name the fault.
-        }
-        for option, value in options.items():
-            self._socket.setsockopt(option, value)
-        try:
-            self._socket.bind(address)
-        except zmq.ZMQError as error:
-            self._context.destroy()
-            raise PaintoverError(
-                f"Cannot listen on {address} ({error.strerror}). Stop what is using it, or pass another --address."
-            ) from None
-        self.address = self._socket.getsockopt_string(zmq.LAST_ENDPOINT)
-        self._sessions: dict[bytes, Session] = {}
+        self._router = Router(address, token)
+        self.address, self.local_address = f"tcp://{self._router.endpoint}", f"tcp://{self._router.endpoint.from_here}"
+        self.renderer, self._token, self._timeout_s, self._live = renderer, token, timeout_s, live or LiveOptions()
+        self.paint_timeout_s = paint_timeout_s or 3 * renderer.spec.patience_s
+        self.turned_at = time.monotonic()
+        self._news, self._news_until = news, self.turned_at + _NEWS_S
+        self._sessions: dict[Peer, Session] = {}
+        self._numbers = count(1)
         self._posted: deque[tuple[Session, Message, bool]] = deque()
-        self._bell, self._ringer = socket.socketpair()
-        self._ringer.setblocking(False)
         self._stopping = threading.Event()
-        self._painter = Painter(renderer, library or Library(), timeout_s, self._post)
+        self.metrics = Metrics(renderer.spec.name, self.sessions, self._router.peers)
+        self._painter = Painter(renderer, library or Library(), timeout_s, self._post, self.metrics)
 
     def run(self) -> None:
-        """Serve until `stop` is called or the thread is interrupted."""
-        poller = zmq.Poller()
-        poller.register(self._socket, zmq.POLLIN)
-        poller.register(self._bell.fileno(), zmq.POLLIN)
+        """Serve until `stop` is called. Raises PainterLostError if only a new process can paint again."""
         try:
             while not self._stopping.is_set():
-                ready = dict(poller.poll(5 if any(s.outbox for s in self._sessions.values()) else 200))
-                if self._bell.fileno() in ready:
-                    self._bell.recv(4096)
-                if self._socket in ready:
-                    identity, *parts = self._socket.recv_multipart(copy=False)
-                    self._receive(identity.bytes, [part.buffer for part in parts])
+                if arrival := self._router.poll(_POLL_S):
+                    if arrival.message:
+                        self._receive(arrival.peer, arrival.message)
+                    else:
+                        self._close(arrival.peer, "disconnected")
+                del arrival  # Its pictures may be large, and the next poll long.
                 self._deliver()
+                before, self.turned_at = self.turned_at, time.monotonic()
+                # A gap means that the whole process was suspended, which is no fault of the painter's.
+                self._painter.check(min(self.turned_at - before, 2 * _POLL_S), self.paint_timeout_s)
+        except PainterLostError as error:
+            last_words = error_message(PaintoverError(f"{error} Connect again once it is back.", code="no_session"))
+            for peer in self._sessions:
+                peer.send(last_words)
+            raise
         finally:
+            for peer in list(self._sessions):
+                self._close(peer, "stopped")
+            self._router.close()
             self._painter.stop()
-            self._context.destroy()
-            self._bell.close()
-            self._ringer.close()
 
     def stop(self) -> None:
         self._stopping.set()
-        self._ring()
+        self._router.wake()
 
     @contextmanager
     def running(self) -> Iterator[str]:
         """Serve on another thread for the length of a block, which is given the address."""
-        thread = threading.Thread(target=self.run, name="paintover-server", daemon=True)
+
+        def run() -> None:
+            with suppress(PainterLostError):  # The clients have been told, and it is they who fail.
+                self.run()
+
+        thread = threading.Thread(target=run, name="paintover-server", daemon=True)
         thread.start()
         try:
             yield self.address
@@ -120,115 +107,149 @@ class Server:
             self.stop()
             thread.join()
 
-    def _ring(self) -> None:
-        with suppress(OSError):
-            self._ringer.send(b"!")
+    def sessions(self) -> list[Session]:
+        return list(self._sessions.values())
+
+    def restyle(self, session: Session, style: Style) -> None:
+        """Change a session's style unasked. Its client learns of it from the replies."""
+        self._painter.submit(session, Restyle(style))
+
+    def set_paint_delay(self, session: Session, seconds: float) -> None:
+        session.paint_delay_s = seconds
+        self._painter.wake()
 
     def _post(self, session: Session, message: Message, answers_frame: bool) -> None:
         self._posted.append((session, message, answers_frame))
-        self._ring()
+        self._router.wake()
 
-    def _receive(self, identity: bytes, parts: Sequence[Part]) -> None:
-        session = self._sessions.get(identity)
-        if session and not session.closed:
-            session.heard_at = time.monotonic()
+    def _receive(self, peer: Peer, message: zmtp.Message) -> None:
+        if (session := self._sessions.get(peer)) and session.closed:
+            session = None
+        if session:
+            session.heard_at = peer.served_at
         try:
-            request = parse_request(parts)
+            request = _request_in(message)
             if isinstance(request, m.Hello):
-                self._greet(identity, request)
+                self._greet(peer, request)
             elif isinstance(request, m.Bye):
-                self._close(identity)
-            elif session is None or session.closed:
-                text = "There is no session: it timed out, the backend restarted, or no hello came. Connect again."
-                raise PaintoverError(text, code="no_session")
+                self._close(peer, "bye")
+            elif session is None:
+                raise zmtp.no_session()
             elif isinstance(request, m.Ping):
                 if not session.outbox:
-                    session.outbox.append(([dump(m.Pong())], False))
+                    session.outbox.add([dump(m.Pong())])
             elif isinstance(request, m.FrameHeader):
-                self._accept(session, session.reader.read(request, parts))
+                self._accept(session, session.reader.read(request, message.parts))
             elif isinstance(request, m.Calibrate):
-                session.outbox.append(([dump(calibration_report(request, parts, session.hello.conventions))], False))
+                session.outbox.add([dump(calibration_report(request, message.parts, session.hello.conventions))])
             elif isinstance(request, m.EditMemory):
                 self._painter.submit(session, Edit(request, session.last_frame))
             else:
                 self._painter.submit(session, request)
-        except Exception as error:
-            if not isinstance(error, PaintoverError):
-                log.exception("A message could not be handled")
-                error = PaintoverError(
-                    "The backend could not handle this message. Its log has the cause.", code="internal"
-                )
-            if session is None or session.closed:
-                self._send(identity, error_message(error))
-            elif error.index is not None and not session.live and session.awaiting < session.credit:
-                self._in_turn(session, Answered(error_message(error)))
-            else:
-                session.outbox.append((error_message(error), False))
+        except PaintoverError as error:
+            self._refuse(peer, session, error)
+        except Exception:
+            event(logging.ERROR, "internal_error", "A message could not be handled", trace=True, peer=peer.name)
+            text = "The backend could not handle this message. Its log has the cause."
+            self._refuse(peer, session, PaintoverError(text, code="internal"))
 
-    def _greet(self, identity: bytes, hello: m.Hello) -> None:
-        if self._token and not hmac.compare_digest((hello.token or "").encode(), self._token.encode()):
+    def _refuse(self, peer: Peer, session: Session | None, error: PaintoverError) -> None:
+        self.metrics.refusals.labels(error.code).inc()
+        event(logging.INFO, "refused", f"Refused a message from {peer.name}. {error}", peer=peer.name, code=error.code)
+        if session is None or session.closed:
+            if not peer.is_sending:
+                peer.send(error_message(error))
+        elif error.index is not None and not session.live and len(session.awaiting) < session.credit:
+            self._in_turn(session, Answered(error_message(error)))
+        else:
+            session.outbox.add(error_message(error))
+
+    def _greet(self, peer: Peer, hello: m.Hello) -> None:
+        if self._token and not same_secret(hello.token, self._token):
             raise PaintoverError(
                 "token: it is missing or wrong. Use the backend's PAINTOVER_TOKEN.", code="token", field="token"
             )
         if hello.mode == "record":
             text = "mode: this backend paints and does not record. Start `paintover record`, and use its address."
             raise PaintoverError(text, field="mode")
-        self._close(identity)
+        self._close(peer, "hello")
         if len(self._sessions) >= m.MAX_SESSIONS:
             raise PaintoverError(f"The backend has its limit of {m.MAX_SESSIONS} sessions. Close one.", code="busy")
-        session = self._sessions[identity] = Session(identity, hello, self._spec, self._live)
+        number, peer.trusted = next(self._numbers), True
+        session = self._sessions[peer] = Session(number, hello, self.renderer.spec, self._live, self.metrics)
+        if self._news and time.monotonic() < self._news_until:
+            session.notices.append(self._news)
+        text = f"Session {number} opened: {hello.client or 'a client'} at {peer.name}, in {hello.mode} mode"
+        event(
+            logging.INFO, "session_opened", text, session=number, client=hello.client, peer=peer.name, mode=hello.mode
+        )
         self._painter.submit(session, hello)
 
     def _accept(self, session: Session, frame: Frame) -> None:
-        if not session.live and session.awaiting >= session.credit:
+        if not session.live and len(session.awaiting) >= session.credit:
             text = f"{session.credit} frames already await replies. Read replies, then send this frame again."
             raise PaintoverError(text, code="credit", field="index", index=frame.index)
         if 0 in frame.size:
             reply = session.reply(frame, "skipped", None, reason="The frame has no pixels; the view may be minimised.")
             if session.live:
-                session.outbox.append((reply, False))
+                session.outbox.add(reply)
             else:
                 self._in_turn(session, Answered(reply))
         elif session.live:
             shown, reply = session.present(frame, self._painter.take_notices(session))
-            session.outbox.append((reply, False))
+            session.outbox.add(reply)
             self._deliver()  # Before the painter wakes, and competes for the interpreter.
+            session.answered(session.heard_at)
             self._painter.submit(session, shown)
         else:
             self._in_turn(session, frame)
 
     def _in_turn(self, session: Session, job: Frame | Answered) -> None:
-        session.awaiting += 1
+        session.awaiting.append(session.heard_at)
         self._painter.submit(session, job)
 
     def _deliver(self) -> None:
         while self._posted:
             session, message, answers_frame = self._posted.popleft()
-            session.outbox.append((message, answers_frame))
-            session.dismissed |= session.stream is None  # Its hello was refused.
-        for identity, session in list(self._sessions.items()):
-            while session.outbox and self._send(identity, session.outbox[0][0]):
-                session.awaiting -= session.outbox.popleft()[1]
-            # Credit bounds an exact session's pictures; a live one's are bounded here.
-            unsent = sum(len(message[-1]) for message, counted in session.outbox if not counted)
-            if unsent > _MOST_UNSENT_BYTES or len(session.outbox) > _MOST_UNSENT:
+            session.outbox.add(message, on_credit=answers_frame)
+            if session.stream is None:  # Its hello was refused.
+                session.dismissed = "refused"
+        for peer, session in list(self._sessions.items()):
+            while session.outbox and not peer.is_sending:
+                message, on_credit = session.outbox.take()
+                peer.send(message)
+                if on_credit:
+                    session.answered(session.awaiting.popleft())
+            if session.outbox.overflows:
                 text = "Replies were not being read, so the session was closed. Read each reply, and connect again."
-                session.outbox = deque([(error_message(PaintoverError(text, code="overflow")), False)])
-                session.closed = session.dismissed = True
-            if time.monotonic() - session.heard_at > self._timeout_s or (session.dismissed and not session.outbox):
-                self._close(identity)
+                session.outbox.clear()
+                session.outbox.add(error_message(PaintoverError(text, code="overflow")))
+                session.closed, session.dismissed = True, "overflow"
+            if self._is_silent(peer, session):
+                self._close(peer, session.dismissed or "timeout")
+            elif session.dismissed and not session.outbox:
+                self._close(peer, session.dismissed)
 
-    def _send(self, identity: bytes, message: Message) -> bool:
-        """False if the client's queue is full. A client that has gone loses its session."""
-        try:
-            self._socket.send_multipart([identity, *message], zmq.NOBLOCK, copy=False)
-        except zmq.Again:
-            return False
-        except zmq.ZMQError:
-            self._close(identity)
-        return True
+    def _is_silent(self, peer: Peer, session: Session) -> bool:
+        """A frame may be slow to upload, and this thread may have been too busy to read. Neither is silence."""
+        if session.closed:
+            return time.monotonic() - session.heard_at > self._timeout_s
+        return time.monotonic() - peer.served_at > self._timeout_s and not peer.has_more()
 
-    def _close(self, identity: bytes) -> None:
-        if session := self._sessions.pop(identity, None):
-            session.closed = True
-            self._painter.wake()
+    def _close(self, peer: Peer, reason: str) -> None:
+        if session := self._sessions.pop(peer, None):
+            peer.trusted = False
+            self._painter.forget(session)
+            self.metrics.closures.labels(reason).inc()
+            text = f"Session {session.number} closed ({reason}) after {session.frames} frames"
+            event(logging.INFO, "session_closed", text, session=session.number, reason=reason, frames=session.frames)
+
+
+def _request_in(message: zmtp.Message) -> m.ToServer:
+    if message.fault is None:
+        return parse_request(message.parts)
+    fault, index = message.fault, None
+    with suppress(PaintoverError):
+        if fault.code == "too_large" and message.parts:
+            index = getattr(parse_request(message.parts), "index", None)
+    raise PaintoverError(str(fault), code=fault.code, field=fault.field, index=index)

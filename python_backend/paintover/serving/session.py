@@ -12,12 +12,15 @@ from paintover.presenting.options import LiveOptions
 from paintover.presenting.presenter import Presenter, Shown
 from paintover.renderers.interface import Spec
 from paintover.renderers.stream import Stream, continues
+from paintover.renderers.styles import Style
+from paintover.serving.metrics import Metrics
+from paintover.serving.outbox import Message, Outbox
 from paintover.wire import messages as m
 from paintover.wire import pixels
 from paintover.wire.frames import FrameReader
 from paintover.wire.headers import dump
 
-Message = list[bytes]
+MOST_DELAY_S = 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +52,33 @@ class Edit:
     frame: Frame | None
 
 
-Control = m.Hello | m.SetStyle | m.Flush | Edit
+@dataclass(frozen=True, eq=False)
+class Restyle:
+    """A change of style that the client did not ask for, and is not answered about."""
+
+    style: Style
+
+
+@dataclass(frozen=True, eq=False)
+class Exchange:
+    """A frame and its reply, kept for the page. `style` is the one that the picture is in."""
+
+    frame: Frame
+    color: Array
+    header: m.ReplyHeader
+    hello: m.Hello
+    style: Style | None
+
+
+@dataclass(frozen=True, eq=False)
+class Wearing:
+    """One object, so that another thread never sees a style with the wrong revision."""
+
+    style: Style | None = None
+    revision: int = 0
+
+
+Control = m.Hello | m.SetStyle | m.Flush | Edit | Restyle
 Job = Control | Frame | Shown | Answered
 
 
@@ -58,34 +87,45 @@ class Session:
     """`jobs`, `notices` and `backlog` are shared between the threads, under the painter's lock.
 
     Nothing more is painted once it is `closed`. Once `dismissed`, it ends as soon as its outbox has been sent.
+    `awaiting` has the arrival of each frame that is on credit. `pace`, `latest` and `told` are there for the page.
     """
 
-    identity: bytes
+    number: int
     hello: m.Hello
     spec: Spec
     options: LiveOptions
+    metrics: Metrics
     jobs: deque[Control | Frame | Answered | _Turn] = field(default_factory=deque)
-    outbox: deque[tuple[Message, bool]] = field(default_factory=deque)
+    outbox: Outbox = field(default_factory=Outbox)
     notices: list[str] = field(default_factory=list)
     heard_at: float = field(default_factory=time.monotonic)
     stream: Stream | None = None
     easel: Easel | None = None
     last_frame: Frame | None = None
-    style: str = ""
-    revision: int = 0
-    awaiting: int = 0
+    wearing: Wearing = field(default_factory=Wearing)
+    awaiting: deque[float] = field(default_factory=deque)
+    pace: deque[tuple[float, float]] = field(default_factory=lambda: deque(maxlen=240))
+    latest: Exchange | None = None
+    told: deque[str] = field(default_factory=lambda: deque(maxlen=4))
+    frames: int = 0
     discarded: int = 0
     failure: str | None = None
     closed: bool = False
-    dismissed: bool = False
+    dismissed: str | None = None
 
     def __post_init__(self) -> None:
         self.reader = FrameReader(self.hello.conventions)
         self.live = self.hello.mode == "live"
+        self.paint_delay_s = self.options.paint_delay_s
+        # A live picture is never written again, so it need not be copied.
+        layout = self.hello.reply_format, self.hello.reply_compression, self.hello.conventions.row_order
+        self._sends_as_is = self.live and layout == ("rgb8", "none", "top_first")
         self.credit = max(2 * self.spec.chunk_frames, 4)
         self.backlog, self.presenter = Backlog(self.spec), Presenter(self.options)
 
     def queue(self, job: Job) -> None:
+        if isinstance(job, Restyle):  # Only the last of a run of edits is worth painting.
+            self.jobs = deque(waiting for waiting in self.jobs if not isinstance(waiting, Restyle))
         if not isinstance(job, Shown):
             self.jobs.append(job)
             return
@@ -95,13 +135,14 @@ class Session:
 
     def restyling(self) -> bool:
         """Whether paint made now would be out of style before anyone saw it."""
-        return any(isinstance(job, m.SetStyle) for job in list(self.jobs))
+        return any(isinstance(job, m.SetStyle | Restyle) for job in list(self.jobs))
 
     def take(self) -> list[Frame] | Sitting | Control | Answered | None:
         """The next chunk or other job, or None if there is none or a chunk is still filling."""
         if self.jobs and self.jobs[0] is _TURN and self.restyling():
             self.jobs.popleft()
-            self.jobs.insert(1 + next(i for i, job in enumerate(self.jobs) if isinstance(job, m.SetStyle)), _TURN)
+            change = next(i for i, job in enumerate(self.jobs) if isinstance(job, m.SetStyle | Restyle))
+            self.jobs.insert(change + 1, _TURN)
         if not self.jobs:
             return None
         if not isinstance(first := self.jobs[0], Frame):
@@ -136,10 +177,24 @@ class Session:
 
     def reply(self, frame: Frame, status: m.Status, color: Array | None, **fields: object) -> Message:
         layout = {"part": 1, "format": self.hello.reply_format, "compression": self.hello.reply_compression}
-        header = {
+        wearing = self.wearing
+        values = {
             "index": frame.index, "status": status, "width": frame.size[0], "height": frame.size[1],
-            "color": None if color is None else layout, "style": self.style, "style_revision": self.revision,
-            "passed_over": self.backlog.passed_over,
+            "color": None if color is None else layout, "style": wearing.style.name if wearing.style else "",
+            "style_revision": wearing.revision, "passed_over": self.backlog.passed_over,
         }  # fmt: skip
-        head = dump(m.ReplyHeader.model_validate(header | fields))
-        return [head] if color is None else [head, pixels.pack_reply(color, self.hello)]
+        header = m.ReplyHeader.model_validate(values | fields)
+        self.metrics.count_reply(self.hello.mode, header)
+        if color is None:
+            return [dump(header)]
+        style = self.latest.style if self.latest and header.style_revision != wearing.revision else wearing.style
+        self.latest = Exchange(frame, color, header, self.hello, style)
+        if self._sends_as_is and color.flags.c_contiguous:
+            return [dump(header), color.reshape(-1).data]
+        return [dump(header), pixels.pack_reply(color, self.hello)]
+
+    def answered(self, arrived_at: float) -> None:
+        now = time.monotonic()
+        self.frames += 1
+        self.pace.append((now, now - arrived_at))
+        self.metrics.reply_seconds[self.hello.mode].observe(now - arrived_at)

@@ -56,13 +56,14 @@ class Client:
         token: str | None = None,
         compress: bool = False,
         memory: bool | None = None,
+        name: str = "python",
         connect_timeout_s: float = 10.0,
     ) -> None:
         self._compression: m.Compression = "zlib" if compress else "none"
         try:
             wish = m.StyleRequest(name=style, strength=strength, prompt=prompt)
             hello = m.Hello(
-                protocol=m.PROTOCOL, client="python", mode=mode, style=wish, seed=seed, token=token,
+                protocol=m.PROTOCOL, client=name, mode=mode, style=wish, seed=seed, token=token,
                 reply_compression=self._compression, memory=memory,
             )  # fmt: skip
         except ValidationError as error:

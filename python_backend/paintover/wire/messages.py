@@ -193,6 +193,7 @@ class Bye(Model):
 class Welcome(Model):
     type: Literal["welcome"] = "welcome"
     protocol: int
+    version: Annotated[str | None, Field(description="The backend's release, to show to the user.")] = None
     renderer: str
     chunk_frames: int
     credit: Annotated[int, Field(description="The most frames that may await replies in exact mode.")]
