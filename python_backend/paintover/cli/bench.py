@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable
 import psutil
 import torch
 
-from paintover.cli.demo import back_and_forth
 from paintover.cli.progress import tracked
 from paintover.clips.recording import read_recording
 from paintover.frame import Frame
@@ -17,7 +16,7 @@ from paintover.renderers.stream import Stream
 from paintover.renderers.styles import Library
 from paintover.sandbox.gl import NoOpenGLError
 from paintover.sandbox.stage import Stage
-from paintover.sandbox.tour import DEMO_SEED, tour
+from paintover.sandbox.tour import DEMO_SEED, back_and_forth, tour
 from paintover.serving.server import ANY_LOCAL_PORT, Server
 from paintover.wire.client import Client
 

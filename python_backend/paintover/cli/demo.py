@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Iterator
 from contextlib import ExitStack
-from dataclasses import replace
 from pathlib import Path
 
 import cv2
@@ -18,17 +17,11 @@ from paintover.frame import Frame
 from paintover.renderers.styles import DEFAULT_STYLE, Library
 from paintover.sandbox.gl import NoOpenGLError
 from paintover.sandbox.stage import Stage
-from paintover.sandbox.tour import DEMO_SEED, RATE, tour
+from paintover.sandbox.tour import DEMO_SEED, RATE, back_and_forth, tour
 from paintover.serving.server import ANY_LOCAL_PORT, Server
 from paintover.wire.client import Client
 
 _SIZE = (640, 360)
-
-
-def back_and_forth(frames: list[Frame], count: int) -> Iterator[Frame]:
-    """A few frames, played to and fro for as long as is wanted."""
-    order = frames + frames[-2:0:-1]
-    return (replace(order[index % len(order)], index=index, time_s=index / RATE) for index in range(count))
 
 
 def _side_by_side(client: Client, frames: Iterator[Frame], count: int) -> Iterator[Picture]:

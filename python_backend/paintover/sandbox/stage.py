@@ -10,6 +10,7 @@ import numpy as np
 from paintover.frame import PROXY_COLORS, Array, Camera, Class, Entity, Frame, Vec3, lens_of, look_at, rescaled
 from paintover.sandbox import cast, gl
 from paintover.sandbox.atmosphere import Atmosphere
+from paintover.sandbox.culling import Runs, side_planes
 from paintover.sandbox.level import Level
 from paintover.sandbox.looks import Look
 from paintover.sandbox.themes import THEMES, textures_of
@@ -69,6 +70,7 @@ class Stage:
             texture.compare_func, texture.filter = "<=", (context.LINEAR, context.LINEAR)
             self._shadows[name] = context.framebuffer(depth_attachment=texture)
         self._meshes: dict[object, dict[str, Any]] = {}
+        self._runs: dict[object, Runs] = {}
         self._targets: dict[object, gl.Target] = {}
         self._tiles: dict[str, Any] = {}
 
@@ -85,6 +87,7 @@ class Stage:
             for resource in self._meshes.pop(name, {}).values():
                 resource.release()
             self._upload(name, vertices)
+            self._runs[name] = Runs(vertices)
         self.light(sun_direction)
 
     def light(self, sun_direction: Vec3) -> None:
@@ -190,7 +193,9 @@ class Stage:
             else:
                 gl.set_uniforms(shader, world_from_model=entity.world_from_entity, stretch=tuple(entity.size_m))
                 gl.set_uniforms(shader, entity_id=entity.id, team=PROXY_COLORS[entity.color])
-            self._meshes[key][name].render()
+            whole = entity is not None or name == "shadow"
+            for first, count in [(0, -1)] if whole else self._runs[key].in_view(clip):
+                self._meshes[key][name].render(vertices=count, first=first)
 
     def _run(self, name: str, size: tuple[int, int], formats: list[tuple[int, str]], **uniforms: Any) -> gl.Target:
         target = self._target(name, size, formats)
@@ -223,6 +228,5 @@ class Stage:
 
 def _near_view(actors: list[tuple[Any, Entity]], clip: Array) -> list[tuple[Any, Entity]]:
     """The actors that are in view, or near enough to throw a shadow into it."""
-    planes = np.array([clip[3] + clip[0], clip[3] - clip[0], clip[3] + clip[1], clip[3] - clip[1]])
-    planes /= np.linalg.norm(planes[:, :3], axis=1, keepdims=True)
+    planes = side_planes(clip)
     return [(key, e) for key, e in actors if (planes @ e.world_from_entity[:, 3]).min() > -max(4.0, *e.size_m)]
