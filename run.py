@@ -9,6 +9,7 @@ import os
 import platform
 import re
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -18,13 +19,18 @@ VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 TORCH = "torch==2.13.0"
 TORCH_INDEX = "https://download.pytorch.org/whl/"
-# For each package manager: how to install, the packages for headless OpenGL, and those for g++ with its sanitizers.
+# For each package manager: how to install, and the packages for headless OpenGL, g++ with its sanitizers, and Chromium.
 SYSTEM_PACKAGES = {
-    "apt-get": ("install -y", "libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri", "g++"),
-    "dnf": ("install -y", "mesa-libEGL mesa-libGL mesa-dri-drivers", "gcc-c++ libasan libubsan"),
-    "zypper": ("install -y", "Mesa-libEGL1 Mesa-libGL1 Mesa-dri", "gcc-c++"),
-    "pacman": ("-S --needed --noconfirm", "mesa libglvnd", "gcc"),
+    "apt-get": ("install -y", "libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri", "g++", "chromium"),
+    "dnf": ("install -y", "mesa-libEGL mesa-libGL mesa-dri-drivers", "gcc-c++ libasan libubsan", "chromium"),
+    "zypper": ("install -y", "Mesa-libEGL1 Mesa-libGL1 Mesa-dri", "gcc-c++", "chromium"),
+    "pacman": ("-S --needed --noconfirm", "mesa libglvnd", "gcc", "chromium"),
 }
+CHROMIUMS = (
+    "chromium", "chromium-browser", "google-chrome", "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+    r"C:\Program Files\Google\Chrome\Application\chrome.exe",
+    r"C:\Program Files (x86)\Microsoft\Edge\Application\msedge.exe",
+)  # fmt: skip
 
 
 def succeeds(*command: "str | Path", quiet: bool = False) -> bool:
@@ -63,6 +69,17 @@ def ensure_compiler() -> None:
     manager = next(filter(shutil.which, SYSTEM_PACKAGES), None)
     if manager and not (shutil.which("g++") and all(map(ctypes.util.find_library, ("asan", "ubsan")))):
         install_system(manager, SYSTEM_PACKAGES[manager][2])
+
+
+def find_chromium() -> "str | None":
+    return next(filter(None, map(shutil.which, CHROMIUMS)), None)
+
+
+def ensure_chromium() -> None:
+    """The page is tested in a real browser."""
+    manager = next(filter(shutil.which, SYSTEM_PACKAGES), None)
+    if manager and not find_chromium():
+        install_system(manager, SYSTEM_PACKAGES[manager][3])
 
 
 def torch_build(system: str, nvidia_smi: str) -> "str | None":
@@ -113,9 +130,14 @@ def main() -> None:
     ensure_opengl()
     ensure_environment("[dev]" if action == "test" else "")
     if action == "demo":
-        sys.exit(subprocess.call([str(PYTHON), "-m", "paintover", "demo", *rest]))
+        command = [str(PYTHON), "-m", "paintover", "demo", *rest]
+        if os.name == "posix":  # So that Ctrl-C and kill reach the demo itself, which tidies up.
+            os.execv(PYTHON, command)
+        signal.signal(signal.SIGINT, lambda *_: None)
+        sys.exit(subprocess.call(command))
     os.chdir(ROOT)
     ensure_compiler()
+    ensure_chromium()
     require("Check the network and the messages above.", PYTHON, "tests/unity/unity_tools.py")
     # Files share their costly fixtures, so each goes to one worker. Workers fill the cores, so each takes one thread.
     workers = ["-n", "auto", "--maxprocesses", "4", "--dist", "loadfile"]

@@ -38,7 +38,7 @@ def served(delay_s: float) -> Iterator[tuple[str, psutil.Process]]:
             assert server.stdout
             if (ready := next((line for line in server.stdout if "ready" in line), None)) is None:
                 raise PaintoverError("The server stopped before it was ready. Its own message is above.")
-            yield ready.split()[-1], psutil.Process(server.pid)
+            yield ready.split()[-1], psutil.Process(server.pid).children()[0]
         finally:
             server.terminate()
 

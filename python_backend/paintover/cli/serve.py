@@ -1,53 +1,86 @@
-"""`paintover serve`."""
+"""The backend's process: the renderer, the socket and the page."""
 
 import gc
-import os
 import signal
+import socket
 import sys
-from contextlib import suppress
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 
 import cv2
 
+from paintover.cli.serve_settings import DEFAULT_PAGE, DEFAULT_STYLES, PAGE_LINE, Settings
 from paintover.errors import PaintoverError
 from paintover.history.saved import Shelf
+from paintover.page.hosting import hosting
+from paintover.page.studio import Studio
 from paintover.presenting import palette
 from paintover.presenting.options import LiveOptions
 from paintover.presenting.start_up import ready_composer
 from paintover.renderers.interface import Renderer
 from paintover.renderers.registry import load_renderer
 from paintover.renderers.styles import Library
-from paintover.serving.server import Server, check_address
-
-_MOST_DELAY_S = 60
+from paintover.reviewing.snapshots import Album
+from paintover.reviewing.style_edits import StyleFolder
+from paintover.serving.addresses import guarded, listen, token_from_environment
+from paintover.serving.priority import niceness
+from paintover.serving.server import Server
+from paintover.serving.session import MOST_DELAY_S
+from paintover.serving.supervisor import READY
+from paintover.wire.messages import DEFAULT_ADDRESS
 
 
 def ready_renderer(name: str) -> Renderer:
     """Load a renderer and warm it up, so that no client waits for either."""
     print(f"Loading {name}. The first start compiles its kernels, which takes about a minute.", flush=True)
-    renderer = load_renderer(name)
+    renderer = load_renderer(name, live=True)
     renderer.warm_up()
     return renderer
 
 
 def live_options(paint_delay_s: float, memory: Path | None, memory_mb: int) -> LiveOptions:
-    if not 0 <= paint_delay_s <= _MOST_DELAY_S:
-        raise PaintoverError(f"--paint-delay is {paint_delay_s:g}. Give it in seconds, from 0 to {_MOST_DELAY_S}.")
+    if not 0 <= paint_delay_s <= MOST_DELAY_S:
+        raise PaintoverError(f"--paint-delay is {paint_delay_s:g}. Give it in seconds, from 0 to {MOST_DELAY_S}.")
     return LiveOptions(paint_delay_s, memory_mb << 20, None if memory is None else Shelf(memory, palette.SHAPE))
 
 
-def run_server(address: str, renderer_name: str, library: Library, live: LiveOptions) -> None:
-    token = os.environ.get("PAINTOVER_TOKEN")
-    check_address(address, token)
-    renderer = ready_renderer(renderer_name)
+def _page_listener(address: str | None, token: str | None) -> socket.socket:
+    endpoint = guarded(address or DEFAULT_PAGE, DEFAULT_PAGE, token)
+    if address is None:
+        with suppress(PaintoverError):
+            return listen(endpoint, "--page")
+        endpoint = replace(endpoint, port=0)  # A second backend must not fail for want of its page's port.
+    return listen(endpoint, "--page")
+
+
+def run_backend(settings: Settings, on_ready: Callable[[Server], None]) -> None:
+    # Whatever can be refused is, before the minute that loading may take.
+    token, live = token_from_environment(), live_options(settings.paint_delay_s, settings.memory, settings.memory_mb)
+    Library(settings.styles)
+    styles, album = StyleFolder(settings.styles or DEFAULT_STYLES), Album(settings.snapshots)
+    niceness()
+    listen(guarded(settings.address, DEFAULT_ADDRESS, token), "--address").close()
+    listener = _page_listener(settings.page, token) if settings.has_page else None
+
+    renderer = ready_renderer(settings.renderer)
     live = replace(live, composer=ready_composer())
     # The thread that answers frames gives up the interpreter often, and must not wait 5 ms each time to get it back.
     sys.setswitchinterval(2e-4)
     cv2.setNumThreads(1)  # Its pool would do the painter's work at the presenter's priority.
     gc.freeze()  # A full collection would otherwise walk all of torch, and stall several frames.
-    server = Server(renderer, address, library=library, token=token, live=live)
+    server = Server(
+        renderer, settings.address, library=styles, token=token, paint_timeout_s=settings.paint_timeout_s, live=live,
+        news=settings.news,
+    )  # fmt: skip
+    server.metrics.restarts.inc(settings.restarts)
     signal.signal(signal.SIGTERM, lambda *_: server.stop())
-    with suppress(KeyboardInterrupt):
-        print(f"Paintover is ready on {server.address}", flush=True)
+    with ExitStack() as stack:
+        if listener:
+            studio = Studio(server, styles, album, token, play=settings.play)
+            studio.notices += filter(None, [settings.news])
+            print(PAGE_LINE + stack.enter_context(hosting(studio, listener, token, settings.page_names)), flush=True)
+        on_ready(server)
+        print(READY + server.address, flush=True)
         server.run()

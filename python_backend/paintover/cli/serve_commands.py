@@ -1,42 +1,120 @@
-"""The commands that run a backend. Each imports what it needs, so that `--help` is quick."""
+"""The commands that run a backend or check one. Each imports what it needs, so that `--help` is quick."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from paintover.cli.options import Output, RendererName
+from paintover.cli.options import RendererName
+from paintover.cli.serve_settings import DEFAULT_PAGE, DEFAULT_SNAPSHOTS, DEFAULT_STYLES, Settings
+from paintover.errors import PaintoverError
 from paintover.renderers.registry import DEFAULT_RENDERER
-from paintover.renderers.styles import Library
+from paintover.serving.logs import Format
 from paintover.wire.messages import DEFAULT_ADDRESS
 
 app = typer.Typer()
 
+StylesFolder = Annotated[
+    Path | None,
+    typer.Option("--styles", metavar="FOLDER", help=f"Your own style files.  [default: {DEFAULT_STYLES}]"),
+]
+
 
 @app.command()
 def demo(
-    output: Output = Path("paintover-demo.mp4"),
-    frames: Annotated[int, typer.Option(min=1, help="Length, at 24 frames a second.")] = 360,
+    live: Annotated[bool, typer.Option("--live", help="Play it yourself, in a browser.")] = False,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="[default: paintover-demo.mp4]")] = None,
+    frames: Annotated[int | None, typer.Option(min=1, help="Length, at 24 frames a second.  [default: 360]")] = None,
     renderer: RendererName = DEFAULT_RENDERER,
+    browser: Annotated[bool, typer.Option(help="Whether --live opens the page.")] = True,
 ) -> None:
-    """Play a sandbox level through a server, in each style in turn, and write a side-by-side video."""
-    from paintover.cli.demo import run_demo
+    """Paint a walk through a sandbox town in every style, as a side-by-side video. Or play it, with --live."""
+    if not live:
+        from paintover.cli.demo import run_demo
 
-    run_demo(output, frames, renderer)
+        run_demo(output or Path("paintover-demo.mp4"), frames or 360, renderer)
+        return
+    if output or frames:
+        raise PaintoverError("--live writes no video, so it takes no --output or --frames. Leave out one or the other.")
+    from paintover.cli.supervise import supervise
+
+    raise typer.Exit(
+        supervise(Settings(renderer=renderer, address="tcp://127.0.0.1:*", play=True), open_browser=browser)
+    )
 
 
 @app.command()
 def serve(
     address: Annotated[str, typer.Option(help="Any but a loopback address needs PAINTOVER_TOKEN.")] = DEFAULT_ADDRESS,
     renderer: RendererName = DEFAULT_RENDERER,
-    styles: Annotated[Path | None, typer.Option(help="A folder of style files to offer too.")] = None,
+    styles: StylesFolder = None,
     paint_delay: Annotated[
         float, typer.Option(metavar="SECONDS", help="Hold each chunk back, to show how a slower GPU will feel.")
     ] = 0.0,
     memory: Annotated[Path | None, typer.Option(help="A folder in which levels' paint is saved and found.")] = None,
     memory_mb: Annotated[int, typer.Option(min=0, help="The most paint that a live session remembers.")] = 256,
+    page: Annotated[
+        str | None,
+        typer.Option(metavar="URL", help=f"Where the page and /metrics are, or 'off'.  [default: {DEFAULT_PAGE}]"),
+    ] = None,
+    page_name: Annotated[
+        list[str] | None, typer.Option(metavar="HOST", help="Another host name that the page answers to.")
+    ] = None,
+    snapshots: Annotated[Path, typer.Option(metavar="FOLDER", help="Where the page keeps them.")] = DEFAULT_SNAPSHOTS,
+    paint_timeout: Annotated[
+        int | None, typer.Option(min=1, metavar="SECONDS", help="Restart if the painter is stuck for this long.")
+    ] = None,
+    log_format: Annotated[Format, typer.Option(help="Of the log, on standard error.")] = "text",
 ) -> None:
-    """Paint frames that arrive over ZeroMQ."""
-    from paintover.cli.serve import live_options, run_server
+    """Paint frames that arrive over ZeroMQ, and mirror them on a browser page."""
+    from paintover.cli.supervise import supervise
 
-    run_server(address, renderer, Library(styles), live_options(paint_delay, memory, memory_mb))
+    settings = Settings(
+        renderer=renderer, address=address, styles=styles, snapshots=snapshots, memory=memory, memory_mb=memory_mb,
+        paint_delay_s=paint_delay, paint_timeout_s=paint_timeout, has_page=page != "off",
+        page=None if page == "off" else page, page_names=page_name or [], log_format=log_format,
+    )  # fmt: skip
+    raise typer.Exit(supervise(settings))
+
+
+@app.command()
+def repaint(
+    snapshot: Annotated[Path, typer.Argument(metavar="SNAPSHOT")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="A .png file.")],
+    renderer: Annotated[str | None, typer.Option(metavar="NAME", help="[default: the snapshot's]")] = None,
+    style: Annotated[str | None, typer.Option(metavar="NAME_OR_PATH", help="[default: the snapshot's]")] = None,
+    seed: Annotated[int | None, typer.Option(min=0, max=(1 << 53) - 1, help="[default: the snapshot's]")] = None,
+    styles: StylesFolder = None,
+) -> None:
+    """Paint a snapshot from the page again, with any renderer, style or seed."""
+    from paintover.cli.review import run_repaint
+
+    run_repaint(snapshot, output, renderer, style, seed, styles)
+
+
+@app.command()
+def sheet(
+    snapshots: Annotated[Path, typer.Argument(metavar="SNAPSHOTS")] = DEFAULT_SNAPSHOTS,
+    output: Annotated[Path, typer.Option("--output", "-o", help="An .html or .png file.")] = Path("review.html"),
+    renderer: RendererName = DEFAULT_RENDERER,
+    style: Annotated[
+        list[str] | None, typer.Option(metavar="NAME_OR_PATH", help="A column; repeat it for more.  [default: all]")
+    ] = None,
+    styles: StylesFolder = None,
+) -> None:
+    """Paint every snapshot in every style, as a review sheet."""
+    from paintover.cli.review import run_sheet
+
+    run_sheet(snapshots, output, renderer, style or [], styles)
+
+
+@app.command()
+def doctor(
+    address: Annotated[
+        str | None, typer.Option(help=f"A backend that must answer.  [default: try {DEFAULT_ADDRESS}]")
+    ] = None,
+) -> None:
+    """Check this machine and a running backend, and say how to fix whatever is wrong."""
+    from paintover.cli.doctor import run_doctor
+
+    raise typer.Exit(run_doctor(address))

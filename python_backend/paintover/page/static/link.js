@@ -1,0 +1,75 @@
+// Requests to the backend, and the WebSocket, which comes back by itself after a restart.
+
+import { ask } from "./dom.js";
+
+let loggingIn = null;
+
+async function logIn() {
+  // A token in the fragment never reaches a log, and is taken out of the address bar at once.
+  let token = new URLSearchParams(location.hash.slice(1).replaceAll("+", "%2B")).get("token");
+  history.replaceState(null, "", location.pathname);
+  let text = "This backend needs the value of its PAINTOVER_TOKEN.";
+  for (;;) {
+    token ??= await ask({ title: "Token", text, button: "Open", field: "password", required: true });
+    const response = await fetch("/login", { method: "POST", body: token ?? "" });
+    if (response.ok) return;
+    [token, text] = [null, (await response.json()).error];
+  }
+}
+
+export async function request(path, query = {}, options = {}) {
+  const response = await fetch(`/api/${path}?${new URLSearchParams(query)}`, options).catch(() => {
+    throw new Error("The backend does not answer. Start it again.");
+  });
+  if (response.status === 401) {
+    await (loggingIn ??= logIn().finally(() => (loggingIn = null)));
+    return request(path, query, options);
+  }
+  if (response.ok) return response;
+  const { error } = await response.json().catch(() => ({}));
+  throw new Error(error ?? `The backend failed (${response.status}). Its log has the cause.`);
+}
+
+export const getJson = async (path) => (await request(path)).json();
+export const getBlob = async (path, query) => (await request(path, query)).blob();
+
+async function unpack(buffer) {
+  let at = 4 + new DataView(buffer).getUint32(0, true);
+  const head = JSON.parse(new TextDecoder().decode(buffer.slice(4, at)));
+  const decode = async ([view, length]) => [view, await createImageBitmap(new Blob([buffer.slice(at, (at += length))]))];
+  return { ...head, images: Object.fromEntries(await Promise.all(head.files.map(decode))) };
+}
+
+const handlers = {};
+const emit = (type, value) => handlers[type]?.forEach((handler) => handler(value));
+let socket = null;
+
+/** The types are up, down, picture, and those of the backend's messages: status, snapshot and error. */
+export const on = (type, handler) => (handlers[type] ??= []).push(handler);
+
+export function send(message) {
+  if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify(message));
+}
+
+export async function connect() {
+  const again = (reason) => {
+    emit("down", reason);
+    setTimeout(connect, 1000);
+  };
+  let backend;
+  try {
+    backend = await getJson("backend");
+  } catch (error) {
+    return again(error.message);
+  }
+  if (backend.refusal) return again(backend.refusal);
+  socket = new WebSocket(`${location.origin.replace("http", "ws")}/api/watch`);
+  socket.binaryType = "arraybuffer";
+  socket.onopen = () => emit("up", backend);
+  socket.onclose = () => again("The backend does not answer. Start it again.");
+  socket.onmessage = async ({ data }) => {
+    if (typeof data !== "string") return emit("picture", await unpack(data));
+    const message = JSON.parse(data);
+    emit(message.type, message);
+  };
+}

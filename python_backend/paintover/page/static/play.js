@@ -1,0 +1,91 @@
+// The keyboard and mouse, as orders to the sandbox. Keys go by their place, so any layout walks the same way.
+
+import { $, isShortcut, make, redraw, setText } from "./dom.js";
+import { on, send } from "./link.js";
+
+const AXES = {
+  forward: [["KeyW", "ArrowUp"], ["KeyS", "ArrowDown"]],
+  right: [["KeyD"], ["KeyA"]],
+  turn: [["KeyE", "ArrowRight"], ["KeyQ", "ArrowLeft"]],
+};
+const RUN = ["ShiftLeft", "ShiftRight"];
+const HELD = [...Object.values(AXES).flat(2), ...RUN];
+const ACTIONS = { KeyF: "spawn", KeyG: "remove", KeyC: "camera" };
+const RADIANS_PER_PIXEL = 0.003;
+
+const canvas = $("canvas");
+const down = new Set();
+let playable = false, glance = null, dragged = 0;
+
+export function setPlayable(value) {
+  playable = value;
+  $("keys").hidden = $("sandbox").hidden = !value;
+  $("picture").classList.toggle("playable", value);
+}
+
+function sendKeys() {
+  const any = (codes) => codes.some((code) => down.has(code));
+  const axes = Object.entries(AXES).map(([name, [more, less]]) => [name, any(more) - any(less)]);
+  send({ type: "keys", ...Object.fromEntries(axes), run: any(RUN) });
+}
+
+function releaseKeys() {
+  if (!down.size) return;
+  down.clear();
+  sendKeys();
+}
+
+/** A mouse can report a thousand times a second, so its movements are added up. */
+function look({ movementX, movementY }) {
+  if (!glance) {
+    glance = { type: "glance", right: 0, down: 0 };
+    setTimeout(() => {
+      send(glance);
+      glance = null;
+    }, 12);
+  }
+  glance.right += movementX * RADIANS_PER_PIXEL;
+  glance.down += movementY * RADIANS_PER_PIXEL;
+}
+
+addEventListener("keydown", (event) => {
+  if (event.metaKey) releaseKeys(); // macOS sends no keyup while Command is down.
+  if (!playable || !isShortcut(event) || !(HELD.includes(event.code) || event.code in ACTIONS)) return;
+  event.preventDefault();
+  if (event.repeat) return;
+  if (event.code in ACTIONS) return send({ type: "action", name: ACTIONS[event.code] });
+  down.add(event.code);
+  sendKeys();
+});
+addEventListener("keyup", ({ code }) => down.delete(code) && sendKeys());
+addEventListener("blur", releaseKeys);
+
+const locked = () => document.pointerLockElement === canvas;
+
+canvas.onpointerdown = (event) => {
+  dragged = 0;
+  if (playable && !locked() && event.button === 0) canvas.setPointerCapture(event.pointerId);
+};
+canvas.onpointermove = (event) => {
+  if (!playable || !(locked() || canvas.hasPointerCapture(event.pointerId))) return;
+  dragged += Math.abs(event.movementX) + Math.abs(event.movementY);
+  look(event);
+};
+// A browser refuses a lock for a moment after Escape, and dragging still works then.
+canvas.onclick = () => playable && dragged < 4 && canvas.requestPointerLock?.()?.catch(() => {});
+document.addEventListener("pointerlockchange", () =>
+  setText($("look-hint"), locked() ? "Esc frees the mouse" : "Click or drag the picture to look"),
+);
+
+for (const button of document.querySelectorAll("[data-action]")) {
+  button.onclick = () => send({ type: "action", name: button.dataset.action });
+}
+$("size").onchange = ({ target }) => {
+  send({ type: "resize", height: Number(target.value) || null });
+  target.blur();
+};
+on("up", ({ sizes }) => {
+  const option = ([width, height]) => make("option", { value: height }, `${width} × ${height}`);
+  redraw($("size"), sizes, () => [make("option", { value: "" }, "Automatic"), ...sizes.map(option)]);
+  $("size").value = "";
+});

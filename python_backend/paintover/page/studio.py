@@ -1,0 +1,91 @@
+"""What every tab of the page shares: the backend, the folders, and a thread for each kind of slow work."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property, lru_cache
+from typing import Any, TypeVar
+
+from paintover.clips.recording import read_recording
+from paintover.errors import PaintoverError
+from paintover.files import explained
+from paintover.frame import Array, Frame
+from paintover.page.sandbox_process import SandboxProcess
+from paintover.reviewing.pictures import encoded, shrunk
+from paintover.reviewing.snapshots import Album
+from paintover.reviewing.style_edits import StyleFolder
+from paintover.sandbox.controls import AnyOrder
+from paintover.serving.server import Server
+from paintover.wire.client import Client
+
+Result = TypeVar("Result")
+
+OWN_CLIENT = "review"
+_MOST_WAITING, _CELL_PX, _SWATCH_PX = 64, 1280, 320
+
+
+class _Queue:
+    """One thread, and a bounded line for it."""
+
+    def __init__(self, name: str) -> None:
+        self.pool, self._waiting = ThreadPoolExecutor(1, f"paintover-page-{name}"), 0
+
+    async def __call__(self, work: Callable[..., Result], *arguments: Any) -> Result:
+        if self._waiting >= _MOST_WAITING:
+            raise PaintoverError(f"{_MOST_WAITING} requests are waiting. Try again when they are done.", code="busy")
+        self._waiting += 1
+        try:
+            return await asyncio.get_running_loop().run_in_executor(self.pool, work, *arguments)
+        except OSError as error:
+            raise explained(error) from error
+        finally:
+            self._waiting -= 1
+
+
+class Studio:
+    """`notices` are about the backend as a whole."""
+
+    def __init__(self, server: Server, styles: StyleFolder, album: Album, token: str | None, *, play: bool) -> None:
+        self.server, self.styles, self.album, self._token = server, styles, album, token
+        self.sandbox = SandboxProcess(server.local_address) if play else None
+        self.drawing, self.on_disk, self.painting = _Queue("drawing"), _Queue("disk"), _Queue("painting")
+        self.notices: list[str] = []
+        self._cached = lru_cache(maxsize=128)(self._painted_file)
+
+    def give(self, order: AnyOrder) -> None:
+        if self.sandbox:
+            self.sandbox.give(order)
+
+    def close(self) -> None:
+        for queue in (self.drawing, self.painting, self.on_disk):
+            queue.pool.shutdown(wait=queue is self.on_disk, cancel_futures=True)
+
+    def stamp(self, style: str) -> str:
+        """It changes whenever the style's file does."""
+        self.styles.get(style)
+        return str(self.styles.paths()[style].stat().st_mtime_ns)
+
+    def painted_file(self, snapshot: str | None, style: str) -> bytes:
+        """A snapshot painted again, as a JPEG. Without one, it is a small sample of the style."""
+        return self._cached(snapshot, style, self.stamp(style))
+
+    def _painted_file(self, name: str | None, style: str, _stamp: str) -> bytes:
+        if name is None:
+            return encoded(shrunk(self._paint(self._sample, style, 0), _SWATCH_PX), ".jpg")
+        snapshot = self.album.get(name)
+        return encoded(shrunk(self._paint(snapshot.frame(), style, snapshot.record.seed), _CELL_PX), ".jpg")
+
+    @cached_property
+    def _sample(self) -> Frame:
+        return next(read_recording())
+
+    def _paint(self, frame: Frame, style: str, seed: int) -> Array:
+        """As any client would, so that it takes its turn with the sessions."""
+        with Client(
+            self.server.local_address, style=style, seed=seed, token=self._token, name=OWN_CLIENT,
+            connect_timeout_s=self.server.paint_timeout_s,
+        ) as client:  # fmt: skip
+            (reply,) = client.stream([frame])
+        if reply.status != "painted":
+            raise PaintoverError(reply.reason or "The frame was not painted. Try again.")
+        return reply.color

@@ -1,0 +1,170 @@
+"""One browser tab's WebSocket. The tab asks for each picture, so one that stalls or is hidden costs nothing."""
+
+import asyncio
+import json
+import time
+from contextlib import suppress
+from typing import Annotated, Any, Literal
+
+from aiohttp import WSMsgType, web
+from pydantic import Field, TypeAdapter, ValidationError
+
+from paintover.errors import PaintoverError
+from paintover.page import status
+from paintover.page.studio import OWN_CLIENT, Studio
+from paintover.page.views import View, draw
+from paintover.reviewing.snapshots import Look, Provenance
+from paintover.reviewing.style_edits import StyleEdit
+from paintover.sandbox.controls import Action, Glance, Keys, Order, Resize
+from paintover.serving.session import MOST_DELAY_S, Exchange, Session
+from paintover.wire.headers import explain
+
+_STATUS_S, _LOOK_S, _PICTURE_S, _STALLED_S = 0.25, 0.008, 1 / 40, 10.0
+_ORDER_S = 0.002
+
+
+class Want(Order):
+    """The next picture of a session. With `held`, it is the last one again, in these views."""
+
+    type: Literal["want"]
+    session: int | None
+    views: set[View]
+    held: bool = False
+
+
+class Restyle(Order):
+    type: Literal["restyle"]
+    name: str
+    edit: StyleEdit = StyleEdit()
+
+
+class Delay(Order):
+    type: Literal["delay"]
+    seconds: Annotated[float, Field(ge=0, le=MOST_DELAY_S)]
+
+
+class Snap(Order):
+    type: Literal["snapshot"]
+
+
+Request = Want | Restyle | Delay | Snap | Keys | Glance | Action | Resize
+_REQUEST: TypeAdapter[Request] = TypeAdapter(Annotated[Request, Field(discriminator="type")])
+
+
+class Viewer:
+    def __init__(self, studio: Studio, socket: web.WebSocketResponse) -> None:
+        self._studio, self._socket = studio, socket
+        self._want = Want(type="want", session=None, views=set())
+        self._owed, self._asked_at = False, 0.0
+        self._shown: Exchange | None = None
+        self._shown_as: tuple[int | None, set[View]] = None, set()
+        self._plays = False
+
+    async def run(self) -> None:
+        """Returns when the tab has gone, or has not read for ten seconds."""
+        tasks = [asyncio.create_task(job) for job in (self._listen(), self._show())]
+        try:
+            for task in (await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED))[0]:
+                with suppress(ConnectionError, TimeoutError):
+                    task.result()
+        finally:
+            for task in tasks:
+                task.cancel()
+            if self._plays:
+                self._studio.give(Keys())
+
+    @property
+    def _session(self) -> Session | None:
+        return next((s for s in self._studio.server.sessions() if s.number == self._want.session), None)
+
+    async def _tell(self, kind: str, **fields: Any) -> None:
+        await asyncio.wait_for(self._socket.send_json({"type": kind, **fields}), _STALLED_S)
+
+    async def _listen(self) -> None:
+        async for message in self._socket:
+            if message.type is not WSMsgType.TEXT:
+                return
+            try:
+                await self._obey(_REQUEST.validate_json(message.data))
+            except ValidationError as error:
+                await self._tell("error", text=str(explain(error, skip=1)))
+            except PaintoverError as error:
+                await self._tell("error", text=str(error))
+            await asyncio.sleep(_ORDER_S)  # A flood must not take the interpreter from the sessions.
+
+    async def _obey(self, request: Request) -> None:
+        if isinstance(request, Want):
+            self._want, self._owed, self._asked_at = request, True, time.monotonic()
+        elif isinstance(request, Restyle):
+            style = request.edit.applied_to(self._studio.styles.get(request.name))
+            self._studio.server.restyle(self._live_session(), style)
+        elif isinstance(request, Delay):
+            self._studio.server.set_paint_delay(self._live_session(), request.seconds)
+        elif isinstance(request, Snap):
+            await self._tell("snapshot", name=await self._studio.on_disk(self._snap))
+        else:
+            self._plays = True
+            self._studio.give(request)
+
+    def _live_session(self) -> Session:
+        if (session := self._session) is None:
+            raise PaintoverError("No session is being shown. Connect an engine, or choose a session.")
+        if not session.live:
+            raise PaintoverError("An exact session must stay repeatable, so the page only watches it. Use live mode.")
+        return session
+
+    def _snap(self) -> str:
+        shown, renderer = self._shown, self._studio.server.renderer
+        if shown is None or shown.style is None:
+            raise PaintoverError("There is no picture yet. Wait for the first frame.")
+        provenance = Provenance(
+            client=shown.hello.client, renderer=renderer.spec.name, base_sha256=renderer.weights_hash,
+            seed=shown.hello.seed, style=Look.of(shown.style),
+        )  # fmt: skip
+        return self._studio.album.add(shown.frame, shown.color, provenance).folder.name
+
+    async def _show(self) -> None:
+        told_at = 0.0
+        while True:
+            now, session = time.monotonic(), self._session
+            if now - told_at >= _STATUS_S:
+                told_at = now
+                await self._tell_status(session)
+            if exchange := self._due(session):
+                await self._send_picture(exchange)
+                # Drawing may take at most half of a core, however large the frames are.
+                took_s = time.monotonic() - now
+                await asyncio.sleep(max(_PICTURE_S - took_s, min(took_s, 0.5)))
+            else:
+                await asyncio.sleep(_LOOK_S if session and now - self._asked_at < 1 else 0.1)
+
+    async def _tell_status(self, session: Session | None) -> None:
+        studio = self._studio
+        if self._owed and self._want.views and not self._want.held:  # The game pauses while nobody waits for it.
+            studio.give(Action(name="watch"))
+        await self._tell(
+            "status", sessions=[status.summary(s) for s in studio.server.sessions() if s.hello.client != OWN_CLIENT],
+            session=session and await studio.drawing(status.details, session),
+            sandbox=studio.sandbox and {"notice": studio.sandbox.notice}, notices=studio.notices,
+        )  # fmt: skip
+
+    def _due(self, session: Session | None) -> Exchange | None:
+        want = self._want
+        exchange = self._shown if want.held else session.latest if session else None
+        fresh = exchange is not self._shown or (want.session, want.views) != self._shown_as
+        return exchange if self._owed and want.views and fresh else None
+
+    async def _send_picture(self, exchange: Exchange) -> None:
+        """Four bytes of length, that much JSON, and then the files that it lists."""
+        want, self._owed = self._want, False
+        if not want.held:
+            self._studio.give(Action(name="watch"))
+        drawn = await self._studio.drawing(draw, exchange.frame, exchange.color, want.views)
+        self._shown, self._shown_as = exchange, (want.session, want.views)
+        head = json.dumps({
+            "session": want.session, "index": exchange.frame.index, "style": exchange.header.style,
+            "status": exchange.header.status, "size": exchange.frame.size, "edges_kept": drawn.edges_kept,
+            "files": [[view, len(data)] for view, data in drawn.files.items()],
+        }).encode()  # fmt: skip
+        message = b"".join([len(head).to_bytes(4, "little"), head, *drawn.files.values()])
+        await asyncio.wait_for(self._socket.send_bytes(message), _STALLED_S)

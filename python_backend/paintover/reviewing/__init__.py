@@ -1,0 +1,1 @@
+"""Snapshots, review sheets, and the styles that are edited on the page."""

@@ -1,0 +1,87 @@
+"""The review sheet: a row for each snapshot, and a column for each style."""
+
+import base64
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from html import escape
+from typing import Self
+
+import cv2
+import numpy as np
+
+from paintover.frame import Array
+from paintover.reviewing.pictures import encoded, shrunk
+from paintover.reviewing.snapshots import Snapshot
+
+CELL_PX = 640
+_GAP_PX, _LABEL_PX, _GROUND, _INK = 8, 30, (23, 24, 27), (226, 227, 231)
+_CSS = """
+:root { color-scheme: dark; }
+body { margin: 32px; background: #17181b; color: #e2e3e7; font: 14px/1.45 system-ui, sans-serif; }
+h1 { margin: 0 8px; font-size: 20px; font-weight: 600; }
+p, td { color: #9b9ea8; }
+p { margin: 2px 8px 16px; }
+table { width: 100%; table-layout: fixed; border-spacing: 8px 4px; }
+th { position: sticky; top: 0; padding: 6px 0; background: #17181b; text-align: left; font-weight: 600; }
+td[colspan] { padding-bottom: 14px; font-size: 12px; }
+img { display: block; width: 100%; border-radius: 4px; }
+@media print { body { margin: 0; } tbody { break-inside: avoid; } }
+"""
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    caption: str
+    cells: list[Array]
+
+    @classmethod
+    def of(cls, snapshot: Snapshot, paints: Iterable[Array]) -> Self:
+        record, frame = snapshot.record, snapshot.frame()
+        facts = [snapshot.folder.name, frame.level, f"{record.style.name} by {record.renderer}", f"seed {record.seed}"]
+        if frame.camera:
+            facts.append("camera at {:.1f}, {:.1f}, {:.1f} m".format(*frame.camera.world_from_camera[:3, 3]))
+        cells = [shrunk(picture, CELL_PX) for picture in (frame.color, snapshot.picture(), *paints)]
+        return cls("  |  ".join(filter(None, facts)), cells)
+
+
+def _headings(styles: Sequence[str]) -> list[str]:
+    return ["Blockout", "As taken", *styles]
+
+
+def sheet_html(rows: Sequence[Row], styles: Sequence[str], renderer: str) -> str:
+    """One file, with its pictures inside it."""
+    headings = [escape(heading) for heading in _headings(styles)]
+
+    def body(row: Row) -> str:
+        sources = (base64.b64encode(encoded(cell, ".jpg")).decode() for cell in row.cells)
+        cells = "".join(
+            f'<td><img alt="{heading}" src="data:image/jpeg;base64,{source}"></td>'
+            for heading, source in zip(headings, sources, strict=True)
+        )
+        return f'<tbody><tr>{cells}</tr><tr><td colspan="{len(headings)}">{escape(row.caption)}</td></tr></tbody>\n'
+
+    return (
+        f'<!doctype html>\n<html lang="en"><meta charset="utf-8"><title>Review sheet</title><style>{_CSS}</style>\n'
+        f"<h1>Review sheet</h1><p>The styles are painted by {escape(renderer)}, from each snapshot's own seed.</p>\n"
+        f"<table><thead><tr>{''.join(f'<th>{heading}</th>' for heading in headings)}</tr></thead>\n"
+        f"{''.join(map(body, rows))}</table></html>\n"
+    )
+
+
+def sheet_picture(rows: Sequence[Row], styles: Sequence[str]) -> Array:
+    headings, heights = _headings(styles), [max(len(cell) for cell in row.cells) for row in rows]
+    pitch = max(cell.shape[1] for row in rows for cell in row.cells) + _GAP_PX
+    sheet = np.full((sum(heights) + _LABEL_PX * (len(rows) + 1), pitch * len(headings) + _GAP_PX, 3), _GROUND, np.uint8)
+
+    def write(text: str, left: int, top: int) -> None:
+        cv2.putText(sheet, text, (left, top + 19), cv2.FONT_HERSHEY_SIMPLEX, 0.5, _INK, 1, cv2.LINE_AA)
+
+    for column, heading in enumerate(headings):
+        write(heading, _GAP_PX + column * pitch, 0)
+    top = _LABEL_PX
+    for row, height in zip(rows, heights, strict=True):
+        for column, cell in enumerate(row.cells):
+            sheet[top:, _GAP_PX + column * pitch :][: cell.shape[0], : cell.shape[1]] = cell
+        write(row.caption, _GAP_PX, top + height)
+        top += height + _LABEL_PX
+    return sheet

@@ -1,0 +1,167 @@
+"""A snapshot: one picture, with all that is needed to paint it again. docs/page.md gives the format."""
+
+import json
+import shutil
+import threading
+from dataclasses import dataclass, replace
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import AwareDatetime, Field, ValidationError
+
+from paintover.errors import PaintoverError
+from paintover.files import new_folder
+from paintover.frame import Array, Frame
+from paintover.renderers.styles import Library, Style
+from paintover.reviewing.pictures import decoded, encoded
+from paintover.text_files import read_text
+from paintover.wire import messages as m
+from paintover.wire.frames import FrameReader, write_frame
+from paintover.wire.headers import explain
+
+VERSION = 1
+RECORD, PICTURE = "snapshot.json", "picture.png"
+
+
+class Look(m.Model):
+    """A style's values as they were, whatever its file says later. Its LoRA and reference are found by its name."""
+
+    name: str
+    prompt: str
+    strength: Annotated[float, Field(ge=0, le=m.MAX_STRENGTH)]
+    steps: Annotated[int, Field(ge=1)] | None = None
+    guidance: Annotated[float, Field(ge=1, le=30)] | None = None
+    negative: str = ""
+    control: Literal["depth", "colors", "edges"] = "depth"
+    colors: dict[str, str] = Field(default_factory=dict)
+    classes: dict[str, str] = Field(default_factory=dict)
+    groups: dict[str, str] = Field(default_factory=dict)
+
+    @classmethod
+    def of(cls, style: Style) -> Self:
+        return cls.model_validate({name: getattr(style, name) for name in cls.model_fields})
+
+    def applied_to(self, style: Style) -> Style:
+        reworded = any(getattr(self, key) != getattr(style, key) for key in ("prompt", "colors", "classes", "groups"))
+        return replace(style, **self.model_dump(exclude={"name"}), own_text=style.own_text or reworded)
+
+
+class Provenance(m.Model):
+    client: str
+    renderer: str
+    base_sha256: str
+    seed: m.Count
+    style: Look
+
+
+class Record(Provenance):
+    """`frame` is the frame's header on the wire, in Paintover's own conventions; it holds the camera."""
+
+    version: int
+    taken_at: AwareDatetime
+    frame: m.FrameHeader
+
+
+def _part_files(header: m.FrameHeader) -> list[str]:
+    images = {value.part: name for name, value in header if isinstance(value, m.Image)}
+    return [f"{images[part]}.zlib" for part in sorted(images)]
+
+
+def _damaged(path: Path, how: str) -> PaintoverError:
+    return PaintoverError(f"{path} {how}. Copy or take the snapshot again.")
+
+
+def _contents(path: Path) -> bytes:
+    if not path.is_file() or path.stat().st_size > m.MAX_MESSAGE_BYTES:
+        raise _damaged(path, "is missing or too large")
+    return path.read_bytes()
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    folder: Path
+    record: Record
+
+    def picture(self) -> Array:
+        if (picture := decoded(_contents(self.folder / PICTURE))) is None:
+            raise _damaged(self.folder / PICTURE, "is not a picture")
+        return picture
+
+    def frame(self) -> Frame:
+        parts = [b"", *(_contents(self.folder / name) for name in _part_files(self.record.frame))]
+        try:
+            return FrameReader(m.Conventions()).read(self.record.frame, parts)
+        except PaintoverError as error:
+            raise _damaged(self.folder, f"has a damaged {error.field}") from error
+
+    def style(self, library: Library) -> Style:
+        if (name := self.record.style.name) not in library.paths():
+            raise PaintoverError(
+                f"{self.folder} was painted in {name!r}, which is not among the styles. "
+                "Give its folder with --styles, or choose another with --style."
+            )
+        return self.record.style.applied_to(library.get(name))
+
+
+def read_snapshot(path: Path) -> Snapshot:
+    """`path` is the snapshot's folder, or a file in it."""
+    folder = path.parent if path.is_file() else path
+    if not (file := folder / RECORD).is_file():
+        raise PaintoverError(f"{path} is not a snapshot. Give one of the folders that the page's Snapshot button made.")
+    try:
+        fields = json.loads(read_text(file))
+        if isinstance(fields, dict) and fields.get("version", VERSION) != VERSION:
+            version = repr(fields["version"])[:20]
+            raise PaintoverError(f"{file} has version {version}, and this release reads {VERSION}. Upgrade Paintover.")
+        record = Record.model_validate(fields)
+    except ValidationError as error:
+        raise _damaged(file, f"has a missing or malformed {explain(error).field}") from None
+    except (ValueError, RecursionError):
+        raise _damaged(file, "is not JSON") from None
+    if 0 in (record.frame.width, record.frame.height):
+        raise _damaged(file, "has a frame with no pixels")
+    return Snapshot(folder, record)
+
+
+class Album:
+    """A folder of snapshots. It is made when the first is taken."""
+
+    def __init__(self, folder: Path) -> None:
+        if folder.exists() and not folder.is_dir():
+            raise PaintoverError(f"{folder} is not a folder. Give the folder that holds the snapshots.")
+        self.folder, self._naming = folder, threading.Lock()
+
+    def names(self) -> list[str]:
+        found = (path.parent.name for path in self.folder.glob(f"*/{RECORD}"))
+        return sorted(name for name in found if not name.startswith("."))
+
+    def get(self, name: str) -> Snapshot:
+        return read_snapshot(self._folder_of(name))
+
+    def remove(self, name: str) -> None:
+        shutil.rmtree(self._folder_of(name))
+
+    def _folder_of(self, name: str) -> Path:
+        """A name is looked up and never joined as it came, so it cannot lead anywhere else."""
+        if name not in self.names():
+            raise PaintoverError(f"There is no snapshot named {name[:80]!r}. Load the list again.")
+        return self.folder / name
+
+    def add(self, frame: Frame, picture: Array, provenance: Provenance) -> Snapshot:
+        header, *parts = write_frame(frame, "zlib")
+        now = datetime.now().astimezone().replace(microsecond=0)
+        record = Record(
+            **dict(provenance), version=VERSION, taken_at=now, frame=m.FrameHeader.model_validate_json(header)
+        )
+        files = dict(zip(_part_files(record.frame), parts, strict=True))
+        files[PICTURE] = encoded(picture, ".png")
+        files[RECORD] = record.model_dump_json(exclude_none=True).encode() + b"\n"
+        with self._naming:
+            names = (f"{now:%Y%m%d-%H%M%S}" + (f"-{n}" if n > 1 else "") for n in count(1))
+            folder = next(self.folder / name for name in names if not (self.folder / name).exists())
+            with new_folder(folder) as partial:
+                for name, data in files.items():
+                    (partial / name).write_bytes(data)
+        return Snapshot(folder, record)
