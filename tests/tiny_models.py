@@ -18,6 +18,7 @@ import transformers
 from paintover.renderers import home
 from paintover.renderers.pretrained import architectures, stand_ins
 from paintover.renderers.pretrained.names import wan_name
+from paintover.renderers.registry import load_renderer
 from safetensors.torch import save_file
 
 SIZE = (64, 32)
@@ -101,10 +102,20 @@ def image(xl=False):
     }
     for net in nets.values():
         for weight in net.controlnet_cond_embedding.parameters():
-            weight.data *= 3  # Or little of the control picture would get through its seven layers.
+            weight.data *= 3.6  # Or little of the control picture would get through its seven layers.
     _save(folder, **nets)
     save_file(kohya(lora_factors(unet, ("to_q", "to_v", "conv1")), 1.0), folder / "few_step.safetensors")
     return _save(folder / "base", "StableDiffusionXLPipeline" if xl else "StableDiffusionPipeline", **parts)
+
+
+def _attentive(transformer):
+    """Sharper attention, or a short prompt would be lost among its padding, and positions would hardly matter."""
+    transformer.condition_embedder.text_embedder.linear_1.weight.data *= 8
+    for block in transformer.blocks:
+        block.attn1.to_out[0].weight.data *= 4
+        for attention in (block.attn1, block.attn2):
+            attention.norm_q.weight.data *= 3
+    return transformer
 
 
 @cache
@@ -128,13 +139,16 @@ def wan():
     _save(
         folder / "base",
         "WanVACEPipeline",
-        transformer=diffusers.WanVACETransformer3DModel(**shape, vace_layers=[0, 2]),
+        transformer=_attentive(diffusers.WanVACETransformer3DModel(**shape, vace_layers=[0, 2])),
         vae=vae,
         scheduler=diffusers.UniPCMultistepScheduler(**architectures.WAN_SCHEDULE),
         tokenizer=stand_ins.tokenizer(512),
         text_encoder=stand_ins.umt5(WIDTH),
     )
-    causal, gbuffer = (diffusers.WanTransformer3DModel(**shape, in_channels=n).state_dict() for n in (16, 96))
+    causal, gbuffer = (
+        _attentive(diffusers.WanTransformer3DModel(**shape, in_channels=n)).state_dict() for n in (16, 96)
+    )
+    gbuffer["patch_embedding.weight"][:, 16:] *= 6
     torch.save({"generator_ema": {f"model.{wan_name(key)}": x for key, x in causal.items()}}, folder / "causal.pt")
     save_file({wan_name(key): x for key, x in gbuffer.items()}, folder / "gbuffer.safetensors")
     codec = TinyAutoencoder((8, 8, 4, 4))
@@ -209,3 +223,9 @@ def spec(name, **options):
         base = wan()
         defaults |= {"frames": 13} | ({"gbuffer": base.parent / "gbuffer.safetensors"} if "gbuffer" in name else {})
     return ",".join([f"{name}:{base}", *(f"{key}={value}" for key, value in (defaults | options).items())])
+
+
+@cache
+def renderer(name, **options):
+    """Shared by every test of a process, so none may change it."""
+    return load_renderer(spec(name, **options))

@@ -49,5 +49,5 @@ def test_passthrough_pixels_are_untouched():
 
 
 def test_an_unknown_renderer_lists_the_known():
-    with pytest.raises(PaintoverError, match="Choose from: .*nano"):
+    with pytest.raises(PaintoverError, match=r"Choose from: .*nano"):
         load_renderer("nanno")

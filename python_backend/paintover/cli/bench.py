@@ -23,17 +23,17 @@ from paintover.wire.client import Client
 _SIZE, _ROUNDS, _MOST_DRAWN = (512, 288), 3, 48
 
 
-def _frames(count: int) -> list[Frame]:
+def sample_play(count: int, size: tuple[int, int]) -> list[Frame]:
     try:
         with Stage() as stage:
-            return [stage.blockout(shot) for shot in tour(stage, DEMO_SEED, _SIZE, min(count, _MOST_DRAWN))]
+            return [stage.blockout(shot) for shot in tour(stage, DEMO_SEED, size, min(count, _MOST_DRAWN))]
     except NoOpenGLError:
         print("There is no OpenGL, so the bundled recording is painted, at its own size.")
         return list(read_recording())
 
 
-def run_bench(count: int) -> None:
-    drawn, style, process = _frames(count), Library().get(None), psutil.Process()
+def run_bench(count: int, size: tuple[int, int] = _SIZE) -> None:
+    drawn, style, process = sample_play(count, size), Library().get(None), psutil.Process()
     plain, tuned = NanoRenderer(backend="plain"), NanoRenderer()
     with Server(tuned, ANY_LOCAL_PORT).running() as address, Client(address) as client:
         paths: dict[str, Callable[[Iterable[Frame]], Iterable[object]]] = {

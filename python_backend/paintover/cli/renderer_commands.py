@@ -4,6 +4,13 @@ from typing import Annotated
 
 import typer
 
+from paintover.cli.options import RendererName
+from paintover.errors import PaintoverError
+from paintover.renderers import auto, home, hub, inventory
+from paintover.renderers.catalog import MODELS
+from paintover.renderers.choice import option, parse
+from paintover.renderers.fast.accelerators import card
+from paintover.renderers.registry import DEFAULT_RENDERER
 from paintover.renderers.styles import Library, find_style
 
 app = typer.Typer()
@@ -12,11 +19,57 @@ app = typer.Typer()
 @app.command()
 def bench(
     frames: Annotated[int, typer.Option(min=2, help="Frames in each timed pass.")] = 96,
+    renderer: RendererName = DEFAULT_RENDERER,
+    size: Annotated[str | None, typer.Option(metavar="WIDTHxHEIGHT", help="Instead of the renderer's usual.")] = None,
+    steps: Annotated[int | None, typer.Option(min=1, help="Instead of a pretrained renderer's usual.")] = None,
+    random_weights: Annotated[
+        bool, typer.Option("--random-weights", help="Time the full-size model without downloading it.")
+    ] = False,
 ) -> None:
-    """Time each stage of nano, its tuned path against the plain one, and the socket."""
-    from paintover.cli.bench import run_bench
+    """Time nano against its plain path, or a pretrained renderer against diffusers' own pipeline."""
+    if renderer == "auto":
+        pick = auto.ranked(card(), live=True, has_extra=not hub.missing_packages())[0]
+        print(auto.announcement(pick))
+        renderer = pick.name
+    if renderer == DEFAULT_RENDERER:
+        if steps or random_weights:
+            raise PaintoverError("--steps and --random-weights are for pretrained renderers. Name one with --renderer.")
+        from paintover.cli.bench import run_bench
 
-    run_bench(frames)
+        return run_bench(frames, option("size", size)) if size else run_bench(frames)
+    choice = parse(f"{renderer},size={size}" if size else renderer)
+    hub.require_extra(choice.name)
+    from paintover.cli.bench_pretrained import run_pretrained_bench
+
+    run_pretrained_bench(choice, frames, steps, random_weights)
+
+
+@app.command(name="models")
+def list_models() -> None:
+    """List the pretrained renderers: their memory, whether they are on disk, and their licences."""
+    print(f"{'name':13}{'GPU memory':12}{'state':22}licence")
+    for holding in inventory.models():
+        model = MODELS[holding.name]
+        print(f"{model.name:13}{f'~{model.weights_gb + model.working_gb:.0f} GB':12}{holding.detail:22}{model.licence}")
+    print("\nDownload one with: paintover fetch NAME")
+
+
+@app.command()
+def fetch(
+    renderer: Annotated[str, typer.Argument(metavar="NAME[:MODEL][,KEY=VALUE]")],
+    accept_licence: Annotated[
+        bool, typer.Option("--accept-licence", help="State that you have read its licence, may accept it, and do.")
+    ] = False,
+) -> None:
+    """Download a pretrained renderer's weights, so that it starts without a network."""
+    choice = parse(renderer)
+    if accept_licence and choice.model.needs_consent:
+        home.accept_licence(choice.model)
+        print(f"Noted that you accept the {choice.model.licence}.", flush=True)
+    home.require_consent(choice.model)
+    hub.require_extra(choice.name)
+    for role, path in hub.locate(choice).items():
+        print(f"{role:10}{path}")
 
 
 @app.command(name="styles")
@@ -28,6 +81,8 @@ def list_styles(style: Annotated[str | None, typer.Argument(metavar="[NAME_OR_PA
         return
     found = find_style(style)
     rows = {"prompt": found.prompt, "strength": found.strength, "steps": found.steps, "reference": found.reference}
-    for table, entries in (("lora", found.loras), ("colors", found.colors), ("classes", found.classes)):
+    rows |= {"guidance": found.guidance, "negative": found.negative, "control": found.control}
+    tables = {"lora": found.loras, "colors": found.colors, "classes": found.classes, "groups": found.groups}
+    for table, entries in tables.items():
         rows |= {f"{table}.{key}": value for key, value in sorted(entries.items())}
     print("\n".join(f"{key:20}{value}" for key, value in rows.items() if value not in (None, "")))

@@ -78,6 +78,14 @@ _OPTIONS: dict[str, tuple[Callable[[str], Any], str]] = {
 _FRAME_RULES = {"wan": (4, 1, 9), "h3": (17, 5, 22)}
 
 
+def option(key: str, value: str) -> Any:
+    read, wanted = _OPTIONS[key]
+    try:
+        return read(value)
+    except (ValueError, KeyError):
+        raise PaintoverError(f"The option {key} is {value!r}. Give {wanted}.") from None
+
+
 def parse(spec: str) -> Choice:
     # Only a comma before `key=` divides, so that a folder's name may hold one.
     head, *pairs = re.split(r",(?=\w+=)", spec)
@@ -92,11 +100,7 @@ def parse(spec: str) -> Choice:
         if key not in keys:
             raise PaintoverError(f"{name} has no option {key!r}. {choices(key, keys)}")
         if key in _OPTIONS:
-            read, wanted = _OPTIONS[key]
-            try:
-                settings[key] = read(value)
-            except (ValueError, KeyError):
-                raise PaintoverError(f"The option {key} is {value!r}. Give {wanted}.") from None
+            settings[key] = option(key, value)
         elif not value or (value == "none" and key not in OPTIONAL_PARTS):
             raise PaintoverError(f"The option {key} is {value!r}. Give a path or a hub name.")
         else:

@@ -6,6 +6,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 import torch
 from torch import Tensor, nn
@@ -38,9 +39,10 @@ class Accelerated:
 
     def __init__(
         self, label: str, module: nn.Module, place: Placement, identity: Callable[[], str] | None = None,
-        *, graphs: bool = True,
+        *, graphs: bool = True, export: Callable[[nn.Module, Sequence[Tensor], Path], None] = engines.export,
     ) -> None:  # fmt: skip
-        self.label, self.module, self.eager = label, module, False
+        self.label, self.module, self._export = label, module, export
+        self.eager, self.patience_s = False, PATIENCE_S
         self._identity, self._tolerance = identity, tolerance_for(place.dtype)
         unsuited = {*(() if identity else ["tensorrt"]), *(() if graphs else ["graphs"])}
         # Offloaded weights move, so nothing that fixes their addresses can be used.
@@ -54,7 +56,7 @@ class Accelerated:
 
     def __call__(self, *inputs: Tensor) -> tuple[Tensor, ...]:
         size = self._size(inputs)
-        if size.way is None and self._ways and (self.eager or size.plain_s > PATIENCE_S):
+        if size.way is None and self._ways and (self.eager or size.plain_s > self.patience_s):
             return self._tune(size, inputs)
         if size.step:
             try:
@@ -69,9 +71,12 @@ class Accelerated:
         size.plain_s += time.perf_counter() - start
         return outputs
 
+    def _key(self, inputs: Sequence[Tensor]) -> object:
+        """An engine holds its weights, where the other ways read them afresh."""
+        return self._identity() if self._identity and "tensorrt" in self._ways else None, *(x.shape for x in inputs)
+
     def _size(self, inputs: Sequence[Tensor]) -> _Size:
-        weights = self._identity() if self._identity and "tensorrt" in self._ways else None
-        key = (weights, *(x.shape for x in inputs))
+        key = self._key(inputs)
         size = self._sizes[key] = self._sizes.pop(key, _Size())
         if len(self._sizes) > _MOST_SIZES:
             self._sizes.popitem(last=False)
@@ -94,12 +99,14 @@ class Accelerated:
             if fault := failure(attempt):
                 self._ways.discard(name := way.rpartition("+")[2])
                 log.warning("%s %s in %s, so it is not used.", name, fault, self.label)
+                if name == "tensorrt":
+                    self._sizes = OrderedDict({self._key(inputs): size})
         return expected
 
     def _candidates(self, size: _Size, inputs: Sequence[Tensor]) -> Iterator[tuple[str, Callable[[], Step]]]:
         """Each is asked for once the one before it has been tried."""
         if "tensorrt" in self._ways and self._identity:
-            write_graph = partial(engines.export, self.module, inputs)
+            write_graph = partial(self._export, self.module, inputs)
             yield "tensorrt", partial(engines.Engine, self.label, self._identity(), inputs, write_graph)
         if size.step:
             return

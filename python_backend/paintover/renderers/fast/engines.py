@@ -54,12 +54,11 @@ class Engine:
     """`identity` must change whenever the weights do. `write_graph` is called only if no engine is on disk."""
 
     def __init__(
-        self, label: str, identity: str, inputs: Sequence[Tensor], write_graph: Callable[[Path], object],
-        names: Sequence[str] | None = None,
-    ) -> None:  # fmt: skip
+        self, label: str, identity: str, inputs: Sequence[Tensor], write_graph: Callable[[Path], object]
+    ) -> None:
         import tensorrt as trt
 
-        self._device, self._names = inputs[0].device, names or input_names(len(inputs))
+        self._device, self._names = inputs[0].device, input_names(len(inputs))
         sizes = [(tuple(x.shape), x.dtype) for x in inputs]
         key = repr((VERSION, label, identity, sizes, trt.__version__, torch.cuda.get_device_name(self._device)))
         path = home() / "engines" / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.engine"

@@ -18,7 +18,8 @@ log = logging.getLogger("paintover")
 @dataclass(frozen=True)
 class Placement:
     """`fast` holds the accelerations to try. With `offload`, the denoiser's blocks visit the device one at a time,
-    and with `offload_text` the text encoder's layers do.
+    and with `offload_text` the text encoder's layers do. With `unplaced`, the denoiser stays in the host's memory, for
+    a trainer to shard.
     """
 
     device: torch.device
@@ -26,6 +27,7 @@ class Placement:
     fast: frozenset[str] = frozenset()
     offload: bool = False
     offload_text: bool = False
+    unplaced: bool = False
 
 
 def _smaller(choice: Choice) -> str:

@@ -58,7 +58,6 @@ class H3Parts(Parts):
         device = self.place.device
         self._patch = tuple(self.denoiser.config.patch_size)
         self._audio_width = int(self.denoiser.config.audio_in_channels)
-        weights.settle(self.denoiser, device, offload="block_level" if self.place.offload else None)
         # Its language head is never used.
         weights.settle(self.text_encoder.model, device, offload="leaf_level" if self.place.offload_text else None)
         weights.settle(self.vae, device)

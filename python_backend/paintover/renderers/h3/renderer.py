@@ -18,9 +18,13 @@ from paintover.renderers.styles import Style
 _REFERENCE_LINE = "<Picture 1> shows the materials, colours and light of the finished footage."
 
 
+def with_reference_line(caption: str) -> str:
+    return caption.replace("\n<Video 1> is", f"\n{_REFERENCE_LINE}\n<Video 1> is", 1)
+
+
 def caption_for(frames: Sequence[Frame], style: Style, *, with_reference: bool = False) -> str:
     caption = prompts.contract(style, prompts.cast_of(frames, style), frames[0].instructions)
-    return caption.replace("\n<Video 1> is", f"\n{_REFERENCE_LINE}\n<Video 1> is", 1) if with_reference else caption
+    return with_reference_line(caption) if with_reference else caption
 
 
 class H3Renderer(Pretrained):

@@ -68,7 +68,7 @@ class ImageParts(Parts):
         # The VAEs overflow in fp16, though not in bf16.
         if self.vae.dtype == torch.float16:
             self.vae.float()
-        for model in (*self.attending(), self.vae, *self.text_encoders):
+        for model in (*self.controlnets.values(), self.vae, *self.text_encoders):
             weights.settle(model, self.place.device)
 
     @property

@@ -81,7 +81,8 @@ class ImageBrush(PretrainedBrush):
     def _underpainting(self, frame: Frame, history: History) -> Underpainting:
         if self._last and frame.instructions != self._last[0].instructions:
             history.clear()  # It shows other weather.
-        last = self._last if self._last and not frame.cut and history.context(frame) else None
+        same_shot = self._last and not frame.cut and self._last[0].size == frame.size
+        last = self._last if same_shot and history.context(frame) else None
         if frame.depth_m is None or frame.camera is None:
             return carrying.from_motion(frame, last[0], last[1].color) if last else Underpainting.bare(frame)
         under = from_history(frame, history, self._wear)
@@ -96,7 +97,7 @@ class ImageBrush(PretrainedBrush):
         with self._renderer.working(self.stack):
             conditions, regions = parts.conditions(frame, self.style, self._scale)
             text = parts.joined([self._encoded(prompt) for prompt in regions.prompts])
-            latents = self._denoise(under.color, parts.ferry.up(cells), conditions, text)
+            latents = self._denoise(under.color, cells, conditions, text)
             arriving = parts.pictures(self._renderer.decoder(latents.to(parts.vae.dtype))[0])
         if frame.depth_m is None:
             self.tell(f"These frames have no depth, so {parts.choice.name} follows their edges.")
@@ -119,13 +120,14 @@ class ImageBrush(PretrainedBrush):
             )
         return encoded
 
-    def _denoise(self, color: Array, cells: Tensor, conditions: Tensors, text: Tensors) -> Tensor:
+    def _denoise(self, color: Array, cells: Array, conditions: Tensors, text: Tensors) -> Tensor:
         """After each step, known cells are put back, with that step's noise. Drafts are let go for the last half."""
         parts, scheduler = self._parts, self._scheduler
         shape = (1, parts.denoiser.config.in_channels, *cells.shape)
         # Three draws, as diffusers' inpainting makes, so that a seed gives the same picture in both.
         spread, noise, _ = (parts.noise(shape, self.generator) for _ in range(3))
-        known = parts.encode(color[None], spread)
+        known = torch.zeros_like(noise) if (cells == FREE).all() else parts.encode(color[None], spread)
+        states = parts.ferry.up(cells)
         negative = parts.joined([self._encoded(self.style.negative)] * MOST_REGIONS) if self.guidance != 1 else None
         scheduler.set_timesteps(self.steps)
         seeded = {"generator": self.generator} if "generator" in inspect.signature(scheduler.step).parameters else {}
@@ -137,7 +139,7 @@ class ImageBrush(PretrainedBrush):
                 output = torch.lerp(self._predict(noisy, timestep, conditions, negative), output, self.guidance)
             latents = scheduler.step(output, timestep, latents, **seeded, return_dict=False)[0]
             upcoming = timesteps[number : number + 1]
-            held = cells <= (LOOSE if 2 * number <= len(timesteps) or len(timesteps) == 1 else KEPT)
+            held = states <= (LOOSE if 2 * number <= len(timesteps) or len(timesteps) == 1 else KEPT)
             latents = torch.where(
                 held, scheduler.add_noise(known, noise, upcoming) if len(upcoming) else known, latents
             )

@@ -14,7 +14,9 @@ import torch
 from paintover.errors import PaintoverError
 from paintover.frame import Array
 from paintover.kernels import f32, kernel
+from paintover.renderers.fast.accelerators import accelerators
 from paintover.renderers.nano import conditioning as planes
+from paintover.renderers.nano.gpu import OnGpu
 from paintover.renderers.nano.network import MOST_HISTORY, Painter
 
 log = logging.getLogger("paintover")
@@ -123,6 +125,9 @@ BACKENDS: dict[str, Callable[[Painter], Backend]] = {
     "torch": partial(_channels_last, dtype=torch.float32),
     "bf16": partial(_channels_last, dtype=torch.bfloat16),
     "onnx": _onnx,
+    "tensorrt": partial(OnGpu, ways=frozenset({"tensorrt"})),
+    "compiled": partial(OnGpu, ways=frozenset({"compile", "graphs"})),
+    "graphs": partial(OnGpu, ways=frozenset({"graphs"})),
     "cuda": partial(_in_torch, device="cuda", fast=True),
     "mps": partial(_in_torch, device="mps"),
 }
@@ -136,6 +141,8 @@ def _trial(name: str, painter: Painter, fine: Array, coarse: Array, expected: Ar
     """The backend's best time, or None with a warning if it fails or disagrees with the plain path."""
     try:
         backend, times = BACKENDS[name](painter), []
+        if isinstance(backend, OnGpu) and not backend.tuned_for(fine, coarse):
+            return None
         for _ in range(6):
             start = time.perf_counter()
             color = backend(fine, coarse, None)[0]
@@ -154,7 +161,11 @@ def choose_backend(painter: Painter, fine: Array, coarse: Array) -> str:
     expected, asked = BACKENDS["plain"](painter)(fine, coarse, None)[0], os.environ.get(SETTING)
     if asked and asked not in BACKENDS:
         raise PaintoverError(f"{SETTING} is {asked!r}. Set it to one of {', '.join(BACKENDS)}, or unset it.")
-    present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "bf16": cpu_has_bf16()}
+    cuda, installed = torch.cuda.is_available(), {a.name: a.present for a in accelerators()}
+    present = {
+        "tensorrt": cuda and installed["tensorrt"], "compiled": cuda and installed["compile"], "graphs": cuda,
+        "cuda": cuda, "mps": torch.backends.mps.is_available(), "bf16": cpu_has_bf16(),
+    }  # fmt: skip
     for name in [asked] if asked else [name for name, here in present.items() if here]:
         if _trial(name, painter, fine, coarse, expected) is not None:
             return name

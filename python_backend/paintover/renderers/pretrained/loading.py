@@ -46,7 +46,7 @@ def meta_denoiser(choice: Choice, *, download: bool = False) -> Any:
 def renderer_of(parts: Parts, *, borrowed: bool = False) -> Pretrained:
     with explaining_memory(parts.choice):
         renderer: Pretrained = _family(parts.choice, "renderer").build(parts, borrowed=borrowed)
-        if "flash" in parts.place.fast:
+        if "flash" in parts.place.fast and not borrowed:
             renderer.attention = checks.use_flash_attention(parts.attending(), parts.probe) or renderer.attention
     return renderer
 

@@ -17,6 +17,7 @@ from torch import Tensor, nn
 from paintover.errors import PaintoverError
 from paintover.frame import Array, Camera, Frame, images_of
 from paintover.history.keyframes import History
+from paintover.history.sheets import same_camera
 from paintover.renderers.choice import Choice
 from paintover.renderers.fast.accelerated import Accelerated
 from paintover.renderers.fast.placement import Placement, explaining_memory
@@ -24,11 +25,15 @@ from paintover.renderers.fast.transfers import Ferry
 from paintover.renderers.interface import Brush, Painted, Renderer, Spec
 from paintover.renderers.pretrained.adapters import Adapters, Stack
 from paintover.renderers.pretrained.lora import Lora, lora_file, read_lora
+from paintover.renderers.pretrained.weights import settle
 from paintover.renderers.stream import Stream
 from paintover.renderers.styles import Style, read_reference
 
 Value = TypeVar("Value")
 Tensors = dict[str, Tensor]
+
+RANDOM = "random"
+"""The hash of weights that were never in a file."""
 
 _MOST_TEXTS = 64
 
@@ -46,13 +51,15 @@ class Parts(ABC):
     denoiser: Any
     vae: Any
     scheduler: Any
-    base_hash: str = "random"
-    weights_hash: str = "random"
+    base_hash: str = RANDOM
+    weights_hash: str = RANDOM
     own_lora: Path | None = None
     ferry: Ferry = field(init=False)
 
     def __post_init__(self) -> None:
         self.ferry = Ferry(self.place.device, overlapped=bool(self.place.fast))
+        if not self.place.unplaced:
+            settle(self.denoiser, self.place.device, offload="block_level" if self.place.offload else None)
 
     @abstractmethod
     def lora_layers(self) -> dict[str, nn.Module]:
@@ -179,7 +186,9 @@ def sample_frames(size: tuple[int, int], count: int) -> list[Frame]:
 
 
 def alike(a: Frame, b: Frame) -> bool:
-    """Whether two frames would give a model the same to go on."""
+    """Whether nothing has changed. Over a bare floor, only the camera may show that something has."""
+    if not (same_camera(a.camera, b.camera) if a.camera and b.camera else a.camera is b.camera):
+        return False
     first, second = images_of(a), images_of(b)
     return (a.instructions, first.keys()) == (b.instructions, second.keys()) and all(
         image is second[name] or np.array_equal(image, second[name]) for name, image in first.items()

@@ -31,6 +31,9 @@ class DecoderStep(nn.Module):
     def __init__(self, vae: Any) -> None:
         super().__init__()
         self.entry, self.decoder = vae.post_quant_conv, vae.decoder
+        for module in self.decoder.modules():
+            if isinstance(module, nn.Upsample):
+                module.mode = "nearest"  # The same as its nearest-exact when doubling, and that cannot be exported.
 
     def forward(self, latent: Tensor, *state: Any) -> tuple[Tensor, ...]:
         cache = list(state)

@@ -29,7 +29,8 @@ from paintover.renderers.wan.codec import Codec, FullCodec
 from paintover.renderers.wan.tiny_codec import TinyAutoencoder
 
 TEXT_TOKENS, CELL, SIZE_MULTIPLE = 512, 8, 16
-_GBUFFER_SHIFT = 5.0
+_LARGE_SHIFT, _LARGE_PIXELS = 5.0, 1024 * 576
+"""The schedule's shift for 720p, and the one that the G-buffer weights are run with. Folders hold 480p's."""
 
 
 class Denoising(nn.Module):
@@ -56,7 +57,6 @@ class WanParts(Parts):
     def __post_init__(self) -> None:
         super().__post_init__()
         device = self.place.device
-        weights.settle(self.denoiser, device, offload="block_level" if self.place.offload else None)
         weights.settle(self.text_encoder, device, offload="leaf_level" if self.place.offload_text else None)
         weights.settle(self.vae, device)
         if self.tiny:
@@ -163,7 +163,9 @@ def load(choice: Choice, paths: Mapping[str, Path], place: Placement) -> WanPart
     with weights.reading(base / "scheduler"):
         schedule = UniPCMultistepScheduler.load_config(base / "scheduler")
     if choice.name == "wan-gbuffer":
-        denoiser, schedule = checkpoints.widened(denoiser), schedule | {"flow_shift": _GBUFFER_SHIFT}
+        denoiser = checkpoints.widened(denoiser)
+    if choice.name == "wan-gbuffer" or choice.size[0] * choice.size[1] > _LARGE_PIXELS:
+        schedule["flow_shift"] = _LARGE_SHIFT
     if backbone := paths.get("gbuffer") or paths.get("causal"):
         checkpoints.fill_backbone(denoiser, weights.read_tensors(backbone), backbone)
     tiny = TinyAutoencoder.holding(weights.read_tensors(paths["codec"]), paths["codec"]) if "codec" in paths else None

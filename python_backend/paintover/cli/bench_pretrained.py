@@ -1,0 +1,139 @@
+"""`paintover bench` for a pretrained renderer: our path and diffusers' own, with the same weights, in one run."""
+
+import statistics
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import psutil
+import torch
+
+from paintover.cli.bench import sample_play
+from paintover.cli.demo import back_and_forth
+from paintover.cli.progress import tracked
+from paintover.errors import PaintoverError
+from paintover.frame import Array, Frame
+from paintover.renderers import sizing
+from paintover.renderers.choice import Choice
+from paintover.renderers.fast.placement import explaining_memory
+from paintover.renderers.pretrained import loading
+from paintover.renderers.pretrained.adapters import Adapters
+from paintover.renderers.pretrained.renderer import Parts, Pretrained, PretrainedBrush
+from paintover.renderers.stock import pipelines
+from paintover.renderers.stock.random_parts import random_parts
+from paintover.renderers.stream import Stream
+from paintover.renderers.styles import Library, Style
+
+_WAN_WINDOW = 81
+
+
+def _memory_gb(parts: Parts) -> float:
+    """On a GPU the peak since the last call, and otherwise all that the process holds."""
+    if parts.place.device.type != "cuda":
+        return float(psutil.Process().memory_info().rss / 1e9)
+    peak = torch.cuda.max_memory_allocated(parts.place.device)
+    torch.cuda.reset_peak_memory_stats(parts.place.device)
+    return peak / 1e9
+
+
+def _timed(parts: Parts, paint: Callable[[], list[Array]]) -> tuple[list[Array], float, float]:
+    """The pictures, frames a second, and memory. Pictures reach the host, so the GPU has finished."""
+    _memory_gb(parts)
+    start = time.perf_counter()
+    pictures = paint()
+    return pictures, len(pictures) / (time.perf_counter() - start), _memory_gb(parts)
+
+
+def _style(renderer: Pretrained, steps: int | None, random: bool) -> Style:
+    """The default style's prompt, with the renderer's steps and guidance spelt out for the stock pipeline."""
+    style, brush = Style("bench", Library().get(None).prompt, steps=steps), renderer.brush(0)
+    if random and renderer.spec.name.startswith("image"):  # As with the few-step LoRA, which costs nothing merged.
+        style = replace(style, steps=steps or 4, guidance=1)
+    assert isinstance(brush, PretrainedBrush)
+    brush.set_style(style)
+    return replace(style, steps=brush.steps, guidance=brush.guidance)
+
+
+def _window(choice: Choice, chunk_frames: int, count: int) -> int:
+    if choice.model.family == "wan":
+        return (min(count, _WAN_WINDOW if choice.name == "wan-stream" else chunk_frames) - 1) // 4 * 4 + 1
+    if choice.name == "h3" and chunk_frames < pipelines.LEAST_H3_FRAMES:
+        raise PaintoverError(f"diffusers' H3 takes {pipelines.LEAST_H3_FRAMES} frames or more. Leave out frames=.")
+    return chunk_frames if choice.name == "h3" else count
+
+
+def _stock(parts: Parts, plain: Pretrained, frames: Sequence[Frame], style: Style) -> tuple[list[Array], float, float]:
+    adapters = Adapters(merge=not parts.place.offload)
+    with explaining_memory(parts.choice), adapters.applied(plain.stack(style)):
+        pipelines.paint(parts, frames if plain.spec.whole_chunks else frames[:1], replace(style, steps=1), 0)
+        result = _timed(parts, partial(pipelines.paint, parts, frames, style, 0))
+    with adapters.applied(()):
+        return result
+
+
+def _streamed(
+    parts: Parts, renderer: Pretrained, drawn: list[Frame], style: Style, count: int
+) -> tuple[float, float, str]:
+    """Frames a second once the context is full, the peak memory, and how the last chunks compare with the first."""
+    stream, length = Stream(renderer, style), renderer.spec.chunk_frames
+    filling, chunks = parts.choice.recent + 1, max(2, count // length)
+    frames, seconds, memory = back_and_forth(drawn, (filling + chunks) * length), [], []
+    for _ in tracked(range(filling + chunks), filling + chunks, "Streaming"):
+        chunk = [next(frames) for _ in range(length)]
+        _, rate, peak_gb = _timed(parts, lambda chunk=chunk: [p.color for p in stream.paint(chunk)])  # type: ignore[misc]
+        seconds.append(length / rate)
+        memory.append(peak_gb)
+    span = max(1, chunks // 5)
+    first, last = (1000 * statistics.median(run) for run in (seconds[filling:][:span], seconds[-span:]))
+    return (
+        chunks * length / sum(seconds[filling:]),
+        max(memory),
+        (
+            f"{chunks} chunks of {length}: {first:.0f} ms each and {max(memory[filling:][:span]):.2f} GB in the first "
+            f"fifth, {last:.0f} ms and {max(memory[-span:]):.2f} GB in the last"
+        ),
+    )
+
+
+def run_pretrained_bench(choice: Choice, count: int, steps: int | None, random: bool) -> None:
+    parts = loading.checked_parts(choice, partial(random_parts if random else loading.load_parts, choice))
+    plain = loading.renderer_of(parts, borrowed=True)
+    style, spec, place = _style(plain, steps, random), plain.spec, parts.place
+    drawn = [sizing.fitted(f, sizing.fit_for(f.size, spec), spec) for f in sample_play(count, choice.size)]
+    frames = list(back_and_forth(drawn, _window(choice, spec.chunk_frames, count)))
+    print("Timing diffusers' pipeline, then Paintover's.", flush=True)
+    theirs, stock_rate, stock_gb = _stock(parts, plain, frames, style)
+    renderer, rows, notes = loading.renderer_of(parts), {}, []
+
+    def painted(remember: bool) -> list[Array]:
+        return [p.color for p in Stream(renderer, style, remember=remember).paint_all(frames)]
+
+    if choice.name == "wan-stream":
+        renderer.warm_up()
+        rate, peak_gb, note = _streamed(parts, renderer, drawn, style, count)
+        rows["paintover"], notes = (rate, peak_gb), [note, f"diffusers paints {len(frames)} frames at once."]
+    else:
+        renderer.rehearse(replace(style, steps=1), frames if spec.whole_chunks else frames[:1])
+        ours, rate, peak_gb = _timed(parts, partial(painted, False))
+        rows["paintover"] = rate, peak_gb
+        if spec.whole_chunks:
+            levels = np.abs(np.stack(ours).astype(np.int16) - np.stack(theirs)).mean()
+            notes.append(f"Their pictures differ by {levels:.2f} levels of 255.")
+        else:
+            rows["  with history"] = _timed(parts, partial(painted, True))[1:]
+
+    device = torch.cuda.get_device_name(place.device) if place.device.type == "cuda" else "the CPU"
+    print(
+        "{} at {}x{}, {} steps, {} weights, on {}".format(
+            choice.name, *frames[0].size, style.steps, "random" if random else "loaded", device
+        )
+    )
+    print(f"{str(place.dtype).removeprefix('torch.')}, {renderer.attention}{', offloaded' if place.offload else ''}")
+    for step in renderer.steps:
+        print(f"  {step.label}: {', '.join(step.ways) or 'plain'}")
+    print(f"\n{'stock diffusers':16}{stock_rate:9.3f} frames/s {stock_gb:6.1f} GB")
+    for label, (rate, peak_gb) in rows.items():
+        print(f"{label:16}{rate:9.3f} frames/s {peak_gb:6.1f} GB   {rate / stock_rate:.2f}x stock")
+    print("\n".join(notes))

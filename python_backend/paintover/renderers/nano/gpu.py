@@ -1,0 +1,69 @@
+"""The painter on a CUDA card: pinned transfers, and a TensorRT engine or a compiled CUDA graph for each size."""
+
+import copy
+import hashlib
+from collections.abc import Sequence
+from pathlib import Path
+
+import onnx
+import torch
+from torch import Tensor, nn
+
+from paintover.frame import Array
+from paintover.renderers.fast.accelerated import Accelerated
+from paintover.renderers.fast.engines import input_names
+from paintover.renderers.fast.placement import Placement
+from paintover.renderers.fast.transfers import Ferry
+from paintover.renderers.nano import conditioning as planes
+from paintover.renderers.nano.network import Painter, compose
+from paintover.renderers.nano.onnx_graph import onnx_graph
+
+_PATIENCE_S = 1.0
+
+
+class _Corrections(nn.Module):
+    def __init__(self, painter: Painter) -> None:
+        super().__init__()
+        self.painter = copy.deepcopy(painter).to(dtype=torch.float16, memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+    def forward(self, *inputs: Tensor) -> tuple[Tensor]:
+        fine, coarse, *path = (x.to(torch.float16, memory_format=torch.channels_last) for x in inputs)
+        return (self.painter.corrections(fine, coarse, path[0] if path else None).float().contiguous(),)
+
+
+class OnGpu:
+    """A Backend. `ways` are the accelerations to try, once a size has been in use for a second."""
+
+    def __init__(self, painter: Painter, ways: frozenset[str], device: str = "cuda") -> None:
+        place = Placement(torch.device(device), torch.float16, ways)
+        digest = hashlib.sha256(b"".join(weight.detach().numpy().tobytes() for weight in painter.parameters()))
+
+        def export(_: nn.Module, inputs: Sequence[Tensor], path: Path) -> None:
+            height, width = inputs[0].shape[2:]
+            model = onnx.load_from_string(onnx_graph(painter, height, width, with_path=len(inputs) == 3))
+            names = dict(zip((value.name for value in model.graph.input), input_names(len(inputs)), strict=True))
+            for value in model.graph.input:
+                value.name = names[value.name]
+            for node in model.graph.node:
+                node.input[:] = [names.get(name, name) for name in node.input]
+            onnx.save(model, path)
+
+        self._ferry = Ferry(place.device, overlapped=True)
+        self.step = Accelerated("nano", _Corrections(painter).to(device), place, digest.hexdigest, export=export)
+        self.step.patience_s, self._ways = _PATIENCE_S, ways
+
+    def tuned_for(self, fine: Array, coarse: Array) -> bool:
+        """Try the accelerations now, on these planes. False, after a warning, unless all of them hold."""
+        self.step.eager = True
+        self(fine, coarse, None)
+        self.step.eager = False
+        return self.step.ways == ["+".join(sorted(self._ways))]
+
+    @torch.no_grad()
+    def __call__(self, fine: Array, coarse: Array, path: Array | None) -> tuple[Array, Array, bool]:
+        inputs = [self._ferry.up(x)[None] for x in (fine, coarse, path) if x is not None]
+        layers = (inputs[0][:, layer] for layer in (planes.FIGURE, planes.TEXTURE, planes.HISTORY))
+        picture, matte = compose(self.step(*inputs)[0], *layers)
+        color, cover = ((x[0] * 255).round().clamp(0, 255).byte() for x in ((picture + 1) / 2, matte))
+        arriving = [self._ferry.down(x) for x in (color.permute(1, 2, 0), cover[0], picture.sum().isfinite()[None])]
+        return arriving[0](), arriving[1](), bool(arriving[2]()[0])

@@ -1,0 +1,1 @@
+"""What `paintover bench` measures against: diffusers' own pipelines, and full-size models with random weights."""

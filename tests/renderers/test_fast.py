@@ -1,0 +1,238 @@
+"""The fast path, as far as a CPU can show: its graphs, its checks and its fallbacks."""
+
+import ctypes
+import sys
+from contextlib import nullcontext
+from dataclasses import replace
+from types import SimpleNamespace
+
+import numpy as np
+import onnxruntime
+import pytest
+import tiny_models
+import torch
+from diffusers.models import attention_dispatch
+from helpers import difference, paint
+from paintover.renderers.fast import checks, engines
+from paintover.renderers.fast.accelerated import Accelerated
+from paintover.renderers.fast.placement import Placement
+from paintover.renderers.nano import backends, conditioning
+from paintover.renderers.nano.gpu import OnGpu
+from paintover.renderers.nano.renderer import NanoRenderer
+from paintover.renderers.pretrained.renderer import sample_frames
+from paintover.renderers.registry import load_renderer
+from paintover.renderers.styles import Style
+from paintover.renderers.wan.streaming import StreamingWan
+from safetensors.torch import save_file
+
+STYLE = Style("moss", "Moss.", steps=2, colors={"red": "a guard"})
+FRAME = sample_frames(tiny_models.SIZE, 1)
+
+
+class OnnxEngine:
+    """TensorRT's engine and context, computed by ONNX Runtime through the same raw addresses."""
+
+    def __init__(self, plan):
+        self.session, self.addresses = onnxruntime.InferenceSession(bytes(plan)), {}
+        self.inputs = {value.name: value.shape for value in self.session.get_inputs()}
+        samples = self.session.run(None, {name: np.zeros(shape, "f4") for name, shape in self.inputs.items()})
+        self.outputs = {value.name: x.shape for value, x in zip(self.session.get_outputs(), samples, strict=True)}
+        self.shapes = self.inputs | self.outputs
+        self.num_io_tensors, self.get_tensor_name = len(self.shapes), list(self.shapes).__getitem__
+        self.get_tensor_shape, self.set_tensor_address = self.shapes.get, self.addresses.__setitem__
+        self.get_tensor_mode = self.inputs.__contains__
+        self.get_tensor_dtype = lambda name: SimpleNamespace(name="FLOAT")
+        self.create_execution_context = lambda: self
+
+    def at(self, name):
+        return np.ctypeslib.as_array(
+            ctypes.cast(self.addresses[name], ctypes.POINTER(ctypes.c_float)), self.shapes[name]
+        )
+
+    def execute_async_v3(self, stream):
+        results = self.session.run(None, {name: self.at(name) for name in self.inputs})
+        for name, result in zip(self.outputs, results, strict=True):
+            self.at(name)[...] = result
+        return True
+
+
+@pytest.fixture
+def builds(monkeypatch, tmp_path):
+    """The graphs that TensorRT has been given."""
+    graphs = []
+
+    def parse_from_file(path):
+        with open(path, "rb") as file:  # noqa: PTH123
+            graphs.append(file.read())
+        return True
+
+    def logger(level):
+        return None
+
+    logger.ERROR = 0
+    builder = SimpleNamespace(
+        create_network=int, create_builder_config=dict, build_serialized_network=lambda network, config: graphs[-1]
+    )
+    tensorrt = SimpleNamespace(
+        __version__="11", Logger=logger, Builder=lambda _: builder, TensorIOMode=SimpleNamespace(INPUT=True),
+        OnnxParser=lambda *_: SimpleNamespace(parse_from_file=parse_from_file),
+        Runtime=lambda _: SimpleNamespace(deserialize_cuda_engine=OnnxEngine),
+        NetworkDefinitionCreationFlag=SimpleNamespace(STRONGLY_TYPED=1),
+    )  # fmt: skip
+    monkeypatch.setitem(sys.modules, "tensorrt", tensorrt)
+    monkeypatch.setenv("PAINTOVER_HOME", str(tmp_path))
+    monkeypatch.setattr(torch.cuda, "device", lambda _: nullcontext())
+    monkeypatch.setattr(torch.cuda, "get_device_name", lambda _: "ONNX Runtime")
+    monkeypatch.setattr(torch.cuda, "current_stream", lambda: SimpleNamespace(cuda_stream=0))
+    return graphs
+
+
+@pytest.mark.parametrize("name", ["image", "image-xl"])
+def test_the_unets_and_decoders_graphs_match_torch(builds, name):
+    renderer = load_renderer(tiny_models.spec(name, fast="tensorrt"))
+    renderer.warm_up()
+    assert renderer.denoisers["depth"].ways == renderer.decoder.ways == ["tensorrt"]
+    # Other regions, words, depths and timesteps than it was traced with, so none has been fixed in the graph.
+    frames, style = sample_frames(tiny_models.SIZE, 8)[7:], replace(STYLE, steps=3)
+    assert difference(paint(renderer, frames, style), paint(tiny_models.renderer(name), frames, style)) < 0.02
+    assert len(builds) == 2
+
+
+@pytest.mark.parametrize("codec", ["full", "small"])
+def test_the_video_decoders_graphs_match_torch_from_chunk_to_chunk(builds, codec):
+    options = {"size": "32x16", "codec": tiny_models.wan().parent / "codec.safetensors" if codec == "small" else "none"}
+    plain = tiny_models.renderer("wan-stream", **options).parts
+    fast = replace(plain, place=replace(plain.place, fast=frozenset({"tensorrt"})))
+    renderer, latents = StreamingWan(fast, checks_codec=False), torch.randn(1, 16, 6, 2, 2)
+    for step in renderer.steps:
+        step.eager = True
+    with torch.no_grad():
+        ours, theirs = (
+            torch.cat([x for chunk in latents.split(2, dim=2) for x in decoder.decode(chunk)], dim=2)
+            for decoder in (renderer.codec(), StreamingWan(plain, checks_codec=False).codec())
+        )
+    assert [step.ways for step in renderer.steps if step.ways] == [["tensorrt"]]
+    torch.testing.assert_close(ours, theirs, atol=1e-3, rtol=0)
+
+
+def test_nanos_graph_matches_torch(builds):
+    rng, painter = np.random.default_rng(0), NanoRenderer(backend="plain").model.painter
+    backend = OnGpu(painter, frozenset({"tensorrt"}), "cpu")
+    fine, other, coarse, path = (
+        rng.uniform(0, 0.5, (count, 32 // step, 48 // step)).astype("f4")
+        for count, step in ((conditioning.FINE_PLANES, 1),) * 2 + ((conditioning.COARSE_PLANES, 2), (4, 1))
+    )
+    assert backend.tuned_for(fine, coarse)
+    backend.step.eager = True
+    backend(fine, coarse, path)
+    for inputs in ((other, coarse, None), (other, coarse, path)):
+        ours, plain = backend(*inputs), backends.BACKENDS["plain"](painter)(*inputs)
+        assert difference(ours[0], plain[0]) < 0.01 and difference(ours[1], plain[1]) < 0.01 and ours[2]
+    assert len(builds) == 2
+
+
+def accelerated(*ways, identity=lambda: "a", module=None):
+    step = Accelerated("a step", module or Scaling(), Placement(torch.device("cpu"), fast=frozenset(ways)), identity)
+    step.eager = True
+    return step
+
+
+class Scaling(torch.nn.Module):
+    factor = 2.0
+
+    def forward(self, x):
+        return (x * self.factor,)
+
+
+def test_an_engine_is_built_once_for_each_size_and_set_of_weights(builds):
+    module = Scaling()
+    for _start in range(2):
+        step = accelerated("tensorrt", identity=lambda: str(module.factor), module=module)
+        for module.factor, size in ((2.0, 3), (2.0, 5), (7.0, 5), (2.0, 3)):
+            for _ in range(2):
+                assert step(torch.ones(size))[0].tolist() == [module.factor] * size
+            assert step.ways == ["tensorrt"]
+    assert len(builds) == 3
+
+
+def test_a_style_with_another_lora_does_not_get_the_old_engine(builds, tmp_path, monkeypatch):
+    renderer, identities = load_renderer(tiny_models.spec("image", fast="tensorrt")), []
+    monkeypatch.setattr(engines, "Engine", lambda label, identity, *_: identities.append((label, identity)) or 1 / 0)
+    factors = tiny_models.lora_factors(renderer.parts.denoiser, ("to_k",))
+    save_file(tiny_models.kohya(factors, 1.0), tmp_path / "a.safetensors")
+    for strength in (1.0, 0.5):
+        for step in renderer.steps:
+            step._ways = {"tensorrt"}
+        renderer.rehearse(replace(STYLE, loras={"image": tmp_path / "a.safetensors"}, strength=strength), FRAME)
+    assert [len({i for label, i in identities if kind in label}) for kind in ("U-Net", "decoder")] == [2, 1]
+
+
+def test_after_start_up_a_size_must_last_before_it_is_tuned(builds):
+    step = accelerated("tensorrt")
+    step.eager = False
+    for size in range(1, 40):
+        step(torch.ones(size))
+    assert not builds and len(step._sizes) <= 16
+    step.patience_s = 0
+    step(torch.ones(39))
+    assert len(builds) == 1
+
+
+@pytest.mark.parametrize(
+    ("compiled", "warning"),
+    [(lambda x: (x * 2.5,), "differs from the plain path by 25%"), (lambda x: 1 / 0, "failed (ZeroDivisionError")],
+)
+def test_a_wrong_or_broken_acceleration_falls_back_with_one_warning(monkeypatch, caplog, compiled, warning):
+    monkeypatch.setattr(torch, "compile", lambda *_, **__: compiled)
+    step = accelerated("compile")
+    assert [step(torch.ones(n))[0].tolist() for n in (1, 1, 2)] == [[2], [2], [2, 2]]
+    assert caplog.text.count(f"compile {warning}") == 1 and not step.ways
+
+
+def test_what_this_machine_lacks_falls_back_and_the_rest_is_kept(monkeypatch, caplog):
+    monkeypatch.setitem(sys.modules, "tensorrt", None)
+    monkeypatch.setattr(torch, "compile", lambda module, **_: lambda x: module(x) if x[0] < 5 else 1 / 0)
+    step = accelerated("tensorrt", "compile", "graphs")
+    assert step(torch.ones(1))[0] == step(torch.ones(1))[0] == 2 and step.ways == ["compile"]
+    assert "tensorrt failed" in caplog.text and "graphs failed" in caplog.text
+    assert step(torch.full([1], 9))[0] == 18 and "the plain path takes over" in caplog.text and not step.ways
+
+
+@pytest.mark.parametrize("name", ["image-xl", "wan-stream"])
+def test_half_precision_passes_its_check_and_is_close(name):
+    renderer = load_renderer(tiny_models.spec(name, fast="half"))
+    with checks._InFloat32():
+        assert renderer.parts.probe().dtype == torch.float32
+    assert renderer.parts.place.dtype == torch.bfloat16
+    assert 0 < difference(paint(renderer, FRAME, STYLE), paint(tiny_models.renderer(name), FRAME, STYLE)) < 4
+
+
+def test_half_precision_that_goes_wrong_falls_back_to_full(monkeypatch, caplog):
+    linear = torch.nn.Linear.forward
+
+    def overflowing(layer, x):
+        return y * torch.inf if (y := linear(layer, x)).dtype == torch.bfloat16 else y
+
+    monkeypatch.setattr(torch.nn.Linear, "forward", overflowing)
+    assert load_renderer(tiny_models.spec("wan", fast="half")).parts.place.dtype == torch.float32
+    assert "wan in bfloat16 differs from the plain path" in caplog.text
+
+
+@pytest.mark.parametrize("name", ["image", "wan-stream"])
+@pytest.mark.parametrize("works", [True, False])
+def test_flash_attention_is_used_only_if_it_agrees(monkeypatch, caplog, name, works):
+    registry, calls = attention_dispatch._AttentionBackendRegistry, []
+    names = attention_dispatch.AttentionBackendName
+
+    def flash(query, key, value, **_):
+        calls.append(query.shape)
+        return registry._backends[names.NATIVE](query, key, value) * (1 if works else -3)
+
+    monkeypatch.setattr(checks, "find_spec", lambda module: module == "flash_attn")
+    monkeypatch.setattr(attention_dispatch, "_check_attention_backend_requirements", lambda backend: None)
+    monkeypatch.setitem(registry._backends, names.FLASH, flash)
+    renderer = load_renderer(tiny_models.spec(name, fast="flash"))
+    calls.clear()
+    assert difference(paint(renderer, FRAME, STYLE), paint(tiny_models.renderer(name), FRAME, STYLE)) == 0
+    assert (renderer.attention, bool(calls)) == (("flash", True) if works else ("sdpa", False))
+    assert ("backend flash differs" in caplog.text) != works
