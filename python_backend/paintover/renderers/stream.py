@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from paintover.errors import PaintoverError
-from paintover.frame import Array, Frame
+from paintover.frame import Array, Class, Frame
 from paintover.history.keyframes import History, Keyframe
 from paintover.renderers import sizing
 from paintover.renderers.interface import Painted, Renderer
@@ -148,3 +148,7 @@ class Stream:
                     "ids",
                     f"{strays / marked.size:.0%} of the pixels with an id have no entity record, so no figure.",
                 )
+        if frame.instances is not None and frame.classes is not None and "unlabelled" not in self._notices:
+            actors = np.isin(frame.classes[::4, ::4], (Class.CHARACTER, Class.VEHICLE, Class.PICKUP))
+            if (bare := int((frame.instances[::4, ::4][actors] == 0).sum())) > max(4, actors.sum() // 2):
+                tell("unlabelled", f"{bare / actors.sum():.0%} of the actors' pixels have no id. Check the id pass.")

@@ -1,5 +1,6 @@
 """Style files: what a look is called, what its colours and classes mean, and the weights that paint it."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -71,6 +72,10 @@ def _refusal(text: str) -> PaintoverError:
     return PaintoverError(text, code="style", field="style")
 
 
+def _exists(path: Path) -> bool:
+    return os.path.exists(path)  # noqa: PTH110 - Path.exists raises on a name that is too long.
+
+
 def _parse(path: Path) -> _StyleFile:
     try:
         fields = read_toml(path)
@@ -105,14 +110,14 @@ def _parse(path: Path) -> _StyleFile:
 
 def read_style(path: Path) -> Style:
     """Read a style file, or a folder that holds style.toml. Paths in it are relative to it."""
-    path = path / _FOLDER_FILE if path.is_dir() else path
+    path = path / _FOLDER_FILE if _exists(path) and path.is_dir() else path
     parsed = _parse(path)
     name = path.resolve().parent.name if path.name == _FOLDER_FILE else path.stem
     base = Library().get(parsed.extends) if parsed.extends else Style(name)
 
     def beside(key: str, relative: str) -> Path:
         found = path.parent / relative.replace("\\", "/")
-        if not found.exists():
+        if not _exists(found):
             raise _refusal(
                 f"{path}: {key} names {found}, which does not exist. Give a path from the style file's folder."
             )
@@ -170,6 +175,6 @@ class Library:
 def find_style(name_or_path: str) -> Style:
     """For the command line, where a path is the user's own."""
     path, library = Path(name_or_path), Library()
-    if name_or_path not in library.paths() and (path.exists() or path.suffix == ".toml" or len(path.parts) > 1):
+    if name_or_path not in library.paths() and (_exists(path) or path.suffix == ".toml" or len(path.parts) > 1):
         return read_style(path)
     return library.get(name_or_path)
