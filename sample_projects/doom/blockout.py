@@ -40,7 +40,9 @@ def entity_of(label: vzd.Label) -> Entity | None:
     else:
         return None
     sin, cos = np.sin(np.radians(label.object_angle)), np.cos(np.radians(label.object_angle))
-    x, y, z = np.array([label.object_position_x, label.object_position_y, label.object_position_z + height / 2]) * UNIT_M
+    x, y, z = (
+        np.array([label.object_position_x, label.object_position_y, label.object_position_z + height / 2]) * UNIT_M
+    )
     pose = [[-sin, 0, cos, x], [0, 1, 0, z], [-cos, 0, -sin, -y], [0, 0, 0, 1]]
     size_m = width * UNIT_M, height * UNIT_M, width * UNIT_M
     return Entity(label.object_id + 1, kind, color, pose, size_m, group=label.object_name)

@@ -1,7 +1,9 @@
 """The progress bar."""
 
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 from typing import TypeVar
 
 from rich.console import Console
@@ -9,20 +11,43 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 
 Item = TypeVar("Item")
 
+_LOG_EVERY_S = 30
 
-def _bar(label: str) -> Progress:
+
+def _bar(label: str, *, shown: bool = True) -> Progress:
     columns = TextColumn(label), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn(elapsed_when_finished=True)
-    return Progress(*columns, console=Console(stderr=True), refresh_per_second=4)
+    note = TextColumn("{task.description}")
+    # The time left is judged over minutes, since one step of a large model can take longer than rich's half minute.
+    return Progress(
+        *columns, note, console=Console(stderr=True), refresh_per_second=4, speed_estimate_period=600, disable=not shown
+    )
 
 
 def tracked(items: Iterable[Item], total: int | None, label: str) -> Iterator[Item]:
     with _bar(label) as progress:
-        yield from progress.track(items, total)
+        yield from progress.track(items, total, description="")
 
 
 @contextmanager
 def counting(total: int | None, label: str) -> Iterator[Callable[[], None]]:
     """Yield a function that advances a bar by one."""
     with _bar(label) as progress:
-        task = progress.add_task(label, total=total)
+        task = progress.add_task("", total=total)
         yield lambda: progress.advance(task)
+
+
+@contextmanager
+def noting(label: str, total: int, done: int, *, shown: bool = True) -> Iterator[Callable[[str], None]]:
+    """As `counting`, for long work that may be partly done, with a note. In a log, it writes a line now and then."""
+    with _bar(label, shown=shown) as progress:
+        task, told_at = progress.add_task("", total=total, completed=done), time.monotonic()
+
+        def advance(note: str) -> None:
+            nonlocal told_at
+            progress.update(task, advance=1, description=note)
+            if shown and not progress.console.is_terminal and time.monotonic() - told_at > _LOG_EVERY_S:
+                state, told_at = progress.tasks[0], time.monotonic()
+                left = "" if state.time_remaining is None else f"{timedelta(seconds=state.time_remaining)} left"
+                progress.console.print(", ".join(filter(None, [f"{label} {state.completed:.0f}/{total}", left, note])))
+
+        yield advance

@@ -157,3 +157,12 @@ class VideoReader:
                 yield from frames
         except av.FFmpegError as error:
             self.damage = str(error.strerror)
+
+
+def count_frames(path: Path) -> int:
+    """By the container's packets, without decoding them."""
+    try:
+        with open_input(path) as container:
+            return sum(packet.size > 0 for packet in container.demux(container.streams.video[0]))
+    except (av.FFmpegError, IndexError):
+        raise PaintoverError(f"{path} is missing, damaged or no video. Copy or record it again.") from None

@@ -19,20 +19,22 @@ def _percent(results: Results | None, name: str, *, interval: bool = False) -> s
     return f"{100 * results[name]:.1f}" + (f" ({100 * low:.1f} to {100 * high:.1f})" if interval else "")
 
 
+def comparison(columns: Mapping[str, Results | None]) -> Table:
+    rows = [
+        [
+            name,
+            "higher" if name in HIGHER_IS_BETTER else "lower",
+            *(_percent(r, name, interval=True) for r in columns.values()),
+        ]
+        for name in FIGURES
+    ]
+    return [["% (95% interval)", "better", *columns], *rows]
+
+
 def tables(results: Results) -> Iterator[Table]:
     """The first row of each is its heading."""
     truth = results["true_video"]
-    yield [
-        ["% (95% interval)", "better", "this video", "true video"],
-        *(
-            [
-                name,
-                "higher" if name in HIGHER_IS_BETTER else "lower",
-                *(_percent(r, name, interval=True) for r in (results, truth)),
-            ]
-            for name in FIGURES
-        ),
-    ]
+    yield comparison({"this video": results, "true video": truth})
     for key in ("by_size", "by_genre"):
         names = [name for name in _BROKEN_DOWN if name in next(iter(results[key].values()))]
         rows = [
@@ -62,9 +64,10 @@ def remarks(results: Results) -> Iterator[str]:
         )
 
 
+def laid_out(table: Table) -> str:
+    widths = [max(map(len, column)) + 3 for column in zip(*table, strict=True)]
+    return "\n".join("".join(map(str.ljust, row, widths)).rstrip() for row in table)
+
+
 def as_text(results: Results) -> str:
-    blocks = []
-    for table in tables(results):
-        widths = [max(map(len, column)) + 3 for column in zip(*table, strict=True)]
-        blocks.append("\n".join("".join(map(str.ljust, row, widths)).rstrip() for row in table))
-    return "\n\n".join([*blocks, "\n".join(remarks(results))])
+    return "\n\n".join([*map(laid_out, tables(results)), "\n".join(remarks(results))])

@@ -68,10 +68,12 @@ def _worn(picture: Array, rng: Generator) -> Array:
     return np.asarray(picture + blotches + rng.standard_normal(picture.shape, np.float32) * rng.uniform(0, 0.04))
 
 
-def _drifted(picture: Array, rng: Generator) -> Array:
+def drifted(picture: Array, rng: Generator) -> Array:
     """History with false shadows and casts, faint or strong, which the model must undo."""
     cells = int(rng.integers(1, 5))
-    field = cv2.resize(rng.standard_normal((cells, cells), np.float32), (SIDE, SIDE), interpolation=cv2.INTER_CUBIC)
+    field = cv2.resize(
+        rng.standard_normal((cells, cells), np.float32), picture.shape[1::-1], interpolation=cv2.INTER_CUBIC
+    )
     amount = np.exp(rng.uniform(np.log(0.02), np.log(0.3))) * rng.normal(1, 0.35, 3)
     return np.asarray((picture + 1) * np.exp(np.tanh(field * rng.uniform(1, 8))[..., None] * amount) - 1)
 
@@ -108,7 +110,7 @@ def make_batch(
         history = resample(_worn(earlier, rng) if own is None else own[i], positions)
         steady[i] = history + target[i] - resample(earlier, positions)
         if not withheld and rng.random() < 0.55:
-            history = _drifted(history, rng)
+            history = drifted(history, rng)
         fine[i, planes.HISTORY][:3], fine[i, planes.HISTORY][3] = history.transpose(2, 0, 1) * found, found
         if withheld:
             told[i], coarse[i, planes.TINTED] = 1, 0

@@ -38,15 +38,15 @@ def _photograph(views: int) -> Tensor:
             finished = stage.finished(Shot(camera, _SIZE, [entity]), [theme], shadows=False)
             for rays in figures.cast([entity], camera, *nothing):
                 at = tuple(rays.pixels.T)
-                fixed = np.tile([volume, *figures.team_color(entity)], (len(rays.pixels), 1))
+                fixed = np.tile([volume, *rays.team], (len(rays.pixels), 1))
                 rows.append(np.column_stack([rays.spans, fixed, finished.colors[theme][at] / 255, finished.matte[at]]))
     return torch.from_numpy(np.concatenate(rows, dtype=np.float32))
 
 
-def _render(volumes: Tensor, rays: Tensor) -> tuple[Tensor, Tensor]:
-    """What `figures.Figures` draws, differentiably: premultiplied colour and coverage."""
+def render_rays(volumes: Tensor, rays: Tensor, jitter: Tensor) -> tuple[Tensor, Tensor]:
+    """What `figures.Figures` draws, differentiably: premultiplied colour and coverage. `jitter` is N x 1, 0 to 1."""
     entry, leave, volume, team = rays[:, :3], rays[:, 3:6], rays[:, 6], rays[:, 7:10]
-    along = (torch.arange(_SAMPLES, device=rays.device) + torch.rand_like(rays[:, :1])) / _SAMPLES
+    along = (torch.arange(_SAMPLES, device=rays.device) + jitter) / _SAMPLES
     x, y, z = (entry[:, None] + along[..., None] * (leave - entry)[:, None]).clamp(-1, 1).unbind(-1)
     side = figures.GRID[0]
     x = (volume[:, None] * side + (x + 1) / 2 * (side - 1)) / (figures.VOLUMES * side - 1) * 2 - 1
@@ -80,7 +80,7 @@ def fit_figures(views: int, steps: int, device: torch.device, advance: Callable[
         for group, rate in zip(optimizer.param_groups, (0.015, 0.03), strict=True):
             group["lr"] = rate * (1 - 0.95 * step / steps) * min(1, (step + 1) / 50)
         batch = rays[torch.randint(len(rays), (_RAYS,))]
-        color, alpha = _render(volumes(), batch)
+        color, alpha = render_rays(volumes(), batch, torch.rand_like(batch[:, :1]))
         truth, coverage = batch[:, 10:13], batch[:, 13]
         solid = (coverage == 1)[:, None]
         loss = 3 * (solid * (color - truth) ** 2).mean() + ((alpha - coverage) ** 2).mean()

@@ -29,7 +29,7 @@ _BATCH, _SAVE_EVERY = 8, 500
 _MUON_RATE, _STAIN_SHARE = 0.004, 0.25
 
 
-class _Lookup(torch.autograd.Function):
+class Lookup(torch.autograd.Function):
     """The renderer's own atlas lookup, with its adjoint."""
 
     @staticmethod
@@ -70,7 +70,7 @@ class StyledPainter(nn.Module):
 
     def paint(self, batch: Batch, theme: int, path: Tensor) -> tuple[Tensor, Tensor]:
         device = self.atlases[0].device
-        texture = _Lookup.apply(atlas.pyramid(self.atlases[theme]), batch)  # type: ignore[no-untyped-call]
+        texture = Lookup.apply(atlas.pyramid(self.atlases[theme]), batch)  # type: ignore[no-untyped-call]
         given = batch.fine.to(device)
         fine = torch.cat([given[:, : planes.TEXTURE.start], texture, given[:, planes.TEXTURE.stop :]], dim=1)
         weights = {}
@@ -106,7 +106,7 @@ def _chances(pairs: list[Array]) -> Array:
     return np.asarray(weights / weights.sum())
 
 
-def _loss(batch: Batch, picture: Tensor, matte: Tensor, steadiness: float) -> Tensor:
+def picture_loss(batch: Batch, picture: Tensor, matte: Tensor, steadiness: float) -> Tensor:
     target, trust, true_matte, steady, history = (
         x.to(picture.device)
         for x in (batch.target, batch.trust, batch.matte, batch.steady, batch.fine[:, planes.HISTORY])
@@ -156,7 +156,7 @@ def fit_painter(
             t = (torch.rand(_BATCH) * (torch.rand(_BATCH) < 0.2)).view(-1, 1, 1, 1) * 0.8
             noisy = t * batch.target + (1 - t) * NOISE * torch.randn_like(batch.target)
             picture, matte = model.paint(batch, theme, path_planes(noisy, t).to(device))
-            _loss(batch, picture, matte, steadiness=0.5 * turn).backward()  # type: ignore[no-untyped-call]
+            picture_loss(batch, picture, matte, steadiness=0.5 * turn).backward()  # type: ignore[no-untyped-call]
             scale = rate_at(step, steps)
             for group in adam.param_groups:
                 group["lr"] = group["peak"] * scale

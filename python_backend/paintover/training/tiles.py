@@ -50,7 +50,7 @@ def degraded(color: Array, rng: Generator) -> Array:
     return color
 
 
-def _window_centre(overview: Conditions, rng: Generator) -> Array:
+def window_centre(overview: Conditions, rng: Generator) -> Array:
     """A point of the overview, favouring figures and the rarer surfaces."""
     counts = np.bincount(overview.surface.ravel(), minlength=len(Surface))
     weights = (counts[overview.surface] + 20.0) ** -0.7
@@ -78,7 +78,7 @@ def _shots(
         overview = condition(frame, figures, meter)
         for _ in range(2):
             scale = rng.choice((3, 4, 7, 10), p=(0.1, 0.5, 0.2, 0.2))
-            centre = _window_centre(overview, rng) * scale + rng.normal(0, 14, 2)
+            centre = window_centre(overview, rng) * scale + rng.normal(0, 14, 2)
             left, top = (centre - _HALF).clip(0, np.multiply(_OVERVIEW, scale) - SIDE)
             full = rescaled(camera, scale, scale)
             window = replace(full, cx=full.cx - left, cy=full.cy - top)

@@ -1,5 +1,6 @@
 """Turns a frame into the planes that the network reads. Nothing here depends on the style or on history."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -28,6 +29,7 @@ class Conditions:
     """`fine` and `coarse` are the network's inputs, with texture and history still to be filled in.
 
     `surface` and `place` say where each pixel reads the atlas, and `proxy` marks the pixels of figures' proxies.
+    `rays` are what the figures were drawn along, farthest first.
     """
 
     fine: Array
@@ -35,6 +37,7 @@ class Conditions:
     surface: Array
     place: Array
     proxy: Array
+    rays: Sequence[figure_volumes.Rays] = ()
 
 
 class LightMeter:
@@ -87,9 +90,10 @@ def condition(
     coarse[HAS_GEOMETRY], coarse[HAS_SUN], coarse[TINTED], coarse[ONE] = 1, frame.sun_direction is not None, 1, 1
 
     fine[FIGURE], coarse[LOCAL] = 0, 0
-    for rays in figure_volumes.cast(entities, frame.camera, depth, instances):
+    cast = list(figure_volumes.cast(entities, frame.camera, depth, instances))
+    for rays in cast:
         figures.draw(rays, fine[FIGURE], coarse[LOCAL])
-    return Conditions(fine, coarse, surface, place, proxy)
+    return Conditions(fine, coarse, surface, place, proxy, cast)
 
 
 def moving(planes: Conditions) -> Array:

@@ -8,8 +8,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-import torch
-from torch.nn.functional import max_pool3d, pad
 
 from paintover.frame import PROXY_COLORS, Array, Camera, Entity, lens_of
 from paintover.kernels import f32, kernel
@@ -43,9 +41,14 @@ def team_color(entity: Entity) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class Rays:
-    """The pixels that look into one entity's volume: N x 2 (row, column), and N x 6 (entry, exit) within -1 to 1."""
+    """The pixels that look into one entity's volume: N x 2 (row, column), and N x 6 (entry, exit) within -1 to 1.
 
-    entity: Entity
+    `team` is the entity's proxy colour.
+    """
+
+    id: int
+    volume: int
+    team: Array
     pixels: Array
     spans: Array
 
@@ -70,7 +73,7 @@ def cast(entities: list[Entity], camera: Camera, depth: Array, instances: Array)
             local = local[[0, 2, 1]]
         pixels, spans = _intersect(local.astype(np.float32), lens, low[i], high[i], depth, instances, entity.id)
         if len(pixels):
-            yield Rays(entity, pixels, spans)
+            yield Rays(entity.id, volume_of(entity), team_color(entity), pixels, spans)
 
 
 @kernel
@@ -100,6 +103,16 @@ def _intersect(
     return pixels[:count], spans[:count]
 
 
+def _grown(cells: Array, *, both_ways: bool) -> Array:
+    """Each volume's marked cells, with their neighbours before them on every axis, and perhaps those after."""
+    for axis in (1, 2, 3):
+        before, cells = cells.swapaxes(0, axis), cells.copy()
+        cells.swapaxes(0, axis)[:-1] |= before[1:]
+        if both_ways:
+            cells.swapaxes(0, axis)[1:] |= before[:-1]
+    return cells
+
+
 class Figures:
     """Draws entities from a table of VOLUMES x GRID x FEATURES."""
 
@@ -107,17 +120,16 @@ class Figures:
         volumes = table.astype(np.float32).reshape(VOLUMES, -1, FEATURES)
         self._density, self._colors = volumes[..., 0].copy(), volumes[..., 1:].copy()
         # For each cell, how many cells a ray can cross from it without meeting anything.
-        near = torch.from_numpy(self._density > _FAINTEST).view(VOLUMES, *GRID).float()
-        near, clearance = max_pool3d(pad(near, (0, 1) * 3), 2, 1), torch.zeros(VOLUMES, *GRID)
+        near = _grown((self._density > _FAINTEST).reshape(VOLUMES, *GRID), both_ways=False)
+        clearance = np.zeros(near.shape, np.uint8)
         for _ in range(6):
-            clearance, near = clearance + 1 - near, max_pool3d(near, 3, 1, 1)
-        self._clearance = clearance.byte().view(VOLUMES, -1).numpy()
+            clearance, near = clearance + ~near, _grown(near, both_ways=True)
+        self._clearance = clearance.reshape(VOLUMES, -1)
 
     def draw(self, rays: Rays, figure: Array, local: Array) -> None:
         """Lay one entity over `figure` (premultiplied RGBA planes), and put its coordinates in half-size `local`."""
-        volume = volume_of(rays.entity)
-        tables = self._density[volume], self._colors[volume], self._clearance[volume]
-        _march(*tables, rays.pixels, rays.spans, team_color(rays.entity), figure, local)
+        tables = self._density[rays.volume], self._colors[rays.volume], self._clearance[rays.volume]
+        _march(*tables, rays.pixels, rays.spans, rays.team, figure, local)
 
 
 @kernel

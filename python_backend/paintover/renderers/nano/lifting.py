@@ -119,13 +119,17 @@ class Lifter:
         return replace(lifted, color=backdrop, passthrough=cues)
 
 
-def deepen_shading(planes: conditioning.Conditions) -> None:
-    """Darken the patterns as the blockout is darkened. With no depth, its shading is all that shows a shape."""
+def blockout_light(planes: conditioning.Conditions) -> Array:
+    """What multiplies the patterns of plain video. With no depth, the blockout's shading is all that shows a shape."""
     # The median removes grid lines.
     shade = cv2.medianBlur(cv2.convertScaleAbs(planes.fine[conditioning.SHADE], alpha=64, beta=96), 5)
     light = cv2.LUT(shade, _LIGHT_OF_SHADE)
     light[planes.surface == Surface.SKY] = 1
-    texture = planes.fine[conditioning.TEXTURE][:3]
+    return np.asarray(light)
+
+
+def deepen_shading(planes: conditioning.Conditions) -> None:
+    light, texture = blockout_light(planes), planes.fine[conditioning.TEXTURE][:3]
     texture *= light
     texture += light - 1
 
@@ -138,12 +142,11 @@ def _with_instances(frame: Frame) -> Frame:
     """Take as an entity's proxy whatever the depth shows inside its box, clear of the floor."""
     assert frame.depth_m is not None and frame.camera is not None
     instances = np.zeros(frame.depth_m.shape, np.uint32)
-    for rays in figures.cast(
-        [e for e in frame.entities if figures.has_figure(e)], frame.camera, frame.depth_m, np.zeros_like(instances)
-    ):
+    entities = {e.id: e for e in frame.entities if figures.has_figure(e)}
+    for rays in figures.cast(list(entities.values()), frame.camera, frame.depth_m, np.zeros_like(instances)):
         ends = rays.spans[:, 3:]
-        inside = (np.abs(ends).max(axis=1) < 0.999) & (ends[:, 2 if rays.entity.kind == "vehicle" else 1] > -0.9)
-        instances[tuple(rays.pixels[inside].T)] = rays.entity.id
+        inside = (np.abs(ends).max(axis=1) < 0.999) & (ends[:, 2 if entities[rays.id].kind == "vehicle" else 1] > -0.9)
+        instances[tuple(rays.pixels[inside].T)] = rays.id
     return replace(frame, instances=instances)
 
 

@@ -16,10 +16,10 @@ from paintover.frame import Array, Camera, Entity, Frame, images_of, lens_of
 from paintover.history.keyframes import History
 from paintover.renderers.interface import Brush, Painted, Renderer, Spec
 from paintover.renderers.nano import atlas, backends, conditioning, weights
+from paintover.renderers.nano.conditioner import Conditioner, is_measured
 from paintover.renderers.nano.conditioning import Conditions, LightMeter
 from paintover.renderers.nano.figures import Figures
-from paintover.renderers.nano.gait import Gait
-from paintover.renderers.nano.lifting import Lifter, deepen_shading, has_labels
+from paintover.renderers.nano.lifting import deepen_shading
 from paintover.renderers.nano.network import NOISE, SIZE_MULTIPLE, Nano, Painter, path_planes
 from paintover.renderers.stream import Stream, with_passthrough
 from paintover.renderers.styles import Style, read_reference
@@ -92,7 +92,7 @@ class NanoRenderer(Renderer):
 class NanoBrush(Brush):
     def __init__(self, renderer: NanoRenderer, seed: int) -> None:
         self._renderer, self._seed = renderer, seed
-        self._meter, self._gait, self._lifter = LightMeter(), Gait(), Lifter(renderer.model.reader)
+        self._conditioner = Conditioner(renderer.model.reader)
         self._last_frame: Frame | None = None
         self._last_paint: Painted | None = None
 
@@ -129,17 +129,9 @@ class NanoBrush(Brush):
         """All that does not depend on the previous frame's paint. None if nothing has changed since that frame."""
         if self._last_frame and _same(frame, self._last_frame):
             return None
-        if self._last_frame and frame.level != self._last_frame.level:
-            self._meter = LightMeter()
-        self._last_frame, stopwatch = frame, self._renderer.stopwatch
-        measured = frame.depth_m is not None and frame.camera is not None
+        self._last_frame, stopwatch, measured = frame, self._renderer.stopwatch, is_measured(frame)
         with stopwatch("condition"):
-            labelled = has_labels(frame)
-            self._meter.quantile = LightMeter.MEASURED if measured else LightMeter.GUESSED
-            frame = self._lifter.complete(frame) if measured else self._lifter.lift(frame)
-            planes = conditioning.condition(self._gait.with_strides(frame), self._kit.figures, self._meter)
-            if not measured:
-                frame = self._lifter.adjust(planes, frame, labelled)
+            frame, planes = self._conditioner(frame, self._kit.figures)
         with stopwatch("patterns"):
             atlas.sample(self._kit.levels, planes.surface, planes.place, self._tint, planes.fine[conditioning.TEXTURE])
             if not measured:

@@ -1,0 +1,135 @@
+"""`paintover train`."""
+
+import math
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, field
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+
+import torch
+
+from paintover.cli.progress import noting
+from paintover.cli.shards import launched
+from paintover.detection.choice import load_detector
+from paintover.errors import PaintoverError
+from paintover.training.lora.choice import objective_for
+from paintover.training.lora.memory import needs
+from paintover.training.lora.run import Conduct, Run
+from paintover.training.lora.selection import Source, select
+from paintover.training.lora.settings import RECIPES
+from paintover.training.lora.style_folder import check_output
+from paintover.training.lora.team import Team
+
+
+@dataclass(frozen=True)
+class Request:
+    """`choices` has the settings that the user gave, and None for the renderer's default."""
+
+    sources: Sequence[str]
+    output: Path
+    renderer: str = "nano"
+    choices: dict[str, object] = field(default_factory=dict)
+    conduct: Conduct = field(default_factory=Conduct)
+    hold_out: float = 0.1
+    validation: Path | None = None
+    detector: str = "sandbox"
+    fsdp: bool = False
+    pause_after_min: float | None = None
+    dry_run: bool = False
+
+
+@contextmanager
+def _pause_requests(deadline: float) -> Iterator[Callable[[], bool]]:
+    """Ctrl-C, or a scheduler's SIGTERM, ends the run at a checkpoint. A second one ends it at once."""
+    asked = threading.Event()
+
+    def ask(*_: object) -> None:
+        if asked.is_set():
+            raise KeyboardInterrupt
+        asked.set()
+
+    with ExitStack() as stack:
+        for number in (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ():
+            stack.callback(signal.signal, number, signal.signal(number, ask))
+        yield lambda: asked.is_set() or time.monotonic() > deadline
+
+
+def run_training(request: Request) -> None:
+    started, shard, conduct = time.monotonic(), launched(), request.conduct
+
+    def say(*lines: str) -> None:
+        if shard.number == 0:
+            print(*lines, sep="\n", flush=True)
+
+    if missing := [name for name in ("accelerate", "peft", "tensorboard") if find_spec(name) is None]:
+        raise PaintoverError(f"Training needs {', '.join(missing)}. Run: pip install 'paintover[train]'")
+    objective, halved = (
+        objective_for(request.renderer),
+        torch.cuda.is_available() and torch.cuda.is_bf16_supported(False),
+    )
+    settings = (
+        RECIPES[objective.family].with_choices(precision="bf16" if halved else None).with_choices(**request.choices)
+    )
+    if not 0 < settings.rate < 1:
+        raise PaintoverError(f"--rate is {settings.rate}. Give one above 0 and below 1, such as 1e-4.")
+    if settings.batch % shard.count:
+        raise PaintoverError(
+            f"{shard.count} processes cannot share a batch of {settings.batch}. Make --batch a multiple."
+        )
+    check_output(request.output)
+    selection = select(
+        [Source.parse(text) for text in request.sources], objective, request.hold_out, request.validation
+    )
+    say(*selection.lines())
+    if not selection.clips:
+        raise PaintoverError("No clip is left to train on. Mend what is listed above, or record more.")
+    if not selection.held_out:
+        say("With no clip held out there are no previews and no score. Give 3 clips or more, or --validation.")
+    micro_batch = min(conduct.micro_batch or objective.micro_batch, settings.batch // shard.count)
+    say(
+        f"{objective.name}: {settings.steps} steps of batch {settings.batch}, {micro_batch} at a time, at rank "
+        f"{settings.rank} and rate {settings.rate:g}, in {settings.precision}.",
+        *needs(
+            objective.footprint(selection.clips, settings, checkpointing=conduct.checkpointing),
+            settings, micro_batch, shard.count if request.fsdp else 1, request.output,
+        ),
+    )  # fmt: skip
+    if request.dry_run:
+        return
+    detector_for = load_detector(request.detector)
+    torch.set_flush_denormal(True)
+    with closing(Team(fsdp=request.fsdp)) as team, _out_of_memory_explained():
+        run, bar = Run(selection, objective, settings, request.output, conduct, team), partial(noting, shown=team.leads)
+        if run.step:
+            say(f"Resuming after step {run.step}.")
+        pool = run.prepare(bar)
+        buckets = ", ".join(f"{name} ({share:.0%})" for name, share in pool.buckets.items())
+        say(f"Examples: {len(pool)}, of {buckets}.", f"Curves: tensorboard --logdir {run.work / 'tensorboard'}")
+        with _pause_requests(started + 60 * (request.pause_after_min or math.inf)) as should_pause:
+            run.train(pool, bar, should_pause)
+        if run.seconds:
+            say(f"The steps took {run.seconds:.0f} s, and waited on data for {run.waited_s / run.seconds:.1%} of it.")
+        if run.step < settings.steps:
+            say(f"Paused after step {run.step} of {settings.steps}. Run the same command again to go on.")
+            return
+        for line in run.judge(detector_for):
+            say(line)
+        say(f"Wrote {request.output}. Paint with: --renderer {request.renderer} --style {request.output}")
+
+
+@contextmanager
+def _out_of_memory_explained() -> Iterator[None]:
+    try:
+        yield
+    except (MemoryError, RuntimeError) as error:
+        if not isinstance(error, MemoryError | torch.OutOfMemoryError) and "can't allocate memory" not in str(error):
+            raise
+        raise PaintoverError(
+            "Training ran out of memory. Run it again with a lower --micro-batch, which changes nothing else, "
+            "with --fsdp over several GPUs, or with a smaller size for the renderer."
+        ) from None

@@ -1,0 +1,1 @@
+"""`paintover train`: one trainer that fits a LoRA to clips, for every renderer."""

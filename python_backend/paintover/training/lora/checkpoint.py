@@ -1,0 +1,72 @@
+"""A run's state in one file, which any number of processes can resume from."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import load_file, save_file
+from torch import nn
+
+from paintover.errors import PaintoverError
+from paintover.files import replacing
+from paintover.training.lora.objective import Tensors
+from paintover.training.lora.team import like, whole
+
+VERSION = 1
+_KEY, _MOMENTS = "paintover_checkpoint", ("exp_avg", "exp_avg_sq")
+_REMEDY = "Pass --restart to begin again, or give another folder after -o."
+
+
+def adapter_of(learner: nn.Module) -> Tensors:
+    return {name: whole(weight) for name, weight in learner.named_parameters() if ".lora_" in name}
+
+
+class Checkpoint:
+    """`facts` are what must be the same for a run to go on from it."""
+
+    def __init__(self, path: Path, facts: Mapping[str, object]) -> None:
+        self.path, self.facts = path, dict(facts)
+
+    def step(self) -> int:
+        """The steps already taken."""
+        if not self.path.exists():
+            return 0
+        try:
+            with safe_open(self.path, "pt") as file:
+                saved = json.loads(file.metadata()[_KEY])
+        except (OSError, SafetensorError, KeyError, TypeError, ValueError) as error:
+            raise PaintoverError(f"The checkpoint {self.path} is damaged ({error}). {_REMEDY}") from None
+        if saved["version"] != VERSION:
+            raise PaintoverError(
+                f"{self.path} has version {saved['version']}, and this release reads {VERSION}. {_REMEDY}"
+            )
+        for key, value in self.facts.items():
+            if (earlier := saved["facts"].get(key)) != value:
+                change = f"other {key}" if key in ("clips", "base weights") else f"{key} {earlier}, not {value}"
+                raise PaintoverError(f"{self.path.parent} holds a run with {change}. Ask for the same. {_REMEDY}")
+        return int(saved["step"])
+
+    def gather(self, learner: nn.Module, optimizer: torch.optim.Optimizer) -> Tensors:
+        """Every process calls this."""
+        tensors = {f"adapter/{name}": weight for name, weight in adapter_of(learner).items()}
+        for name, weight in learner.named_parameters():
+            if state := optimizer.state.get(weight):
+                tensors |= {f"{key}/{name}": whole(state[key]) for key in ("step", *_MOMENTS)}
+        return tensors
+
+    def write(self, tensors: Tensors, step: int) -> None:
+        header = json.dumps({"version": VERSION, "step": step, "facts": self.facts})
+        with replacing(self.path) as partial:
+            save_file({name: tensor.contiguous() for name, tensor in tensors.items()}, partial, {_KEY: header})
+
+    @torch.no_grad()
+    def restore(self, learner: nn.Module, optimizer: torch.optim.Optimizer) -> None:
+        tensors, fused = load_file(self.path), optimizer.defaults["fused"]
+        for name, weight in learner.named_parameters():
+            if ".lora_" in name:
+                weight.copy_(like(tensors[f"adapter/{name}"], weight))
+            if (count := tensors.get(f"step/{name}")) is not None:
+                moments = {key: like(tensors[f"{key}/{name}"].clone(), weight) for key in _MOMENTS}
+                optimizer.state[weight] = {"step": count.to(weight.device if fused else "cpu", copy=True), **moments}

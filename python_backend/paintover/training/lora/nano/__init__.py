@@ -1,0 +1,1 @@
+"""How `nano` learns a look."""

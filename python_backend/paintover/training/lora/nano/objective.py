@@ -1,0 +1,83 @@
+"""`nano` behind the trainer's interface."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import torch
+from numpy.random import Generator
+from torch import nn
+
+from paintover.clips.clip import Clip
+from paintover.files import ASSETS, hash_of
+from paintover.renderers.interface import Renderer
+from paintover.renderers.nano import weights
+from paintover.renderers.nano.figures import Figures
+from paintover.renderers.nano.network import Nano
+from paintover.renderers.nano.renderer import NanoRenderer
+from paintover.renderers.styles import Style
+from paintover.training.export import lora_stamp, save_halves
+from paintover.training.lora.nano import windows
+from paintover.training.lora.nano.learner import NanoLearner
+from paintover.training.lora.nano.patterns import started_table
+from paintover.training.lora.objective import Example, Footprint, Objective, Pairs, Tensors
+from paintover.training.lora.settings import Settings
+
+_BASE = ASSETS / "nano" / weights.BASE_FILE
+_ACTIVATION_BYTES = 24 << 20
+
+
+class NanoObjective(Objective):
+    name = family = "nano"
+    fewest_frames, reads_text, micro_batch, cache_key = 1, False, 8, "windows 1"
+
+    def footprint(self, clips: Sequence[Clip], settings: Settings, *, checkpointing: bool) -> Footprint:
+        with torch.device("meta"):
+            base = Nano()
+        factors = sum(settings.rank * (w.shape[0] + w[0].numel()) for w in base.painter.parameters() if w.ndim == 4)
+        tables = base.atlas.weight.numel() + base.figures.weight.numel()
+        cache = sum(map(windows.pairs_in, clips)) * windows.BYTES_PER_PAIR
+        return Footprint(sum(w.numel() for w in base.parameters()), factors + tables, _ACTIVATION_BYTES, cache)
+
+    def load(self, device: torch.device, dtype: torch.dtype) -> None:
+        """The weights stay float32 at any precision, since the lookups read them on the CPU."""
+        self._device, self._base, self.base_hash = device, Nano().eval().requires_grad_(False), hash_of(_BASE)
+        self._base.load_state_dict(weights.read(_BASE)[0])
+        self._figures = Figures(self._base.figures.weight.numpy())
+
+    def examples(self, clip: Clip, pairs: Pairs, rng: Generator) -> Iterator[Example]:
+        return windows.cut(clip, pairs, self._base.reader, self._figures, rng)
+
+    def learner(self, settings: Settings, *, checkpointing: bool) -> nn.Module:
+        self._learner = NanoLearner(self._base, settings.rank).to(self._device)
+        return self._learner
+
+    @torch.no_grad()
+    def start(self, learner: nn.Module, undrawn: Iterator[tuple[Clip, Tensors]]) -> None:
+        table = self._learner.nano.atlas.weight.cpu().numpy()
+        self._learner.change_of("atlas").copy_(torch.from_numpy(started_table(table, undrawn) - table).T)
+
+    def groups(self, learner: nn.Module, settings: Settings) -> list[dict[str, Any]]:
+        factors = [weight for weight in self._learner.nano.painter.parameters() if weight.requires_grad]
+        # A table's rows are seen rarely. The long memory and the floor keep a lone faint gradient from making speckle.
+        sparse = {"betas": (0.9, 0.998), "eps": 1e-6}
+        return [
+            {"params": factors, "lr": settings.rate, "betas": (0.9, 0.99)},
+            {"params": [self._learner.change_of("atlas")], "lr": settings.rate, **sparse},
+            {"params": [self._learner.change_of("figures")], "lr": 10 * settings.rate, **sparse},
+        ]
+
+    def save(self, adapter: Tensors, folder: Path) -> None:
+        named = {weights.PEFT_PREFIX + k.removeprefix("nano.").replace(".default", ""): v for k, v in adapter.items()}
+        self._learner.config.save_pretrained(str(folder))
+        save_halves(named, folder / weights.LORA_FILE, lora_stamp(self.base_hash))
+
+    @cached_property
+    def _renderer(self) -> Renderer:
+        return NanoRenderer()
+
+    @contextmanager
+    def previewing(self, style: Style, *, tuned: bool) -> Iterator[tuple[Renderer, Style]]:
+        yield self._renderer, style

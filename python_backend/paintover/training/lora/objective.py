@@ -1,0 +1,101 @@
+"""What the trainer needs to know of a renderer."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from numpy.random import Generator
+from torch import Tensor, nn
+
+from paintover.clips.clip import Clip
+from paintover.frame import Array, Frame
+from paintover.renderers.interface import Renderer
+from paintover.renderers.styles import Style
+from paintover.training.lora.settings import Settings
+
+Tensors = dict[str, Tensor]
+Pairs = Iterator[tuple[Frame, Array]]
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    """What is cached of one piece of a clip. Those of one `bucket` can share a batch; with None it is never drawn.
+
+    No two tensors may share memory.
+    """
+
+    bucket: str | None
+    tensors: Tensors
+
+
+class Sample:
+    """A drawn example. All its randomness comes from `rng`, so its loss is the same in whichever process it lands."""
+
+    def __init__(self, tensors: Tensors, rng: Generator) -> None:
+        self.tensors, self.rng = tensors, rng
+
+    def noise(self, shape: Sequence[int]) -> Tensor:
+        return torch.from_numpy(self.rng.standard_normal(tuple(shape), "float32"))
+
+
+@dataclass(frozen=True)
+class Footprint:
+    """Estimates for the dry run: numbers of weights, and bytes for one sample's activations and for the cache."""
+
+    frozen: int
+    trained: int
+    activations: int
+    cache: int
+
+
+class Objective(ABC):
+    """Making one loads nothing. `load` comes before everything but `footprint`."""
+
+    name: str
+    family: str
+    fewest_frames: int
+    reads_text: bool
+    micro_batch: int
+    base_hash: str
+    cache_key: str
+    """With a clip's hashes and the base's, all that decides the clip's examples."""
+
+    style_keys: Mapping[str, str] = {}
+    """What the style file must say for serving to condition as training did."""
+
+    @abstractmethod
+    def footprint(self, clips: Sequence[Clip], settings: Settings, *, checkpointing: bool) -> Footprint: ...
+
+    @abstractmethod
+    def load(self, device: torch.device, dtype: torch.dtype) -> None: ...
+
+    @abstractmethod
+    def examples(self, clip: Clip, pairs: Pairs, rng: Generator) -> Iterator[Example]:
+        """Condition and encode one clip's frames, each of which comes with its target."""
+
+    @abstractmethod
+    def learner(self, settings: Settings, *, checkpointing: bool) -> nn.Module:
+        """The frozen base with a fresh LoRA. Called with a list of samples, it gives their mean loss."""
+
+    def start(self, learner: nn.Module, undrawn: Iterator[tuple[Clip, Tensors]]) -> None:  # noqa: B027
+        """Give a fresh LoRA a head start from the examples that have no bucket."""
+
+    def groups(self, learner: nn.Module, settings: Settings) -> list[dict[str, Any]]:
+        """AdamW's parameter groups, each with its peak rate."""
+        return [{"params": [p for p in learner.parameters() if p.requires_grad], "lr": settings.rate}]
+
+    def blocks(self, learner: nn.Module) -> list[nn.Module]:
+        """The units that FSDP gathers one at a time. None means that the model is not worth sharding."""
+        return []
+
+    @abstractmethod
+    def save(self, adapter: Tensors, folder: Path) -> None:
+        """Write the learner's LoRA tensors as the folder that the renderer loads."""
+
+    @abstractmethod
+    def previewing(self, style: Style, *, tuned: bool) -> AbstractContextManager[tuple[Renderer, Style]]:
+        """The serving path for the style that has just been saved, or for the untuned base, without a second model."""

@@ -1,0 +1,157 @@
+"""One run, from chosen clips to a style folder."""
+
+import hashlib
+import shutil
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from paintover.detection.choice import DetectorFor
+from paintover.renderers.styles import Style, read_style
+from paintover.training.lora.cache import Shelf
+from paintover.training.lora.checkpoint import Checkpoint, adapter_of
+from paintover.training.lora.loop import Loop, Step
+from paintover.training.lora.objective import Objective
+from paintover.training.lora.pool import Pool
+from paintover.training.lora.previews import Previews, spread_over_levels
+from paintover.training.lora.selection import Selection, caption_of, identity_of
+from paintover.training.lora.settings import Settings
+from paintover.training.lora.style_folder import WORK, write_style
+from paintover.training.lora.team import Team
+
+Bar = Callable[[str, int, int], AbstractContextManager[Callable[[str], None]]]
+"""Given a label, a total and how much is done, it yields a function that advances by one and shows a note."""
+
+
+@dataclass(frozen=True)
+class Conduct:
+    """How a run goes about its work. None of this changes the LoRA beyond rounding, so it may differ on resuming."""
+
+    micro_batch: int | None = None
+    checkpointing: bool = True
+    save_every_s: float = 120
+    preview_every: int | None = None
+    previews: int = 3
+    restart: bool = False
+
+
+def _facts(selection: Selection, objective: Objective, settings: Settings) -> dict[str, object]:
+    sources = [
+        (source.weight, [(identity_of(clip), objective.reads_text and caption_of(clip)) for clip in clips])
+        for source, clips in selection.used.items()
+    ]
+    clips = hashlib.sha256(repr(sources).encode()).hexdigest()
+    return asdict(settings) | {"clips": clips, "conditioning": objective.cache_key}
+
+
+class Run:
+    def __init__(
+        self, selection: Selection, objective: Objective, settings: Settings, output: Path, conduct: Conduct, team: Team
+    ) -> None:
+        self._selection, self._objective, self._settings = selection, objective, settings
+        self._output, self._conduct, self._team = output, conduct, team
+        self.work = output / WORK / objective.name
+        self._checkpoint = Checkpoint(self.work / "checkpoint.safetensors", _facts(selection, objective, settings))
+        if conduct.restart and team.leads:
+            self._checkpoint.path.unlink(missing_ok=True)
+            for name in ("previews", "tensorboard"):
+                shutil.rmtree(self.work / name, ignore_errors=True)
+        team.wait()
+        self.step = self._checkpoint.step()
+        self.seconds = self.waited_s = 0.0
+        clips = spread_over_levels(selection.held_out, conduct.previews)
+        self._previews = Previews(objective, clips, self.work / "previews", writes=team.leads) if clips else None
+
+    def prepare(self, bar: Bar) -> Pool:
+        """Load the base, and encode the clips that the cache lacks. Each process takes its share of them."""
+        objective, team, settings = self._objective, self._team, self._settings
+        objective.load(team.device, torch.bfloat16 if settings.precision == "bf16" else torch.float32)
+        self._checkpoint.facts["base weights"] = objective.base_hash
+        self._checkpoint.step()
+        ways = (False, True) if settings.augment else (False,)
+        shelves = {
+            source: [Shelf(clip, augmented, objective, self.work / "cache") for clip in clips for augmented in ways]
+            for source, clips in self._selection.used.items()
+        }
+        mine = [shelf for own in shelves.values() for shelf in own][team.number :: team.size]
+        if missing := [shelf for shelf in mine if shelf.index() is None]:
+            with bar("Encoding", len(mine), len(mine) - len(missing)) as advance, torch.no_grad():
+                for shelf in missing:
+                    shelf.fill()
+                    advance("")
+        team.wait()
+        return Pool(shelves, settings)
+
+    def train(self, pool: Pool, bar: Bar, should_pause: Callable[[], bool]) -> None:
+        """Go on to the last step, or to the first at which any process `should_pause`."""
+        objective, team, settings, conduct = self._objective, self._team, self._settings, self._conduct
+        torch.manual_seed(settings.seed)
+        self._learner = objective.learner(settings, checkpointing=conduct.checkpointing)
+        if not self.step:
+            objective.start(self._learner, pool.undrawn())
+        loop = Loop(objective, self._learner, settings, team, conduct.micro_batch or objective.micro_batch)
+        if self.step:
+            self._checkpoint.restore(self._learner, loop.optimizer)
+        preview_every = conduct.preview_every or -(-settings.steps // 4)
+        saved_at, smoothed = time.monotonic(), None
+        with self._curves() as curves, bar("Training", settings.steps, self.step) as advance:
+            for step in loop.steps(pool, self.step):
+                self._note(step, curves)
+                smoothed = step.loss if smoothed is None else 0.98 * smoothed + 0.02 * step.loss
+                advance(f"loss {smoothed:.4f}")
+                pausing, due = team.mean(
+                    float(should_pause()), float(time.monotonic() - saved_at > conduct.save_every_s)
+                )
+                showing = step.number % preview_every == 0 or step.number == settings.steps
+                if pausing or due or showing:
+                    tensors = self._checkpoint.gather(self._learner, loop.optimizer)
+                    if team.leads:
+                        self._checkpoint.write(tensors, step.number)
+                    saved_at = time.monotonic()
+                if pausing:
+                    break
+                if showing:
+                    self._show(curves)
+        self._publish()
+
+    def judge(self, detector_for: DetectorFor) -> Iterator[str]:
+        if self._previews and (self._team.leads or self._team.sharded):
+            yield from self._previews.verdict(read_style(self._output), detector_for)
+
+    @contextmanager
+    def _curves(self) -> Iterator[Any]:
+        if not self._team.leads:
+            yield None
+            return
+        from torch.utils.tensorboard import SummaryWriter
+
+        # The steps that a killed run took after its last checkpoint are taken again, so their points are hidden.
+        with SummaryWriter(str(self.work / "tensorboard"), purge_step=self.step + 1, flush_secs=10) as writer:  # type: ignore[no-untyped-call]
+            yield writer
+
+    def _note(self, step: Step, curves: Any) -> None:
+        self.step, self.seconds, self.waited_s = step.number, self.seconds + step.seconds, self.waited_s + step.waited_s
+        for name in ("loss", "rate", "gradient_norm", "seconds", "waited_s") if curves else ():
+            curves.add_scalar(f"step/{name}", getattr(step, name), step.number)
+
+    def _publish(self) -> Style:
+        adapter = adapter_of(self._learner)
+        if self._team.leads:
+            self._objective.save(adapter, self._output / self._objective.name)
+            write_style(self._output, self._objective, self._selection.clips)
+        self._team.wait()
+        return read_style(self._output)
+
+    def _show(self, curves: Any) -> None:
+        style = self._publish()
+        if self._previews and (self._team.leads or self._team.sharded):
+            sheet, psnrs = self._previews.glance(style, self.step)
+            if curves:
+                curves.add_image("held_out/preview", sheet, self.step, dataformats="HWC")
+                for name, value in psnrs.items():
+                    curves.add_scalar(f"held_out/psnr_{name}", value, self.step)

@@ -1,0 +1,58 @@
+"""The style file of a trained look. One folder can hold a LoRA for each renderer, and the user's edits are kept."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from paintover.clips.clip import Clip
+from paintover.errors import PaintoverError
+from paintover.files import replacing
+from paintover.renderers.styles import VERSION
+from paintover.text_files import read_toml
+from paintover.training.lora.objective import Objective
+from paintover.training.lora.selection import caption_of
+
+STYLE_FILE, WORK = "style.toml", "training"
+
+
+def check_output(folder: Path) -> None:
+    ours = (folder / STYLE_FILE).is_file() or (folder / WORK).is_dir()
+    if folder.exists() and not ours and (not folder.is_dir() or any(folder.iterdir())):
+        raise PaintoverError(f"{folder} exists and is not a style. Give a new or empty folder after -o.")
+    if (folder / STYLE_FILE).is_file():
+        read_toml(folder / STYLE_FILE)
+
+
+def prompt_of(caption: str) -> str:
+    """A contract caption's words on the style and the setting. Any other caption is all prompt."""
+    style = re.search(r"^detailed_description:\s*\n(.+)", caption, re.MULTILINE)
+    setting = re.search(r"^summary:\s*\n\[video editing\][^.\n]*\.(.*)", caption, re.MULTILINE)
+    return " ".join((f"{style[1]} {setting[1] if setting else ''}" if style else caption).split())
+
+
+def _line(key: str, value: str) -> str:
+    return f"{key} = {json.dumps(value, ensure_ascii=False)}\n"
+
+
+def write_style(folder: Path, objective: Objective, clips: Sequence[Clip]) -> None:
+    path, wanted = folder / STYLE_FILE, dict(objective.style_keys)
+    fields = read_toml(path) if path.exists() else {}
+    data = path.read_bytes() if fields else f"version = {VERSION}\n".encode()
+    text = data.decode("utf-16" if b"\0" in data else "utf-8-sig").replace("\r\n", "\n").rstrip("\n") + "\n"
+    if objective.reads_text:
+        wanted["prompt"] = Counter(prompt_of(caption_of(clip)) for clip in clips).most_common(1)[0][0]
+        looks = {s.color: s.description for clip in clips for s in clip.manifest.subjects if s.description}
+        if looks and "colors" not in fields:
+            text += "\n[colors]\n" + "".join(_line(color, look) for color, look in sorted(looks.items()))
+    text = "".join(_line(key, value) for key, value in wanted.items() if key not in fields) + text
+    entry, named = _line(objective.name, objective.name), fields.get("lora", {}).get(objective.name)
+    if "lora" not in fields:
+        text += f"\n[lora]\n{entry}"
+    elif named != objective.name:
+        text, found = re.subn(r"^\[lora\].*\n", lambda header: header[0] + entry, text, flags=re.MULTILINE)
+        if named or not found:
+            raise PaintoverError(f"{path} does not name the new LoRA. Put {entry.strip()} under [lora], and run again.")
+    with replacing(path) as partial:
+        partial.write_text(text, "utf-8", newline="\n")
