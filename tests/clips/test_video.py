@@ -63,7 +63,7 @@ def make(
 
 
 def rendered(source, name="out.mp4"):
-    render.render_video(source, source.parent / name, "negative", Style("s"), 0)
+    render.run_render(source, source.parent / name, "negative", Style("s"), 0)
     return source.parent / name
 
 

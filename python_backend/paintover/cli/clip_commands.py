@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from paintover.cli.options import Output, RendererName
+from paintover.cli.options import RendererName
+from paintover.cli.shards import take_shard
 from paintover.renderers.registry import DEFAULT_RENDERER
 from paintover.renderers.styles import DEFAULT_STYLE, find_style
 from paintover.wire.directing import RECORDER_ADDRESS
@@ -16,22 +17,35 @@ DetectorName = Annotated[
     str,
     typer.Option("--detector", help="sandbox, detr, owlv2, sam3, a model's name or folder, or a .safetensors file."),
 ]
+ShardOption = Annotated[
+    str | None, typer.Option("--shard", metavar="I/N", help="Do part I of N, from 0. A launcher's ranks set it too.")
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, with figures from 0 to 1.")]
 
 
 @app.command()
 def render(
     source: Annotated[Path, typer.Argument(metavar="VIDEO_OR_CLIP")],
-    output: Output,
+    output: Annotated[Path, typer.Option("--output", "-o", help="An .mp4, .mov or .mkv file; a folder for a batch.")],
     renderer: RendererName = DEFAULT_RENDERER,
     style: Annotated[str, typer.Option(metavar="NAME_OR_PATH")] = DEFAULT_STYLE,
     strength: Annotated[float | None, typer.Option(help="Multiplies the style's LoRA, 0 to 2.")] = None,
     seed: Annotated[int, typer.Option(min=0, max=2**53 - 1)] = 0,
+    shard: ShardOption = None,
+    skip_existing: Annotated[bool, typer.Option("--skip-existing", help="Resume a batch.")] = False,
 ) -> None:
-    """Paint a clip with its geometry, or a video file, keeping its size, timing, sound and orientation."""
+    """Paint a clip with its geometry, a video file, or a folder of them, keeping size, timing and sound."""
     from paintover.cli.render import run_render
 
-    run_render(source, output, renderer, find_style(style).adjusted(strength), seed)
+    run_render(
+        source,
+        output,
+        renderer,
+        find_style(style).adjusted(strength),
+        seed,
+        take_shard(shard),
+        skip_existing=skip_existing,
+    )
 
 
 @app.command()
@@ -47,11 +61,12 @@ def record(
     size: Annotated[str | None, typer.Option(metavar="WxH", help="Another size, with the same framing.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Check the scenario and list its clips.")] = False,
     timeout: Annotated[float, typer.Option(min=0.1, help="The most seconds to wait for an engine.")] = 600,
+    shard: ShardOption = None,
 ) -> None:
     """Play a scenario in the sandbox or a connected engine, and write paired clips. Run it again to resume."""
     from paintover.cli.record import Wishes, record_play, record_scenario
 
-    wishes = Wishes(output, engine, address, clips, only, frames, size, dry_run, timeout)
+    wishes = Wishes(output, engine, address, clips, only, frames, size, dry_run, timeout, take_shard(shard))
     (record_play if play else record_scenario)(scenario, wishes)
 
 

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from paintover.cli.progress import counting
+from paintover.cli.shards import ALONE, Shard, own_address
 from paintover.clips.clip import Clip, find_clips
 from paintover.clips.manifest import MANIFEST
 from paintover.errors import PaintoverError
@@ -32,6 +33,13 @@ log = logging.getLogger("paintover")
 _MOST_SHOWN = 6
 
 
+def size_of(text: str) -> tuple[int, int]:
+    width, height = map(int, found.groups()) if (found := re.fullmatch(r"(\d{1,4})[xX](\d{1,4})", text)) else (0, 0)
+    if min(width, height) < 64 or max(width, height) > MAX_SIDE_PX:
+        raise PaintoverError(f"--size is {text!r}. Write it as 672x384, with sides from 64 to {MAX_SIDE_PX}.")
+    return width, height
+
+
 @dataclass(frozen=True)
 class Wishes:
     output: Path
@@ -43,6 +51,7 @@ class Wishes:
     size: str | None = None
     dry_run: bool = False
     timeout_s: float = 600
+    shard: Shard = ALONE
 
     def overrides(self) -> dict[str, int]:
         return {key: value for key in ("clips", "frames") if (value := getattr(self, key))}
@@ -50,11 +59,7 @@ class Wishes:
     def resized(self, scenario: Scenario) -> Scenario:
         if self.size is None:
             return scenario
-        width, height = (
-            map(int, found.groups()) if (found := re.fullmatch(r"(\d{1,4})[xX](\d{1,4})", self.size)) else (0, 0)
-        )
-        if min(width, height) < 64 or max(width, height) > MAX_SIDE_PX:
-            raise PaintoverError(f"--size is {self.size!r}. Write it as 672x384, with sides from 64 to {MAX_SIDE_PX}.")
+        width, height = size_of(self.size)
         size_px = scenario.size_px and scenario.size_px * width / scenario.width
         return scenario.model_copy(update={"width": width, "height": height, "size_px": size_px})
 
@@ -76,7 +81,7 @@ def jobs_of(path: Path, wishes: Wishes) -> list[Job]:
             wishes.engine or SANDBOX,
             output / f"clip-{n:04}" if script.clips > 1 else output,
         )
-        for n in numbers
+        for n in wishes.shard.of(numbers)
     ]
 
 
@@ -130,10 +135,12 @@ def record_scenario(path: Path | None, wishes: Wishes) -> None:
     if path is None:
         raise PaintoverError("There is nothing to record. Give a scenario file, or --play to record a person's play.")
     jobs = jobs_of(path, wishes)
-    if wishes.dry_run:
+    if not jobs:
+        print(f"Shard {wishes.shard.number} has no clip to record, since there are more shards than clips.")
+    elif wishes.dry_run:
         print("\n".join(map(_describe, jobs)))
     else:
-        record_jobs(jobs, wishes.address, wishes.timeout_s)
+        record_jobs(jobs, own_address(wishes.address), wishes.timeout_s)
 
 
 @contextmanager
@@ -147,9 +154,9 @@ def _ended_by_ctrl_c(connection: Connection) -> Iterator[None]:
 
 def record_play(path: Path | None, wishes: Wishes) -> None:
     """A scenario, if there is one, gives only the clips' size, length and words."""
-    if wishes.engine == SANDBOX or wishes.only is not None or wishes.dry_run:
+    if wishes.engine == SANDBOX or wishes.only is not None or wishes.dry_run or wishes.shard.count > 1:
         raise PaintoverError(
-            "--play records an engine or client that connects. Leave out the sandbox, --only and --dry-run."
+            "--play records an engine or client that connects. Leave out the sandbox, --only, --shard and --dry-run."
         )
     if (wishes.output / MANIFEST).exists():
         raise PaintoverError(f"{wishes.output} is itself a clip. Give another folder after -o.")

@@ -2,18 +2,20 @@
 
 import logging
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 
 import cv2
 import numpy as np
 
 from paintover.cli.progress import tracked
-from paintover.clips.clip import Clip
-from paintover.clips.manifest import BLOCKOUT
-from paintover.clips.video_in import Picture, VideoReader
-from paintover.clips.video_out import check_output, write_video
+from paintover.cli.shards import ALONE, Shard
+from paintover.clips.clip import Clip, find_clips
+from paintover.clips.manifest import BLOCKOUT, MANIFEST
+from paintover.clips.video_in import Picture, VideoReader, find_videos
+from paintover.clips.video_out import SUFFIXES, check_output, write_video
 from paintover.errors import PaintoverError
 from paintover.frame import Frame
 from paintover.renderers.registry import load_renderer
@@ -52,33 +54,74 @@ def painted_clip(clip: Clip, stream: Stream) -> Iterator[Picture]:
             yield replace(picture, color=painted.color)
 
 
-def run_render(source: Path, output: Path, renderer_name: str, style: Style, seed: int) -> None:
-    check_output(output)
-    if source.is_dir():
-        clip = Clip(source)
-        if output.name in clip.manifest.hashes and output.exists() and output.samefile(source / output.name):
-            raise PaintoverError(f"{output} is part of the clip. Give another name after -o.")
-        with VideoReader(source / BLOCKOUT) as video:
-            layout, stream = video.layout, Stream(load_renderer(renderer_name), style, seed)
-        write_video(output, layout, tracked(painted_clip(clip, stream), clip.manifest.frames, "Painting"))
-        print(f"Wrote {output}")
-    else:
-        render_video(source, output, renderer_name, style, seed)
+def _render_clip(source: Path, output: Path, start: Callable[[], Stream]) -> None:
+    clip = Clip(source)
+    if output.name in clip.manifest.hashes and output.exists() and output.samefile(source / output.name):
+        raise PaintoverError(f"{output} is part of the clip. Give another name after -o.")
+    with VideoReader(source / BLOCKOUT) as video:
+        layout, stream = video.layout, start()
+    write_video(output, layout, tracked(painted_clip(clip, stream), clip.manifest.frames, "Painting"))
 
 
-def render_video(source: Path, output: Path, renderer_name: str, style: Style, seed: int) -> None:
-    check_output(output)
+def _render_video(source: Path, output: Path, start: Callable[[], Stream]) -> None:
     with VideoReader(source) as video:
         if output.exists() and output.samefile(source):
             raise PaintoverError(f"{output} is the video being read. Give another name after -o.")
         if video.is_hdr:
             log.warning("%s is HDR and is read without tone mapping. Export it as SDR for truer light.", source)
-        stream = Stream(load_renderer(renderer_name), style, seed)
-        write_video(
-            output, video.layout, tracked(_painted(video, stream), video.frame_count, "Painting"), sound_from=source
-        )
+        pictures = tracked(_painted(video, start()), video.frame_count, "Painting")
+        write_video(output, video.layout, pictures, sound_from=source)
     if video.damage:
         raise PaintoverError(
             f"{video.damage} Those frames are painted in {output}; copy or export the video again for the rest."
         )
-    print(f"Wrote {output}")
+
+
+def _batch(source: Path, output: Path) -> list[tuple[Path, Path]]:
+    """Each clip and video below a folder, with its place below `output`."""
+    clips = find_clips(source) if any(source.rglob(MANIFEST)) else []
+    if output.suffix.lower() in SUFFIXES or output.is_file():
+        example = f", or one clip, such as {clips[0]}" if clips else ""
+        raise PaintoverError(f"{source} holds several clips or none. Give a folder after -o{example}.")
+    if source.resolve().is_relative_to(output.resolve()):
+        raise PaintoverError(f"{output} holds what is being read. Give another folder after -o.")
+    videos = [path for path in find_videos(source) if not path.resolve().is_relative_to(output.resolve())]
+    if not clips and not videos:
+        raise PaintoverError(f"{source} holds no clip and no video. Give a folder that does, or a video file.")
+    places: dict[Path, Path] = {}
+    for path in [*clips, *videos]:
+        named = output / path.relative_to(source)
+        place = named if path.is_file() and path.suffix.lower() in SUFFIXES else named.with_name(f"{named.name}.mp4")
+        if places.setdefault(place, path) != path:
+            raise PaintoverError(f"{places[place]} and {path} would both be painted to {place}. Rename one.")
+    return [(path, place) for place, path in places.items()]
+
+
+def run_render(
+    source: Path, output: Path, renderer_name: str, style: Style, seed: int, shard: Shard = ALONE, *,
+    skip_existing: bool = False,
+) -> None:  # fmt: skip
+    """Each item of a batch has a stream of its own, so its paint is the same in any shard, and alone."""
+    single = not source.is_dir() or (source / MANIFEST).exists()
+    if single:
+        check_output(output)
+    items, failed = shard.of([(source, output)] if single else _batch(source, output)), 0
+    renderer = cache(partial(load_renderer, renderer_name))
+    for path, place in items:
+        if skip_existing and place.exists():
+            print(f"Kept {place}")
+            continue
+        if not single:
+            Stream(renderer(), style, seed)  # A fault in either would be every item's, so it ends the batch.
+        try:
+            (_render_clip if path.is_dir() else _render_video)(path, place, lambda: Stream(renderer(), style, seed))
+            print(f"Wrote {place}", flush=True)
+        except PaintoverError as error:
+            if single:
+                raise
+            log.warning("%s", error)
+            failed += 1
+    if not items:
+        print(f"Shard {shard.number} has nothing to paint, since there are more shards than items.")
+    if failed:
+        raise PaintoverError(f"{failed} of {len(items)} failed, as listed. Mend them, and run with --skip-existing.")

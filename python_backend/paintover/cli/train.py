@@ -5,24 +5,26 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
 import torch
+from filelock import FileLock, Timeout
 
 from paintover.cli.progress import noting
 from paintover.cli.shards import launched
 from paintover.detection.choice import load_detector
 from paintover.errors import PaintoverError
+from paintover.renderers.fast.placement import out_of_memory
 from paintover.training.lora.choice import objective_for
 from paintover.training.lora.memory import needs
 from paintover.training.lora.run import Conduct, Run
 from paintover.training.lora.selection import Source, select
 from paintover.training.lora.settings import RECIPES
-from paintover.training.lora.style_folder import check_output
+from paintover.training.lora.style_folder import WORK, check_output
 from paintover.training.lora.team import Team
 
 
@@ -68,10 +70,8 @@ def run_training(request: Request) -> None:
 
     if missing := [name for name in ("accelerate", "peft", "tensorboard") if find_spec(name) is None]:
         raise PaintoverError(f"Training needs {', '.join(missing)}. Run: pip install 'paintover[train]'")
-    objective, halved = (
-        objective_for(request.renderer),
-        torch.cuda.is_available() and torch.cuda.is_bf16_supported(False),
-    )
+    objective = objective_for(request.renderer)
+    halved = objective.device != "cpu" and torch.cuda.is_available() and torch.cuda.is_bf16_supported(False)
     settings = (
         RECIPES[objective.family].with_choices(precision="bf16" if halved else None).with_choices(**request.choices)
     )
@@ -81,7 +81,7 @@ def run_training(request: Request) -> None:
         raise PaintoverError(
             f"{shard.count} processes cannot share a batch of {settings.batch}. Make --batch a multiple."
         )
-    check_output(request.output)
+    check_output(request.output, objective)
     selection = select(
         [Source.parse(text) for text in request.sources], objective, request.hold_out, request.validation
     )
@@ -103,18 +103,22 @@ def run_training(request: Request) -> None:
         return
     detector_for = load_detector(request.detector)
     torch.set_flush_denormal(True)
-    with closing(Team(fsdp=request.fsdp)) as team, _out_of_memory_explained():
+    with (
+        closing(Team(objective.device, fsdp=request.fsdp)) as team,
+        _alone_in(request.output, team),
+        _memory_explained(),
+    ):
         run, bar = Run(selection, objective, settings, request.output, conduct, team), partial(noting, shown=team.leads)
         if run.step:
             say(f"Resuming after step {run.step}.")
-        pool = run.prepare(bar)
-        buckets = ", ".join(f"{name} ({share:.0%})" for name, share in pool.buckets.items())
-        say(f"Examples: {len(pool)}, of {buckets}.", f"Curves: tensorboard --logdir {run.work / 'tensorboard'}")
         with _pause_requests(started + 60 * (request.pause_after_min or math.inf)) as should_pause:
-            run.train(pool, bar, should_pause)
+            if pool := run.prepare(bar, should_pause):
+                buckets = ", ".join(f"{name} ({share:.0%})" for name, share in pool.buckets.items())
+                say(f"Examples: {len(pool)}, of {buckets}.", f"Curves: tensorboard --logdir {run.work / 'tensorboard'}")
+                run.train(pool, bar, should_pause)
         if run.seconds:
             say(f"The steps took {run.seconds:.0f} s, and waited on data for {run.waited_s / run.seconds:.1%} of it.")
-        if run.step < settings.steps:
+        if pool is None or run.step < settings.steps:
             say(f"Paused after step {run.step} of {settings.steps}. Run the same command again to go on.")
             return
         for line in run.judge(detector_for):
@@ -123,13 +127,23 @@ def run_training(request: Request) -> None:
 
 
 @contextmanager
-def _out_of_memory_explained() -> Iterator[None]:
+def _memory_explained() -> Iterator[None]:
     try:
         yield
     except (MemoryError, RuntimeError) as error:
-        if not isinstance(error, MemoryError | torch.OutOfMemoryError) and "can't allocate memory" not in str(error):
+        if not out_of_memory(error):
             raise
         raise PaintoverError(
             "Training ran out of memory. Run it again with a lower --micro-batch, which changes nothing else, "
             "with --fsdp over several GPUs, or with a smaller size for the renderer."
         ) from None
+
+
+@contextmanager
+def _alone_in(output: Path, team: Team) -> Iterator[None]:
+    (output / WORK).mkdir(parents=True, exist_ok=True)
+    try:
+        with FileLock(output / WORK / "lock", timeout=0) if team.leads else nullcontext():
+            yield
+    except Timeout:
+        raise PaintoverError(f"Another run is training in {output}. Wait for it, or give another folder.") from None

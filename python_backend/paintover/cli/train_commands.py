@@ -5,8 +5,9 @@ from typing import Annotated, Literal
 
 import typer
 
-from paintover.cli.clip_commands import DetectorName
+from paintover.cli.clip_commands import DetectorName, ShardOption
 from paintover.cli.options import RendererName
+from paintover.cli.shards import take_shard
 
 app = typer.Typer()
 
@@ -49,3 +50,36 @@ def train(
     run_training(
         Request(sources, output, renderer, choices, conduct, hold_out, validation, detector, fsdp, pause_after, dry_run)
     )
+
+
+@app.command("import")
+def import_footage(
+    sources: Annotated[list[Path], typer.Argument(metavar="VIDEO_OR_FOLDER...")],
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="CLIPS_DIR")],
+    subject: Annotated[
+        list[str] | None, typer.Option(metavar="COLOUR[:KIND][=LOOK]", help="Whom to find. It may be repeated.")
+    ] = None,
+    detector: DetectorName = "detr",
+    shape: Annotated[Literal["mixed", "box", "wireframe", "cylinder", "ellipsoid"], typer.Option()] = "mixed",
+    description: Annotated[str | None, typer.Option(help="The setting, for the captions.")] = None,
+    look: Annotated[str | None, typer.Option(help="The art style, for the captions.")] = None,
+    frames: Annotated[int, typer.Option(min=6, max=1000, help="The most in a clip.")] = 124,
+    shortest: Annotated[int, typer.Option(min=6, help="The fewest frames in a clip.")] = 22,
+    fps: Annotated[int, typer.Option(min=1, max=240)] = 24,
+    size: Annotated[str, typer.Option(metavar="WxH", help="Larger footage is shrunk to this area.")] = "1344x768",
+    variants: Annotated[int, typer.Option(min=0, max=16, help="Copies with motion blur and colour jitter.")] = 0,
+    seed: Annotated[int, typer.Option(min=0, max=2**53 - 1)] = 0,
+    shard: ShardOption = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="List the pieces, and detect nothing.")] = False,
+) -> None:
+    """Make paired clips from plain gameplay footage, by redrawing its entities as proxies. Run it again to resume."""
+    from paintover.cli.import_footage import run_import, subjects_of
+    from paintover.cli.record import size_of
+    from paintover.importing.plan import Recipe
+    from paintover.importing.shapes import SHAPES
+
+    (width, height), shapes = size_of(size), SHAPES if shape == "mixed" else (shape,)
+    recipe = Recipe(
+        subjects_of(subject or ()), detector, shapes, fps, width * height, frames, shortest, description, look, seed
+    )
+    run_import(sources, output, recipe, variants, take_shard(shard), dry_run=dry_run)

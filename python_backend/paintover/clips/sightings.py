@@ -65,11 +65,16 @@ def _surface(shape: str) -> Array:
     return np.divide([(r * np.cos(a), y * s, r * np.sin(a)) for r, y in rings for s in (-1, 1) for a in angles], 2)
 
 
-def _outline_area(entity: Entity, shape: str, camera: Camera) -> float:
+def outline_of(entity: Entity, shape: str, camera: Camera) -> Array:
+    """Points on screen whose hull is the proxy's outline. A box gives its corners."""
     pose = np.linalg.inv(camera.world_from_camera) @ entity.world_from_entity
     points = (_surface(shape) * entity.size_m) @ pose[:3, :3].T + pose[:3, 3]
     screen = points[:, :2] * (camera.fx, camera.fy) / (1 if camera.orthographic else np.maximum(points[:, 2:], 0.05))
-    return float(cv2.contourArea(cv2.convexHull(screen.astype(np.float32))))
+    return np.asarray(np.add(screen, (camera.cx, camera.cy)))
+
+
+def _outline_area(entity: Entity, shape: str, camera: Camera) -> float:
+    return float(cv2.contourArea(cv2.convexHull(outline_of(entity, shape, camera).astype(np.float32))))
 
 
 def color_name(color: str) -> str:

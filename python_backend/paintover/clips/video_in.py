@@ -11,11 +11,13 @@ import av
 import numpy as np
 from av.video.reformatter import Colorspace, Interpolation
 
+from paintover.clips.manifest import MANIFEST
 from paintover.errors import PaintoverError
 from paintover.frame import MAX_SIDE_PX, Array
 
 ACCURATE = Interpolation.BICUBIC | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
 _UNTAGGED, _HDR_TRANSFERS = 2, (16, 18)
+_SUFFIXES = (".mp4", ".mov", ".mkv", ".webm", ".avi", ".m4v", ".ts", ".mts", ".flv", ".wmv", ".mpg", ".ogv")
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,10 @@ class Layout:
         a, b, _, c, d = (self.matrix or (1, 0, 0, 0, 1))[:5]
         swapped = abs(b) > abs(a)
         return swapped, -1 if (b if swapped else d) < 0 else 1, -1 if (c if swapped else a) < 0 else 1
+
+    @property
+    def is_turned(self) -> bool:
+        return self._turn()[0]
 
     def upright(self, image: Array) -> Array:
         swapped, down, across = self._turn()
@@ -166,3 +172,10 @@ def count_frames(path: Path) -> int:
             return sum(packet.size > 0 for packet in container.demux(container.streams.video[0]))
     except (av.FFmpegError, IndexError):
         raise PaintoverError(f"{path} is missing, damaged or no video. Copy or record it again.") from None
+
+
+def find_videos(folder: Path) -> list[Path]:
+    """The videos in and below a folder, but for those of clips and hidden ones."""
+    named = (path for path in sorted(folder.rglob("*")) if path.suffix.lower() in _SUFFIXES and path.is_file())
+    shown = (path for path in named if not any(part.startswith(".") for part in path.relative_to(folder).parts))
+    return [path for path in shown if not path.with_name(MANIFEST).exists()]

@@ -13,11 +13,15 @@ from paintover.frame import Array
 
 @dataclass(frozen=True)
 class Detection:
-    """`box` is x0, y0, x1, y1 in pixels. `color` is the proxy colour of the group that it looks like, if known."""
+    """`box` is x0, y0, x1, y1 in pixels. `color` is the proxy colour of the group that it looks like, if known.
+
+    A detector that cannot tell that may know its `kind`.
+    """
 
     box: tuple[float, float, float, float]
     score: float
     color: str | None = None
+    kind: str | None = None
 
 
 class Detector(Protocol):

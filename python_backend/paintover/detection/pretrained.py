@@ -83,7 +83,7 @@ class Pretrained:
 
     def look_for(self, subjects: Sequence[Subject]) -> None:
         self._phrases = phrases_of(subjects)
-        self._classes = {label for subject in subjects for label in _COCO.get(subject.kind, ())}
+        self._kinds = {label: subject.kind for subject in subjects for label in _COCO.get(subject.kind, ())}
 
     def detect(self, picture: Array) -> list[Detection]:
         search = {"detr": self._detr, "owlv2": self._owl, "sam3": self._sam}[self._family]
@@ -97,9 +97,8 @@ class Pretrained:
         outputs = self._run(self._processor(images=picture, return_tensors="pt", input_data_format="channels_last"))
         found = self._processor.post_process_object_detection(outputs, self.sure / 2, [picture.shape[:2]])[0]
         rows = zip(*(found[key].tolist() for key in ("boxes", "scores", "labels")), strict=True)
-        return [
-            Detection(tuple(box), score) for box, score, n in rows if self._model.config.id2label[n] in self._classes
-        ]
+        kinds = {n: self._kinds.get(label) for n, label in self._model.config.id2label.items()}
+        return [Detection(tuple(box), score, kind=kinds[n]) for box, score, n in rows if kinds[n]]
 
     def _owl(self, picture: Array) -> list[Detection]:
         texts, colors = [list(self._phrases.values())], list(self._phrases)

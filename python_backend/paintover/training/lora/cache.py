@@ -40,7 +40,7 @@ class Shelf:
             words,
             self.augmented,
             self.objective.cache_key,
-            self.objective.base_hash,
+            self.objective.encoders,
         )
         return hashlib.sha256(repr(facts).encode()).hexdigest()[:32]
 

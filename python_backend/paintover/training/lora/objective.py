@@ -13,8 +13,8 @@ from torch import Tensor, nn
 
 from paintover.clips.clip import Clip
 from paintover.frame import Array, Frame
-from paintover.renderers.interface import Renderer
-from paintover.renderers.styles import Style
+from paintover.renderers import sizing
+from paintover.renderers.interface import Renderer, Spec
 from paintover.training.lora.settings import Settings
 
 Tensors = dict[str, Tensor]
@@ -42,6 +42,11 @@ class Sample:
         return torch.from_numpy(self.rng.standard_normal(tuple(shape), "float32"))
 
 
+def fitted_picture(picture: Array, fit: sizing.Fit, spec: Spec) -> Array:
+    """Scaled and padded as its frame is."""
+    return sizing.fitted(Frame(0, 0.0, picture), fit, spec).color
+
+
 @dataclass(frozen=True)
 class Footprint:
     """Estimates for the dry run: numbers of weights, and bytes for one sample's activations and for the cache."""
@@ -60,9 +65,14 @@ class Objective(ABC):
     fewest_frames: int
     reads_text: bool
     micro_batch: int
-    base_hash: str
+    device: str | None = None
+    """The one that the user asked for."""
+
     cache_key: str
-    """With a clip's hashes and the base's, all that decides the clip's examples."""
+    """With a clip's hashes and, once loaded, the `encoders`, all that decides the clip's examples."""
+
+    base_hash: str
+    encoders: str
 
     style_keys: Mapping[str, str] = {}
     """What the style file must say for serving to condition as training did."""
@@ -71,7 +81,8 @@ class Objective(ABC):
     def footprint(self, clips: Sequence[Clip], settings: Settings, *, checkpointing: bool) -> Footprint: ...
 
     @abstractmethod
-    def load(self, device: torch.device, dtype: torch.dtype) -> None: ...
+    def load(self, device: torch.device, dtype: torch.dtype, *, sharded: bool = False) -> None:
+        """A model that is to be `sharded` waits in the host's memory."""
 
     @abstractmethod
     def examples(self, clip: Clip, pairs: Pairs, rng: Generator) -> Iterator[Example]:
@@ -89,7 +100,7 @@ class Objective(ABC):
         return [{"params": [p for p in learner.parameters() if p.requires_grad], "lr": settings.rate}]
 
     def blocks(self, learner: nn.Module) -> list[nn.Module]:
-        """The units that FSDP gathers one at a time. None means that the model is not worth sharding."""
+        """The units that FSDP gathers one at a time, innermost first. A model not worth sharding has none."""
         return []
 
     @abstractmethod
@@ -97,5 +108,5 @@ class Objective(ABC):
         """Write the learner's LoRA tensors as the folder that the renderer loads."""
 
     @abstractmethod
-    def previewing(self, style: Style, *, tuned: bool) -> AbstractContextManager[tuple[Renderer, Style]]:
-        """The serving path for the style that has just been saved, or for the untuned base, without a second model."""
+    def previewing(self) -> AbstractContextManager[Renderer]:
+        """The renderer as it serves, without a second copy of a large model."""

@@ -52,7 +52,8 @@ class Previews:
         self._untuned: dict[Path, Array] = {}
 
     def _painted(self, clip: Clip, style: Style, *, tuned: bool, brief: bool) -> Iterator[Array]:
-        with self._objective.previewing(style if tuned else replace(style, loras={}), tuned=tuned) as (renderer, look):
+        look = style if tuned else replace(style, loras={})
+        with self._objective.previewing() as renderer:
             count = max(_FEWEST_FRAMES, renderer.spec.chunk_frames) if brief else None
             yield from (painted.color for painted in Stream(renderer, look).paint_all(islice(clip.frames(), count)))
 

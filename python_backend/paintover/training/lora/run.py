@@ -67,10 +67,12 @@ class Run:
         clips = spread_over_levels(selection.held_out, conduct.previews)
         self._previews = Previews(objective, clips, self.work / "previews", writes=team.leads) if clips else None
 
-    def prepare(self, bar: Bar) -> Pool:
-        """Load the base, and encode the clips that the cache lacks. Each process takes its share of them."""
+    def prepare(self, bar: Bar, should_pause: Callable[[], bool]) -> Pool | None:
+        """Load the base, and encode the clips that the cache lacks. Each process takes its share. None if paused."""
         objective, team, settings = self._objective, self._team, self._settings
-        objective.load(team.device, torch.bfloat16 if settings.precision == "bf16" else torch.float32)
+        objective.load(
+            team.device, torch.bfloat16 if settings.precision == "bf16" else torch.float32, sharded=team.sharded
+        )
         self._checkpoint.facts["base weights"] = objective.base_hash
         self._checkpoint.step()
         ways = (False, True) if settings.augment else (False,)
@@ -81,11 +83,12 @@ class Run:
         mine = [shelf for own in shelves.values() for shelf in own][team.number :: team.size]
         if missing := [shelf for shelf in mine if shelf.index() is None]:
             with bar("Encoding", len(mine), len(mine) - len(missing)) as advance, torch.no_grad():
-                for shelf in missing:
-                    shelf.fill()
+                while missing:
+                    missing.pop(0).fill()
                     advance("")
-        team.wait()
-        return Pool(shelves, settings)
+                    if should_pause():
+                        break
+        return None if team.mean(float(len(missing)))[0] else Pool(shelves, settings)
 
     def train(self, pool: Pool, bar: Bar, should_pause: Callable[[], bool]) -> None:
         """Go on to the last step, or to the first at which any process `should_pause`."""

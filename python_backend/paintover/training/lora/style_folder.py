@@ -17,12 +17,18 @@ from paintover.training.lora.selection import caption_of
 STYLE_FILE, WORK = "style.toml", "training"
 
 
-def check_output(folder: Path) -> None:
+def check_output(folder: Path, objective: Objective) -> None:
     ours = (folder / STYLE_FILE).is_file() or (folder / WORK).is_dir()
     if folder.exists() and not ours and (not folder.is_dir() or any(folder.iterdir())):
         raise PaintoverError(f"{folder} exists and is not a style. Give a new or empty folder after -o.")
-    if (folder / STYLE_FILE).is_file():
-        read_toml(folder / STYLE_FILE)
+    path, name = folder / STYLE_FILE, objective.name
+    fields = read_toml(path) if path.is_file() else {}
+    loras = fields.get("lora", {})
+    if not isinstance(loras, dict) or loras.get(name, name) != name:
+        raise PaintoverError(f"{path} already names another LoRA for {name}. Remove that, or give another folder.")
+    for key, value in objective.style_keys.items():
+        if fields.get(key, value) != value:
+            raise PaintoverError(f"{path} has {key} = {fields[key]!r}, and {name} trains with {value!r}. Remove that.")
 
 
 def prompt_of(caption: str) -> str:
@@ -30,6 +36,10 @@ def prompt_of(caption: str) -> str:
     style = re.search(r"^detailed_description:\s*\n(.+)", caption, re.MULTILINE)
     setting = re.search(r"^summary:\s*\n\[video editing\][^.\n]*\.(.*)", caption, re.MULTILINE)
     return " ".join((f"{style[1]} {setting[1] if setting else ''}" if style else caption).split())
+
+
+def looks_of(clips: Sequence[Clip]) -> dict[str, str]:
+    return {s.color: s.description for clip in clips for s in clip.manifest.subjects if s.description}
 
 
 def _line(key: str, value: str) -> str:
@@ -43,16 +53,15 @@ def write_style(folder: Path, objective: Objective, clips: Sequence[Clip]) -> No
     text = data.decode("utf-16" if b"\0" in data else "utf-8-sig").replace("\r\n", "\n").rstrip("\n") + "\n"
     if objective.reads_text:
         wanted["prompt"] = Counter(prompt_of(caption_of(clip)) for clip in clips).most_common(1)[0][0]
-        looks = {s.color: s.description for clip in clips for s in clip.manifest.subjects if s.description}
-        if looks and "colors" not in fields:
+        if (looks := looks_of(clips)) and "colors" not in fields:
             text += "\n[colors]\n" + "".join(_line(color, look) for color, look in sorted(looks.items()))
     text = "".join(_line(key, value) for key, value in wanted.items() if key not in fields) + text
-    entry, named = _line(objective.name, objective.name), fields.get("lora", {}).get(objective.name)
+    entry = _line(objective.name, objective.name)
     if "lora" not in fields:
         text += f"\n[lora]\n{entry}"
-    elif named != objective.name:
+    elif objective.name not in fields["lora"]:
         text, found = re.subn(r"^\[lora\].*\n", lambda header: header[0] + entry, text, flags=re.MULTILINE)
-        if named or not found:
+        if not found:
             raise PaintoverError(f"{path} does not name the new LoRA. Put {entry.strip()} under [lora], and run again.")
     with replacing(path) as partial:
         partial.write_text(text, "utf-8", newline="\n")

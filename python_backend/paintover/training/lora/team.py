@@ -14,10 +14,12 @@ _PATIENCE = timedelta(hours=12)
 
 
 class Team:
-    def __init__(self, *, fsdp: bool) -> None:
+    def __init__(self, device: str | None, *, fsdp: bool) -> None:
         from accelerate import Accelerator, DistributedType, InitProcessGroupKwargs
 
-        accelerated = torch.cuda.is_available() or torch.backends.mps.is_available()
+        accelerated = device != "cpu" and torch.cuda.is_available()
+        if device not in (None, "cpu") and (device != "cuda" or not accelerated):
+            raise PaintoverError(f"Training cannot use device={device}. Leave it out, and set CUDA_VISIBLE_DEVICES.")
         # The others wait while the first process encodes its clips or paints a preview, which can take long.
         patience = InitProcessGroupKwargs(backend=None, timeout=_PATIENCE)
         self._accelerator = Accelerator(
@@ -42,8 +44,8 @@ class Team:
         from torch.distributed.fsdp import fully_shard
 
         mesh = init_device_mesh(self.device.type, (self.size,))
-        for unit in (*blocks, learner):
-            fully_shard(unit, mesh=mesh)
+        for unit in blocks:
+            fully_shard(unit, mesh=mesh, reshard_after_forward=True)
         return learner
 
     @contextmanager

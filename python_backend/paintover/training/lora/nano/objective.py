@@ -17,7 +17,6 @@ from paintover.renderers.nano import weights
 from paintover.renderers.nano.figures import Figures
 from paintover.renderers.nano.network import Nano
 from paintover.renderers.nano.renderer import NanoRenderer
-from paintover.renderers.styles import Style
 from paintover.training.export import lora_stamp, save_halves
 from paintover.training.lora.nano import windows
 from paintover.training.lora.nano.learner import NanoLearner
@@ -41,11 +40,11 @@ class NanoObjective(Objective):
         cache = sum(map(windows.pairs_in, clips)) * windows.BYTES_PER_PAIR
         return Footprint(sum(w.numel() for w in base.parameters()), factors + tables, _ACTIVATION_BYTES, cache)
 
-    def load(self, device: torch.device, dtype: torch.dtype) -> None:
+    def load(self, device: torch.device, dtype: torch.dtype, *, sharded: bool = False) -> None:
         """The weights stay float32 at any precision, since the lookups read them on the CPU."""
         self._device, self._base, self.base_hash = device, Nano().eval().requires_grad_(False), hash_of(_BASE)
         self._base.load_state_dict(weights.read(_BASE)[0])
-        self._figures = Figures(self._base.figures.weight.numpy())
+        self._figures, self.encoders = Figures(self._base.figures.weight.numpy()), self.base_hash
 
     def examples(self, clip: Clip, pairs: Pairs, rng: Generator) -> Iterator[Example]:
         return windows.cut(clip, pairs, self._base.reader, self._figures, rng)
@@ -79,5 +78,5 @@ class NanoObjective(Objective):
         return NanoRenderer()
 
     @contextmanager
-    def previewing(self, style: Style, *, tuned: bool) -> Iterator[tuple[Renderer, Style]]:
-        yield self._renderer, style
+    def previewing(self) -> Iterator[Renderer]:
+        yield self._renderer

@@ -22,7 +22,7 @@ from paintover.renderers.nano.reader import Reader
 from paintover.renderers.nano.renderer import NanoRenderer
 from paintover.renderers.stream import continues
 from paintover.training.lora.nano.patterns import swatches
-from paintover.training.lora.objective import Example, Pairs, Tensors
+from paintover.training.lora.objective import Example, Pairs, Tensors, fitted_picture
 from paintover.training.tiles import SIDE, window_centre
 
 BYTES_PER_PAIR = 2 * 33 * SIDE**2
@@ -116,7 +116,8 @@ def _example(earlier: Tensors, later: Tensors) -> Example:
 
 
 def cut(clip: Clip, pairs: Pairs, reader: Reader, figures: Figures, rng: Generator) -> Iterator[Example]:
-    conditioner, fit = Conditioner(reader), sizing.fit_for(clip.size, NanoRenderer.spec)
+    spec = NanoRenderer.spec
+    conditioner, fit = Conditioner(reader), sizing.fit_for(clip.size, spec)
     plan, waiting, last = _moments(clip.manifest.frames, pairs_in(clip), rng), defaultdict(list), None
     swatched = np.linspace(0, clip.manifest.frames - 1, _SWATCH_FRAMES).round()
     for number, (given, target) in enumerate(pairs):
@@ -129,18 +130,20 @@ def cut(clip: Clip, pairs: Pairs, reader: Reader, figures: Figures, rng: Generat
                 for window in windows
             )
             waiting.clear()
-        frame, planes = conditioner(sizing.fitted(last := given, fit, NanoRenderer.spec), figures)
+        frame, planes = conditioner(sizing.fitted(last := given, fit, spec), figures)
         trust = np.zeros(planes.surface.shape, bool)
         trust[: fit.scaled[1], : fit.scaled[0]] = True
         if given.passthrough is not None:
-            trust &= _fitted(given.passthrough, fit) == 0
-        view = View(frame, planes, None if is_measured(given) else blockout_light(planes), _fitted(target, fit), trust)
+            trust &= fitted_picture(given.passthrough, fit, spec) == 0
+        view = View(
+            frame,
+            planes,
+            None if is_measured(given) else blockout_light(planes),
+            fitted_picture(target, fit, spec),
+            trust,
+        )
         for later in plan[number]:
             waiting[later].append(view.window(window_centre(planes, rng) + rng.normal(0, 14, 2)))
         yield from (_example(w, view.window(_followed(w, frame.camera))) for w in waiting.pop(number, []))
         if number in swatched:
             yield from (Example(None, swatch) for swatch in swatches(planes, view.target, trust))
-
-
-def _fitted(picture: Array, fit: sizing.Fit) -> Array:
-    return sizing.fitted(Frame(0, 0.0, picture), fit, NanoRenderer.spec).color

@@ -1,0 +1,101 @@
+"""`paintover import`."""
+
+import logging
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+from paintover.cli.progress import counting, tracked
+from paintover.cli.shards import Shard
+from paintover.clips.manifest import MANIFEST, Subject
+from paintover.clips.video_in import find_videos
+from paintover.detection.choice import load_detector
+from paintover.detection.interface import Detector
+from paintover.errors import PaintoverError
+from paintover.frame import PROXY_COLORS
+from paintover.importing.pairing import is_written, write_piece
+from paintover.importing.pieces import Piece
+from paintover.importing.plan import Recipe, Reel, planned
+from paintover.importing.tracks import tracks_in
+from paintover.proxies import SIZES_M
+from paintover.text_files import choices
+
+log = logging.getLogger("paintover")
+
+_USUAL_SUBJECTS = ("red:character", "orange:vehicle")
+
+
+def subjects_of(texts: Sequence[str]) -> list[Subject]:
+    """Each is COLOUR[:KIND][=DESCRIPTION]."""
+    subjects: dict[str, Subject] = {}
+    for text in texts or _USUAL_SUBJECTS:
+        found = re.fullmatch(r"([^:=]*)(?::([^=]*))?(?:=(.*))?", text, re.DOTALL)
+        assert found is not None
+        color, kind, look = found[1].strip(), (found[2] or "character").strip(), (found[3] or "").strip()
+        for what, name, names in (("colour", color, PROXY_COLORS), ("kind", kind, SIZES_M)):
+            if name not in names:
+                raise PaintoverError(f"--subject is {text!r}, and there is no {what} {name!r}. {choices(name, names)}")
+        if color in subjects:
+            raise PaintoverError(f"Two subjects are {color}. Give each its own colour.")
+        subjects[color] = Subject(name=f"{color} {kind}", kind=kind, color=color, shape="box", description=look or None)
+    return list(subjects.values())
+
+
+def _videos(sources: Sequence[Path]) -> Iterator[Path]:
+    for source in sources:
+        if not (found := find_videos(source) if source.is_dir() else [source]):
+            raise PaintoverError(f"{source} holds no video. Give video files, or a folder of them.")
+        yield from found
+
+
+def _import_reel(
+    reel: Reel, todo: dict[Piece, list[int]], output: Path, recipe: Recipe, detector: Detector
+) -> Iterator[tuple[Piece, int]]:
+    """Each piece as it is done, with the number of entities in it. `todo` has the variants that are to be written."""
+    pictures, read = reel.footage.pictures(), 0
+    for piece, variants in todo.items():
+        own, read = list(islice(pictures, piece.start - read, piece.end - read)), piece.end
+        tracks = tracks_in(own, reel.footage.size[0], detector, recipe.subjects)
+        for variant in variants if tracks else ():
+            write_piece(reel.folder_of(piece, output, variant), reel, piece, variant, own, tracks, recipe)
+        yield piece, len(tracks)
+
+
+def run_import(
+    sources: Sequence[Path], output: Path, recipe: Recipe, variants: int, shard: Shard, *, dry_run: bool = False
+) -> None:
+    if recipe.shortest > recipe.frames:
+        raise PaintoverError(f"--shortest is {recipe.shortest}, and --frames only {recipe.frames}. Lower --shortest.")
+    if output.is_file() or (output / MANIFEST).exists():
+        raise PaintoverError(f"{output} is a file or a clip. Give a folder for clips after -o.")
+    paths = list(dict.fromkeys(_videos(sources)))
+    detector = None if dry_run else load_detector(recipe.detector)(recipe.subjects)
+    reels, faults = planned(paths, output, recipe, lambda pictures, of: tracked(pictures, of.frames, "Cutting"))
+    for reel in (reel for reel in reels if reel.footage.is_hdr):
+        log.warning("%s is HDR and is read without tone mapping. Export it as SDR for truer light.", reel.footage.path)
+    todo: dict[Reel, dict[Piece, list[int]]] = {}
+    pieces, kept = shard.of([(reel, piece) for reel in reels for piece in reel.pieces]), 0
+    for reel, piece in pieces:
+        if piece.fault:
+            print(f"dropped  {reel.span_of(piece)}: {piece.fault}.")
+        elif missing := [n for n in range(1 + variants) if not is_written(reel.folder_of(piece, output, n), recipe)]:
+            todo.setdefault(reel, {})[piece] = missing
+            if dry_run:
+                print(f"kept     {reel.span_of(piece)}")
+        else:
+            print(f"done     {reel.span_of(piece)}: {reel.folder_of(piece, output)}")
+        kept += not piece.fault
+    if detector:
+        with counting(sum(map(len, todo.values())), "Redrawing") as advance:
+            for reel, own in todo.items():
+                for piece, count in _import_reel(reel, own, output, recipe, detector):
+                    wrote = f"wrote    {reel.span_of(piece)}: {reel.folder_of(piece, output)}, entities: {count}"
+                    print(wrote if count else f"dropped  {reel.span_of(piece)}: the detector found nobody.", flush=True)
+                    kept -= not count
+                    advance()
+    print(f"Pieces: {kept} kept, {len(pieces) - kept} dropped." + " Those with no entity will go too." * dry_run)
+    if faults:
+        raise PaintoverError("\n".join(faults))
+    if not kept and shard.count == 1:
+        raise PaintoverError("No piece was kept, for the reasons above. Try other footage, --subject or --detector.")

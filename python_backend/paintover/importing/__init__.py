@@ -1,0 +1,1 @@
+"""`paintover import`: training pairs from footage that has no engine behind it."""

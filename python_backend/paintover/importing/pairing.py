@@ -1,0 +1,56 @@
+"""Writes one piece of footage as a clip, and as augmented copies."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from paintover.clips import manifest as mf
+from paintover.clips.augment import augmented_pairs
+from paintover.clips.caption import caption, with_absent_cast
+from paintover.clips.clip import Clip
+from paintover.clips.sheet import frames_to_show
+from paintover.clips.writer import ClipWriter
+from paintover.errors import PaintoverError
+from paintover.files import new_folder
+from paintover.frame import Array, Frame
+from paintover.importing.pieces import Piece
+from paintover.importing.plan import Recipe, Reel, recipe_hash
+from paintover.importing.redrawing import redrawn
+from paintover.importing.shapes import HULLS
+from paintover.importing.tracks import Track
+
+_ABSENT_CAST = 2
+
+
+def is_written(folder: Path, recipe: Recipe) -> bool:
+    if folder.exists() and Clip(folder).manifest.recipe != recipe_hash(recipe):
+        raise PaintoverError(f"{folder} was imported with other settings. Remove it, or give another folder after -o.")
+    return folder.exists()
+
+
+def write_piece(
+    folder: Path,
+    reel: Reel,
+    piece: Piece,
+    variant: int,
+    pictures: Sequence[Array],
+    tracks: Sequence[Track],
+    recipe: Recipe,
+) -> None:
+    """Each subject is drawn as one shape throughout. A `variant` above 0 has its own, with blur and jitter."""
+    rng = np.random.default_rng([recipe.seed, int(reel.name[-8:], 16), piece.number, variant])
+    cast = {track.subject.color: track.subject for track in tracks}
+    shapes = {color: recipe.shapes[rng.integers(len(recipe.shapes))] for color in sorted(cast)}
+    subjects = [cast[color].model_copy(update={"shape": shape}) for color, shape in shapes.items()]
+    origin = mf.Origin(
+        source="footage", engine="footage", fps=reel.footage.fps, level=reel.name, seed=recipe.seed, clip=piece.number,
+        recipe=recipe_hash(recipe), subjects=subjects,
+    )  # fmt: skip
+    pairs: Iterable[tuple[Frame, Array]] = zip(redrawn(pictures, tracks, shapes, origin.fps), pictures, strict=True)
+    hulls = {track.id: HULLS[shapes[track.subject.color]] for track in tracks}
+    with new_folder(folder) as partial, ClipWriter(partial, origin, frames_to_show(len(pictures))) as writer:
+        for frame, target in augmented_pairs(pairs, rng, jitter_target=True) if variant else pairs:
+            writer.add(frame, target, shapes=hulls)
+        shot = ["The camera moves through the scene" if piece.camera_moves else "The camera holds still"]
+        writer.finish(caption(with_absent_cast(subjects, _ABSENT_CAST, rng), recipe.description, recipe.style, shot))

@@ -1,0 +1,76 @@
+"""Makes a blockout for footage: a level floor that moves as its scenery does, and a proxy in each tracked box."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+from scipy.stats import theilslopes
+
+from paintover.clips.sightings import outline_of
+from paintover.frame import Array, Camera, Entity, Frame
+from paintover.importing.shapes import HULLS, Canvas, Shape
+from paintover.importing.tracks import Track
+from paintover.proxies import SIZES_M
+from paintover.renderers.nano.odometry import Odometer, floor_depth
+
+_FARTHEST_M, _FITTINGS, _MOST_BOXES = 120.0, 6, 300
+
+
+def _horizon(tracks: Sequence[Track], height: int) -> float:
+    """The row at which entities would shrink to nothing, as far as their boxes tell, and above all their feet."""
+    boxes = np.concatenate([track.boxes for track in tracks])
+    boxes = boxes[:: math.ceil(len(boxes) / _MOST_BOXES)]
+    feet, tall = boxes[:, 3], boxes[:, 3] - boxes[:, 1]
+    highest = feet.min() - max(0.05 * height, 0.2 * tall[feet.argmin()])
+    if np.ptp(feet) < 0.1 * height:
+        return float(min(highest, 0.3 * height))
+    slope = max(theilslopes(tall, feet)[0], 1e-3)
+    return float(np.clip(np.median(feet - tall / slope), -2 * height, highest))
+
+
+def _placed(track: Track, box: Array, shape: Shape, camera: Camera) -> Entity:
+    """An upright proxy, about where the box meets the floor, whose outline on screen is the box."""
+    turn, eye = camera.world_from_camera[:3, :3], camera.world_from_camera[:3, 3]
+    depth, lens = min(float(floor_depth(camera, box[3])), _FARTHEST_M), np.array((camera.fx, camera.fy))
+    wanted_middle, wanted_size = (box[:2] + box[2:]) / 2, box[2:] - box[:2]
+    middle, (width, height), thinness = wanted_middle, wanted_size * depth / lens, 1.0
+    pose = np.eye(4)
+    ahead = np.cross(turn[:, 0], (0, 1, 0))  # A detector gives no heading, so it faces the camera.
+    pose[:3, :3] = np.column_stack([turn[:, 0], (0, 1, 0), ahead])
+    entity = Entity(track.id, track.subject.kind, track.subject.color, pose, (1, 1, 1), group=track.subject.name)
+    for _ in range(_FITTINGS + 1):
+        pose[:3, 3] = eye + turn @ np.r_[(middle - (camera.cx, camera.cy)) / lens, 1] * depth
+        entity = replace(entity, size_m=(width, height, min(width, height, 0.3 * depth) * thinness))
+        outline = outline_of(entity, HULLS[shape], camera)
+        low, high = outline.min(axis=0), outline.max(axis=0)
+        (wider, taller), middle = wanted_size / (high - low), middle + wanted_middle - (low + high) / 2
+        # From above, height shows as little but depth.
+        width, height, thinness = width * wider, min(height * taller, 1.2 * depth), min(1.0, thinness * taller)
+    return entity
+
+
+def redrawn(
+    pictures: Sequence[Array], tracks: Sequence[Track], shapes: Mapping[str, Shape], fps: float
+) -> Iterator[Frame]:
+    """`shapes` is by proxy colour. The lens is assumed, and the scale is that which gives entities a usual height."""
+    size = pictures[0].shape[1], pictures[0].shape[0]
+    horizon = _horizon(tracks, size[1])
+    odometer = Odometer(size, horizon)
+    too_tall = [
+        _placed(track, track.boxes[0], "cylinder", odometer.camera).size_m[1] / SIZES_M[track.subject.kind][1]
+        for track in tracks
+    ]
+    odometer.eye[1] = np.clip(odometer.eye[1] / np.median(too_tall), 0.8, 80)
+    for index, picture in enumerate(pictures):
+        moved, camera = odometer.advance(picture, horizon), odometer.camera
+        canvas, boxes = Canvas(camera, size), [(t, box) for t in tracks if (box := t.box_at(index)) is not None]
+        floor = canvas.depth_m.copy()
+        entities = [_placed(t, box, shapes[t.subject.color], camera) for t, box in sorted(boxes, key=lambda b: b[1][3])]
+        for entity in entities:
+            canvas.draw(entity, shapes[entity.color])
+        if moved:
+            odometer.mark(floor, canvas.instances == 0)
+        yield Frame(
+            index, index / fps, canvas.color, canvas.depth_m, canvas.classes, canvas.instances, camera, entities
+        )

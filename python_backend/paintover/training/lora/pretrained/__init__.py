@@ -1,0 +1,1 @@
+"""How the renderers that are built on diffusers learn a look."""
