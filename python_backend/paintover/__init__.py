@@ -19,10 +19,15 @@ def read_clip(folder: str | PathLike[str]) -> Iterator[Frame]:
 
 
 def write_clip(
-    folder: str | PathLike[str], pairs: Iterable[tuple[Frame, Array]], *, fps: float, description: str | None = None
+    folder: str | PathLike[str],
+    pairs: Iterable[tuple[Frame, Array] | tuple[Frame, Array, Array]],
+    *,
+    fps: float,
+    description: str | None = None,
 ) -> None:
     """Store blockout frames, each with the finished picture of its tick, as one clip for `paintover train`.
 
+    A third item may give the entity id of each finished pixel, from which nano learns the game's own figures.
     `description` is the setting, for the caption. What the validator finds goes to the "paintover" logger.
     """
     from paintover.recording.pairs import write_pairs

@@ -56,8 +56,8 @@ def capture(state: vzd.GameState, level: Level, index: int) -> Frame:
     )  # fmt: skip
 
 
-def wander(game: vzd.DoomGame, level: Level, rng: np.random.Generator) -> Iterator[tuple[Frame, np.ndarray]]:
-    """Frames and finished pictures from a bot. It starts on some pickup, facing monsters or else the most room."""
+def wander(game: vzd.DoomGame, level: Level, rng: np.random.Generator) -> Iterator[tuple]:
+    """Frames, finished pictures and their ids, from a bot. It starts on a pickup, facing monsters or open space."""
     things = game.get_state().objects
     spot = rng.choice([t for t in things if t.category in ("Ammo", "Armor", "Health", "Weapon", "Self")])
     game.send_game_command(f"god; warp {spot.position_x:.0f} {spot.position_y:.0f}")
@@ -72,7 +72,9 @@ def wander(game: vzd.DoomGame, level: Level, rng: np.random.Generator) -> Iterat
     for index in count():
         if (state := game.get_state()) is None:  # It has found the exit.
             return
-        yield capture(state, level, index), state.screen_buffer
+        ids = np.zeros(256, np.uint32)
+        ids[[label.value for label in state.labels]] = [label.object_id + 1 for label in state.labels]
+        yield capture(state, level, index), state.screen_buffer, ids[state.labels_buffer]
         left, ahead, right = (part.mean() for part in np.array_split(state.depth_buffer[120], 3))
         turn = (1 if right > left else -1) * (3 if ahead < 20 else 0.7)
         game.make_action([18 * (ahead > 12), turn, index % 4 == 0, 0], TICS)

@@ -9,6 +9,7 @@ import typer
 from paintover.allocator import reuse_large_blocks
 from paintover.cli import clip_commands, engine_commands, renderer_commands, serve_commands, train_commands
 from paintover.errors import PaintoverError
+from paintover.files import explained
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None,
                   help="Paint game blockouts in a finished style.")  # fmt: skip
@@ -27,4 +28,4 @@ def main() -> None:
     except PaintoverError as error:
         sys.exit(str(error))
     except OSError as error:
-        sys.exit(f"{error.filename or 'A file'} could not be used ({error.strerror or error}). Check its permissions.")
+        sys.exit(str(explained(error)))

@@ -14,7 +14,7 @@ from paintover.frame import Array
 LAYOUTS = {
     "depth_m": ("<f4", 1), "classes": ("u1", 1), "instances": ("<u4", 1), "passthrough": ("u1", 1),
     "target_depth_m": ("<f4", 1), "normals": ("<f4", 3), "albedo": ("u1", 3), "metallic": ("<f4", 1),
-    "roughness": ("<f4", 1),
+    "roughness": ("<f4", 1), "target_instances": ("<u4", 1),
 }  # fmt: skip
 SUFFIX = ".stream"
 

@@ -59,7 +59,7 @@ class Picture:
 
 def open_input(path: Path) -> av.container.InputContainer:
     # The prefix stops FFmpeg from reading a name with a colon in it as a URL.
-    return av.open(f"file:{path}", "r")
+    return av.open(f"file:{path}", "r", metadata_errors="replace")
 
 
 class VideoReader:

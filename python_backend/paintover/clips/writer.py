@@ -67,7 +67,7 @@ class ClipWriter:
 
     def add(
         self, frame: Frame, target: Array | None = None, target_depth_m: Array | None = None,
-        shapes: Mapping[int, str] | None = None,
+        shapes: Mapping[int, str] | None = None, target_instances: Array | None = None,
     ) -> None:  # fmt: skip
         if not self.frames:
             self._start(frame, target is not None)
@@ -75,7 +75,11 @@ class ClipWriter:
         self._pts = max(round(time_s / time_base), self._pts + 1)
         for write, color in zip(self._videos, [frame.color] if target is None else [frame.color, target], strict=True):
             write(Picture(color, self._pts, round(1 / (self._layout.rate * time_base))))
-        images: dict[str, Array | None] = {**images_of(frame), "target_depth_m": target_depth_m}
+        images: dict[str, Array | None] = {
+            **images_of(frame),
+            "target_depth_m": target_depth_m,
+            "target_instances": target_instances,
+        }
         for name in streams.LAYOUTS:
             if name not in self._streams and images.get(name) is not None:
                 self._streams[name] = self._open(name + streams.SUFFIX)

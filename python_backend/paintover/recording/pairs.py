@@ -44,7 +44,19 @@ def _check_pair(frame: Frame, target: Array, first: Frame) -> None:
         )
 
 
-def write_pairs(folder: Path, pairs: Iterable[tuple[Frame, Array]], fps: float, description: str | None) -> None:
+def _checked_ids(frame: Frame, ids: Array) -> Array:
+    ids = np.asarray(ids)
+    if ids.shape != frame.color.shape[:2] or ids.dtype.kind not in "iu" or not 0 <= ids.min() <= ids.max() < 1 << 32:
+        raise PaintoverError(
+            f"The finished ids of frame {frame.index} have the shape {ids.shape} and are {ids.dtype}. "
+            f"Give whole numbers from 0, in the shape {frame.color.shape[:2]}."
+        )
+    return ids
+
+
+def write_pairs(
+    folder: Path, pairs: Iterable[tuple[Frame, Array] | tuple[Frame, Array, Array]], fps: float, description: str | None
+) -> None:
     if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
         raise PaintoverError(f"{folder} exists already. Give a new or empty folder for the clip.")
     if not 1e-3 <= fps <= 1000:
@@ -54,10 +66,12 @@ def write_pairs(folder: Path, pairs: Iterable[tuple[Frame, Array]], fps: float, 
     first = None
     with new_folder(folder) as partial:
         with ClipWriter(partial, origin, _SHOWN) as writer:
-            for given, target in pairs:
+            for given, target, *ids in pairs:
                 frame = _as_received(given, reader)
                 _check_pair(frame, target, first := first or frame)
-                writer.add(frame, np.ascontiguousarray(target))
+                writer.add(
+                    frame, np.ascontiguousarray(target), target_instances=_checked_ids(frame, ids[0]) if ids else None
+                )
                 note_subjects(subjects, frame, {})
             if first is None:
                 raise PaintoverError(f"There are no frames to write to {folder}. Give at least one pair.")

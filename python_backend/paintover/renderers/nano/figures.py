@@ -5,7 +5,7 @@ A voxel holds density, a colour, and how much of the proxy colour is added to it
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from paintover.surfaces import STRIDE_M
 
 POSES = 10
 GRID = (24, 44, 24)
-FEATURES = 5
+VOXELS, FEATURES = GRID[0] * GRID[1] * GRID[2], 5
 VOLUMES = POSES + 3
 DENSITY = 30.0
 # A figure may reach past its proxy: this is its volume's size as a multiple of the entity's.
@@ -26,6 +26,11 @@ _STEP, _FAINTEST = 0.06, 0.02
 
 def has_figure(entity: Entity) -> bool:
     return entity.kind in _MARGINS
+
+
+def extent_of(entity: Entity) -> Array:
+    """The size of its volume, in metres."""
+    return np.asarray(np.multiply(entity.size_m, _MARGINS[entity.kind]))
 
 
 def volume_of(entity: Entity) -> int:
@@ -53,12 +58,28 @@ class Rays:
     spans: Array
 
 
+Wearer = tuple[int, ...]
+"""A kind (0 character, 1 vehicle, 2 pickup) and a proxy colour's three bytes."""
+
+
+def wearer_of(rays: Rays) -> Wearer:
+    return max(rays.volume - POSES, 0), *(round(255 * share) for share in rays.team.tolist())
+
+
+@dataclass(frozen=True, eq=False)
+class Costumes:
+    """`figures` has a volume for each wearer."""
+
+    wearers: list[Wearer]
+    figures: "Figures"
+
+
 def cast(entities: list[Entity], camera: Camera, depth: Array, instances: Array) -> Iterator[Rays]:
     """Rays for each entity in view, farthest first. `depth` is the scenery's, which hides what lies behind it."""
     if not entities:
         return
     height, width = depth.shape
-    sizes = np.array([(*np.multiply(e.size_m, _MARGINS[e.kind]) / 2, 1) for e in entities])
+    sizes = np.array([(*extent_of(e) / 2, 1) for e in entities])
     poses = np.linalg.inv(camera.world_from_camera) @ np.array([e.world_from_entity for e in entities]) * sizes[:, None]
     corners = poses[:, :3] @ np.array([(*(2 * np.array(c) - 1), 1) for c in np.ndindex(2, 2, 2)]).T
     reach = 1.0 if camera.orthographic else np.maximum(corners[:, 2:], 0.02)
@@ -114,20 +135,28 @@ def _grown(cells: Array, *, both_ways: bool) -> Array:
 
 
 class Figures:
-    """Draws entities from a table of VOLUMES x GRID x FEATURES."""
+    """Draws entities from a table of volumes x GRID x FEATURES, or in their costumes."""
 
-    def __init__(self, table: Array) -> None:
-        volumes = table.astype(np.float32).reshape(VOLUMES, -1, FEATURES)
+    def __init__(self, table: Array, costumes: Costumes | None = None) -> None:
+        volumes, self._costumes = table.astype(np.float32).reshape(-1, VOXELS, FEATURES), costumes
         self._density, self._colors = volumes[..., 0].copy(), volumes[..., 1:].copy()
         # For each cell, how many cells a ray can cross from it without meeting anything.
-        near = _grown((self._density > _FAINTEST).reshape(VOLUMES, *GRID), both_ways=False)
+        near = _grown((self._density > _FAINTEST).reshape(-1, *GRID), both_ways=False)
         clearance = np.zeros(near.shape, np.uint8)
         for _ in range(6):
             clearance, near = clearance + ~near, _grown(near, both_ways=True)
-        self._clearance = clearance.reshape(VOLUMES, -1)
+        self._clearance = clearance.reshape(-1, VOXELS)
+
+    def is_costumed(self, rays: Rays) -> bool:
+        return self._costumes is not None and wearer_of(rays) in self._costumes.wearers
 
     def draw(self, rays: Rays, figure: Array, local: Array) -> None:
         """Lay one entity over `figure` (premultiplied RGBA planes), and put its coordinates in half-size `local`."""
+        if self._costumes and self.is_costumed(rays):
+            self._costumes.figures.draw(
+                replace(rays, volume=self._costumes.wearers.index(wearer_of(rays))), figure, local
+            )
+            return
         tables = self._density[rays.volume], self._colors[rays.volume], self._clearance[rays.volume]
         _march(*tables, rays.pixels, rays.spans, rays.team, figure, local)
 

@@ -18,6 +18,7 @@ from paintover.renderers.interface import Brush, Painted, Renderer, Spec
 from paintover.renderers.nano import atlas, backends, conditioning, weights
 from paintover.renderers.nano.conditioner import Conditioner, is_measured
 from paintover.renderers.nano.conditioning import Conditions, LightMeter
+from paintover.renderers.nano.costumes import read_costumes
 from paintover.renderers.nano.figures import Figures
 from paintover.renderers.nano.lifting import deepen_shading
 from paintover.renderers.nano.network import NOISE, SIZE_MULTIPLE, Nano, Painter, path_planes
@@ -27,6 +28,8 @@ from paintover.stopwatch import Stopwatch
 from paintover.surfaces import Surface
 
 MOST_STEPS = 4
+# Two shapes cannot be blended, so a style's own figures take over at this strength.
+_COSTUMED_FROM = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +76,9 @@ class NanoRenderer(Renderer):
     def _make_kit(self, lora: Path | None, strength: float, _modified: int) -> Kit:
         tensors = self._tensors if lora is None else weights.merged(self._tensors, self.weights_hash, lora, strength)
         model, table = self._built(tensors), tensors["figures.weight"]
-        figures = self._figures if table is self._tensors["figures.weight"] else Figures(table.numpy())
+        costumes = read_costumes(lora) if lora and strength >= _COSTUMED_FROM else None
+        as_base = table is self._tensors["figures.weight"] and costumes is None
+        figures = self._figures if as_base else Figures(table.numpy(), costumes)
         levels = atlas.pyramid(model.atlas.weight).numpy()
         return Kit(model.painter, backends.BACKENDS[self.backend](model.painter), levels, figures)
 

@@ -1,6 +1,7 @@
 """nano with a peft LoRA, as a loss. A sample's second window has the model's own paint of its first as history."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import torch
@@ -18,7 +19,8 @@ from paintover.training.batches import Batch, drifted
 from paintover.training.export import lora_config
 from paintover.training.fit_figures import render_rays
 from paintover.training.fit_painter import Lookup, picture_loss
-from paintover.training.lora.nano.aims import aim
+from paintover.training.lora.nano.aims import aim_for
+from paintover.training.lora.nano.costumes import MOST_COSTUMES
 from paintover.training.lora.nano.windows import camera_of, layers_of
 from paintover.training.lora.objective import Sample
 
@@ -46,16 +48,15 @@ def window_of(sample: Sample, turn: int, levels: Array, drawer: figures.Figures)
     fine = np.zeros((planes.FINE_PLANES, *own["surface"].shape), np.float32)
     given = Conditions(fine, own["coarse"].astype(np.float32), own["surface"], own["place"], own["proxy"])
     fine[: planes.FIGURE.start], given.coarse[planes.LOCAL] = own["fine"], 0
-    for rays in layers_of(own["rays"]):
+    layers = list(layers_of(own["rays"]))
+    for rays in layers:
         drawer.draw(rays, fine[planes.FIGURE], given.coarse[planes.LOCAL])
     atlas.sample(levels, given.surface, given.place, _NO_TINT, fine[planes.TEXTURE])
-    moving, pattern = planes.moving(given), fine[planes.TEXTURE][:3].transpose(1, 2, 0) + 1
     target, colors = own["target"] * np.float32(1 / 127.5), atlas.mean_colors(levels) + 1
-    shade = np.maximum(fine[planes.SHADE, ..., None] + 1.5, 0.5)
-    wanted, truth = aim(target, pattern, shade, given.surface, own["trust"] & ~moving, colors)
+    aim = aim_for(target, given, own["trust"], colors, costumed=any(map(drawer.is_costumed, layers)))
     frame = Frame(turn, 0.0, own["target"], own["depth_m"], camera=camera_of(own["camera"]))
-    light = own.get("light", np.ones(moving.shape)).astype(np.float32)
-    return Window(frame, given, light, own["rays"], moving, wanted - 1, truth, own["trust"])
+    light = own.get("light", np.ones(given.surface.shape)).astype(np.float32)
+    return Window(frame, given, light, own["rays"], planes.moving(given), aim.picture, aim.truth, own["trust"])
 
 
 def recalled(earlier: Window, picture: Array, later: Window) -> Array:
@@ -85,6 +86,16 @@ class NanoLearner(nn.Module):
             up.copy_(torch.eye(features))
         # In a tuple, since it is only a shape for the merged weights and none of this module's parameters.
         self._shell = (_Corrections().to("meta"),)
+        # Fitted once, before the first step. As parameters, they travel in checkpoints. A kind of -1 is a free place.
+        self.nano.lora_wearers = nn.Parameter(torch.full((MOST_COSTUMES, 4), -1.0), requires_grad=False)
+        self.nano.lora_volumes = nn.Parameter(
+            torch.zeros(MOST_COSTUMES, figures.VOXELS, figures.FEATURES), requires_grad=False
+        )
+
+    @cached_property
+    def _costumes(self) -> figures.Costumes:
+        wearers = [tuple(wearer) for wearer in self.nano.lora_wearers.int().tolist()]
+        return figures.Costumes(wearers, figures.Figures(self.nano.lora_volumes.cpu().numpy()))
 
     def change_of(self, table: str) -> Tensor:
         """Features x rows."""
@@ -105,7 +116,7 @@ class NanoLearner(nn.Module):
         with torch.autocast(change.device.type, enabled=False):
             weights, levels = self._merged(), atlas.pyramid(self.nano.atlas.weight + self.change_of("atlas").T)
         table = self.nano.figures.weight + change.detach().T
-        looked_up, drawer = levels.detach().cpu().numpy(), figures.Figures(table.cpu().numpy())
+        looked_up, drawer = levels.detach().cpu().numpy(), figures.Figures(table.cpu().numpy(), self._costumes)
         turns = [[window_of(sample, turn, looked_up, drawer) for sample in samples] for turn in (0, 1)]
         gradients = self._figure_gradients(table, turns[0] + turns[1], samples * 2).chunk(2)
         aims = [window.aim for window in turns[0]]
@@ -122,7 +133,7 @@ class NanoLearner(nn.Module):
         """Zeros, B x 4 x H x W, through which some of each window's rays send a gradient to the volumes."""
         chosen = []
         for number, (window, sample) in enumerate(zip(windows, samples, strict=True)):
-            seen = window.rays[window.rays[:, 13] > 0]
+            seen = window.rays[window.rays[:, 13] * window.truth[tuple(window.rays[:, 10:12].astype(int).T)] == 1]
             rays = seen[sample.rng.permutation(len(seen))[:_MOST_RAYS]]
             extras = np.full((len(rays), 2), (number, len(seen) / max(len(rays), 1)))
             chosen.append(np.column_stack([rays[:, :12], extras, sample.rng.random(len(rays))]))

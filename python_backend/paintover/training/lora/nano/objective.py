@@ -13,12 +13,13 @@ from torch import nn
 from paintover.clips.clip import Clip
 from paintover.files import ASSETS, hash_of
 from paintover.renderers.interface import Renderer
-from paintover.renderers.nano import weights
+from paintover.renderers.nano import costumes, weights
 from paintover.renderers.nano.figures import Figures
 from paintover.renderers.nano.network import Nano
 from paintover.renderers.nano.renderer import NanoRenderer
 from paintover.training.export import lora_stamp, save_halves
 from paintover.training.lora.nano import windows
+from paintover.training.lora.nano.costumes import fitted_costumes
 from paintover.training.lora.nano.learner import NanoLearner
 from paintover.training.lora.nano.patterns import started_table
 from paintover.training.lora.objective import Example, Footprint, Objective, Pairs, Tensors
@@ -55,8 +56,19 @@ class NanoObjective(Objective):
 
     @torch.no_grad()
     def start(self, learner: nn.Module, undrawn: Iterator[tuple[Clip, Tensors]]) -> None:
-        table = self._learner.nano.atlas.weight.cpu().numpy()
-        self._learner.change_of("atlas").copy_(torch.from_numpy(started_table(table, undrawn) - table).T)
+        nano, portraits = self._learner.nano, list[Tensors]()
+
+        def swatches() -> Iterator[tuple[Clip, Tensors]]:
+            for clip, tensors in undrawn:
+                if "swatch" in tensors:
+                    yield clip, tensors
+                else:
+                    portraits.append(tensors)
+
+        table = nano.atlas.weight.cpu().numpy()
+        self._learner.change_of("atlas").copy_(torch.from_numpy(started_table(table, swatches()) - table).T)
+        for place, (wearer, volume) in enumerate(fitted_costumes(portraits)):
+            nano.lora_wearers[place], nano.lora_volumes[place] = torch.tensor(wearer), torch.from_numpy(volume)
 
     def groups(self, learner: nn.Module, settings: Settings) -> list[dict[str, Any]]:
         factors = [weight for weight in self._learner.nano.painter.parameters() if weight.requires_grad]
@@ -70,8 +82,11 @@ class NanoObjective(Objective):
 
     def save(self, adapter: Tensors, folder: Path) -> None:
         named = {weights.PEFT_PREFIX + k.removeprefix("nano.").replace(".default", ""): v for k, v in adapter.items()}
+        wearers, volumes = (named.pop(f"{weights.PEFT_PREFIX}lora_{name}") for name in ("wearers", "volumes"))
+        own, stamp = wearers[:, 0] >= 0, lora_stamp(self.base_hash)
+        save_halves({"wearers": wearers[own].int(), "volumes": volumes[own]}, folder / costumes.FILE, stamp)
         self._learner.config.save_pretrained(str(folder))
-        save_halves(named, folder / weights.LORA_FILE, lora_stamp(self.base_hash))
+        save_halves(named, folder / weights.LORA_FILE, stamp)
 
     @cached_property
     def _renderer(self) -> Renderer:

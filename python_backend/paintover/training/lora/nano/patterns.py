@@ -114,7 +114,7 @@ def _consensus(found: Array, levels: Array) -> Array:
     for shift in ((0, TEXELS // 2), (TEXELS // 2, 0), (TEXELS // 4, TEXELS // 4)):  # Fills in what no view showed.
         total += 1e-2 * np.roll(total, shift, (0, 1))
     total += 1e-6 * total.mean(axis=(0, 1))
-    return np.asarray(total[..., :3] / total[..., 3:] * np.median(brightness))
+    return np.asarray(total[..., :3] / total[..., 3:] * np.quantile(brightness, 0.7))
 
 
 def started_table(table: Array, found: Iterable[tuple[Clip, Tensors]]) -> Array:

@@ -21,12 +21,13 @@ from paintover.renderers.nano.lifting import blockout_light
 from paintover.renderers.nano.reader import Reader
 from paintover.renderers.nano.renderer import NanoRenderer
 from paintover.renderers.stream import continues
+from paintover.training.lora.nano.costumes import portraits
 from paintover.training.lora.nano.patterns import swatches
 from paintover.training.lora.objective import Example, Pairs, Tensors, fitted_picture
 from paintover.training.tiles import SIDE, window_centre
 
 BYTES_PER_PAIR = 2 * 33 * SIDE**2
-_MOST_PAIRS, _WINDOWS_TO_A_PAIR, _SWATCH_FRAMES = 200, 4, 3
+_MOST_PAIRS, _WINDOWS_TO_A_PAIR, _SWATCH_FRAMES, _PORTRAIT_FRAMES = 200, 4, 3, 12
 
 
 def pairs_in(clip: Clip) -> int:
@@ -120,7 +121,8 @@ def cut(clip: Clip, pairs: Pairs, reader: Reader, figures: Figures, rng: Generat
     conditioner, fit = Conditioner(reader), sizing.fit_for(clip.size, spec)
     plan, waiting, last = _moments(clip.manifest.frames, pairs_in(clip), rng), defaultdict(list), None
     swatched = np.linspace(0, clip.manifest.frames - 1, _SWATCH_FRAMES).round()
-    for number, (given, target) in enumerate(pairs):
+    portrayed = math.ceil(clip.manifest.frames / _PORTRAIT_FRAMES)
+    for number, ((given, target), ids) in enumerate(zip(pairs, clip.images("target_instances"), strict=True)):
         if last and not continues(last, given):
             given = replace(given, cut=True)
             # Nothing of the view before a cut may be left, so those windows stand for a still camera.
@@ -145,5 +147,8 @@ def cut(clip: Clip, pairs: Pairs, reader: Reader, figures: Figures, rng: Generat
         for later in plan[number]:
             waiting[later].append(view.window(window_centre(planes, rng) + rng.normal(0, 14, 2)))
         yield from (_example(w, view.window(_followed(w, frame.camera))) for w in waiting.pop(number, []))
+        if ids is not None and number % portrayed == 0:
+            ids = sizing.fitted(Frame(0, 0.0, target, instances=ids), fit, spec).instances * trust
+            yield from (Example(None, one) for one in portraits(frame, planes, view.target, ids))
         if number in swatched:
             yield from (Example(None, swatch) for swatch in swatches(planes, view.target, trust))
