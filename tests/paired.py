@@ -34,7 +34,12 @@ def pairs(frames, size=(64, 32), seed=0, level=None):
 
 
 def clip(folder, frames, **options):
-    write_clip(folder, pairs(frames, **options), fps=24, description="A mossy plain")
+    write_clip(
+        folder,
+        ((frame, target, frame.instances) for frame, target in pairs(frames, **options)),
+        fps=24,
+        description="A mossy plain",
+    )
     return folder
 
 
@@ -46,5 +51,5 @@ def train(sources, output, renderer="nano", conduct=None, request=(), **settings
 
 
 def lora_in(style):
-    files = [path for path in style.glob("*/*.safetensors") if path.parent.name != "training"]
+    files = [path for path in style.glob("*/*.safetensors") if path.name != "figures.safetensors"]
     return {name: tensor.clone() for path in files for name, tensor in load_file(path).items()}

@@ -1,11 +1,12 @@
 import json
-from itertools import islice
+from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 import torch
 from helpers import difference, paint
-from paintover import PaintoverError
+from paintover import PaintoverError, write_clip
 from paintover.clips.clip import Clip
 from paintover.frame import Frame
 from paintover.renderers.nano import atlas, conditioning, weights
@@ -16,7 +17,7 @@ from paintover.renderers.styles import Style, find_style
 from paintover.surfaces import Surface
 from paintover.training.lora.checkpoint import Checkpoint
 from paintover.training.lora.nano import learner, patterns
-from paintover.training.lora.nano.aims import aim
+from paintover.training.lora.nano.aims import aim_for
 from paintover.training.lora.nano.objective import NanoObjective
 from paintover.training.lora.objective import Sample
 from paired import clip, lora_in, pairs, train
@@ -37,7 +38,7 @@ def clips(tmp_path_factory):
 @pytest.fixture(scope="module")
 def style(clips, tmp_path_factory):
     folder = tmp_path_factory.mktemp("styles") / "мох [1]"
-    train(clips, folder, steps=30, batch=1, rate=3e-3, augment=0.2, conduct={"preview_every": 15})
+    train(clips, folder, steps=20, batch=1, rate=3e-3, augment=0.2, conduct={"preview_every": 10})
     return folder
 
 
@@ -50,8 +51,8 @@ def test_the_style_paints_an_unseen_level_in_its_look(nano, style):
 def test_a_run_leaves_curves_previews_and_results(style):
     work = style / "training" / "nano"
     events = EventAccumulator(str(work / "tensorboard")).Reload()
-    assert [event.step for event in events.Scalars("step/loss")] == list(range(1, 31))
-    assert [event.step for event in events.Images("held_out/preview")] == [15, 30]
+    assert [event.step for event in events.Scalars("step/loss")] == list(range(1, 21))
+    assert [event.step for event in events.Images("held_out/preview")] == [10, 20]
     assert {path.suffix for path in (work / "previews").iterdir()} == {".png", ".mp4"}
     results = json.loads((work / "results.json").read_text())
     assert results["tuned"]["psnr"] > results["untuned"]["psnr"] + 3
@@ -122,11 +123,7 @@ def test_a_diverged_run_stops_and_says_what_to_do(clips, tmp_path, monkeypatch):
 
 
 def test_plain_pairs_of_any_size_train_in_bf16_and_can_pause(tmp_path, capsys):
-    from paintover import write_clip
-
-    plain = [
-        (Frame(f.index, f.time_s, f.color, cut=f.index == 2), target) for f, target in islice(pairs(4, (75, 41)), 4)
-    ]
+    plain = [(Frame(f.index, f.time_s, f.color, cut=f.index == 2), target) for f, target in pairs(4, (75, 41))]
     write_clip(tmp_path / "clip", plain, fps=24)
     assert train(
         tmp_path / "clip", tmp_path / "style", steps=9, batch=1, precision="bf16", request={"pause_after_min": 1e-9}
@@ -143,9 +140,28 @@ def test_a_pattern_starts_as_the_commonest_texture_and_not_as_the_mean_of_all():
     assert max(np.corrcoef(tile.ravel(), copy.ravel())[0, 1] for copy in worn[:3]) > 0.97
 
 
-def test_the_aim_is_the_target_only_where_that_wears_the_atlas_pattern():
+def test_the_aim_is_the_target_only_where_that_shows_nanos_own_pattern_and_figure():
     ours, theirs = np.random.default_rng(0).uniform(0.7, 1.3, (2, 48, 48, 1)).astype(np.float32).repeat(3, axis=-1)
-    surface, flat = np.full((48, 48), Surface.WALL, np.uint8), np.ones((48, 48, 1), np.float32)
-    for target, true in ((0.5 * ours, 1), (0.5 * theirs, 0)):
-        wanted, truth = aim(target, ours, flat, surface, surface > 0, np.ones((len(Surface), 3)))
-        assert (truth == true).all() and difference(wanted, 0.5 * ours) < 0.01
+    fine, wall = np.zeros((conditioning.FINE_PLANES, 48, 48), np.float32), np.full((48, 48), Surface.WALL, np.uint8)
+    fine[conditioning.TEXTURE][:3], fine[conditioning.SHADE] = ours.transpose(2, 0, 1) - 1, 0.5
+    fine[conditioning.FIGURE][:, 9:30, 9:20] = np.concatenate([ours.transpose(2, 0, 1) / 2, ours.T[:1] ** 0])[
+        :, 9:30, 9:20
+    ]
+    given = conditioning.Conditions(fine, None, wall, None, wall == 0)
+    for target, true in ((ours, 1), (theirs, 0)):
+        aim = aim_for(target, given, wall > 0, np.ones((len(Surface), 3)), costumed=False)
+        assert (aim.truth == true).all() and difference(aim.picture + 1, ours) < 0.01
+
+
+def test_a_group_that_looks_nothing_like_the_base_gets_its_own_figure(nano, style):
+    frames, _ = zip(*pairs(1, SIZE, seed=7), strict=True)
+    body, look = cv2.erode((frames[0].instances > 0).view(np.uint8), np.ones((3, 3))) > 0, find_style(str(style))
+    green = replace(frames[0], entities=[replace(frames[0].entities[0], color="green")])
+    own, other, faint = (
+        next(Stream(nano, wanted).paint_all([frame]))
+        for wanted, frame in ((look, frames[0]), (look, green), (look.adjusted(0.4), frames[0]))
+    )
+    # The game's figure is a white pillar, and the base's a guard with a waist.
+    assert own.color[body].mean() > 190 and own.matte[body].mean() > 220 > max(
+        other.matte[body].mean(), faint.matte[body].mean()
+    )

@@ -1,5 +1,7 @@
 """The real diffusers classes at a tiny size."""
 
+from dataclasses import replace
+
 import diffusers
 import numpy as np
 import pytest
@@ -19,7 +21,7 @@ from paintover.training.lora.pool import Pool
 from paintover.training.lora.run import Run
 from paired import clip, train
 
-FRAMES = {"image": 1, "image-xl": 1, "wan": 13, "wan-gbuffer": 13, "h3": 22}
+FRAMES, STEPS = {"image": 1, "wan": 13, "h3": 22}, {"image": 80, "wan": 60, "h3": 80}
 
 
 @pytest.fixture
@@ -66,15 +68,10 @@ def test_a_tiny_model_overfits_one_clip_leaves_its_base_alone_and_reloads(name, 
         torch.testing.assert_close(fresh.probe(), learned, atol=1e-5, rtol=0)
     assert (learned - untuned).abs().mean() > 0.05
 
-    from dataclasses import replace
-
     style, frames = replace(read_style(tmp_path / "style"), steps=2, guidance=1), list(read_clip(source))[:4]
     with objective.previewing() as renderer:
         previewed, bare = (paint(renderer, frames, look) for look in (style, replace(style, loras={})))
     assert difference(paint(load_renderer(spec), frames, style), previewed) < 0.1 < 1 < difference(bare, previewed)
-
-
-STEPS = {"image": 80, "wan": 60, "h3": 80}
 
 
 def test_stock_pipelines_load_the_folder(tmp_path):
@@ -113,7 +110,7 @@ def test_wan_learns_each_way_in_which_serving_begins_a_window(tmp_path, watched)
     entries = [entry for bucket in watched["pool"]._entries.values() for entry in bucket]
     # The share of each latent frame that is to be generated.
     masks = sorted([round(float(m), 1) for m in e.read()["control"][0, 32:].mean(dim=(0, 2, 3))] for e in entries)
-    assert masks[:2] == [[0, 0, 0, 1, 1]] * 2 or masks[:2] == [[0, 0, 0.0, 1, 1]] * 2, masks
+    assert masks[:2] == [[0, 0, 0, 1, 1]] * 2, masks
     assert masks[3:] == [[1, 1, 1, 1]] * 2
 
 
