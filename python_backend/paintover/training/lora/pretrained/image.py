@@ -29,7 +29,7 @@ def _stride(clip: Clip) -> int:
 
 class ImageObjective(PretrainedObjective):
     fewest_frames, micro_batch, prefix = 1, 2, "unet"
-    targets = r".*\.(attn[12]\.to_(q|k|v|out\.0)|ff\.net\.(0\.proj|2))"
+    targets = r".*\.(attn[12]\.to_(q|k|v|out\.0)|ff\.net\.(0\.proj|2)|resnets\.\d+\.conv[12])"
 
     def sizes(self, denoiser: Any, clips: Sequence[Clip]) -> tuple[int, int, int]:
         pixels, config = math.prod(self.choice.size), denoiser.config

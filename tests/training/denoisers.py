@@ -1,0 +1,66 @@
+"""Tiny bases that already do what a pretrained one does with noise: they hand it on, from input to output.
+
+A model of random weights scrambles its input, and a LoRA, which leaves the first and last layers alone, could never
+undo that. These are the usual tiny models with those two layers set as each other's inverse.
+"""
+
+import shutil
+
+import diffusers
+import tiny_models
+import torch
+
+
+def _quietened(model, *endings):
+    for name, weight in model.named_parameters():
+        if name.rpartition(".")[0].endswith(endings):
+            weight *= 0.1
+
+
+def _image(folder):
+    unet = diffusers.UNet2DConditionModel.from_pretrained(folder / "unet")
+    # SiLU(x) - SiLU(-x) is x, so each channel travels as a pair.
+    pairs, shortcut = torch.kron(torch.eye(4), torch.tensor([[1.0], [-1.0]])), unet.up_blocks[-1].resnets[-1].conv_shortcut
+    for layer in (unet.conv_in, unet.conv_out, shortcut):
+        layer.weight *= 0.1 * (layer is shortcut)
+        layer.bias.zero_()
+    unet.conv_in.weight[..., 1, 1], unet.conv_out.weight[..., 1, 1] = pairs, pairs.T
+    shortcut.weight[:, -8:, 0, 0] = torch.eye(8)
+    _quietened(unet, "conv2", "to_out.0", "ff.net.2")
+    for attention in unet.up_blocks[-1].attentions:
+        attention.proj_out.weight[..., 0, 0] = torch.eye(8)
+        attention.proj_in.weight *= 0.3
+    return {"unet": unet, "vae": diffusers.AutoencoderKL.from_pretrained(folder / "vae", scaling_factor=3.0)}
+
+
+def _wan(folder):
+    config = diffusers.WanVACETransformer3DModel.load_config(folder / "transformer")
+    model = diffusers.WanVACETransformer3DModel.from_config(config | {"attention_head_dim": 48, "ffn_dim": 96, "num_layers": 1, "vace_layers": [0]})
+    across = torch.nn.init.orthogonal_(torch.empty(96, 64))
+    model.patch_embedding.weight[:] = across.view(96, 16, 1, 2, 2)
+    model.proj_out.weight[:] = across.T.reshape(16, 4, 96).transpose(0, 1).flatten(0, 1)
+    model.blocks[0].scale_shift_table[0, [2, 5]] = 1
+    _quietened(model, "to_out.0", "ffn.net.2", "vace_blocks.0.proj_out", "time_embedder.linear_2")
+    return {"transformer": model}
+
+
+def _h3(folder):
+    model = diffusers.MiniMaxH3Transformer3DModel.from_pretrained(folder / "transformer_ref")
+    torch.nn.init.orthogonal_(model.proj_in.weight)
+    model.proj_out.weight[:] = -model.proj_in.weight.T
+    _quietened(model, "to_out.0", "ff.net.2", "norm_out.linear")
+    for block in model.transformer_blocks:
+        block.adaln_proj.linear.bias += 0.5
+    return {"transformer_ref": model}
+
+
+@torch.no_grad()
+def spec(name, folder):
+    """What follows --renderer, for a base that is saved in `folder`."""
+    usual = {"image": tiny_models.image(False), "wan": tiny_models.wan(), "h3": tiny_models.h3()}[name]
+    shutil.copytree(usual, folder)
+    torch.manual_seed(0)
+    for part, model in {"image": _image, "wan": _wan, "h3": _h3}[name](usual).items():
+        model.save_pretrained(folder / part)
+    plain = {"image": {"few_step": "none"}, "wan": {}, "h3": {"lora": "none"}}[name]
+    return tiny_models.spec(name, **plain).replace(f":{usual},", f":{folder},")
