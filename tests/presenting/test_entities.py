@@ -3,8 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from helpers import difference
-from paintover import PaintoverError
+from paintover import Entity, PaintoverError
 from paintover.presenting.view import view_of
+from paintover.sandbox.shapes import rotation
 from yard import Game, Muralist, camera, figure_pixels, mural, proxy_pixels, shoot, walker
 
 
@@ -130,3 +131,15 @@ def test_a_view_made_in_bands_is_the_view_made_whole():
         assert span.tolist() == [columns.min(), rows.min(), columns.max() + 1, rows.max() + 1, len(rows)]
     assert np.array_equal(whole.scenery.depths, banded.scenery.depths)
     assert np.array_equal(whole.scenery.texels, banded.scenery.texels)
+
+
+def test_a_vehicle_seen_from_a_new_side_keeps_its_heading_and_its_paint():
+    def car(heading_deg):
+        pose = np.eye(4)
+        pose[:3, :3], pose[:3, 3] = rotation(np.radians(heading_deg)), (0, 0.4, 4)
+        return shoot(entities=[Entity(1, "vehicle", "red", pose, (1.0, 0.8, 2.4))])
+
+    game, turned = Game(), car(50)
+    game.settle(car(90))
+    figure, body = figure_pixels(game.show(turned)), turned.instances > 0
+    assert figure[body].mean() > 0.3 and not figure[~body].any()

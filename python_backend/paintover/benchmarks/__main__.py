@@ -85,12 +85,12 @@ def memory(folder: Folder = _FOLDER, paint_delay: Delay = _DELAY_S, seed: int = 
 
 @app.command(name="entities")
 def score_entities(clips: Path, folder: Folder = _FOLDER, paint_delay: Delay = _DELAY_S) -> None:
-    """Play recorded clips live, with the guard on and off, and score the videos. Half of them drop entities."""
+    """Play recorded clips live, with the guard on and off, and under a painter that drops entities."""
     nano, detector_for = NanoRenderer(), load_detector("sandbox")
     opened = [Clip(path) for path in find_clips(clips)]
     truths = [follow(c, c.target or c.folder / BLOCKOUT, detector_for(c.manifest.subjects)) for c in opened]
     dressed_at: dict[Clip, dict[str, int]] = {}
-    for painter, guard in product((nano, Faulty(nano, drop_share=0.3)), (True, False)):
+    for painter, guard in ((nano, True), (nano, False), (Faulty(nano, drop_share=0.3), True)):
         name = f"{'nano' if painter is nano else 'dropping'}-guard-{'on' if guard else 'off'}"
         counts, playbacks, tallies = Counter[tuple[str, bool, bool]](), [], []
         for clip, truth in zip(opened, truths, strict=True):

@@ -1,8 +1,7 @@
 """Works out where in its sprites each entity's pixels lie, from its own transform.
 
 A figure's paint is not the shape of its proxy, so it is a card that faces the camera. Anything else wears its paint on
-its proxy. A vehicle that has been painted only from another side gets no sprite, since its card would point the wrong
-way.
+its proxy, as does a vehicle that has been painted only from another side, since its card would point the wrong way.
 """
 
 from typing import NamedTuple
@@ -16,7 +15,7 @@ from paintover.presenting.sprites import FIGURE_KINDS
 from paintover.presenting.view import View
 from paintover.presenting.wardrobe import Wardrobe
 
-_VEHICLE_FROM = 0.75  # The cosine between the side that was painted and the side that is seen.
+_VEHICLE_FROM = 0.9  # The cosine between the side that was painted and the side that is seen.
 _OVERHEAD = 0.85
 _SOLID, _FIGURE, _VEHICLE = range(3)
 _FORMS = dict.fromkeys(FIGURE_KINDS, _FIGURE) | {"vehicle": _VEHICLE}
@@ -135,15 +134,15 @@ def _matrices(
         half, main = halves[n], chosen[n, 0]
         eye, mirrored_eye = _three(eyes[n]), (-eyes[n, 0], eyes[n, 1], eyes[n, 2])
         alike = _dot(mirrored_eye if main & 1 else eye, _three(old_eyes[main >> 1]))
-        dressed = main >= 0 and (forms[n] != _VEHICLE or alike >= _VEHICLE_FROM)
+        figure = forms[n] == _FIGURE or (forms[n] == _VEHICLE and alike >= _VEHICLE_FROM)
         centres[n] = _dot(_three(projection[2]), _three(poses[n, :, 3])) + projection[2, 3]
-        cards[n] = dressed and forms[n] != _SOLID and centres[n] > max(half[0], half[1], half[2])
+        cards[n] = main >= 0 and figure and centres[n] > max(half[0], half[1], half[2])
         _invert(poses[n], spare)
         _multiply(spare, unprojection, onto)
         if cards[n]:
             _slide(onto, eye, flat)
         for k in range(chosen.shape[1]):
-            sprite, mirrored = chosen[n, k] >> 1 if dressed else -1, chosen[n, k] & 1
+            sprite, mirrored = chosen[n, k] >> 1, chosen[n, k] & 1
             turn.fill(0.0)
             turn[3, 3] = 1.0
             if cards[n]:
