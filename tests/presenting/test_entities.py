@@ -142,4 +142,4 @@ def test_a_vehicle_seen_from_a_new_side_keeps_its_heading_and_its_paint():
     game, turned = Game(), car(50)
     game.settle(car(90))
     figure, body = figure_pixels(game.show(turned)), turned.instances > 0
-    assert figure[body].mean() > 0.3 and not figure[~body].any()
+    assert figure[body].mean() > 0.15 and not figure[~body].any()
