@@ -1,77 +1,91 @@
 """The real diffusers classes at a tiny size."""
 
 from dataclasses import replace
+from itertools import islice
 
+import denoisers
 import diffusers
-import numpy as np
 import pytest
 import tiny_models
 import torch
-from helpers import difference, paint
 from paintover import PaintoverError, read_clip
 from paintover.cli import train as command
+from paintover.history.keyframes import History
 from paintover.renderers.choice import parse
 from paintover.renderers.fast.placement import Placement
+from paintover.renderers.pretrained import lora
 from paintover.renderers.pretrained.loading import load_parts
 from paintover.renderers.registry import load_renderer
-from paintover.renderers.styles import read_style
+from paintover.renderers.styles import Style, read_style
 from paintover.training.lora.choice import objective_for
 from paintover.training.lora.objective import Sample
-from paintover.training.lora.pool import Pool
 from paintover.training.lora.run import Run
 from paired import clip, train
+from torch.nn.functional import mse_loss
 
-FRAMES, STEPS = {"image": 1, "wan": 13, "h3": 22}, {"image": 80, "wan": 60, "h3": 80}
+FRAMES = {"image": 1, "wan": 13, "h3": 22}
+AMOUNTS = {"image": {"steps": 90, "batch": 4}, "wan": {"steps": 45, "batch": 1}, "h3": {"steps": 30, "batch": 1}}
 
 
 @pytest.fixture
 def watched(monkeypatch):
-    """The objective and the pool of the run, and its loss on fixed noise before the first step."""
-    seen, train_as_usual, step_as_usual = {}, Run.train, Pool.batches
-
-    def batches(pool, *arguments):
-        seen["before"] = loss_of(seen["objective"], pool)
-        return step_as_usual(pool, *arguments)
-
+    """The objective and the pool of the run."""
+    seen, train_as_usual = {}, Run.train
     monkeypatch.setattr(command, "objective_for", lambda spec: seen.setdefault("objective", objective_for(spec)))
     monkeypatch.setattr(
         Run, "train", lambda run, pool, *rest: seen.update(pool=pool) or train_as_usual(run, pool, *rest)
     )
-    monkeypatch.setattr(Pool, "batches", batches)
     return seen
 
 
-@torch.no_grad()
-def loss_of(objective, pool):
-    draws = (Sample(pool.entries(n)[0].read(), np.random.default_rng([99, n])) for n in range(8))
-    return float(np.mean([objective.loss([sample]) for sample in draws]))
+def served_latents(renderer, frames, style, monkeypatch):
+    """What the renderer's own sampler makes of one whole window."""
+    brush, made = renderer.brush(0), []
+    denoise = brush._denoise
+    monkeypatch.setattr(brush, "_denoise", lambda *given: made.append(denoise(*given)) or made[0])
+    brush.set_style(style)
+    list(brush.paint(frames, History()))
+    return made[0]
 
 
 @pytest.mark.parametrize("name", ["image", "wan", "h3"])
-def test_a_tiny_model_overfits_one_clip_leaves_its_base_alone_and_reloads(name, tmp_path, watched):
-    spec, source = tiny_models.spec(name), clip(tmp_path / "clip", FRAMES[name])
-    train(source, tmp_path / "style", spec, {"checkpointing": False}, steps=STEPS[name], batch=1, rank=16, rate=2e-2)
-    objective, fresh = watched["objective"], load_parts(parse(spec), Placement(torch.device("cpu")))
-    print(name, watched["before"], loss_of(objective, watched["pool"]))
-    assert loss_of(objective, watched["pool"]) < watched["before"]
-
-    trained = {
-        k.replace(".base_layer", ""): v for k, v in objective.parts.denoiser.state_dict().items() if ".lora_" not in k
-    }
-    torch.testing.assert_close(trained, dict(fresh.denoiser.state_dict()), atol=0, rtol=0)
-
-    with torch.no_grad():
-        learned, untuned = objective.parts.probe(), fresh.probe()
-        fresh.denoiser.load_lora_adapter(
-            tmp_path / "style" / name, prefix=objective.prefix, weight_name="pytorch_lora_weights.safetensors"
+def test_a_tiny_model_overfits_one_clip_leaves_its_base_alone_and_reloads(name, tmp_path, watched, monkeypatch):
+    spec, source = denoisers.spec(name, tmp_path / "base"), clip(tmp_path / "clip", FRAMES[name])
+    served, frames, drawn = load_renderer(spec), list(read_clip(source)), {}
+    noise, sampling = served.parts.noise, {"steps": 8 if name == "image" else 1, "guidance": 1}
+    monkeypatch.setattr(
+        served.parts, "noise", lambda shape, rng: drawn.setdefault(tuple(shape), noise(shape, rng)).clone()
+    )
+    untuned = served_latents(served, frames, Style("base", **sampling), monkeypatch)
+    if name != "image":
+        # Learning a video from all noises takes thousands of steps, so it is learned from the one that serving draws.
+        examples = type(objective_for(spec)).examples
+        monkeypatch.setattr(type(objective_for(spec)), "examples", lambda *given: islice(examples(*given), 1))
+        monkeypatch.setattr(f"paintover.training.lora.pretrained.{name}.shifted", lambda *_: 1.0)
+        monkeypatch.setattr(
+            Sample, "noise", lambda _, shape: drawn.get(tuple(shape), drawn.get((1, *shape))).view(*shape)
         )
-        torch.testing.assert_close(fresh.probe(), learned, atol=1e-5, rtol=0)
-    assert (learned - untuned).abs().mean() > 0.05
+    conduct = {"checkpointing": False, "micro_batch": 4, "preview_every": 999}
+    train(source, tmp_path / "style", spec, conduct, rank=24, rate=2e-2, **AMOUNTS[name])
+    objective, clean = watched["objective"], watched["pool"].entries(0)[0].read()["clean"]
+    style = replace(read_style(tmp_path / "style"), **sampling)
+    tuned = served_latents(served, frames, style, monkeypatch)
+    print("RESULT", name, mse_loss(tuned, clean), mse_loss(untuned, clean), clean.var())
+    assert mse_loss(tuned, clean) < 0.25 * mse_loss(untuned, clean)
 
-    style, frames = replace(read_style(tmp_path / "style"), steps=2, guidance=1), list(read_clip(source))[:4]
-    with objective.previewing() as renderer:
-        previewed, bare = (paint(renderer, frames, look) for look in (style, replace(style, loras={})))
-    assert difference(paint(load_renderer(spec), frames, style), previewed) < 0.1 < 1 < difference(bare, previewed)
+    fresh, state = load_parts(parse(spec), Placement(torch.device("cpu"))), objective.parts.denoiser.state_dict()
+    base = {key.replace(".base_layer", ""): value for key, value in state.items() if ".lora_" not in key}
+    torch.testing.assert_close(base, dict(fresh.denoiser.state_dict()), atol=0, rtol=0)
+
+    fresh.denoiser.load_lora_adapter(tmp_path / "style" / name, prefix=objective.prefix, weight_name=lora.FILES[0])
+    with torch.no_grad():
+        learned = objective.parts.probe()
+        torch.testing.assert_close(fresh.probe(), learned, atol=1e-5, rtol=0)
+        with objective.previewing() as previewer, previewer.working(previewer.stack(style)):
+            torch.testing.assert_close(objective.parts.probe(), learned, atol=1e-4, rtol=0)
+    monkeypatch.undo()
+    with served.working(served.stack(style)):
+        torch.testing.assert_close(served.parts.probe(), learned, atol=1e-3, rtol=0)
 
 
 def test_stock_pipelines_load_the_folder(tmp_path):

@@ -54,7 +54,7 @@ def test_two_processes_give_the_weights_of_one_as_replicas_and_as_shards(tmp_pat
     app(train("fsdp", *wan, "--pause-after=0.001"), standalone_mode=False)  # Its cache is made, and no step taken.
     batch = ["render", str(tmp_path / "clips"), "-o", str(tmp_path / "paint")]
     launch([train("nano", "--micro-batch=1"), train("ddp", *wan), [*sharded, "--pause-after=0.001"], sharded, batch])
-    for command in (train("nano alone"), train("wan alone", *wan, "--micro-batch=4")):
+    for command in (train("nano alone"), train("wan alone", *wan, "--micro-batch=4", "--no-gradient-checkpointing")):
         app(command, standalone_mode=False)
     for name, alone in (("nano", "nano alone"), ("ddp", "wan alone"), ("fsdp", "wan alone")):
         ours, theirs = weights_of(tmp_path / name), weights_of(tmp_path / alone)

@@ -99,13 +99,15 @@ def suite(
     ),
     renderer: RendererName = DEFAULT_RENDERER,
     videos: Annotated[Path | None, typer.Option(help="Score this folder of renders, made elsewhere.")] = None,
+    style: Annotated[str | None, typer.Option(metavar="NAME_OR_PATH", help="In place of each clip's own.")] = None,
+    clips: Annotated[int | None, typer.Option(min=1, help="Only this many of each genre.")] = None,
     as_json: AsJson = False,
     detector: DetectorName = "sandbox",
 ) -> None:
     """Record the fixed held-out clips, paint them, and score the paint."""
     from paintover.cli.score import run_suite
 
-    run_suite(output, renderer, videos, detector, as_json)
+    run_suite(output, renderer, videos, detector, as_json, style=find_style(style) if style else None, clips=clips)
 
 
 @app.command()

@@ -18,9 +18,10 @@ from paintover.detection.examples import Example, example
 from paintover.detection.own import SHIPPED, load_spotter, save_spotter, working_scale
 from paintover.errors import PaintoverError
 from paintover.files import ASSETS, replacing
+from paintover.renderers.choice import name_of
 from paintover.renderers.registry import load_renderer
 from paintover.renderers.stream import Stream
-from paintover.renderers.styles import Library
+from paintover.renderers.styles import Library, Style
 from paintover.scoring.report import write_clip_report, write_index
 from paintover.scoring.score import Scored, results, score
 from paintover.scoring.tables import as_text
@@ -49,15 +50,32 @@ def run_score(folder: Path, video: Path, detector_name: str, report: Path | None
 
 
 def run_suite(
-    output: Path, renderer_name: str, videos: Path | None, detector_name: str, as_json: bool, suite: Path = SUITE
+    output: Path,
+    renderer_name: str,
+    videos: Path | None,
+    detector_name: str,
+    as_json: bool,
+    suite: Path = SUITE,
+    *,
+    style: Style | None = None,
+    clips: int | None = None,
 ) -> None:
-    """Clips are kept between runs. Paint is always made afresh, so a score is never of an earlier model."""
+    """Clips are kept between runs. Paint is always made afresh, so a score is never of an earlier model.
+
+    A `style` is used for every clip, in place of its own look. `clips` is how many of each genre to take.
+    """
+    if style and videos:
+        raise PaintoverError("The videos are painted already. Leave out --style or --videos.")
     detector_for = load_detector(detector_name)
     renderer = None if videos else load_renderer(renderer_name)
-    jobs = [job for path in sorted(suite.glob("*.toml")) for job in jobs_of(path, Wishes(output / "clips" / path.stem))]
+    jobs = [
+        job
+        for path in sorted(suite.glob("*.toml"))
+        for job in jobs_of(path, Wishes(output / "clips" / path.stem))[:clips]
+    ]
     with redirect_stdout(sys.stderr):
         record_jobs(jobs)
-    title = videos.resolve().name if videos else renderer_name
+    title = videos.resolve().name if videos else name_of(renderer_name) + (f"-{style.name}" if style else "")
     paths = [(videos or output / title) / f"{job.file.stem}-{job.number}.mp4" for job in jobs]
     if videos and (missing := [path for path in paths if not path.is_file()]):
         raise PaintoverError(
@@ -69,7 +87,7 @@ def run_suite(
     ):
         clip, page = Clip(job.folder), output / title / video.with_suffix(".html").name
         if renderer:
-            stream = Stream(renderer, Library().get(clip.manifest.look))
+            stream = Stream(renderer, style or Library().get(clip.manifest.look))
             write_video(video, steady_layout(clip.size, clip.manifest.fps), painted_clip(clip, stream))
         pages[page] = score(clip, video, detector_for(clip.manifest.subjects))
         write_clip_report(pages[page], page)

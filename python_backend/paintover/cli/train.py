@@ -108,6 +108,8 @@ def run_training(request: Request) -> None:
         _alone_in(request.output, team),
         _memory_explained(),
     ):
+        if team.sharded and objective.family == "nano":
+            raise PaintoverError("nano is too small to shard. Leave out FSDP, and each process has a copy.")
         run, bar = Run(selection, objective, settings, request.output, conduct, team), partial(noting, shown=team.leads)
         if run.step:
             say(f"Resuming after step {run.step}.")

@@ -35,7 +35,7 @@ class Settings:
 # All but the number of steps is AnyGameRenderer's published recipe.
 _VIDEO = Settings(steps=2000, batch=16, rank=128, rate=2e-5)
 RECIPES = {
-    "nano": Settings(steps=1500, batch=4, rank=16, rate=1e-3, weight_decay=0.0),
+    "nano": Settings(steps=1000, batch=4, rank=16, rate=1e-3, weight_decay=0.0),
     "image": Settings(steps=2000, batch=8, rank=32, rate=1e-4),
     "wan": _VIDEO,
     "h3": _VIDEO,

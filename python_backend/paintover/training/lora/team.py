@@ -37,8 +37,6 @@ class Team:
         if not self.sharded:
             prepared: nn.Module = self._accelerator.prepare_model(learner)
             return prepared
-        if not blocks:
-            raise PaintoverError("This renderer is too small to shard. Leave out FSDP, and each process has a copy.")
         # Accelerate's own wrapping is for GPUs only. Sharding here is the same on every device, so tests can run it.
         from torch.distributed.device_mesh import init_device_mesh
         from torch.distributed.fsdp import fully_shard

@@ -6,7 +6,7 @@ That takes the finished view's ids: cutting by colour alone loses the dark parts
 """
 
 import zlib
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 import cv2
@@ -23,7 +23,9 @@ MOST_COSTUMES = 16
 # A portrait shows the front of the figure's volume, at two pixels a voxel.
 _WIDE, _TALL = 2 * figures.GRID[0], 2 * figures.GRID[1]
 _SHORTEST_PX, _IN_A_FRAME, _MOST_HIDDEN, _STEEPEST = 16, 4, 0.1, 0.6
-_CANDIDATES, _LEAST_COVER = 16, 0.06
+_FEWEST_PORTRAITS, _CANDIDATES, _LEAST_COVER = 4, 16, 0.06
+# A figure is painted in one light wherever it stands, and must show in a dark room.
+_DIMMEST = 0.25
 
 
 def _pixel_from_portrait(entity: Entity, camera: Camera) -> tuple[Array, Array]:
@@ -95,24 +97,33 @@ def _puffed(portrait: Array) -> Array:
     return volume.reshape(-1, figures.FEATURES)
 
 
+def _light(portrait: Array) -> float:
+    """The mean level of the figure's pixels, from 0 to 1."""
+    return float(portrait[..., :3].mean() / portrait[..., 3].mean()) + 1e-3
+
+
 def _chosen(own: list[Tensors]) -> Array:
     """Of the largest and best-lit portraits, the one most like the others, and so not in mid-attack."""
     found = np.stack([tensors["portrait"].numpy() for tensors in own]) / np.float32(255)
-    light = found[..., :3].sum(axis=(1, 2, 3)) / found[..., 3].sum(axis=(1, 2)) + 1e-3
+    light = np.array([_light(portrait) for portrait in found])
     clarity = np.array([float(tensors["view"]) for tensors in own]) * np.minimum(light, np.quantile(light, 0.8))
     best = np.argsort(-clarity, kind="stable")[:_CANDIDATES]
     evened = found[best]
-    evened[..., :3] *= np.quantile(light[best], 0.8) / light[best].reshape(-1, 1, 1, 1)
+    evened[..., :3] *= max(np.quantile(light[best], 0.8), _DIMMEST) / light[best].reshape(-1, 1, 1, 1)
     oddness = np.square(evened - np.median(evened, axis=0)).mean(axis=(1, 2, 3)) + 1e-6
     return np.asarray(evened[np.argmax(clarity[best] / oddness)].clip(0, 1), np.float32)
 
 
 def fitted_costumes(found: Iterable[Tensors]) -> Iterator[tuple[figures.Wearer, Array]]:
-    """Where several groups share a kind and a colour, the one that was seen most is the model."""
+    """Where several groups share a kind and a colour, the one that showed best is the model."""
     by_wearer: dict[figures.Wearer, list[Tensors]] = defaultdict(list)
     for tensors in found:
         by_wearer[tuple(tensors["wearer"].tolist())].append(tensors)
     for wearer, own in sorted(by_wearer.items(), key=lambda pair: -len(pair[1]))[:MOST_COSTUMES]:
-        if np.quantile([float(tensors["resemblance"]) for tensors in own], 0.75) < ALIKE:
-            ((group, _),) = Counter(int(tensors["group"]) for tensors in own).most_common(1)
-            yield wearer, _puffed(_chosen([tensors for tensors in own if tensors["group"] == group]))
+        if len(own) < _FEWEST_PORTRAITS or np.quantile([float(one["resemblance"]) for one in own], 0.75) >= ALIKE:
+            continue
+        shown: dict[int, float] = defaultdict(float)
+        for tensors in own:
+            shown[int(tensors["group"])] += float(tensors["view"]) * _light(tensors["portrait"].numpy()) ** 2
+        group = max(shown, key=shown.__getitem__)
+        yield wearer, _puffed(_chosen([tensors for tensors in own if tensors["group"] == group]))

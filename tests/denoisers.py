@@ -20,7 +20,10 @@ def _quietened(model, *endings):
 def _image(folder):
     unet = diffusers.UNet2DConditionModel.from_pretrained(folder / "unet")
     # SiLU(x) - SiLU(-x) is x, so each channel travels as a pair.
-    pairs, shortcut = torch.kron(torch.eye(4), torch.tensor([[1.0], [-1.0]])), unet.up_blocks[-1].resnets[-1].conv_shortcut
+    pairs, shortcut = (
+        torch.kron(torch.eye(4), torch.tensor([[1.0], [-1.0]])),
+        unet.up_blocks[-1].resnets[-1].conv_shortcut,
+    )
     for layer in (unet.conv_in, unet.conv_out, shortcut):
         layer.weight *= 0.1 * (layer is shortcut)
         layer.bias.zero_()
@@ -35,12 +38,16 @@ def _image(folder):
 
 def _wan(folder):
     config = diffusers.WanVACETransformer3DModel.load_config(folder / "transformer")
-    model = diffusers.WanVACETransformer3DModel.from_config(config | {"attention_head_dim": 48, "ffn_dim": 96, "num_layers": 1, "vace_layers": [0]})
-    across = torch.nn.init.orthogonal_(torch.empty(96, 64))
+    model = diffusers.WanVACETransformer3DModel.from_config(
+        config | {"attention_head_dim": 48, "ffn_dim": 96, "num_layers": 1, "vace_layers": [0]}
+    )
+    across, spare = torch.nn.init.orthogonal_(torch.empty(96, 96)).split([64, 32], dim=1)
+    across = across.contiguous()
+    model.vace_blocks[0].proj_out.weight[:] = 3 * spare @ spare.T  # The control arrives beside the noise.
     model.patch_embedding.weight[:] = across.view(96, 16, 1, 2, 2)
     model.proj_out.weight[:] = across.T.reshape(16, 4, 96).transpose(0, 1).flatten(0, 1)
     model.blocks[0].scale_shift_table[0, [2, 5]] = 1
-    _quietened(model, "to_out.0", "ffn.net.2", "vace_blocks.0.proj_out", "time_embedder.linear_2")
+    _quietened(model, "to_out.0", "ffn.net.2", "time_embedder.linear_2")
     return {"transformer": model}
 
 
@@ -51,7 +58,11 @@ def _h3(folder):
     _quietened(model, "to_out.0", "ff.net.2", "norm_out.linear")
     for block in model.transformer_blocks:
         block.adaln_proj.linear.bias += 0.5
-    return {"transformer_ref": model}
+    # At its first scale, this autoencoder's latents are all the noise of its own sampling.
+    vae = diffusers.AutoencoderKLMiniMaxH3.from_pretrained(folder / "vae")
+    vae.quant_conv.weight[:4] *= 5
+    vae.quant_conv.bias[4:] = -20
+    return {"transformer_ref": model, "vae": vae}
 
 
 @torch.no_grad()
