@@ -1,7 +1,7 @@
 """Tiny bases that already do what a pretrained one does with noise: they hand it on, from input to output.
 
 A model of random weights scrambles its input, and a LoRA, which leaves the first and last layers alone, could never
-undo that. These are the usual tiny models with those two layers set as each other's inverse.
+undo that. The video models here are the usual tiny ones with those two layers set as each other's inverse.
 """
 
 import shutil
@@ -18,22 +18,12 @@ def _quietened(model, *endings):
 
 
 def _image(folder):
-    unet = diffusers.UNet2DConditionModel.from_pretrained(folder / "unet")
-    # SiLU(x) - SiLU(-x) is x, so each channel travels as a pair.
-    pairs, shortcut = (
-        torch.kron(torch.eye(4), torch.tensor([[1.0], [-1.0]])),
-        unet.up_blocks[-1].resnets[-1].conv_shortcut,
-    )
-    for layer in (unet.conv_in, unet.conv_out, shortcut):
-        layer.weight *= 0.1 * (layer is shortcut)
-        layer.bias.zero_()
-    unet.conv_in.weight[..., 1, 1], unet.conv_out.weight[..., 1, 1] = pairs, pairs.T
-    shortcut.weight[:, -8:, 0, 0] = torch.eye(8)
-    _quietened(unet, "conv2", "to_out.0", "ff.net.2")
-    for attention in unet.up_blocks[-1].attentions:
-        attention.proj_out.weight[..., 0, 0] = torch.eye(8)
-        attention.proj_in.weight *= 0.3
-    return {"unet": unet, "vae": diffusers.AutoencoderKL.from_pretrained(folder / "vae", scaling_factor=3.0)}
+    """Its first step is from pure noise, and asks for the clean picture, so it has no noise to hand on."""
+    from_noise = {"prediction_type": "v_prediction", "rescale_betas_zero_snr": True, "timestep_spacing": "trailing"}
+    return {
+        "scheduler": diffusers.DDIMScheduler.from_pretrained(folder / "scheduler", clip_sample=False, **from_noise),
+        "vae": diffusers.AutoencoderKL.from_pretrained(folder / "vae", scaling_factor=1.5),
+    }
 
 
 def _wan(folder):

@@ -7,7 +7,7 @@ from paintover import Camera, Entity, Frame, write_clip
 from paintover.cli.train import Request, run_training
 from paintover.frame import look_at
 from paintover.importing.shapes import Canvas
-from paintover.training.lora.run import Conduct
+from paintover.tuning.run import Conduct
 from safetensors.torch import load_file
 
 

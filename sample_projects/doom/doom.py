@@ -91,11 +91,11 @@ def record(output: Path, maps: list[int], clips: int, frames: int, seed: int) ->
         print(f"Recorded map {number}", flush=True)
 
 
-def play(address: str, style: str | None, map_number: int, frames: int | None) -> None:
+def play(address: str, style: str | None, map_number: int, frames: int | None, mode: str) -> None:
     """The arrow keys move, space opens and Ctrl fires. The window shows the blockout beside its paint."""
     import pygame as pg
 
-    with Client(address, "live", style=style) as client, running(map_number, weapon=True) as game:
+    with Client(address, mode, style=style) as client, running(map_number, weapon=True) as game:
         pg.display.init()
         game.send_game_command("god")
         window, clock, level = pg.display.set_mode((640, 240), pg.SCALED | pg.RESIZABLE), pg.time.Clock(), Level(game)
@@ -103,8 +103,9 @@ def play(address: str, style: str | None, map_number: int, frames: int | None) -
             if pg.event.get(pg.QUIT) or (state := game.get_state()) is None:
                 break
             client.send(frame := capture(state, level, index))
+            client.flush()
             with suppress(TimeoutError):
-                paint = client.receive(timeout_s=1.0).color
+                paint = client.receive(timeout_s=1.0 if mode == "live" else None).color
                 pg.surfarray.blit_array(window, np.hstack([frame.color, paint]).swapaxes(0, 1))
             pg.display.flip()
             keys = pg.key.get_pressed()
@@ -124,6 +125,7 @@ def main() -> None:
     recording.set_defaults(run=record)
     playing.add_argument("--address", default="tcp://127.0.0.1:5577")
     playing.add_argument("--style")
+    playing.add_argument("--mode", choices=("live", "exact"), default="live", help="exact waits for each paint.")
     playing.add_argument("--map", dest="map_number", default=1, **maps)
     playing.add_argument("--frames", type=int, help="Stop after this many.")
     playing.set_defaults(run=play)

@@ -32,7 +32,6 @@ def test_depth_is_in_the_metres_that_the_camera_moves_in(doom):
         correspond(k * after.depth_m, after.camera, k * before.depth_m, before.camera, solid)[1].mean()
         for k in (1, 1.25)
     ]
-    print(found)
     assert found[0] > 0.8 and found[0] > found[1] + 0.2
     near = (state.labels_buffer < 2) & (state.depth_buffer < blockout.SATURATED) & (before.instances == 0)
     offsets = np.where(state.labels_buffer, blockout.FLAT_OFFSET, blockout.WALL_OFFSET)
@@ -50,7 +49,7 @@ def test_it_records_pairs_that_pass_validation_and_leaves_nothing_else(doom, tmp
 def test_it_plays_through_a_backend(doom, nano_address):
     import pygame
 
-    doom.play(nano_address, "neon", 1, 12)
+    doom.play(nano_address, "neon", 1, 2, "exact")
     grey, paint = np.split(pygame.surfarray.array3d(pygame.display.get_surface()).astype(int), 2)
     pygame.quit()
     assert np.median(np.ptp(grey, axis=2)) == 0 and paint[..., 2].mean() > paint[..., 1].mean() + 5

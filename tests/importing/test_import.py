@@ -19,8 +19,8 @@ from paintover.importing.redrawing import redrawn
 from paintover.importing.shapes import SHAPES
 from paintover.importing.tracks import Track
 from paintover.scoring.matching import iou
-from paintover.training.lora.choice import objective_for
-from paintover.training.lora.selection import Source, select
+from paintover.tuning.choice import objective_for
+from paintover.tuning.selection import Source, select
 
 SIZE, LENGTH = (160, 90), 10
 RECIPE = Recipe(subjects_of(["green=a scout in a cloak"]), frames=LENGTH, shortest=8, description="A moor")

@@ -19,13 +19,13 @@ from paintover.cli.shards import launched
 from paintover.detection.choice import load_detector
 from paintover.errors import PaintoverError
 from paintover.renderers.fast.placement import out_of_memory
-from paintover.training.lora.choice import objective_for
-from paintover.training.lora.memory import needs
-from paintover.training.lora.run import Conduct, Run
-from paintover.training.lora.selection import Source, select
-from paintover.training.lora.settings import RECIPES
-from paintover.training.lora.style_folder import WORK, check_output
-from paintover.training.lora.team import Team
+from paintover.tuning.choice import objective_for
+from paintover.tuning.memory import needs
+from paintover.tuning.run import Conduct, Run
+from paintover.tuning.selection import Source, select
+from paintover.tuning.settings import RECIPES
+from paintover.tuning.style_folder import WORK, check_output
+from paintover.tuning.team import Team
 
 
 @dataclass(frozen=True)

@@ -38,7 +38,7 @@ def train(
 ) -> None:
     """Learn a style from paired clips, as a LoRA for one renderer. Run it again to resume."""
     from paintover.cli.train import Request, run_training
-    from paintover.training.lora.run import Conduct
+    from paintover.tuning.run import Conduct
 
     choices: dict[str, object] = {
         "steps": steps, "batch": batch, "rank": rank, "rate": rate, "seed": seed, "augment": augment,

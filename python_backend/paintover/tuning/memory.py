@@ -7,8 +7,8 @@ from pathlib import Path
 import psutil
 import torch
 
-from paintover.training.lora.objective import Footprint
-from paintover.training.lora.settings import Settings
+from paintover.tuning.objective import Footprint
+from paintover.tuning.settings import Settings
 
 _RUNTIME_BYTES = 800 << 20
 # A float32 weight, its gradient, and Adam's two moments.

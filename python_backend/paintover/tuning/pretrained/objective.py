@@ -26,10 +26,10 @@ from paintover.renderers.interface import Renderer
 from paintover.renderers.pretrained import lora
 from paintover.renderers.pretrained.loading import load_parts, meta_denoiser, renderer_of
 from paintover.renderers.styles import Style
-from paintover.training.lora.objective import Footprint, Objective, Pairs, Sample, Tensors, fitted_picture
-from paintover.training.lora.selection import caption_of
-from paintover.training.lora.settings import Settings
-from paintover.training.lora.style_folder import looks_of, prompt_of
+from paintover.tuning.objective import Footprint, Objective, Pairs, Sample, Tensors, fitted_picture
+from paintover.tuning.selection import caption_of
+from paintover.tuning.settings import Settings
+from paintover.tuning.style_folder import looks_of, prompt_of
 
 Item = TypeVar("Item")
 

@@ -15,8 +15,8 @@ from paintover.clips.clip import Clip
 from paintover.clips.manifest import TARGET
 from paintover.errors import PaintoverError
 from paintover.files import replacing
-from paintover.training.lora.objective import Objective, Pairs, Tensors
-from paintover.training.lora.selection import caption_of, identity_of
+from paintover.tuning.objective import Objective, Pairs, Tensors
+from paintover.tuning.selection import caption_of, identity_of
 
 VERSION = 1
 _INDEX = "paintover_examples"

@@ -16,8 +16,8 @@ import torch
 from paintover.frame import Array, Camera, Entity, Frame
 from paintover.history.reproject import pixel_from_world
 from paintover.renderers.nano import conditioning, figures
-from paintover.training.lora.nano.aims import ALIKE, resemblance
-from paintover.training.lora.objective import Tensors
+from paintover.tuning.nano.aims import ALIKE, resemblance
+from paintover.tuning.objective import Tensors
 
 MOST_COSTUMES = 16
 # A portrait shows the front of the figure's volume, at two pixels a voxel.

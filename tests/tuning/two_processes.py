@@ -5,7 +5,7 @@ import sys
 
 import torch.distributed
 from paintover.cli.main import app
-from paintover.training.lora.team import Team
+from paintover.tuning.team import Team
 
 Team.close = lambda _: None
 for arguments in json.loads(sys.argv[1]):

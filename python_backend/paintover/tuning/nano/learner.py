@@ -19,10 +19,10 @@ from paintover.training.batches import Batch, drifted
 from paintover.training.export import lora_config
 from paintover.training.fit_figures import render_rays
 from paintover.training.fit_painter import Lookup, picture_loss
-from paintover.training.lora.nano.aims import aim_for
-from paintover.training.lora.nano.costumes import MOST_COSTUMES
-from paintover.training.lora.nano.windows import camera_of, layers_of
-from paintover.training.lora.objective import Sample
+from paintover.tuning.nano.aims import aim_for
+from paintover.tuning.nano.costumes import MOST_COSTUMES
+from paintover.tuning.nano.windows import camera_of, layers_of
+from paintover.tuning.objective import Sample
 
 TABLES = {"atlas": atlas.FEATURES, "figures": figures.FEATURES}
 _MOST_RAYS, _CHARACTERS = 512, figures.POSES + 1

@@ -18,7 +18,7 @@ from paintover.frame import Array
 from paintover.renderers.nano import atlas, conditioning
 from paintover.renderers.nano.atlas import TEXELS
 from paintover.surfaces import Surface
-from paintover.training.lora.objective import Tensors
+from paintover.tuning.objective import Tensors
 
 _LEAST_COVER, _MOST_SWATCHES, _COARSEST_TEXELS = 0.12, 128, 3.0
 _ALIKE, _CANDIDATES = 0.2, 32

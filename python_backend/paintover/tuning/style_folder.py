@@ -11,8 +11,8 @@ from paintover.errors import PaintoverError
 from paintover.files import replacing
 from paintover.renderers.styles import VERSION
 from paintover.text_files import read_toml
-from paintover.training.lora.objective import Objective
-from paintover.training.lora.selection import caption_of
+from paintover.tuning.objective import Objective
+from paintover.tuning.selection import caption_of
 
 STYLE_FILE, WORK = "style.toml", "training"
 

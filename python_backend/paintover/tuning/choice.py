@@ -7,7 +7,7 @@ from paintover.renderers import hub
 from paintover.renderers.catalog import MODELS
 from paintover.renderers.choice import name_of, parse
 from paintover.text_files import choices
-from paintover.training.lora.objective import Objective
+from paintover.tuning.objective import Objective
 
 _TRAINABLE = ["nano", *(name for name in MODELS if name != "wan-stream")]
 
@@ -15,7 +15,7 @@ _TRAINABLE = ["nano", *(name for name in MODELS if name != "wan-stream")]
 def objective_for(renderer: str) -> Objective:
     """`renderer` is what follows --renderer."""
     if renderer == "nano":
-        from paintover.training.lora.nano.objective import NanoObjective
+        from paintover.tuning.nano.objective import NanoObjective
 
         return NanoObjective()
     name = name_of(renderer)
@@ -30,5 +30,5 @@ def objective_for(renderer: str) -> Objective:
         raise PaintoverError("Training cannot offload blocks. Leave out offload=yes, and use --fsdp over several GPUs.")
     hub.require_extra(name)
     # Each family imports much of diffusers, so only the one in use is imported.
-    objective: Objective = import_module(f"paintover.training.lora.pretrained.{choice.model.family}").build(choice)
+    objective: Objective = import_module(f"paintover.tuning.pretrained.{choice.model.family}").build(choice)
     return objective

@@ -20,8 +20,8 @@ from paintover.renderers.pretrained.controls import DepthScale
 from paintover.renderers.wan.codec import STRIDE
 from paintover.renderers.wan.offline import LEAD, WanBrush
 from paintover.renderers.wan.parts import CELL, SIZE_MULTIPLE, TEXT_TOKENS
-from paintover.training.lora.objective import Example, Pairs, Sample
-from paintover.training.lora.pretrained.objective import PretrainedObjective, shifted, window_starts, windows
+from paintover.tuning.objective import Example, Pairs, Sample
+from paintover.tuning.pretrained.objective import PretrainedObjective, shifted, window_starts, windows
 
 _FEWEST_FRAMES = 17
 Opening = tuple[list[Array], Array | None, Array | None]

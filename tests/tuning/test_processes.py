@@ -51,7 +51,7 @@ def test_two_processes_give_the_weights_of_one_as_replicas_and_as_shards(tmp_pat
         ]
 
     sharded = train("fsdp", *wan, "--fsdp", f"--validation={unseen}", "--preview-every=2")
-    app(train("fsdp", *wan, "--pause-after=0.001"), standalone_mode=False)  # Its cache is made, and no step taken.
+    # Each process encodes one clip, so the first sharded run pauses after one step, and the second resumes it.
     batch = ["render", str(tmp_path / "clips"), "-o", str(tmp_path / "paint")]
     launch([train("nano", "--micro-batch=1"), train("ddp", *wan), [*sharded, "--pause-after=0.001"], sharded, batch])
     for command in (train("nano alone"), train("wan alone", *wan, "--micro-batch=4", "--no-gradient-checkpointing")):
@@ -59,8 +59,7 @@ def test_two_processes_give_the_weights_of_one_as_replicas_and_as_shards(tmp_pat
     for name, alone in (("nano", "nano alone"), ("ddp", "wan alone"), ("fsdp", "wan alone")):
         ours, theirs = weights_of(tmp_path / name), weights_of(tmp_path / alone)
         apart = torch.cat([(ours[key] - theirs[key]).abs().flatten() for key in theirs if "lora_B" in key])
-        print(name, apart.max(), apart.mean(), max(float((ours[k] - theirs[k]).abs().max()) for k in theirs))
-        torch.testing.assert_close(ours, theirs, atol=1e-4, rtol=0)
+        torch.testing.assert_close(ours, theirs, atol=2e-5, rtol=0)
         # The steps move a weight by about 1e-3.
         assert (
             apart.mean() < 1e-7

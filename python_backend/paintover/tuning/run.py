@@ -13,16 +13,16 @@ import torch
 
 from paintover.detection.choice import DetectorFor
 from paintover.renderers.styles import Style, read_style
-from paintover.training.lora.cache import Shelf
-from paintover.training.lora.checkpoint import Checkpoint, adapter_of
-from paintover.training.lora.loop import Loop, Step
-from paintover.training.lora.objective import Objective
-from paintover.training.lora.pool import Pool
-from paintover.training.lora.previews import Previews, spread_over_levels
-from paintover.training.lora.selection import Selection, caption_of, identity_of
-from paintover.training.lora.settings import Settings
-from paintover.training.lora.style_folder import WORK, write_style
-from paintover.training.lora.team import Team
+from paintover.tuning.cache import Shelf
+from paintover.tuning.checkpoint import Checkpoint, adapter_of
+from paintover.tuning.loop import Loop, Step
+from paintover.tuning.objective import Objective
+from paintover.tuning.pool import Pool
+from paintover.tuning.previews import Previews, spread_over_levels
+from paintover.tuning.selection import Selection, caption_of, identity_of
+from paintover.tuning.settings import Settings
+from paintover.tuning.style_folder import WORK, write_style
+from paintover.tuning.team import Team
 
 Bar = Callable[[str, int, int], AbstractContextManager[Callable[[str], None]]]
 """Given a label, a total and how much is done, it yields a function that advances by one and shows a note."""

@@ -16,9 +16,9 @@ from paintover.clips.clip import Clip
 from paintover.errors import PaintoverError
 from paintover.renderers.h3.parts import CLIP_FRAMES, CLIP_LATENTS, EXTRA_FRAMES
 from paintover.renderers.h3.renderer import caption_for, with_reference_line
-from paintover.training.lora.objective import Example, Pairs, Sample, Tensors
-from paintover.training.lora.pretrained.objective import PretrainedObjective, shifted, window_starts, windows
-from paintover.training.lora.selection import caption_of
+from paintover.tuning.objective import Example, Pairs, Sample, Tensors
+from paintover.tuning.pretrained.objective import PretrainedObjective, shifted, window_starts, windows
+from paintover.tuning.selection import caption_of
 
 _TOKEN_PX, _TEXT_TOKENS = 32, 6000
 

@@ -11,8 +11,8 @@ from torch import nn
 
 from paintover.errors import PaintoverError
 from paintover.files import replacing
-from paintover.training.lora.objective import Tensors
-from paintover.training.lora.team import like, whole
+from paintover.tuning.objective import Tensors
+from paintover.tuning.team import like, whole
 
 VERSION = 1
 _KEY, _MOMENTS = "paintover_checkpoint", ("exp_avg", "exp_avg_sq")

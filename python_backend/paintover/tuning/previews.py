@@ -24,7 +24,7 @@ from paintover.scoring import figures
 from paintover.scoring.metrics import psnr
 from paintover.scoring.score import Scored, follow, results
 from paintover.scoring.tables import comparison, laid_out, remarks
-from paintover.training.lora.objective import Objective
+from paintover.tuning.objective import Objective
 
 _CELL_PX, _FEWEST_FRAMES = 480, 4
 _COLUMNS = ("blockout", "untuned", "tuned", "target")

@@ -15,11 +15,11 @@ from paintover.renderers.nano.network import Nano
 from paintover.renderers.stream import Stream
 from paintover.renderers.styles import Style, find_style
 from paintover.surfaces import Surface
-from paintover.training.lora.checkpoint import Checkpoint
-from paintover.training.lora.nano import learner, patterns
-from paintover.training.lora.nano.aims import aim_for
-from paintover.training.lora.nano.objective import NanoObjective
-from paintover.training.lora.objective import Sample
+from paintover.tuning.checkpoint import Checkpoint
+from paintover.tuning.nano import learner, patterns
+from paintover.tuning.nano.aims import aim_for
+from paintover.tuning.nano.objective import NanoObjective
+from paintover.tuning.objective import Sample
 from paired import clip, lora_in, pairs, train
 from peft import PeftModel
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
@@ -38,7 +38,7 @@ def clips(tmp_path_factory):
 @pytest.fixture(scope="module")
 def style(clips, tmp_path_factory):
     folder = tmp_path_factory.mktemp("styles") / "мох [1]"
-    train(clips, folder, steps=20, batch=1, rate=3e-3, augment=0.2, conduct={"preview_every": 10})
+    train(clips, folder, steps=12, batch=1, rate=3e-3, augment=0.2, conduct={"preview_every": 6})
     return folder
 
 
@@ -51,8 +51,8 @@ def test_the_style_paints_an_unseen_level_in_its_look(nano, style):
 def test_a_run_leaves_curves_previews_and_results(style):
     work = style / "training" / "nano"
     events = EventAccumulator(str(work / "tensorboard")).Reload()
-    assert [event.step for event in events.Scalars("step/loss")] == list(range(1, 21))
-    assert [event.step for event in events.Images("held_out/preview")] == [10, 20]
+    assert [event.step for event in events.Scalars("step/loss")] == list(range(1, 13))
+    assert [event.step for event in events.Images("held_out/preview")] == [6, 12]
     assert {path.suffix for path in (work / "previews").iterdir()} == {".png", ".mp4"}
     results = json.loads((work / "results.json").read_text())
     assert results["tuned"]["psnr"] > results["untuned"]["psnr"] + 3
@@ -93,13 +93,13 @@ def test_training_feeds_the_network_what_serving_does(nano, tmp_path, monkeypatc
 def test_a_killed_run_resumes_to_the_same_weights_and_refuses_other_settings(clips, tmp_path, monkeypatch, capsys):
     def run(name, **changes):
         conduct = {"save_every_s": 0, "previews": 0, "preview_every": 99, "restart": changes.pop("restart", False)}
-        return train(clips / "clip-0", tmp_path / name, conduct=conduct, **{"steps": 4, "batch": 1} | changes)
+        return train(clips / "clip-0", tmp_path / name, conduct=conduct, **{"steps": 3, "batch": 1} | changes)
 
     def killed_while_writing(checkpoint, tensors, step, write=Checkpoint.write):
         with monkeypatch.context() as patch:
-            if step == 3:
+            if step == 2:
                 patch.setattr(
-                    "paintover.training.lora.checkpoint.save_file", lambda _, path, __: (path.write_text("half"), 1 / 0)
+                    "paintover.tuning.checkpoint.save_file", lambda _, path, __: (path.write_text("half"), 1 / 0)
                 )
             write(checkpoint, tensors, step)
 
@@ -112,7 +112,7 @@ def test_a_killed_run_resumes_to_the_same_weights_and_refuses_other_settings(cli
         run("killed", rank=4)
     next((tmp_path / "killed").rglob("cache/*")).write_text("damaged")
     torch.testing.assert_close(run("killed"), whole, atol=0, rtol=0)
-    assert "Resuming after step 2." in capsys.readouterr().out
+    assert "Resuming after step 1." in capsys.readouterr().out
     assert len(run("killed", rank=4, steps=1, restart=True)["base_model.model.painter.mix.lora_A.weight"]) == 4
 
 

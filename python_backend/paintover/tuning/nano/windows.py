@@ -21,10 +21,10 @@ from paintover.renderers.nano.lifting import blockout_light
 from paintover.renderers.nano.reader import Reader
 from paintover.renderers.nano.renderer import NanoRenderer
 from paintover.renderers.stream import continues
-from paintover.training.lora.nano.costumes import portraits
-from paintover.training.lora.nano.patterns import swatches
-from paintover.training.lora.objective import Example, Pairs, Tensors, fitted_picture
 from paintover.training.tiles import SIDE, window_centre
+from paintover.tuning.nano.costumes import portraits
+from paintover.tuning.nano.patterns import swatches
+from paintover.tuning.objective import Example, Pairs, Tensors, fitted_picture
 
 BYTES_PER_PAIR = 2 * 33 * SIDE**2
 _MOST_PAIRS, _WINDOWS_TO_A_PAIR, _SWATCH_FRAMES, _PORTRAIT_FRAMES = 200, 4, 3, 12

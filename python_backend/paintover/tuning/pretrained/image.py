@@ -17,8 +17,8 @@ from torch.nn.functional import mse_loss
 from paintover.clips.clip import Clip
 from paintover.renderers.image.regions import MOST_REGIONS
 from paintover.renderers.pretrained.controls import DepthScale
-from paintover.training.lora.objective import Example, Pairs, Sample
-from paintover.training.lora.pretrained.objective import PretrainedObjective
+from paintover.tuning.objective import Example, Pairs, Sample
+from paintover.tuning.pretrained.objective import PretrainedObjective
 
 _FRAMES_APART, _MOST_FRAMES, _TEXT_TOKENS = 4, 64, 77
 

@@ -9,10 +9,10 @@ import numpy as np
 
 from paintover.clips.clip import Clip
 from paintover.errors import PaintoverError
-from paintover.training.lora.cache import Shelf
-from paintover.training.lora.objective import Sample, Tensors
-from paintover.training.lora.selection import Source
-from paintover.training.lora.settings import Settings
+from paintover.tuning.cache import Shelf
+from paintover.tuning.objective import Sample, Tensors
+from paintover.tuning.selection import Source
+from paintover.tuning.settings import Settings
 
 _AHEAD = 2
 

@@ -9,10 +9,10 @@ import torch
 from torch import nn
 
 from paintover.errors import PaintoverError
-from paintover.training.lora.objective import Objective, Sample
-from paintover.training.lora.pool import Pool
-from paintover.training.lora.settings import Settings
-from paintover.training.lora.team import Team, whole
+from paintover.tuning.objective import Objective, Sample
+from paintover.tuning.pool import Pool
+from paintover.tuning.settings import Settings
+from paintover.tuning.team import Team, whole
 
 _LARGEST_GRADIENT = 1.0
 

@@ -18,12 +18,12 @@ from paintover.renderers.nano.figures import Figures
 from paintover.renderers.nano.network import Nano
 from paintover.renderers.nano.renderer import NanoRenderer
 from paintover.training.export import lora_stamp, save_halves
-from paintover.training.lora.nano import windows
-from paintover.training.lora.nano.costumes import fitted_costumes
-from paintover.training.lora.nano.learner import NanoLearner
-from paintover.training.lora.nano.patterns import started_table
-from paintover.training.lora.objective import Example, Footprint, Objective, Pairs, Tensors
-from paintover.training.lora.settings import Settings
+from paintover.tuning.nano import windows
+from paintover.tuning.nano.costumes import fitted_costumes
+from paintover.tuning.nano.learner import NanoLearner
+from paintover.tuning.nano.patterns import started_table
+from paintover.tuning.objective import Example, Footprint, Objective, Pairs, Tensors
+from paintover.tuning.settings import Settings
 
 _BASE = ASSETS / "nano" / weights.BASE_FILE
 _ACTIVATION_BYTES = 24 << 20

@@ -12,7 +12,7 @@ from paintover.clips import manifest as mf
 from paintover.clips.clip import Clip
 from paintover.clips.video_in import count_frames
 from paintover.errors import PaintoverError
-from paintover.training.lora.objective import Objective
+from paintover.tuning.objective import Objective
 from paintover.validation.findings import Report
 
 _FEWEST_TO_SPLIT = 3

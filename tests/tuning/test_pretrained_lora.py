@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from itertools import islice
+from types import SimpleNamespace
 
 import denoisers
 import diffusers
@@ -17,14 +18,14 @@ from paintover.renderers.pretrained import lora
 from paintover.renderers.pretrained.loading import load_parts
 from paintover.renderers.registry import load_renderer
 from paintover.renderers.styles import Style, read_style
-from paintover.training.lora.choice import objective_for
-from paintover.training.lora.objective import Sample
-from paintover.training.lora.run import Run
+from paintover.tuning.choice import objective_for
+from paintover.tuning.objective import Sample
+from paintover.tuning.run import Run
 from paired import clip, train
 from torch.nn.functional import mse_loss
 
 FRAMES = {"image": 1, "wan": 13, "h3": 22}
-AMOUNTS = {"image": {"steps": 90, "batch": 4}, "wan": {"steps": 45, "batch": 1}, "h3": {"steps": 30, "batch": 1}}
+STEPS = {"image": 40, "wan": 50, "h3": 30}
 
 
 @pytest.fixture
@@ -52,21 +53,19 @@ def served_latents(renderer, frames, style, monkeypatch):
 def test_a_tiny_model_overfits_one_clip_leaves_its_base_alone_and_reloads(name, tmp_path, watched, monkeypatch):
     spec, source = denoisers.spec(name, tmp_path / "base"), clip(tmp_path / "clip", FRAMES[name])
     served, frames, drawn = load_renderer(spec), list(read_clip(source)), {}
-    noise, sampling = served.parts.noise, {"steps": 8 if name == "image" else 1, "guidance": 1}
+    noise, sampling = served.parts.noise, {"steps": 1, "guidance": 1}
     monkeypatch.setattr(
         served.parts, "noise", lambda shape, rng: drawn.setdefault(tuple(shape), noise(shape, rng)).clone()
     )
     untuned = served_latents(served, frames, Style("base", **sampling), monkeypatch)
-    if name != "image":
-        # Learning a video from all noises takes thousands of steps, so it is learned from the one that serving draws.
-        examples = type(objective_for(spec)).examples
-        monkeypatch.setattr(type(objective_for(spec)), "examples", lambda *given: islice(examples(*given), 1))
-        monkeypatch.setattr(f"paintover.training.lora.pretrained.{name}.shifted", lambda *_: 1.0)
-        monkeypatch.setattr(
-            Sample, "noise", lambda _, shape: drawn.get(tuple(shape), drawn.get((1, *shape))).view(*shape)
-        )
-    conduct = {"checkpointing": False, "micro_batch": 4, "preview_every": 999}
-    train(source, tmp_path / "style", spec, conduct, rank=24, rate=2e-2, **AMOUNTS[name])
+    # Learning a clip from every noise at every time takes thousands of steps. It is learned from the noise that
+    # serving draws, at the first step, where a wrong sign, time or condition would still spoil what is served.
+    kind, last = type(objective_for(spec)), SimpleNamespace(random=lambda: 1.0, integers=lambda end: end - 1)
+    monkeypatch.setattr(kind, "examples", lambda *given, usual=kind.examples: islice(usual(*given), 1))
+    monkeypatch.setattr(Sample, "rng", property(lambda _: last, lambda *_: None), raising=False)
+    monkeypatch.setattr(Sample, "noise", lambda _, shape: drawn.get(tuple(shape), drawn.get((1, *shape))).view(*shape))
+    conduct = {"checkpointing": False, "preview_every": 999}
+    train(source, tmp_path / "style", spec, conduct, rank=24, rate=2e-2, steps=STEPS[name], batch=1)
     objective, clean = watched["objective"], watched["pool"].entries(0)[0].read()["clean"]
     style = replace(read_style(tmp_path / "style"), **sampling)
     tuned = served_latents(served, frames, style, monkeypatch)

@@ -9,11 +9,11 @@ import pytest
 from paintover import PaintoverError
 from paintover.clips import manifest as mf
 from paintover.renderers.styles import read_style
-from paintover.training.lora.choice import objective_for
-from paintover.training.lora.pool import Pool
-from paintover.training.lora.selection import Source, select
-from paintover.training.lora.settings import RECIPES
-from paintover.training.lora.style_folder import check_output, write_style
+from paintover.tuning.choice import objective_for
+from paintover.tuning.pool import Pool
+from paintover.tuning.selection import Source, select
+from paintover.tuning.settings import RECIPES
+from paintover.tuning.style_folder import check_output, write_style
 from paired import clip, train
 
 

@@ -15,7 +15,7 @@ from paintover.clips.clip import Clip
 from paintover.frame import Array, Frame
 from paintover.renderers import sizing
 from paintover.renderers.interface import Renderer, Spec
-from paintover.training.lora.settings import Settings
+from paintover.tuning.settings import Settings
 
 Tensors = dict[str, Tensor]
 Pairs = Iterator[tuple[Frame, Array]]
