@@ -25,7 +25,7 @@ from paired import clip, train
 from torch.nn.functional import mse_loss
 
 FRAMES = {"image": 1, "wan": 13, "h3": 22}
-STEPS = {"image": 40, "wan": 50, "h3": 30}
+STEPS = {"image": 70, "wan": 45, "h3": 30}
 
 
 @pytest.fixture
@@ -69,7 +69,6 @@ def test_a_tiny_model_overfits_one_clip_leaves_its_base_alone_and_reloads(name, 
     objective, clean = watched["objective"], watched["pool"].entries(0)[0].read()["clean"]
     style = replace(read_style(tmp_path / "style"), **sampling)
     tuned = served_latents(served, frames, style, monkeypatch)
-    print("RESULT", name, mse_loss(tuned, clean), mse_loss(untuned, clean), clean.var())
     assert mse_loss(tuned, clean) < 0.25 * mse_loss(untuned, clean)
 
     fresh, state = load_parts(parse(spec), Placement(torch.device("cpu"))), objective.parts.denoiser.state_dict()
