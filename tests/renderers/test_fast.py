@@ -4,6 +4,7 @@ import ctypes
 import sys
 from contextlib import nullcontext
 from dataclasses import replace
+from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
@@ -187,6 +188,15 @@ def test_a_wrong_or_broken_acceleration_falls_back_with_one_warning(monkeypatch,
     step = accelerated("compile")
     assert [step(torch.ones(n))[0].tolist() for n in (1, 1, 2)] == [[2], [2], [2, 2]]
     assert caplog.text.count(f"compile {warning}") == 1 and not step.ways
+
+
+def test_a_compiled_step_sees_weights_that_change_in_place(monkeypatch):
+    monkeypatch.setattr(torch, "compile", partial(torch.compile, backend="eager"))
+    monkeypatch.setattr(Scaling, "factor", factor := torch.tensor(2.0))
+    step = accelerated("compile")
+    assert step(torch.ones(1))[0] == 2 and step.ways == ["compile"]
+    factor.fill_(5)
+    assert step(torch.ones(1))[0] == 5
 
 
 def test_what_this_machine_lacks_falls_back_and_the_rest_is_kept(monkeypatch, caplog):

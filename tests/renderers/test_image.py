@@ -119,6 +119,14 @@ def test_an_entity_is_drafted_from_its_own_last_paint_unless_its_id_was_reused()
     assert (under.state == FREE).all()
 
 
+def test_the_ground_that_an_entity_has_left_is_painted_again():
+    frames = [view(0, [walker(x=-1.5, z=4)]), view(1), view(2, [walker(z=99)])]
+    first, second, third = paint(tiny_models.renderer("image"), frames, replace(MOSS, steps=2))
+    shadow = carrying.surroundings(frames[0]) & (frames[0].classes == 2)
+    assert difference(first[shadow], second[shadow]) > 5 and difference(second[shadow], third[shadow]) == 0
+    assert np.array_equal(first[-4:, :8], second[-4:, :8])
+
+
 def test_a_plain_videos_paint_follows_its_motion():
     rng = np.random.default_rng(0)
     world, painted = (rng.integers(0, 256, (16, 20, 3), np.uint8).repeat(6, 0).repeat(6, 1) for _ in range(2))

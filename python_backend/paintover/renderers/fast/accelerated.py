@@ -112,6 +112,6 @@ class Accelerated:
             return
         if "compile" in self._ways:
             log.warning("Compiling %s. It can take minutes the first time.", self.label)
-            yield "compile", lambda: torch.compile(self.module, dynamic=False)
+            yield "compile", lambda: torch.compile(self.module.forward, dynamic=False)
         if "graphs" in self._ways:
             yield "compile+graphs" if size.step else "graphs", partial(Graphed, size.step or self.module, inputs)

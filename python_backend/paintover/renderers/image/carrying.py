@@ -19,13 +19,24 @@ def close_seams(under: Underpainting, frame: Frame) -> None:
     """History distrusts the pixels just behind a silhouette. Drafted from beside them, edges do not flicker."""
     assert frame.depth_m is not None
     behind = cv2.erode(frame.depth_m, np.ones((3, 3), np.uint8)) < np.float32(0.88) * frame.depth_m
-    known = (under.state != FREE).astype(np.float32)
-    support = cv2.blur(known, (5, 5))
-    seams = _grown(behind, 1) & (under.state == FREE) & (support > 0.3)
+    known = (under.state != FREE).view(np.uint8)
+    support = cv2.boxFilter(known, -1, (5, 5), normalize=False)
+    seams = _grown(behind, 1) & (under.state == FREE) & (support >= 8)
     if frame.instances is not None:
         seams &= frame.instances == 0
-    nearby = cv2.blur(under.color * known[..., None], (5, 5))
-    under.color[seams], under.state[seams] = nearby[seams] / support[seams, None], LOOSE
+    sums, at = cv2.boxFilter(cv2.copyTo(under.color, known), cv2.CV_16U, (5, 5), normalize=False), np.nonzero(seams)
+    under.color[at], under.state[at] = sums[at] // support[at][:, None], LOOSE
+
+
+def surroundings(frame: Frame) -> Array:
+    """Where entities' paint may reach beyond their proxies: arms and weapons, and a shadow at their feet."""
+    near = np.zeros(frame.color.shape[:2], np.uint8)
+    for entity in in_sight(frame)[:_MOST_ENTITIES] if frame.instances is not None else ():
+        x, y, width, height = cv2.boundingRect((frame.instances == entity.id).view(np.uint8))
+        margin, middle = 2 + min(width, height) // 4, x + width // 2
+        cv2.rectangle(near, (x - margin, y - margin), (x + width + margin, y + height + margin), 1, -1)
+        cv2.ellipse(near, (middle, y + height), (width // 2 + 4 * margin, 2 * margin), 0, 0, 360, 1, -1)
+    return near.view(bool)
 
 
 def carry_entities(under: Underpainting, frame: Frame, before: Frame, paint: Array) -> None:

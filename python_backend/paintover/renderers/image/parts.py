@@ -66,7 +66,8 @@ class ImageParts(Parts):
             if model.attn_processors:
                 model.set_attn_processor(RegionalAttention())
         # The VAEs overflow in fp16, though not in bf16.
-        if self.vae.dtype == torch.float16:
+        self.vae_dtype = torch.float32 if self.place.dtype == torch.float16 else self.place.dtype
+        if self.vae.dtype != self.vae_dtype:
             self.vae.float()
         for model in (*self.controlnets.values(), self.vae, *self.text_encoders):
             weights.settle(model, self.place.device)
@@ -124,7 +125,7 @@ class ImageParts(Parts):
 
     def encode(self, pictures: Array, noise: Tensor | None = None) -> Tensor:
         """B x H x W x 3 uint8, as scaled latents: the mode, or with `noise` a sample."""
-        posterior = self.vae.encode(self.pixels(pictures).to(self.vae.dtype)).latent_dist
+        posterior = self.vae.encode(self.pixels(pictures).to(self.vae_dtype)).latent_dist
         latents: Tensor = posterior.mean.float() if noise is None else posterior.mean + posterior.std * noise
         return latents * float(self.vae.config.scaling_factor)
 

@@ -40,7 +40,10 @@ def _entity_areas(frame: Frame, style: Style) -> dict[str, Array]:
     for entity in prompts.in_sight(frame):
         look = prompts.look_of(entity, style) or f"a {color_name(entity.color)} {entity.kind}"
         ids.setdefault(look, []).append(entity.id)
-    return {look: np.isin(frame.instances, members) for look, members in ids.items()}
+    marked, areas = np.flatnonzero(frame.instances), {look: np.zeros(frame.instances.shape, bool) for look in ids}
+    for look, members in ids.items():
+        areas[look].put(marked[np.isin(frame.instances.take(marked), members)], True)
+    return areas
 
 
 def _class_areas(frame: Frame, style: Style) -> dict[str, Array]:

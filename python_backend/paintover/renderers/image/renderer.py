@@ -17,7 +17,7 @@ from paintover.renderers.image.regions import MOST_REGIONS
 from paintover.renderers.interface import Brush, Painted, Spec
 from paintover.renderers.pretrained.controls import DepthScale
 from paintover.renderers.pretrained.renderer import Habits, Pretrained, PretrainedBrush, Tensors, alike, sample_frames
-from paintover.renderers.pretrained.underpainting import FREE, KEPT, LOOSE, Underpainting, from_history
+from paintover.renderers.pretrained.underpainting import FREE, KEPT, LOOSE, WORN, Underpainting, from_history
 from paintover.renderers.styles import Style
 
 _FEW_STEPS = Habits(steps=4, fewest_steps=2, most_steps=50, guidance=1.0, reads_reference=False)
@@ -71,11 +71,15 @@ class ImageBrush(PretrainedBrush):
                     yield self._last[1]
                     continue
             under = self._underpainting(frame, history)
+            near = carrying.surroundings(frame)
+            np.maximum(under.state, near.view(np.uint8) * np.uint8(LOOSE), out=under.state)
             color = under.color if (under.state == KEPT).all() else self._paint_over(frame, under)
             # Paint spills a little beyond an entity's proxy, and that is not scenery either.
             entities = None if frame.instances is None else (frame.instances > 0).view(np.uint8)
             moving = None if entities is None else cv2.dilate(entities, np.ones((5, 5), np.uint8)) > 0
-            self._last = frame, Painted(color, None, moving), under.wear * (under.state == KEPT)
+            # What lies further out counts as worn, so that it is painted again once they have gone.
+            wear = np.where(near, np.float32(WORN), under.wear * (under.state == KEPT))
+            self._last = frame, Painted(color, None, moving), wear
             yield self._last[1]
 
     def _underpainting(self, frame: Frame, history: History) -> Underpainting:
@@ -98,7 +102,7 @@ class ImageBrush(PretrainedBrush):
             conditions, regions = parts.conditions(frame, self.style, self._scale)
             text = parts.joined([self._encoded(prompt) for prompt in regions.prompts])
             latents = self._denoise(under.color, cells, conditions, text)
-            arriving = parts.pictures(self._renderer.decoder(latents.to(parts.vae.dtype))[0])
+            arriving = parts.pictures(self._renderer.decoder(latents.to(parts.vae_dtype))[0])
         if frame.depth_m is None:
             self.tell(f"These frames have no depth, so {parts.choice.name} follows their edges.")
         if regions.left_out:

@@ -1,14 +1,14 @@
 """What is known of a frame's paint before a model is asked: history, seen from the new camera."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
 from paintover.frame import Array, Frame
 from paintover.history.keyframes import History, Keyframe, overlaps
-from paintover.history.reproject import correspond, resample
+from paintover.history.reproject import correspond
 from paintover.history.sheets import same_camera
 
 KEPT, LOOSE, FREE = 0, 1, 2
@@ -18,6 +18,7 @@ WORN = 0.6
 """Wear counts the doublings by which paint has been enlarged since it was made, and a little for each resampling."""
 
 _RESAMPLING = 0.04
+_ROW, _BORDER = 1024, 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,21 +35,26 @@ class Underpainting:
         return Underpainting(frame.color.copy(), np.full(shape, FREE, np.uint8), np.zeros(shape, np.float32))
 
     def lay(self, color: Array, where: Array, state: int) -> None:
-        np.copyto(self.color, color, where=where[..., None])
+        cv2.copyTo(color, where.view(np.uint8), self.color)
         self.state[where] = state
 
 
-def _nearest(image: Array, positions: Array) -> Array:
-    return np.asarray(cv2.remap(image, positions, None, cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE))
+def _sampled(image: Array, spots: Array, interpolation: int) -> Array:
+    """The image at N x 2 positions. Most views are asked for few pixels, so no whole picture is resampled."""
+    rows = np.zeros((-(-len(spots) // _ROW), _ROW, 2), np.float32)
+    rows.reshape(-1, 2)[: len(spots)] = spots
+    values = cv2.remap(image, rows, None, interpolation, borderMode=cv2.BORDER_REPLICATE)
+    return np.asarray(values).reshape(-1, *image.shape[2:])[: len(spots)]
 
 
-def _added_wear(frame: Frame, keyframe: Keyframe, positions: Array) -> Array:
+def _added_wear(frame: Frame, keyframe: Keyframe, pixels: Array, spots: Array) -> Array:
     assert frame.camera and keyframe.camera and frame.depth_m is not None and keyframe.depth_m is not None
     if same_camera(frame.camera, keyframe.camera):
-        return np.zeros_like(frame.depth_m)
-    growth = np.full_like(frame.depth_m, frame.camera.fx / keyframe.camera.fx)
+        return np.zeros(len(pixels), np.float32)
+    growth = np.full(len(pixels), frame.camera.fx / keyframe.camera.fx, np.float32)
     if not frame.camera.orthographic:
-        growth *= np.minimum(_nearest(keyframe.depth_m, positions), 1e6) / np.clip(frame.depth_m, 1e-3, 1e6)
+        then, now = _sampled(keyframe.depth_m, spots, cv2.INTER_NEAREST), frame.depth_m.take(pixels)
+        growth *= np.minimum(then, 1e6) / np.clip(now, 1e-3, 1e6)
     return np.asarray(np.log2(np.maximum(growth, 1)) + _RESAMPLING)
 
 
@@ -59,17 +65,20 @@ def from_history(frame: Frame, history: History, wear_of: Mapping[Keyframe, Arra
         return under
     todo = np.ones(frame.depth_m.shape, bool) if frame.instances is None else frame.instances == 0
     jumped = not history.recent or overlaps(frame, [history.recent[-1]])[0] < 0.5
+    texels = cv2.cvtColor(frame.color, cv2.COLOR_RGB2RGBA)
     for keyframe in reversed(history.context(frame, jumped=jumped)):
         if keyframe.depth_m is None or keyframe.camera is None or not todo.any():
             continue
         positions, found = correspond(frame.depth_m, frame.camera, keyframe.depth_m, keyframe.camera, todo)
-        if not found.any():
+        if not len(pixels := np.flatnonzero(found)):
             continue
-        wear = _added_wear(frame, keyframe, positions)
+        spots = positions.reshape(-1, 2).take(pixels, axis=0)
+        wear = _added_wear(frame, keyframe, pixels, spots)
         if keyframe in wear_of:
-            wear += _nearest(wear_of[keyframe], positions)
-        under.lay(resample(np.ascontiguousarray(keyframe.color), positions), found, LOOSE)
-        sound = found & (wear < WORN)
-        under.state[sound], under.wear[sound] = KEPT, wear[sound]
-        todo &= ~sound
-    return under
+            wear += _sampled(wear_of[keyframe], spots, cv2.INTER_NEAREST)
+        colors = _sampled(keyframe.texels, spots + _BORDER, cv2.INTER_CUBIC)
+        texels.view(np.int32).ravel()[pixels] = colors.view(np.int32)[:, 0]
+        under.state.ravel()[pixels] = np.where(wear < WORN, np.uint8(KEPT), np.uint8(LOOSE))
+        under.wear.ravel()[pixels] = wear
+        todo &= under.state != KEPT
+    return replace(under, color=np.asarray(cv2.cvtColor(texels, cv2.COLOR_RGBA2RGB)))

@@ -45,7 +45,7 @@ class FullCodec(Codec):
     """diffusers' own methods forget their state at each call, so its encoder and decoder are driven from here."""
 
     def __init__(self, vae: Any, decoder_step: Step | None = None) -> None:
-        self._vae, self._plain_step = vae, DecoderStep(vae)
+        self._vae, self._dtype, self._plain_step = vae, vae.dtype, DecoderStep(vae)
         self._step = decoder_step or self._plain_step
         empty = [None] * sum(isinstance(module, nn.Conv3d) for module in vae.modules())
         self._encoder_state: list[Any] = list(empty)
@@ -58,12 +58,12 @@ class FullCodec(Codec):
     def encode(self, pixels: Tensor) -> Tensor:
         vae, opening = self._vae, [1] if self._encoder_state[0] is None else []
         groups = pixels.split(opening + [STRIDE] * (pixels.shape[2] // STRIDE), dim=2)  # type: ignore[no-untyped-call]
-        coded = [vae.encoder(x.to(vae.dtype), feat_cache=self._encoder_state, feat_idx=[0]) for x in groups]
+        coded = [vae.encoder(x.to(self._dtype), feat_cache=self._encoder_state, feat_idx=[0]) for x in groups]
         means: Tensor = vae.quant_conv(torch.cat(coded, dim=2))[:, : vae.config.z_dim]
         return (means.float() - self._mean) / self._spread
 
     def decode(self, latents: Tensor) -> Iterator[Tensor]:
-        for latent in (latents.float() * self._spread + self._mean).to(self._vae.dtype).unbind(2):
+        for latent in (latents.float() * self._spread + self._mean).to(self._dtype).unbind(2):
             # For two latents the state holds markers as well as tensors. Its shapes then stay as they are.
             steady = all(isinstance(entry, Tensor) for entry in self._decoder_state)
             step = self._step if steady else self._plain_step
