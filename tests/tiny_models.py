@@ -184,6 +184,10 @@ def h3():
         in_channels=4, audio_in_channels=4, text_dim=WIDTH, freq_dim=8, time_embed_hidden_dim=16, time_embed_dim=8,
         rope_freq_dim=2,
     )  # fmt: skip
+    # So that the reference's rows, and the time that each row is given, matter to the picture.
+    transformer.time_embedder.linear_1.weight.data *= 8
+    for block in transformer.transformer_blocks:
+        block.attn.to_out[0].weight.data *= 4
     vae = diffusers.AutoencoderKLMiniMaxH3(
         latent_channels=4, block_out_channels=(4,) * 4, layers_per_block=1, spatial_downsample_factors=(2,) * 4,
         temporal_downsample_factors=(2, 2, 1, 1), norm_num_groups=2, decoder_num_layers=1,

@@ -16,6 +16,7 @@ from paintover.cli import bench_pretrained
 from paintover.cli.main import app
 from paintover.clips.video_in import Picture, VideoReader
 from paintover.clips.video_out import steady_layout, write_video
+from paintover.presenting.start_up import ready_composer
 from paintover.renderers.pretrained import architectures
 from paintover.renderers.pretrained.renderer import sample_frames
 from paintover.renderers.stock import random_parts
@@ -55,8 +56,14 @@ def test_each_serves_frames_of_any_size_as_it_paints_them(name, library):
     assert difference(first[0], frames[0].color) > 10
 
 
-@pytest.mark.parametrize("name", NAMES)
-def test_each_paints_for_the_presenter(name, library, caplog):
+@pytest.fixture(scope="module")
+def compiled_presenter():
+    """As `serve` does. Compiling on the socket's thread would pass for a dead backend."""
+    ready_composer()
+
+
+@pytest.mark.parametrize("name", ["image", "wan", "wan-stream", "h3"])
+def test_each_paints_for_the_presenter(name, library, caplog, compiled_presenter):
     frames, renderer = play(30, (64, 32)), small(name)
     with serving(renderer, library=library) as address, Client(address, mode="live", style="quick") as client:
         painted = set()

@@ -88,8 +88,8 @@ def builds(monkeypatch, tmp_path):
     return graphs
 
 
-@pytest.mark.parametrize("name", ["image", "image-xl"])
-def test_the_unets_and_decoders_graphs_match_torch(builds, name):
+def test_the_unets_and_decoders_graphs_match_torch(builds):
+    name = "image-xl"  # It has SD 1.5's inputs, and two more.
     renderer = load_renderer(tiny_models.spec(name, fast="tensorrt"))
     renderer.warm_up()
     assert renderer.denoisers["depth"].ways == renderer.decoder.ways == ["tensorrt"]
