@@ -16,6 +16,7 @@ import pytest
 import zmq
 from helpers import bare, difference, frame_header, noise_frame, quick_negative, serving
 from paintover import Client, PaintoverError
+from paintover.frame import MAX_ENTITIES
 from paintover.serving import outbox, priority, router, zmtp
 from paintover.serving.addresses import endpoint_of, token_from_environment
 from paintover.serving.faults import PainterLostError
@@ -23,7 +24,7 @@ from paintover.serving.logs import event, logging_to
 from paintover.serving.server import ANY_LOCAL_PORT, Server
 from paintover.wire import messages as m
 from waiting import Player, until
-from yard import Muralist, camera, mural, shoot
+from yard import Muralist, camera, mural, shoot, walker
 
 MIB = 1 << 20
 
@@ -113,6 +114,20 @@ def test_a_header_or_a_count_of_parts_over_its_limit_is_named(server):
         client.part(b"", more=False)
         client.announce(2**63)
         assert client.receive()["field"] == "header"
+
+
+@pytest.mark.parametrize("filler", [{"entities": [{}] * 10**6}, {"origin": [0] * 10**6}, {"later": [[]] * 10**5}])
+def test_json_of_a_million_tiny_values_is_not_parsed(server, filler):
+    header = json.dumps(frame_header(7) | filler).encode()
+    with bare(server.address) as client, peak_mib() as peak:
+        refusal = client.ask(header, bytes(24))
+        assert (refusal["code"], refusal["field"], refusal["index"]) == ("too_large", "header", 7) and peak() < 12
+
+
+def test_the_most_entities_are_not_too_dense(server):
+    crowd = [walker(id, group="a, b: [c]", travelled_m=1.0) for id in range(1, MAX_ENTITIES + 1)]
+    with Client(server.address) as client:
+        assert next(client.stream([noise_frame(entities=crowd)])).status == "painted"
 
 
 def test_a_zlib_bomb_is_not_unpacked(server):

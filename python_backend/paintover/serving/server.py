@@ -22,10 +22,11 @@ from paintover.serving.metrics import Metrics
 from paintover.serving.outbox import Message
 from paintover.serving.painter import Painter
 from paintover.serving.peer import Peer
+from paintover.serving.requests import request_in
 from paintover.serving.router import Router
 from paintover.serving.session import Answered, Edit, Restyle, Session
 from paintover.wire import messages as m
-from paintover.wire.headers import dump, parse_request
+from paintover.wire.headers import dump
 
 ANY_LOCAL_PORT = "tcp://127.0.0.1:*"
 _POLL_S, _NEWS_S = 0.2, 120.0
@@ -128,7 +129,7 @@ class Server:
         if session:
             session.heard_at = peer.served_at
         try:
-            request = _request_in(message)
+            request = request_in(message)
             if isinstance(request, m.Hello):
                 self._greet(peer, request)
             elif isinstance(request, m.Bye):
@@ -243,13 +244,3 @@ class Server:
             self.metrics.closures.labels(reason).inc()
             text = f"Session {session.number} closed ({reason}) after {session.frames} frames"
             event(logging.INFO, "session_closed", text, session=session.number, reason=reason, frames=session.frames)
-
-
-def _request_in(message: zmtp.Message) -> m.ToServer:
-    if message.fault is None:
-        return parse_request(message.parts)
-    fault, index = message.fault, None
-    with suppress(PaintoverError):
-        if fault.code == "too_large" and message.parts:
-            index = getattr(parse_request(message.parts), "index", None)
-    raise PaintoverError(str(fault), code=fault.code, field=fault.field, index=index)

@@ -5,7 +5,7 @@ import math
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -17,7 +17,7 @@ from paintover.frame import Array, Frame
 from paintover.wire import messages as m
 from paintover.wire import pixels
 from paintover.wire.frames import write_frame
-from paintover.wire.headers import check_protocol, dump, explain, parse_answer
+from paintover.wire.headers import Part, check_protocol, dump, explain, parse_answer
 from paintover.wire.link import Link
 
 log = logging.getLogger("paintover")
@@ -165,7 +165,7 @@ class Client:
                 break
         return done()
 
-    def _take(self, parts: list[bytes]) -> None:
+    def _take(self, parts: Sequence[Part]) -> None:
         answer = parse_answer(parts[0])
         for notice in getattr(answer, "notices", ()):
             log.warning(notice)
@@ -182,7 +182,8 @@ class Client:
         elif isinstance(answer, m.ReplyHeader):
             color: Array = np.zeros((answer.height, answer.width, 3), np.uint8)
             if answer.color:
-                color = pixels.unpack("color", answer.color, parts, (answer.width, answer.height), "top_first").copy()
+                size = answer.width, answer.height
+                color = pixels.plain(pixels.unpack("color", answer.color, parts, size, "top_first"))
             if answer.status in ("failed", "skipped"):
                 log.warning("Frame %d: %s", answer.index, answer.reason)
             self._inbox.append(Reply(color=color, **answer.model_dump(include=set(Reply.__annotations__) - {"color"})))

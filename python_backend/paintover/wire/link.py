@@ -48,14 +48,15 @@ class Link:
                 raise self._lost()
             time.sleep(_POLL_MS / 1000)
 
-    def receive(self, deadline: float) -> list[bytes] | None:
-        """The next message, or None once `time.monotonic()` passes `deadline`."""
+    def receive(self, deadline: float) -> tuple[bytes, *tuple[memoryview, ...]] | None:
+        """The next message, whose images are not copied, or None once `time.monotonic()` passes `deadline`."""
         while True:
             with self._lock:
                 self._check_open()
                 if self._socket.poll(_POLL_MS if time.monotonic() < deadline else 0):
                     self._heard_at = time.monotonic()
-                    return self._socket.recv_multipart()
+                    header, *images = self._socket.recv_multipart(copy=False)
+                    return header.bytes, *(image.buffer for image in images)
             if time.monotonic() - self._heard_at > self._timeout_s:
                 raise self._lost()
             if time.monotonic() >= deadline:

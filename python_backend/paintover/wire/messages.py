@@ -138,7 +138,7 @@ class Capture(Model):
     roughness: Image[Literal["u8", "f32", "f16"]] | None = None
     passthrough: Image[Literal["u8"]] | None = None
     camera: CameraRecord | None = None
-    entities: Annotated[list[EntityRecord], Field(max_length=MAX_ENTITIES)] = []
+    entities: Annotated[list[EntityRecord], Field(max_length=MAX_ENTITIES, fail_fast=True)] = []
     origin: Annotated[Triple | None, Field(description="Where the sender's shifted origin lies in its level.")] = None
     sun_direction: Annotated[Triple | None, Field(description="Towards the sun.")] = None
     cut: bool = False
