@@ -13,7 +13,9 @@ import pytest
 from helpers import noise_frame, open_stage
 from paintover import Client
 from paintover.cli import supervise
-from paintover.cli.serve_settings import Settings
+from paintover.cli.serve_settings import DEFAULT_PAGE, Settings
+from paintover.serving.addresses import endpoint_of
+from paintover.wire import directing, messages
 from waiting import until
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="these send POSIX signals")
@@ -102,3 +104,8 @@ def test_the_live_demo_opens_a_browser_and_ctrl_c_leaves_nothing(nano, tmp_path)
             demo.terminate()
     assert demo.returncode == 0 and "Traceback" not in log and len(family) >= 2
     assert all(is_gone(process.pid) for process in family) and [p.name for p in tmp_path.iterdir()] == ["opened"]
+
+
+def test_the_backend_its_page_and_a_recorder_can_run_side_by_side():
+    defaults = messages.DEFAULT_ADDRESS, DEFAULT_PAGE, directing.RECORDER_ADDRESS
+    assert len({endpoint_of(address, address).port for address in defaults}) == 3

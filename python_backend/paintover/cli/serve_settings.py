@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from paintover.serving.logs import Format
 from paintover.wire.messages import DEFAULT_ADDRESS
 
-DEFAULT_PAGE = "http://127.0.0.1:5578"
+DEFAULT_PAGE = "http://127.0.0.1:5579"
 DEFAULT_STYLES, DEFAULT_SNAPSHOTS = Path("paintover-styles"), Path("paintover-snapshots")
 PAGE_LINE = "The page is at "
 
