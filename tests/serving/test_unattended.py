@@ -10,6 +10,7 @@ import weakref
 import zlib
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -289,15 +290,30 @@ def test_a_paint_delay_is_no_hang():
         assert client.receive(30).status == "painted"
 
 
-def test_a_starved_painter_says_so_once(monkeypatch):
-    told, waits, rank = [], iter([0.0, 9.0]), priority.Priority()
+@pytest.mark.parametrize("may_rise", [True, False])
+def test_a_starved_painter_stops_giving_way_or_says_so_once(monkeypatch, may_rise):
+    told, asked, waits, rank = [], [], iter([0.0, 9.0]), priority.Priority()
+    monkeypatch.setattr(priority, "sys", SimpleNamespace(platform="linux"))
     monkeypatch.setattr(priority, "_waited_s", lambda: next(waits))
+    monkeypatch.setattr(priority, "_renice", lambda by: asked.append(by) or by > 0 or may_rise)
     monkeypatch.setattr(priority.time, "process_time", lambda: 0.0)
-    rank._watches = True
+    rank.give_way()
     for _ in range(2):
         with rank.watching(told.append):
             time.sleep(0.02)
-    assert len(told) == 1 and "9 s" in told[0] and "PAINTOVER_PAINTER_NICE=0" in told[0]
+    rank.give_way()
+    assert asked == ([8, 0] if may_rise else [8, 0, 8])
+    assert ["9 s" in text and "PAINTOVER_PAINTER_NICE=0" in text for text in told] == [True] * (not may_rise)
+
+
+def test_a_busy_backend_is_not_called_absent(server):
+    server.renderer.gate.clear()
+    with Client(server.address) as stuck:
+        stuck.send(noise_frame())
+        until(lambda: server.sessions()[0].awaiting and not server.sessions()[0].jobs)
+        with pytest.raises(PaintoverError, match="too busy painting"):
+            Client(server.address, connect_timeout_s=2)
+        server.renderer.gate.set()
 
 
 def test_metrics_count_what_happened(server):

@@ -211,7 +211,7 @@ class Painter:
         self._hold_back(session)
         while waiting and session.stream and not session.closed:
             try:
-                with self._metrics.paint_seconds.time():
+                with self._metrics.paint_seconds.time(), self._priority.watching(partial(self._tell, session)):
                     for painted in session.stream.paint(list(waiting)):
                         frame, notices = waiting[0], self.take_notices(session) + self._stream_notices(session)
                         fields = {"painted_index": frame.index, "notices": notices}

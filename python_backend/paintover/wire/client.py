@@ -80,6 +80,9 @@ class Client:
             self._wait(lambda: bool(self._welcome or self._inbox), connect_timeout_s)
             if self._inbox and isinstance(refusal := self._inbox[0], PaintoverError):
                 raise refusal
+            if self._welcome is None and self._answers_a_ping():
+                text = f"The backend at {address} was too busy painting to open a session in {connect_timeout_s:g} s."
+                raise PaintoverError(f"{text} Try again, or raise connect_timeout_s.", code="busy")
             if self._welcome is None:
                 text = f"No backend answered at {address} in {connect_timeout_s:g} s: start one with `paintover serve`."
                 raise PaintoverError(text, code="unreachable")
@@ -152,6 +155,10 @@ class Client:
             self._wait(lambda: bool(self._edited))
             if refusal := self._edited.pop():
                 raise refusal
+
+    def _answers_a_ping(self) -> bool:
+        self._link.send([dump(m.Ping())])
+        return self._link.receive(time.monotonic() + 0.5) is not None
 
     def _wait(self, done: Callable[[], bool], timeout_s: float | None = None) -> bool:
         deadline = math.inf if timeout_s is None else time.monotonic() + timeout_s
