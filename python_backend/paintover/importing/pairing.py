@@ -41,7 +41,7 @@ def write_piece(
     """Each subject is drawn as one shape throughout. A `variant` above 0 has its own, with blur and jitter."""
     rng = np.random.default_rng([recipe.seed, int(reel.name[-8:], 16), piece.number, variant])
     cast = {track.subject.color: track.subject for track in tracks}
-    shapes = {color: recipe.shapes[rng.integers(len(recipe.shapes))] for color in sorted(cast)}
+    shapes = {color: recipe.shapes[int(rng.integers(len(recipe.shapes)))] for color in sorted(cast)}
     subjects = [cast[color].model_copy(update={"shape": shape}) for color, shape in shapes.items()]
     origin = mf.Origin(
         source="footage", engine="footage", fps=reel.footage.fps, level=reel.name, seed=recipe.seed, clip=piece.number,

@@ -134,7 +134,7 @@ class Run:
         from torch.utils.tensorboard import SummaryWriter
 
         # The steps that a killed run took after its last checkpoint are taken again, so their points are hidden.
-        with SummaryWriter(str(self.work / "tensorboard"), purge_step=self.step + 1, flush_secs=10) as writer:  # type: ignore[no-untyped-call]
+        with SummaryWriter(str(self.work / "tensorboard"), purge_step=self.step + 1, flush_secs=10) as writer:
             yield writer
 
     def _note(self, step: Step, curves: Any) -> None:

@@ -104,7 +104,7 @@ class NanoLearner(nn.Module):
 
     def _merged(self) -> dict[str, Tensor]:
         """Merging takes microseconds, where running each factor as a convolution would take a third longer."""
-        weights = {}
+        weights: dict[str, Tensor] = {}
         for name, layer in self.nano.painter.named_children():
             up, down = (factor["default"].weight.flatten(1) for factor in (layer.lora_B, layer.lora_A))
             weights |= {f"{name}.{key}": value for key, value in layer.base_layer.named_parameters()}

@@ -99,14 +99,14 @@ def _followed(window: Tensors, camera: Camera | None) -> Array:
     before, depth = camera_of(window["camera"].numpy()), min(float(window["depth_m"].median()), 1e4)
     middle = np.array(window["depth_m"].shape[::-1]) / 2 * (1 if before.orthographic else depth)
     x, y, z, _ = pixel_from_world(camera) @ np.linalg.solve(pixel_from_world(before), [*middle, depth, 1])
-    return np.array([x, y]) / (1 if camera.orthographic else max(z, 1e-3))
+    return np.asarray(np.array([x, y]) / (1 if camera.orthographic else max(z, 1e-3)))
 
 
 def _moments(frames: int, count: int, rng: Generator) -> dict[int, list[int]]:
     """For each earlier frame, its later ones. To them it is mostly the last frame, else an older view or the anchor."""
     plan = defaultdict(list)
     for later in rng.integers(min(1, frames - 1), frames, count).tolist():
-        gap = rng.choice((1, rng.integers(2, 13), later), p=(0.75, 0.17, 0.08))
+        gap = rng.choice(np.array([1, rng.integers(2, 13), later]), p=(0.75, 0.17, 0.08))
         plan[max(later - int(gap), 0)].append(later)
     return plan
 
