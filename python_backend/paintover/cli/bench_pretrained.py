@@ -11,7 +11,6 @@ import psutil
 import torch
 
 from paintover.cli.bench import sample_play
-from paintover.cli.demo import back_and_forth
 from paintover.cli.progress import tracked
 from paintover.errors import PaintoverError
 from paintover.frame import Array, Frame
@@ -25,6 +24,7 @@ from paintover.renderers.stock import pipelines
 from paintover.renderers.stock.random_parts import random_parts
 from paintover.renderers.stream import Stream
 from paintover.renderers.styles import Library, Style
+from paintover.sandbox.tour import back_and_forth
 
 _WAN_WINDOW = 81
 
