@@ -31,7 +31,9 @@ def close_seams(under: Underpainting, frame: Frame) -> None:
 def surroundings(frame: Frame) -> Array:
     """Where entities' paint may reach beyond their proxies: arms and weapons, and a shadow at their feet."""
     near = np.zeros(frame.color.shape[:2], np.uint8)
-    for entity in in_sight(frame)[:_MOST_ENTITIES] if frame.instances is not None else ():
+    if frame.instances is None:
+        return near.view(bool)
+    for entity in in_sight(frame)[:_MOST_ENTITIES]:
         x, y, width, height = cv2.boundingRect((frame.instances == entity.id).view(np.uint8))
         margin, middle = 2 + min(width, height) // 4, x + width // 2
         cv2.rectangle(near, (x - margin, y - margin), (x + width + margin, y + height + margin), 1, -1)
