@@ -306,6 +306,19 @@ def test_a_starved_painter_stops_giving_way_or_says_so_once(monkeypatch, may_ris
     assert ["9 s" in text and "PAINTOVER_PAINTER_NICE=0" in text for text in told] == [True] * (not may_rise)
 
 
+def test_waiting_for_a_welcome_behind_a_long_chunk_is_not_silence():
+    server = Server(quick_negative(), ANY_LOCAL_PORT, timeout_s=1.5)
+    server.renderer.gate.clear()
+    with server.running() as address, Client(address) as stuck, raw(address) as late:
+        stuck.send(noise_frame())
+        until(lambda: server.sessions()[0].awaiting and not server.sessions()[0].jobs)
+        late.part({"type": "hello", "protocol": 1}, more=False)
+        time.sleep(2)
+        server.renderer.gate.set()
+        assert late.receive()["type"] == "welcome"
+        until(lambda: count(server, "sessions_closed_total", reason="timeout") == 1)
+
+
 def test_a_busy_backend_is_not_called_absent(server):
     server.renderer.gate.clear()
     with Client(server.address) as stuck:

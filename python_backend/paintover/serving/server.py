@@ -213,6 +213,7 @@ class Server:
         while self._posted:
             session, message, answers_frame = self._posted.popleft()
             session.outbox.add(message, on_credit=answers_frame)
+            session.welcomed_at = min(session.welcomed_at, time.monotonic())
             if session.stream is None:  # Its hello was refused.
                 session.dismissed = "refused"
         for peer, session in list(self._sessions.items()):
@@ -232,10 +233,10 @@ class Server:
                 self._close(peer, session.dismissed)
 
     def _is_silent(self, peer: Peer, session: Session) -> bool:
-        """A frame may be slow to upload, and this thread may have been too busy to read. Neither is silence."""
+        """It is not silence to wait for the welcome, to upload slowly, or to go unread while this thread is busy."""
         if session.closed:
             return time.monotonic() - session.heard_at > self._timeout_s
-        return time.monotonic() - peer.served_at > self._timeout_s and not peer.has_more()
+        return time.monotonic() - max(peer.served_at, session.welcomed_at) > self._timeout_s and not peer.has_more()
 
     def _close(self, peer: Peer, reason: str) -> None:
         if session := self._sessions.pop(peer, None):

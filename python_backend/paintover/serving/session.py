@@ -1,5 +1,6 @@
 """One client's state. The socket thread queues work on it, and the painter thread takes the work off."""
 
+import math
 import time
 from collections import deque
 from dataclasses import dataclass, field
@@ -99,6 +100,7 @@ class Session:
     outbox: Outbox = field(default_factory=Outbox)
     notices: list[str] = field(default_factory=list)
     heard_at: float = field(default_factory=time.monotonic)
+    welcomed_at: float = math.inf
     stream: Stream | None = None
     easel: Easel | None = None
     last_frame: Frame | None = None
