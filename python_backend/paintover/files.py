@@ -38,21 +38,8 @@ def explained(error: OSError) -> PaintoverError:
     return PaintoverError(f"{error.filename or 'A file'} could not be used ({error.strerror or error}). {remedy}")
 
 
-@contextmanager
-def _needing_room(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:
-        if not is_disk_full(error):
-            raise
-        raise PaintoverError(
-            f"The disk is full, so {path} was not written. What was there before is unharmed. Free some space."
-        ) from error
-
-
 def _remove(path: Path) -> None:
-    if path.is_dir():
-        shutil.rmtree(path, ignore_errors=True)
+    shutil.rmtree(path, ignore_errors=True)
     with suppress(OSError):
         path.unlink()
 
@@ -71,33 +58,40 @@ def _settle(path: Path) -> None:
 
 
 @contextmanager
+def _staging(path: Path, partial: Path) -> Iterator[None]:
+    """Clear the way for `partial`, remove it afterwards, and name a full disk."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        sweep(path.parent, f".{glob.escape(path.stem)}.*")
+        _remove(partial)  # A killed run may have had this process's id.
+        yield
+    except Exception as error:
+        if not is_disk_full(error):
+            raise
+        raise PaintoverError(
+            f"The disk is full, so {path} was not written. What was there before is unharmed. Free some space."
+        ) from error
+    finally:
+        _remove(partial)
+
+
+@contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a path beside `path` to write to; it takes the place of `path` only if the block succeeds."""
     partial = path.with_name(f".{path.stem}.{os.getpid()}-{threading.get_native_id()}.partial{path.suffix}")
-    with _needing_room(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        sweep(path.parent, f".{glob.escape(path.stem)}.*")
-        try:
-            yield partial
-            _settle(partial)
-            partial.replace(path)
-        finally:
-            _remove(partial)
+    with _staging(path, partial):
+        yield partial
+        _settle(partial)
+        partial.replace(path)
 
 
 @contextmanager
 def new_folder(path: Path) -> Iterator[Path]:
     """Yield a folder beside `path` to fill; it becomes `path`, which is absent or empty, only if the block succeeds."""
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    with _needing_room(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        sweep(path.parent, f".{glob.escape(path.name)}.*")
-        _remove(partial)  # A killed run may have had this process's id.
+    with _staging(path, partial):
         partial.mkdir()
-        try:
-            yield partial
-            if path.is_dir():
-                path.rmdir()
-            partial.rename(path)
-        finally:
-            _remove(partial)
+        yield partial
+        if path.is_dir():
+            path.rmdir()
+        partial.rename(path)
