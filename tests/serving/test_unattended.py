@@ -10,6 +10,7 @@ import weakref
 import zlib
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
@@ -375,27 +376,29 @@ def test_a_token_that_no_client_could_send_is_refused(monkeypatch, token):
 
 def test_a_fast_sender_keeps_a_slow_painters_age_bounded_through_a_style_switch():
     """60 frames a second for 200 frames, by the frames' own clock, to a painter that is let through every twelfth."""
-    renderer, replies = Muralist(), []
+    renderer, replies, size = Muralist(), [], (32, 18)
     with serving(renderer) as address, Client(address, "live") as client:
+
+        def is_painted(frame):
+            client.send(frame)
+            return client.receive(60).painted_index == frame.index
+
         for index in range(200):
             if index == 100:
                 client.set_style("winter")
-            client.send(
-                replace(shoot(camera(index / 500, size=(32, 18)), size=(32, 18)), index=index, time_s=index / 60)
-            )
+            frame = replace(shoot(camera(index / 100, size=size), size=size), index=index, time_s=index / 60)
+            client.send(frame)
             replies.append(client.receive(60))
             if index % 12 == 0:
                 renderer.gate.set()
-                until(lambda: any(index in chunk for chunk in renderer.chunks))  # noqa: B023
+                until(partial(is_painted, frame))
                 renderer.gate.clear()
         renderer.gate.set()
     assert [reply.index for reply in replies] == list(range(200)) and replies[-1].passed_over > 100
-    assert max(reply.paint_age_s for reply in replies) < 1
-    assert {r.style for r in replies[:100]} == {"village"} and (replies[-1].style, replies[-1].style_revision) == (
-        "winter",
-        1,
-    )
-    assert all(reply.painted_index >= 100 for reply in replies if reply.style == "winter" and reply.status == "held")
+    assert max(reply.paint_age_s for reply in replies) == pytest.approx(12 / 60)
+    looks = [(reply.style, reply.style_revision) for reply in replies]
+    assert set(looks[:100]) == {("village", 0)} and set(looks[109:]) == {("winter", 1)}
+    assert all(reply.painted_index >= 100 for reply in replies[109:])
 
 
 def test_the_welcome_names_the_release(server):
