@@ -131,6 +131,13 @@ def test_every_shape_fills_its_box_near_and_far_and_at_the_edge(shape):
     assert {114, 166} <= set(np.unique(frame.color[frame.classes == 2]))
 
 
+def test_a_proxy_seen_from_above_at_the_side_is_no_stick():
+    boxes = np.array([(8, 130, 24, 170), (150, 10, 166, 50), (290, 70, 306, 110)], float)
+    tracks = [Track(n, RECIPE.subjects[0], 0, box[None]) for n, box in enumerate(boxes, 1)]
+    (frame,) = redrawn([np.zeros((180, 320, 3), np.uint8)], tracks, {"green": "cylinder"}, 24)
+    assert np.bincount(frame.instances.ravel())[1:].min() > 0.7 * 16 * 40
+
+
 def test_motion_blur_averages_light_and_not_levels():
     stripes = np.tile(np.uint8([0, 255]), (32, 32))[..., None].repeat(3, axis=2)
     blurred = augment.motion_blurred(stripes, np.full((32, 64, 2), (7, 0), np.float32), 1.0)

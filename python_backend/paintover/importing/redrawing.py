@@ -30,14 +30,18 @@ def _horizon(tracks: Sequence[Track], height: int) -> float:
 
 
 def _placed(track: Track, box: Array, shape: Shape, camera: Camera) -> Entity:
-    """An upright proxy, about where the box meets the floor, whose outline on screen is the box."""
+    """A proxy, about where the box meets the floor, whose outline on screen is the box."""
     turn, eye = camera.world_from_camera[:3, :3], camera.world_from_camera[:3, 3]
     depth, lens = min(float(floor_depth(camera, box[3])), _FARTHEST_M), np.array((camera.fx, camera.fy))
     wanted_middle, wanted_size = (box[:2] + box[2:]) / 2, box[2:] - box[:2]
     middle, (width, height), thinness = wanted_middle, wanted_size * depth / lens, 1.0
     pose = np.eye(4)
-    ahead = np.cross(turn[:, 0], (0, 1, 0))  # A detector gives no heading, so it faces the camera.
-    pose[:3, :3] = np.column_stack([turn[:, 0], (0, 1, 0), ahead])
+    # A detector gives no heading, so it faces the camera. It stands upright on screen, as its box does: the pitch is
+    # a guess, and one that leant with it could fit its box only as a stick.
+    right = turn @ np.array((1, 0, (camera.cx - wanted_middle[0]) / camera.fx))
+    right /= np.linalg.norm(right)
+    ahead = np.cross(right, (0, 1, 0)) / np.hypot(right[0], right[2])
+    pose[:3, :3] = np.column_stack([right, np.cross(ahead, right), ahead])
     entity = Entity(track.id, track.subject.kind, track.subject.color, pose, (1, 1, 1), group=track.subject.name)
     for _ in range(_FITTINGS + 1):
         pose[:3, 3] = eye + turn @ np.r_[(middle - (camera.cx, camera.cy)) / lens, 1] * depth
