@@ -20,9 +20,12 @@ def _quietened(model, *endings):
 def _image(folder):
     """Its first step is from pure noise, and asks for the clean picture, so it has no noise to hand on."""
     from_noise = {"prediction_type": "v_prediction", "rescale_betas_zero_snr": True, "timestep_spacing": "trailing"}
+    unet = diffusers.UNet2DConditionModel.from_pretrained(folder / "unet")
+    _quietened(unet, "conv_in")
     return {
+        "unet": unet,
         "scheduler": diffusers.DDIMScheduler.from_pretrained(folder / "scheduler", clip_sample=False, **from_noise),
-        "vae": diffusers.AutoencoderKL.from_pretrained(folder / "vae", scaling_factor=1.5),
+        "vae": diffusers.AutoencoderKL.from_pretrained(folder / "vae", scaling_factor=2.0),
     }
 
 

@@ -25,7 +25,7 @@ from paired import clip, train
 from torch.nn.functional import mse_loss
 
 FRAMES = {"image": 1, "wan": 13, "h3": 22}
-STEPS = {"image": 70, "wan": 45, "h3": 30}
+STEPS = {"image": 40, "wan": 45, "h3": 30}
 
 
 @pytest.fixture
