@@ -22,10 +22,14 @@ def _image(folder):
     from_noise = {"prediction_type": "v_prediction", "rescale_betas_zero_snr": True, "timestep_spacing": "trailing"}
     unet = diffusers.UNet2DConditionModel.from_pretrained(folder / "unet")
     _quietened(unet, "conv_in")
+    # Each of the four outputs is the difference of two channels, so that any picture is within reach.
+    unet.conv_out.weight.zero_()
+    unet.conv_out.weight[..., 1, 1] = torch.kron(torch.eye(4), torch.tensor([[1.0, -1.0]]))
+    unet.conv_out.bias.zero_()
     return {
         "unet": unet,
         "scheduler": diffusers.DDIMScheduler.from_pretrained(folder / "scheduler", clip_sample=False, **from_noise),
-        "vae": diffusers.AutoencoderKL.from_pretrained(folder / "vae", scaling_factor=2.0),
+        "vae": diffusers.AutoencoderKL.from_pretrained(folder / "vae", scaling_factor=3.0),
     }
 
 
