@@ -102,8 +102,8 @@ def run_training(request: Request) -> None:
     if request.dry_run:
         return
     detector_for = load_detector(request.detector)
-    torch.set_flush_denormal(True)
     with (
+        _without_denormals(),
         closing(Team(objective.device, fsdp=request.fsdp)) as team,
         _alone_in(request.output, team),
         _memory_explained(),
@@ -126,6 +126,16 @@ def run_training(request: Request) -> None:
         for line in run.judge(detector_for):
             say(line)
         say(f"Wrote {request.output}. Paint with: --renderer {request.renderer} --style {request.output}")
+
+
+@contextmanager
+def _without_denormals() -> Iterator[None]:
+    """They slow training on a CPU. The setting must not outlast it, since scipy's KDTree crashes under it."""
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
 
 
 @contextmanager
