@@ -26,6 +26,10 @@ SYSTEM_PACKAGES = {
     "zypper": ("install -y", "Mesa-libEGL1 Mesa-libGL1 Mesa-dri", "gcc-c++", "chromium"),
     "pacman": ("-S --needed --noconfirm", "mesa libglvnd", "gcc", "chromium"),
 }
+COMPILE = (
+    "from paintover.presenting.start_up import ready_composer; from paintover.renderers.registry import load_renderer; "
+    "load_renderer('nano').warm_up(); ready_composer()"
+)
 CHROMIUMS = (
     "chromium", "chromium-browser", "google-chrome", "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
     r"C:\Program Files\Google\Chrome\Application\chrome.exe",
@@ -142,8 +146,11 @@ def main() -> None:
     # Files share their costly fixtures, so each goes to one worker. Workers fill the cores, so each takes one thread.
     workers = ["-n", "auto", "--maxprocesses", "4", "--dist", "loadfile"]
     os.environ.update(OMP_NUM_THREADS="1", LP_NUM_THREADS="0")
-    for check in (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["pytest", *workers, *rest]):
-        require("The messages above say why.", PYTHON, "-m", *check)
+    # The kernels are compiled once, beside the static checks, or each worker would compile them for itself.
+    with subprocess.Popen([PYTHON, "-c", COMPILE]):
+        for check in (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"]):
+            require("The messages above say why.", PYTHON, "-m", *check)
+    require("The messages above say why.", PYTHON, "-m", "pytest", *workers, *rest)
 
 
 if __name__ == "__main__":
