@@ -70,6 +70,11 @@ def resample(image: Array, positions: Array) -> Array:
     return np.asarray(cv2.remap(image, positions, None, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE))
 
 
+def resample_softly(image: Array, positions: Array) -> Array:
+    """A float picture through the filter that `pull` uses, for training on the history that serving gives."""
+    return _resample_softly(cv2.copyMakeBorder(image, 2, 2, 2, 2, cv2.BORDER_REPLICATE), positions)
+
+
 @inline
 def _locate(x: int, y: int, z: float, old_depth: Array, m: Mapping) -> tuple[float, float, bool]:
     """The pixel's position in the old view, and whether that view saw the same surface there."""
@@ -139,6 +144,21 @@ def _pull(depth: Array, old_depth: Array, m: Mapping, color: Array, todo: Array,
         out[0, y, x], out[1, y, x], out[2, y, x] = red * scale - one, green * scale - one, blue * scale - one
         out[3, y, x] = one
     return left
+
+
+@kernel
+def _resample_softly(padded: Array, positions: Array) -> Array:
+    out = np.zeros((*positions.shape[:2], 3), np.float32)
+    for y in range(out.shape[0]):
+        for x in range(out.shape[1]):
+            u, v = positions[y, x, 0] + f32(1), positions[y, x, 1] + f32(1)
+            if 0 <= u < padded.shape[1] - 3 and 0 <= v < padded.shape[0] - 3:
+                across, down = _cubic(u - np.floor(u)), _cubic(v - np.floor(v))
+                for j in range(4):
+                    for i in range(4):
+                        for c in range(3):
+                            out[y, x, c] += down[j] * across[i] * padded[int(v) + j, int(u) + i, c]
+    return out
 
 
 @kernel

@@ -32,7 +32,28 @@ def _jointed(parts: list[Array], pivot: Triple, swing: float) -> Array:
     return placed(np.concatenate(parts), pivot, turn=rotation(pitch=swing))
 
 
-def _character(pose: int | None) -> Array:
+def _armed(side: int) -> Array:
+    """The right arm lifts a sword, and the left holds out a shield. Both keep close to the capsule."""
+    ball, limb = sphere(10), cylinder(1.0, 8)
+    sleeve = _part(limb, (0, -0.13, 0), (0.13, 0.28, 0.14), team=0.7)
+    if side > 0:
+        disc = placed(cylinder(1.0, 14), turn=rotation(pitch=np.pi / 2))
+        boards = [
+            _part(disc, (0, 0, 0), (0.54, 0.66, 0.07), _GOLD),
+            _part(disc, (0, 0, 0), (0.42, 0.54, 0.10), (0.95, 0.93, 0.85)),
+            _part(ball, (0, 0, 0.04), (0.18, 0.18, 0.12), team=1),
+        ]
+        shield = placed(np.concatenate(boards), (0.21, 0.22, 0.30), turn=rotation(0.75))
+        return np.concatenate([_jointed([sleeve], (0.30, 0.32, 0), -1.0), shield])
+    sword = [
+        _part(ball, (0, 0, 0), (0.15, 0.15, 0.15), _SKIN),
+        _part(box(), (0, 0.10, 0), (0.14, 0.06, 0.28), _GOLD),
+        _part(box(0.45, 0.3), (0, 0.46, 0), (0.10, 0.68, 0.14), (0.96, 0.98, 1.0)),
+    ]
+    return np.concatenate([_jointed([sleeve], (-0.30, 0.32, 0), -0.9), _jointed(sword, (-0.34, 0.16, 0.22), 0.32)])
+
+
+def _character(pose: int | None, *, attacking: bool = False) -> Array:
     """A helmeted guard in a tabard of the proxy colour. `pose` counts through one stride; None stands still."""
     ball, limb = sphere(10), cylinder(1.0, 8)
     phase = 2 * np.pi * (pose or 0) / POSES
@@ -65,7 +86,7 @@ def _character(pose: int | None) -> Array:
         arm = [_part(limb, (0, -0.13, 0), (0.13, 0.26, 0.14), team=0.7), _jointed(hand, (0, -0.25, 0), -0.45)]
         parts += [
             _jointed(leg, (side * 0.125, -0.21, 0), 0.5 * swing),
-            _jointed(arm, (side * 0.30, 0.32, 0), -0.5 * swing),
+            _armed(side) if attacking else _jointed(arm, (side * 0.30, 0.32, 0), -0.5 * swing),
             _part(ball, (side * 0.28, 0.33, 0), (0.21, 0.16, 0.23), _STEEL),
             _part(ball, (side * 0.08, 0.56, 0.20), (0.07, 0.09, 0.05)),
         ]
@@ -117,6 +138,7 @@ class Costume:
     shape: str | None = None
     asset: str | None = None
     still: bool = False
+    attacking: bool = False
 
 
 def proxy_key(entity: Entity, costume: Costume, boxy: bool) -> ModelKey:
@@ -125,9 +147,10 @@ def proxy_key(entity: Entity, costume: Costume, boxy: bool) -> ModelKey:
 
 def finished_key(entity: Entity, costume: Costume) -> ModelKey:
     asset = costume.asset or next((name for name, kind in ASSETS.items() if kind == entity.kind), "crate")
+    form = "attacking" if asset == "guard" and costume.attacking else "finished"
     if asset != "guard" or costume.still or not entity.travelled_m:
-        return "finished", asset, None
-    return "finished", asset, round(entity.travelled_m / STRIDE_M * POSES) % POSES
+        return form, asset, None
+    return form, asset, round(entity.travelled_m / STRIDE_M * POSES) % POSES
 
 
 def model(key: ModelKey) -> Array:
@@ -137,5 +160,8 @@ def model(key: ModelKey) -> Array:
         return tagged(
             {"box": box, "capsule": capsule, "sphere": sphere, "cylinder": cylinder}[name](), variant or 0, 0, 0, 0
         )
-    mesh = _character(variant) if name == "guard" else {"car": _vehicle, "gem": _pickup, "crate": _crate}[name]()
+    if name == "guard":
+        mesh = _character(variant, attacking=form == "attacking")
+    else:
+        mesh = {"car": _vehicle, "gem": _pickup, "crate": _crate}[name]()
     return placed(mesh, size=1 / np.array(SIZES_M[ASSETS[name]]))

@@ -32,7 +32,7 @@ class Recipe:
     figure_views: int = 1560
     figure_steps: int = 2200
     tile_shards: int = 80
-    painter_steps: int = 12_000
+    painter_steps: int = 15_000
     reader_shards: int = 80
     reader_steps: int = 3000
 

@@ -9,7 +9,7 @@ from numpy.random import Generator
 from torch import Tensor
 
 from paintover.frame import Array
-from paintover.history.reproject import resample
+from paintover.history.reproject import resample_softly
 from paintover.renderers.nano import conditioning as planes
 from paintover.renderers.nano.geometry import NO_PATTERN
 from paintover.surfaces import Surface
@@ -107,8 +107,8 @@ def make_batch(
             top, left = rng.integers(0, SIDE, 2)
             found[top : top + 48, left : left + 48] = False
         earlier = _target(partner, theme, tints[i])
-        history = resample(_worn(earlier, rng) if own is None else own[i], positions)
-        steady[i] = history + target[i] - resample(earlier, positions)
+        history = resample_softly(_worn(earlier, rng) if own is None else own[i], positions)
+        steady[i] = history + target[i] - resample_softly(earlier, positions)
         if not withheld and rng.random() < 0.55:
             history = drifted(history, rng)
         fine[i, planes.HISTORY][:3], fine[i, planes.HISTORY][3] = history.transpose(2, 0, 1) * found, found

@@ -152,8 +152,8 @@ def fit_painter(
         tints, own = random_tints(_BATCH, rng), None
         for turn in (0, 1):
             batch = make_batch([p[turn] for p in chosen], [p[1 - turn] for p in chosen], theme, tints, own, rng)
-            # Most samples sit at t = 0, where one-step painting starts.
-            t = (torch.rand(_BATCH) * (torch.rand(_BATCH) < 0.2)).view(-1, 1, 1, 1) * 0.8
+            # Most samples sit at t = 0, where all painting starts. The last of eight steps is at 0.875.
+            t = (torch.rand(_BATCH) * (torch.rand(_BATCH) < 0.35)).view(-1, 1, 1, 1) * 0.9
             noisy = t * batch.target + (1 - t) * NOISE * torch.randn_like(batch.target)
             picture, matte = model.paint(batch, theme, path_planes(noisy, t).to(device))
             picture_loss(batch, picture, matte, steadiness=0.5 * turn).backward()  # type: ignore[no-untyped-call]
