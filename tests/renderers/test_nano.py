@@ -81,7 +81,7 @@ def test_chunk_borders_leave_no_trace(nano, walk):
 def test_one_seed_gives_one_result_at_every_step_count(nano, walk):
     frames, truth = walk[0][-2:], walk[1].colors["village"]
     results = []
-    for steps in (1, 2, 4):
+    for steps in (1, 2, 8):
         style = Style("base", steps=steps)
         results.append(paint(nano, frames, style, seed=5))
         np.testing.assert_array_equal(results[-1], paint(nano, frames, style, seed=5))

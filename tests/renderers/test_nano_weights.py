@@ -78,5 +78,5 @@ def test_a_working_gpu_is_preferred(monkeypatch):
 
 
 def test_too_many_steps_are_refused(nano, walk):
-    with pytest.raises(PaintoverError, match="1 to 4"):
-        paint(nano, walk[0][:1], replace(Style("s"), steps=20))
+    with pytest.raises(PaintoverError, match="1 to 8"):
+        paint(nano, walk[0][:1], replace(Style("s"), steps=9))

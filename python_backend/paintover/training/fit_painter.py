@@ -22,6 +22,7 @@ from paintover.renderers.nano.network import NOISE, Painter, compose, path_plane
 from paintover.sandbox.themes import THEMES
 from paintover.surfaces import Surface
 from paintover.training.batches import Batch, make_batch, random_tints
+from paintover.training.distilling import Guess
 from paintover.training.optimise import Muon, rate_at
 
 RANK = 8
@@ -68,7 +69,8 @@ class StyledPainter(nn.Module):
                 )
                 self.ups[f"{name}_{theme}"] = torch.zeros(conv.out_channels, RANK)
 
-    def paint(self, batch: Batch, theme: int, path: Tensor) -> tuple[Tensor, Tensor]:
+    def painting(self, batch: Batch, theme: int) -> Callable[[Tensor | None], Guess]:
+        """One step of painting the batch, given its path planes."""
         device = self.atlases[0].device
         texture = Lookup.apply(atlas.pyramid(self.atlases[theme]), batch)  # type: ignore[no-untyped-call]
         given = batch.fine.to(device)
@@ -77,14 +79,19 @@ class StyledPainter(nn.Module):
         for name, conv in self.painter.named_children() if theme else ():
             down, up = self.downs[f"{name}_{theme}"], self.ups[f"{name}_{theme}"]
             weights[f"painter.{name}.weight"] = conv.get_parameter("weight") + torch.einsum("or,rikl->oikl", up, down)
-        inputs = tuple(x.to(device, memory_format=torch.channels_last) for x in (fine, batch.coarse, path))
-        # Composing from the separate layers spares autograd a gradient for every plane of `fine`.
-        return compose(
-            functional_call(self, weights, inputs), given[:, planes.FIGURE], texture, given[:, planes.HISTORY]
-        )
+        inputs = tuple(x.to(device, memory_format=torch.channels_last) for x in (fine, batch.coarse))
 
-    def forward(self, fine: Tensor, coarse: Tensor, path: Tensor) -> Tensor:
-        return self.painter.corrections(fine, coarse, path)
+        def step(path: Tensor | None) -> Guess:
+            path = None if path is None else path.to(device, memory_format=torch.channels_last)
+            head, features = functional_call(self, weights, (*inputs, path))
+            # Composing from the separate layers spares autograd a gradient for every plane of `fine`.
+            return Guess(*compose(head, given[:, planes.FIGURE], texture, given[:, planes.HISTORY]), features)
+
+        return step
+
+    def forward(self, fine: Tensor, coarse: Tensor, path: Tensor | None) -> tuple[Tensor, tuple[Tensor, ...]]:
+        features = self.painter.features(fine, coarse, path)
+        return self.painter.head_of(features), features
 
 
 def _start_atlases(model: StyledPainter, pairs: list[Array]) -> None:
@@ -119,15 +126,43 @@ def picture_loss(batch: Batch, picture: Tensor, matte: Tensor, steadiness: float
     return loss
 
 
+Lesson = Callable[[StyledPainter, Batch, int, int], tuple[Tensor, Tensor]]
+"""Given the model, a batch, its theme and the step: the loss and the picture. Odd steps have its own history."""
+
+
+def _flow_matching(model: StyledPainter, batch: Batch, theme: int, step: int) -> tuple[Tensor, Tensor]:
+    # Most samples sit at t = 0, where all painting starts. The last of eight steps is at 0.875.
+    t = (torch.rand(_BATCH) * (torch.rand(_BATCH) < 0.35)).view(-1, 1, 1, 1) * 0.9
+    noisy = t * batch.target + (1 - t) * NOISE * torch.randn_like(batch.target)
+    guess = model.painting(batch, theme)(path_planes(noisy, t))
+    return picture_loss(batch, guess.picture, guess.matte, steadiness=0.5 * (step % 2)), guess.picture
+
+
 def fit_painter(
     shards: list[Path], steps: int, checkpoint: Path, device: torch.device, advance: Callable[[int, float], None]
 ) -> StyledPainter:
     """Train, or carry on from `checkpoint`. `advance` is told each step and its mean squared error."""
     torch.manual_seed(0)
-    pairs = [pair for shard in shards for pair in np.load(shard, mmap_mode="r")]
-    model, chances = StyledPainter(), _chances(pairs)
+    pairs, model = read_pairs(shards), StyledPainter()
     _start_atlases(model, pairs)
-    model.to(device)
+
+    def rates(step: int) -> tuple[float, float]:
+        # Patterns need large steps at first; kept up, those would only add speckle, most of all to the stains.
+        return rate_at(step, steps), rate_at(step, steps) * (1 + 5 * math.exp(-step / 700))
+
+    return teach(model.to(device), pairs, _flow_matching, steps, rates, checkpoint, advance)
+
+
+def read_pairs(shards: list[Path]) -> list[Array]:
+    return [pair for shard in shards for pair in np.load(shard, mmap_mode="r")]
+
+
+def teach(
+    model: StyledPainter, pairs: list[Array], lesson: Lesson, steps: int, rates: Callable[[int], tuple[float, float]],
+    checkpoint: Path, advance: Callable[[int, float], None],
+) -> StyledPainter:  # fmt: skip
+    """`rates` gives a step's share of the peak rates, for the network and for the atlases."""
+    chances = _chances(pairs)
     inner = {n: p for n, p in model.painter.named_parameters() if p.ndim == 4 and not n.startswith(("head", "path"))}
     muon = Muon(inner.values(), rate=_MUON_RATE, growth=1.25)
     groups: list[dict[str, Any]] = [
@@ -138,7 +173,7 @@ def fit_painter(
     adam = torch.optim.Adam(groups, betas=(0.9, 0.99), fused=True)
     first = 0
     if checkpoint.exists():
-        state = torch.load(checkpoint, device, weights_only=True)
+        state = torch.load(checkpoint, model.atlases[0].device, weights_only=True)
         model.load_state_dict(state["model"])
         adam.load_state_dict(state["adam"])
         muon.momenta, first = state["muon"], state["step"]
@@ -152,16 +187,11 @@ def fit_painter(
         tints, own = random_tints(_BATCH, rng), None
         for turn in (0, 1):
             batch = make_batch([p[turn] for p in chosen], [p[1 - turn] for p in chosen], theme, tints, own, rng)
-            # Most samples sit at t = 0, where all painting starts. The last of eight steps is at 0.875.
-            t = (torch.rand(_BATCH) * (torch.rand(_BATCH) < 0.35)).view(-1, 1, 1, 1) * 0.9
-            noisy = t * batch.target + (1 - t) * NOISE * torch.randn_like(batch.target)
-            picture, matte = model.paint(batch, theme, path_planes(noisy, t).to(device))
-            picture_loss(batch, picture, matte, steadiness=0.5 * turn).backward()  # type: ignore[no-untyped-call]
-            scale = rate_at(step, steps)
-            for group in adam.param_groups:
-                group["lr"] = group["peak"] * scale
-            # Patterns need large steps at first; kept up, those would only add speckle, most of all to the stains.
-            adam.param_groups[-1]["lr"] *= 1 + 5 * math.exp(-step / 700)
+            loss, picture = lesson(model, batch, theme, step + turn)
+            loss.backward()  # type: ignore[no-untyped-call]
+            scale, atlas_scale = rates(step)
+            for group, share in zip(adam.param_groups, (scale, scale, atlas_scale), strict=True):
+                group["lr"] = group["peak"] * share
             stains = model.atlases[theme].data[-(atlas.TEXELS**2) :]
             before = stains.clone()
             adam.step()

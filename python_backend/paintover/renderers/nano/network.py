@@ -52,6 +52,10 @@ class Painter(nn.Module):
 
     def corrections(self, fine: Tensor, coarse: Tensor, path: Tensor | None) -> Tensor:
         """Eight values for each pixel, packed four pixels to a half-size cell."""
+        return self.head_of(self.features(fine, coarse, path))
+
+    def features(self, fine: Tensor, coarse: Tensor, path: Tensor | None) -> tuple[Tensor, Tensor, Tensor]:
+        """The decoder's maps, at an eighth, a quarter and half of the picture's size."""
         stem = self.fine(fine) + self.coarse(coarse)
         x2 = relu_(stem if path is None else stem + self.path(path))
         x4 = relu_(self.enc4(relu_(self.down4(x2))))
@@ -61,7 +65,10 @@ class Painter(nn.Module):
         x8 = relu_(self.dec8(x8 + interpolate(self.up8(x16), scale_factor=2)))
         x4 = relu_(self.dec4(x4 + interpolate(self.up4(x8), scale_factor=2)))
         x2 = x2 + interpolate(self.up2(x4), scale_factor=2)
-        head: Tensor = self.head(relu_(self.mix(relu_(x2 + self.dec2(x2)))))
+        return x8, x4, relu_(x2 + self.dec2(x2))
+
+    def head_of(self, features: tuple[Tensor, Tensor, Tensor]) -> Tensor:
+        head: Tensor = self.head(relu_(self.mix(features[-1])))
         return head
 
 

@@ -27,7 +27,7 @@ from paintover.renderers.styles import Style, read_reference
 from paintover.stopwatch import Stopwatch
 from paintover.surfaces import Surface
 
-MOST_STEPS = 4
+MOST_STEPS = 8
 # Two shapes cannot be blended, so a style's own figures take over at this strength.
 _COSTUMED_FROM = 0.5
 
