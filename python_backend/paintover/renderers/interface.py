@@ -16,6 +16,7 @@ class Spec:
     With `whole_chunks`, every chunk has exactly `chunk_frames` frames. Without, a chunk may be shorter, and the paint
     must not depend on where chunks are split. `inputs` names the optional images of a frame that it reads.
     With `enlarges`, small frames are scaled up to `max_pixels`. `patience_s` is how long a chunk may honestly take.
+    One that reads no text but is `directable` follows the instructions that `direction` names.
     """
 
     name: str
@@ -27,6 +28,7 @@ class Spec:
     reads_text: bool
     enlarges: bool = False
     patience_s: float = 60.0
+    directable: bool = False
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,6 +6,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from paintover.direction import CHOICES, understood
 from paintover.errors import PaintoverError
 from paintover.frame import Array, Class, Frame
 from paintover.history.keyframes import History, Keyframe
@@ -111,6 +112,8 @@ class Stream:
             self.history.start_from(self.recall(first), frames[0])
         self._last = chunk[-1]
         self._inspect(first, fit)
+        for frame in chunk:
+            self._inspect_instructions(frame)
         spare = self.spec.chunk_frames - len(frames) if self.spec.whole_chunks else 0
         results = self._brush.paint(frames + [replace(frames[-1], cut=False)] * spare, context or self.history)
         for original, frame in zip(chunk, frames, strict=True):
@@ -125,6 +128,19 @@ class Stream:
             moving = None if painted.moving is None else sizing.restored(painted.moving.view(np.uint8), fit) > 0
             yield Painted(color, matte, moving)
 
+    def _inspect_instructions(self, frame: Frame) -> None:
+        if not frame.instructions or self.spec.reads_text or len(self._notices) >= _MOST_NOTICES:
+            return
+        name = self.spec.name
+        if not self.spec.directable:
+            text = f"{name} does not follow instructions, so they do not change the picture."
+            self._notices.setdefault("instructions", text)
+            return
+        for key in understood(frame.instructions)[1]:
+            known = "; ".join(f"{kind}: {', '.join(values)}" for kind, values in CHOICES.items())
+            text = f"{name} does not know the instruction {key} = {frame.instructions[key]!r}. It follows {known}."
+            self._notices.setdefault(f"instruction {key}", text)
+
     def _inspect(self, frame: Frame, fit: sizing.Fit) -> None:
         def tell(topic: str, text: str) -> None:
             self._notices.setdefault(topic, text)
@@ -136,8 +152,6 @@ class Stream:
                     self.spec.name, *fit.original, *fit.scaled, "enlarges" if fit.scaled < fit.original else "shrinks"
                 ),
             )
-        if frame.instructions and not self.spec.reads_text:
-            tell("instructions", f"{self.spec.name} does not follow instructions, so they do not change the picture.")
         if frame.depth_m is not None and frame.camera is None:
             tell("camera", "Depth came without a camera, so it cannot be used. Send the camera too.")
         if frame.instances is not None and "ids" not in self._notices:
