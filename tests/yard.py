@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 from paintover import Camera, Entity, Frame
 from paintover.benchmarks.replay import Replay
+from paintover.direction import attackers
 from paintover.frame import Class, look_at
 from paintover.presenting.options import LiveOptions
 from paintover.renderers.interface import Brush, Painted, Renderer, Spec
@@ -13,7 +14,7 @@ from paintover.renderers.interface import Brush, Painted, Renderer, Spec
 SIZE = (128, 72)
 WALL = ((-5, 0, 8), (5, 3, 9))
 SUN = (0.6, 0.8, 0.0)
-FIGURE = (255, 0, 255)
+FIGURE, POSED = (255, 0, 255), (0, 255, 255)
 
 
 def camera(x=0.0, z=0.0, yaw_deg=0.0, size=SIZE, *, overhead=False):
@@ -81,11 +82,15 @@ def mural(frame, phase=0.0):
     at = np.where(solid, origin + ray * far, 4 * ray / np.linalg.norm(ray, axis=-1, keepdims=True))
     waves = np.sin(at @ np.array([[1.1, 0.3, -0.7], [0.5, 1.2, 0.8], [0.4, -0.6, 0.5]]) + phase) * np.exp(-far / 25)
     tones = np.array([(0, 0, 0), (110, 170, 220), (90, 200, 80), (0, 0, 0), (200, 160, 110)])[frame.classes.clip(0, 4)]
-    return ((tones + 35 * waves) * frame.color[..., 1:2] / 220).clip(0, 255).astype(np.uint8)
+    light = 0.4 if frame.instructions.get("time") == "night" else 1
+    return ((tones + 35 * waves) * light * frame.color[..., 1:2] / 220).clip(0, 255).astype(np.uint8)
 
 
 class Muralist(Renderer):
-    """Paints `mural`, and the middle of each proxy as `FIGURE`. If `fickle`, its waves differ from chunk to chunk."""
+    """Paints `mural`, and the middle of each proxy as `FIGURE`, or `POSED` in an attack.
+
+    If `fickle`, its waves differ from chunk to chunk.
+    """
 
     def __init__(self, *, fickle=False, matte=True, whole_chunks=False):
         self.spec = Spec("muralist", 4, whole_chunks, 1, 1 << 22, frozenset({"depth_m", "classes", "instances"}), True)
@@ -121,7 +126,8 @@ class _MuralBrush(Brush):
                 rows, columns = np.nonzero(frame.instances == entity.id)
                 if len(rows) and entity.id not in owner.left_out:
                     slim = np.abs(columns - columns.mean()) < 0.35 * np.ptp(columns) + 0.5
-                    color[rows[slim], columns[slim]], matte[rows[slim], columns[slim]] = FIGURE, 255
+                    tone = POSED if entity.id in attackers(frame) else FIGURE
+                    color[rows[slim], columns[slim]], matte[rows[slim], columns[slim]] = tone, 255
             yield Painted(
                 owner.spoil(color if self.style == "village" else 255 - color), matte if owner.matte else None
             )
@@ -136,6 +142,10 @@ def _emptied(frame):
 
 def figure_pixels(color):
     return (color[..., 0] > 170) & (color[..., 2] > 170) & (color[..., 1] < 70)
+
+
+def posed_pixels(color):
+    return (color[..., 1] > 200) & (color[..., 2] > 200) & (color[..., 0] < 50)
 
 
 def proxy_pixels(color):
@@ -154,7 +164,7 @@ class Game:
         for _ in range(times):
             self.count += 1
             stamped = replace(frame, index=self.count, time_s=self.count / 20)
-            self.shown = self.replay.presenter.present(stamped, self.easel.canvas)
+            self.shown = self.replay.presenter.present(stamped, self.easel.canvas_for(stamped))
         return self.shown.color
 
     def paint(self, frame):

@@ -11,10 +11,11 @@ from browsers import chromium, tab
 from helpers import difference, open_stage
 from paged import paged
 from paintover import Client
+from paintover.direction import attackers
 from paintover.reviewing.pictures import decoded, write_png
 from playwright.sync_api import expect
 from waiting import Player, until
-from yard import Muralist, shoot, walker
+from yard import Muralist, mural, shoot, walker
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
@@ -57,6 +58,10 @@ def test_a_visitor_plays_switches_style_wipes_and_takes_a_snapshot(browser, nano
         until(lambda: pose()[:3, 2] @ start[:3, 0] > 0.1)
 
         page.get_by_role("button", name="Spawn a wave").click()
+        page.keyboard.down("Space")
+        until(lambda: attackers(session.latest.frame))
+        page.keyboard.up("Space")
+        until(lambda: not attackers(session.latest.frame))
         expect(page.locator("#entities li", has_text="red raiders")).to_contain_text("/ 8")
         village = canvas(page)
         page.get_by_role("button", name="neon").click()
@@ -103,6 +108,16 @@ def test_an_artist_mirrors_an_engine_and_edits_its_style(browser, tmp_path):
             expect(page.locator("#entities li")).to_have_text(f"{MARKUP}1 / 2")
             expect(page.locator("#sessions")).to_contain_text(f"{MARKUP} · {MARKUP}")
             expect(page.locator("#sandbox")).to_be_hidden()
+
+            player.settle(at_dusk := replace(frame, instructions={"time": "dusk", "mood": MARKUP}))
+            expect(page.locator("#time [aria-pressed=true]")).to_have_text("dusk")
+            page.keyboard.press("t"), page.get_by_role("button", name="fog").click()
+            expect(page.locator("#scene-hint")).to_contain_text(f"asks for dusk and clear. It also says mood: {MARKUP}")
+            player.until(at_dusk, lambda _: difference(canvas(page), mural(frame)) > 50)
+            page.screenshot(path=tmp_path / "overridden.png")
+            page.get_by_role("button", name="Release").click()
+            expect(page.locator("#time [aria-pressed=true]")).to_have_text("dusk")
+            assert difference(player.settle(frame).color, mural(frame)) < 15
 
             page.keyboard.press("x")
             page.get_by_role("button", name="Classes", exact=True).click()

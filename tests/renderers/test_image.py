@@ -147,7 +147,7 @@ def test_each_description_goes_to_its_own_region():
         ("a guard", frame.instances == 2),
         ("brick", frame.classes == 4),
     ):
-        slot = regions.prompts.index(f"{look}. Mossy ruins. The weather is rain.")
+        slot = regions.prompts.index(f"{look}. Mossy ruins. Rain is falling on wet, dark ground.")
         assert area.any() and np.array_equal(regions.weights[slot] > 0, area)
     assert np.array_equal(regions.weights[0] > 0, np.isin(frame.classes, (1, 2)))
     plain = regions_of(

@@ -12,6 +12,7 @@ from paintover.reviewing.snapshots import Album, Look, Provenance, read_snapshot
 from yard import shoot, walker
 
 STYLE = Library().get("winter").adjusted(strength=0.6)
+DIRECTED = {"instructions": {"time": "dusk"}, "player_input": {"attack": 1}}
 
 
 @pytest.fixture
@@ -22,7 +23,7 @@ def album(tmp_path, nano, monkeypatch):
     album = Album(tmp_path / "снимки [1]")
     origin = Provenance(client="", renderer="nano", base_sha256=nano.weights_hash, seed=5, style=Look.of(STYLE))
     for level in ("docks", "<script>alert(1)</script>"):
-        frame = shoot(entities=[walker()], level=level)
+        frame = shoot(entities=[walker(group="player")], level=level, **DIRECTED)
         album.add(frame, paint(nano, [frame], STYLE, 5)[0], origin)
     return album
 
@@ -41,6 +42,7 @@ def test_a_snapshot_keeps_its_frame_camera_seed_and_style(album):
     np.testing.assert_equal(images_of(snapshot.frame()), images_of(sent))
     np.testing.assert_equal(vars(snapshot.frame().camera), vars(sent.camera))
     assert (snapshot.record.seed, snapshot.style(Library()), len(album.names())) == (5, STYLE, 2)
+    assert {name: getattr(snapshot.frame(), name) for name in DIRECTED} == DIRECTED
 
 
 def test_it_repaints_to_the_same_picture_and_to_others_on_request(album):
@@ -54,6 +56,7 @@ def test_the_sheet_is_snapshots_times_styles(album, tmp_path, nano):
     review.run_sheet(album.folder, tmp_path / "a.html", "nano", [], None)
     text = (tmp_path / "a.html").read_text("utf-8")
     assert text.count("data:image/jpeg") == 2 * (2 + len(Library().paths())) and "<script>" not in text
+    assert text.count("time: dusk  |  attacking") == 2
     review.run_sheet(album.folder, tmp_path / "a.png", "nano", ["ink", "neon"], None)
     last_cell = read_reference(tmp_path / "a.png")[-102:-30, -136:-8]
     np.testing.assert_array_equal(last_cell, paint(nano, [album.get(album.names()[1]).frame()], "neon", 5)[0])

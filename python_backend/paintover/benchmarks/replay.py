@@ -31,7 +31,7 @@ class Replay:
             while self._due_s and self._due_s[0] <= frame.time_s:
                 self._due_s.pop(0)
                 next(self._work, None)
-            canvas = self.easel.canvas
+            canvas = self.easel.canvas_for(frame)
             shown = self.presenter.present(frame, canvas)
             self._backlog.offer(shown)
             if not self._due_s:

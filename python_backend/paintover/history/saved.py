@@ -1,4 +1,4 @@
-"""World memory on disk: one safetensors file for each level and style. docs/live.md describes the format."""
+"""World memory on disk: one safetensors file for each level and look. docs/live.md describes the format."""
 
 import hashlib
 import json
@@ -35,12 +35,14 @@ class Label:
     variant: str
     base_hash: str
     style_hash: str
+    instructions: tuple[tuple[str, str], ...] = ()
 
     @property
     def file_name(self) -> str:
         """A client chooses the level's name, so only its plain letters appear, and a hash tells like names apart."""
-        identity = json.dumps([self.level, self.style, self.renderer, self.variant])
-        words = (re.sub(r"[^a-z0-9]+", "_", name.lower())[-40:] for name in (self.level or "level", self.style))
+        identity = json.dumps([self.level, self.style, self.renderer, self.variant, *self.instructions])
+        names = self.level or "level", self.style, " ".join(wish for _, wish in self.instructions)
+        words = (re.sub(r"[^a-z0-9]+", "_", name.lower())[-40:] for name in names if name)
         return "-".join([*words, hashlib.sha256(identity.encode()).hexdigest()[:16]]) + ".safetensors"
 
     def metadata(self) -> dict[str, str]:
@@ -51,7 +53,7 @@ class Label:
             "level": json.dumps(self.level),
             "style": self.style,
             "renderer": self.renderer,
-        }
+        } | ({"instructions": json.dumps(dict(self.instructions))} if self.instructions else {})
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,6 +9,7 @@ from aiohttp.typedefs import Handler
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pydantic import ValidationError
 
+from paintover.direction import CHOICES
 from paintover.errors import PaintoverError
 from paintover.page import status
 from paintover.page.gate import Gate, add_headers, refusal
@@ -83,6 +84,7 @@ class Routes:
             "swatches": server.renderer.spec.name == DEFAULT_RENDERER,
             "colors": status.proxy_colors(), "classes": {c.name.lower(): css for c, css in CLASS_COLORS.items()},
             "depth_range_m": DEPTH_RANGE_M, "sizes": SIZES, "snapshots": str(self._studio.album.folder),
+            "instructions": CHOICES,
             "refusal": self._refusal(),  # A browser does not say why a WebSocket was refused.
         })  # fmt: skip
 

@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from paintover.direction import understood
 from paintover.frame import PROXY_COLORS, Frame
 from paintover.serving.session import Session
 
-_WINDOW_S, _MOST_GROUPS = 2.0, 24
+_WINDOW_S, _MOST_GROUPS, _MOST_OTHERS = 2.0, 24, 4
 
 
 def summary(session: Session) -> dict[str, Any]:
@@ -25,7 +26,7 @@ def details(session: Session) -> dict[str, Any]:
     recent = [(at, took_s) for at, took_s in list(session.pace) if now - at < _WINDOW_S]
     found = summary(session) | {
         "style": style and style.name, "seed": session.hello.seed, "paint_delay_s": session.paint_delay_s,
-        "notices": list(session.told), "fps": 0.0,
+        "notices": list(session.told), "fps": 0.0, "overrides": dict(session.overrides.wishes),
     }  # fmt: skip
     if len(recent) > 1:
         found["fps"] = (len(recent) - 1) / max(recent[-1][0] - recent[0][0], 1e-3)
@@ -35,6 +36,9 @@ def details(session: Session) -> dict[str, Any]:
         told = {"status", "reason", "paint_age_s", "coverage", "restored", "discarded"}
         found |= latest.header.model_dump(include=told)
         found |= {"shown_style": latest.header.style, "entities": entity_counts(latest.frame)}
+        asked = session.overrides.asked if session.live else latest.frame.instructions
+        known, strange = understood(asked)
+        found |= {"asked": known, "other_instructions": [f"{key}: {asked[key]}" for key in strange[:_MOST_OTHERS]]}
     return found
 
 

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal
 from aiohttp import WSMsgType, web
 from pydantic import Field, TypeAdapter, ValidationError
 
+from paintover.direction import CHOICES
 from paintover.errors import PaintoverError
 from paintover.page import status
 from paintover.page.studio import OWN_CLIENT, Studio
@@ -17,6 +18,7 @@ from paintover.reviewing.snapshots import Look, Provenance
 from paintover.reviewing.style_edits import StyleEdit
 from paintover.sandbox.controls import Action, Glance, Keys, Order, Resize
 from paintover.serving.session import MOST_DELAY_S, Exchange, Session
+from paintover.text_files import choices
 from paintover.wire.headers import explain
 
 _STATUS_S, _LOOK_S, _PICTURE_S, _STALLED_S = 0.25, 0.008, 1 / 40, 10.0
@@ -43,11 +45,23 @@ class Delay(Order):
     seconds: Annotated[float, Field(ge=0, le=MOST_DELAY_S)]
 
 
+class Direct(Order):
+    """What is left out stays as it is."""
+
+    type: Literal["direct"]
+    time: str | None = None
+    weather: str | None = None
+
+
+class Release(Order):
+    type: Literal["release"]
+
+
 class Snap(Order):
     type: Literal["snapshot"]
 
 
-Request = Want | Restyle | Delay | Snap | Keys | Glance | Action | Resize
+Request = Want | Restyle | Delay | Direct | Release | Snap | Keys | Glance | Action | Resize
 _REQUEST: TypeAdapter[Request] = TypeAdapter(Annotated[Request, Field(discriminator="type")])
 
 
@@ -100,6 +114,10 @@ class Viewer:
             self._studio.server.restyle(self._live_session(), style)
         elif isinstance(request, Delay):
             self._studio.server.set_paint_delay(self._live_session(), request.seconds)
+        elif isinstance(request, Direct):
+            self._direct(request.model_dump(exclude={"type"}, exclude_none=True))
+        elif isinstance(request, Release):
+            self._live_session().overrides.wishes = {}
         elif isinstance(request, Snap):
             await self._tell("snapshot", name=await self._studio.on_disk(self._snap))
         else:
@@ -112,6 +130,13 @@ class Viewer:
         if not session.live:
             raise PaintoverError("An exact session must stay repeatable, so the page only watches it. Use live mode.")
         return session
+
+    def _direct(self, wishes: dict[str, str]) -> None:
+        for key, wish in wishes.items():
+            if wish not in CHOICES[key]:
+                raise PaintoverError(f"{key} is {wish[:80]!r}. {choices(wish[:80], CHOICES[key])}")
+        overrides = self._live_session().overrides
+        overrides.wishes = {**overrides.wishes, **wishes}
 
     def _snap(self) -> str:
         shown, renderer = self._shown, self._studio.server.renderer

@@ -7,11 +7,13 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from paintover.direction import attackers
 from paintover.frame import Array, Camera, Frame
 from paintover.history.sheets import same_camera
 from paintover.presenting import foresight
 from paintover.presenting.canvas import Tick
 from paintover.presenting.presenter import Shown
+from paintover.renderers.following import redirected
 from paintover.renderers.interface import Spec
 
 MOST_GLANCES = 4
@@ -22,12 +24,13 @@ _BARE_BELOW, _GLANCE_FIELDS = 0.85, 0.7
 
 class Backlog:
     """The newest frames. A renderer that can paint frames one by one is also given a few glances: views that were
-    mostly unpainted when the camera swept past them, which would otherwise be just as bare the next time. And if
-    the camera is walking, it is given the view ahead, made from the last frame that faced that way.
+    mostly unpainted when the camera swept past them, which would otherwise be just as bare the next time. The end of an
+    attack is one too, or a tap of the key would never be painted. And if the camera is walking, it is given the view
+    ahead, made from the last frame that faced that way.
     """
 
     def __init__(self, spec: Spec) -> None:
-        self._room = spec.chunk_frames if spec.whole_chunks else 1
+        self._spec, self._room = spec, spec.chunk_frames if spec.whole_chunks else 1
         self._glance_room = 0 if spec.whole_chunks else min(MOST_GLANCES, spec.chunk_frames - 1)
         self._newest: list[Shown] = []
         self._glances: list[Tick] = []
@@ -40,11 +43,11 @@ class Backlog:
     def offer(self, shown: Shown) -> None:
         self._note_travel(shown.tick)
         waiting = len(self._newest) + len(self._glances)
-        if self._newest and self._newest[-1].tick.shot != shown.tick.shot:
-            self._newest, self._glances = [], []
+        if self._newest and not self._share_a_chunk(self._newest[-1].tick, shown.tick):
+            self._newest, self._glances, self._facing = [], [], None
         self._newest.append(shown)
-        if len(self._newest) > self._room and self._is_glance(leaving := self._newest.pop(0)):
-            self._glances = [*self._glances, leaving.tick][-self._glance_room :]
+        if len(self._newest) > self._room:
+            self._pass_over(self._newest.pop(0), shown.tick)
         self.passed_over += waiting + 1 - len(self._newest) - len(self._glances)
 
     def take(self) -> list[Tick]:
@@ -59,6 +62,19 @@ class Backlog:
         lead_s += ticks[-1].clock_s - facing.clock_s
         travel_m = foresight.worthwhile(facing.frame, self._velocity * lead_s)
         return ticks if travel_m is None else [*ticks, replace(facing, travel_m=travel_m)]
+
+    def _share_a_chunk(self, earlier: Tick, later: Tick) -> bool:
+        # A whole chunk has one prompt, which would give every frame of it the pose.
+        if self._spec.whole_chunks and attackers(earlier.frame) != attackers(later.frame):
+            return False
+        return earlier.shot == later.shot and not redirected(earlier.frame, later.frame, self._spec)
+
+    def _pass_over(self, leaving: Shown, newest: Tick) -> None:
+        if self._glance_room and attackers(leaving.tick.frame) and not attackers(newest.frame):
+            self._glances = [tick for tick in self._glances if not attackers(tick.frame)]
+        elif not self._is_glance(leaving):
+            return
+        self._glances = [*self._glances, leaving.tick][-self._glance_room :]
 
     def _note_travel(self, tick: Tick) -> None:
         last, self._last = self._last or tick, tick
@@ -95,6 +111,7 @@ def unchanged(before: Frame, now: Frame) -> bool:
 
 def _alike(a: Frame, b: Frame) -> Iterator[bool]:
     yield (a.size, a.level, a.sun_direction, a.instructions) == (b.size, b.level, b.sun_direction, b.instructions)
+    yield attackers(a) == attackers(b)
     yield same_camera(a.camera, b.camera) if a.camera and b.camera else a.camera is b.camera
     yield all((getattr(a, name) is None) == (getattr(b, name) is None) for name in ("depth_m", "classes", "instances"))
     masks = [np.zeros(a.color.shape[:2], bool) if f.passthrough is None else f.passthrough > 0 for f in (a, b)]

@@ -1,12 +1,13 @@
 """What passes between the thread that answers frames and the thread that paints them. Neither changes any of it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from paintover.frame import Array, Frame
 from paintover.history.sheets import Sheet
 from paintover.presenting.scenery import Fill
 from paintover.presenting.wardrobe import Wardrobe
+from paintover.renderers.following import Followed
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +27,8 @@ class Tick:
 class Canvas:
     """The paint on offer for one level. `picture` is the whole of the newest, which was made for `painted`.
 
-    `sheets` are newest first. `edition` rises when those that were offered before must go at once.
+    `sheets` are newest first. `edition` rises when those that were offered before must go at once. `others` has
+    the level's remembered paint under other `instructions`.
     """
 
     style: str = ""
@@ -39,3 +41,5 @@ class Canvas:
     pins: Sequence[Sheet] = ()
     fill: Fill | None = None
     wardrobe: Wardrobe = field(default_factory=Wardrobe)
+    instructions: Followed = ()
+    others: Mapping[Followed, "Canvas"] = field(default_factory=dict)

@@ -1,7 +1,5 @@
 """The painter's side of a live session: it paints chunks, keeps the worlds, and puts up a new canvas after each."""
 
-import hashlib
-import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
@@ -19,23 +17,11 @@ from paintover.presenting.foresight import foreseen
 from paintover.presenting.options import LiveOptions
 from paintover.presenting.view import has_geometry, view_of
 from paintover.presenting.world import World, black_paint
+from paintover.presenting.worlds import Worlds, label_of
+from paintover.renderers.following import followed
 from paintover.renderers.interface import Painted, Renderer
 from paintover.renderers.stream import Stream
-from paintover.renderers.styles import Style
 from paintover.wire.messages import EditMemory
-
-MOST_WORLDS = 8
-
-
-def label_of(renderer: Renderer, style: Style, seed: int, level: str | None) -> Label:
-    spec, digest = renderer.spec, hashlib.sha256()
-    lora = style.lora_for(spec.name)
-    for path in filter(None, [style.reference, *(sorted(lora.rglob("*")) if lora and lora.is_dir() else [lora])]):
-        digest.update(path.read_bytes() if path.is_file() else b"")
-    words = [style.colors, style.classes, style.groups, style.negative, style.guidance, style.control]
-    digest.update(json.dumps([style.steps, *(words if spec.reads_text else [])]).encode())
-    variant = json.dumps([float(style.strength), seed, style.prompt if spec.reads_text else ""])
-    return Label(level, style.name, spec.name, variant, renderer.weights_hash, digest.hexdigest())
 
 
 class Easel:
@@ -46,9 +32,8 @@ class Easel:
         reopen: bool = True,
     ) -> None:  # fmt: skip
         self._renderer, self._stream, self._seed, self._options = renderer, stream, seed, options
-        self._tell, self._reopen = tell, reopen
         self.canvas, self.restored = Canvas(style=stream.style.name), 0
-        self._worlds: dict[Label, World] = {}
+        self._worlds = Worlds(options, tell, reopen=reopen)
         self._label: Label | None = None
         self._revision = self._edition = self._rerolls = 0
         self._current: Frame | None = None
@@ -57,7 +42,12 @@ class Easel:
 
     @property
     def memory_bytes(self) -> int:
-        return sum(world.memory.nbytes for world in self._worlds.values())
+        return self._worlds.nbytes
+
+    def canvas_for(self, frame: Frame) -> Canvas:
+        """For any thread. Paint that the frame's instructions already have is shown without waiting for the painter."""
+        canvas = self.canvas
+        return canvas.others.get(followed(frame.instructions, self._renderer.spec), canvas)
 
     def restyled(self, revision: int) -> None:
         """The stream has a new style. The old paint stays up until there is some in the new."""
@@ -70,7 +60,7 @@ class Easel:
 
     def needs_paint(self, ticks: Sequence[Tick]) -> bool:
         """False if the newest paint already is these frames', in which case it is dated anew."""
-        self._enter(ticks[-1].frame.level)
+        self._enter(ticks[-1].frame)
         if self._current is None or not all(unchanged(self._current, tick.frame) for tick in reversed(ticks)):
             return True
         self.canvas = replace(self.canvas, painted=max(ticks, key=lambda tick: tick.clock_s))
@@ -82,7 +72,7 @@ class Easel:
         if ticks[-1].travel_m is not None and wanted():
             # On a stream of its own, so that the renderer's notion of time and of entities is not disturbed.
             self._scout = self._scout or Stream(self._renderer, self._stream.style, self._seed)
-            world, frame = self._enter(ticks[-1].frame.level), foreseen(ticks[-1].frame, ticks[-1].travel_m)
+            world, frame = self._enter(ticks[-1].frame), foreseen(ticks[-1].frame, ticks[-1].travel_m)
             recalled, context = world.recall(view_of(frame)), Recalled()
             context.views = [keyframe] if (keyframe := recalled.keyframe()) else []
             world.foresee(recalled, next(self._scout.paint([frame], context)).color)
@@ -90,7 +80,7 @@ class Easel:
             yield ticks[-1]
 
     def _paint_seen(self, ticks: Sequence[Tick], wanted: Callable[[], bool]) -> Iterator[Tick]:
-        frames, world = [tick.frame for tick in ticks], self._enter(ticks[-1].frame.level)
+        frames, world = [tick.frame for tick in ticks], self._enter(ticks[-1].frame)
         stream, rerolled, whole = self._stream, self._reroll_due, self._stream.spec.whole_chunks
         if not all(map(has_geometry, frames)):
             yield from self._paint_pictures(ticks, world, wanted)
@@ -121,9 +111,10 @@ class Easel:
         if frame is None or not has_geometry(frame):
             text = "Memory is kept by depth and camera, and the last frame had none. Send such a frame first."
             raise PaintoverError(text, code="memory")
-        world = self._enter(frame.level)
+        world = self._enter(frame)
         if request.action == "save":
-            self._save(world)
+            assert self._label is not None
+            self._worlds.save(self._label)
         else:
             self._edit_region(world, request, frame)
         self._edition, self._current = self._edition + 1, None
@@ -148,15 +139,6 @@ class Easel:
             self._rerolls += self._reroll_due
             world.clear(surfaces if request.region or self._reroll_due else None)
 
-    def _save(self, world: World) -> None:
-        assert self._label is not None
-        if self._options.shelf is None:
-            raise PaintoverError("This backend saves no memory. Start it with --memory FOLDER.", code="memory")
-        merged, notice = self._options.shelf.save(self._label, world.saved, world.synced)
-        world.restore(merged)
-        if notice:
-            self._tell(notice)
-
     def _paint_pictures(self, ticks: Sequence[Tick], world: World, wanted: Callable[[], bool]) -> Iterator[Tick]:
         *_, painted = self._stream.paint([tick.frame for tick in ticks])
         if self._options.guard and guard.is_black(painted.color, ticks[-1].frame.color):
@@ -173,47 +155,34 @@ class Easel:
             return []
         return [Keyframe(canvas.painted.frame.index, bordered(canvas.picture), None, None)]
 
-    def _enter(self, level: str | None) -> World:
-        if self._label is not None and self._label.level == level:
+    def _enter(self, frame: Frame) -> World:
+        wishes = followed(frame.instructions, self._renderer.spec)
+        if self._label is not None and (self._label.level, self._label.instructions) == (frame.level, wishes):
             return self._worlds[self._label]
-        label = self._label = label_of(self._renderer, self._stream.style, self._seed, level)
-        world = self._worlds[label] = self._worlds.pop(label) if label in self._worlds else self._opened(label)
+        label = label_of(self._renderer, self._stream.style, self._seed, frame)
+        self._label, world = label, self._worlds.enter(label)
         self._edition, self._current = self._edition + 1, None
         if world.fill:
             self._put_up(world)
         return world
 
-    def _opened(self, label: Label) -> World:
-        world = World(self._options)
-        try:
-            if self._reopen and self._options.shelf and (saved := self._options.shelf.open(label)):
-                world.restore(saved)
-        except PaintoverError as error:
-            self._tell(str(error))
-        return world
-
     def _put_up(self, world: World, tick: Tick | None = None, painted: Painted | None = None) -> None:
         assert self._label is not None
-        self._make_room()
-        old, label = self.canvas, self._label
-        carried = (old.level, old.revision) == (label.level, self._revision)
-        self.canvas = Canvas(
-            label.style, self._revision, label.level, self._edition, tick or (old.painted if carried else None),
-            painted.color if painted else old.picture if old.edition == self._edition else None,
- [*world.foreseen, *world.recent, *world.memory.sheets], world.memory.pins, world.fill,
-            world.wardrobe,
-        )  # fmt: skip
+        self._worlds.make_room()
+        old, label, world.edition = self.canvas, self._label, self._edition
+        carried = (old.level, old.revision, old.instructions) == (label.level, self._revision, label.instructions)
+        self.canvas = replace(
+            self._canvas_of(label, world),
+            painted=tick or (old.painted if carried else None),
+            picture=painted.color if painted else old.picture if old.edition == self._edition else None,
+            others={k.instructions: self._canvas_of(k, other) for k, other in self._worlds.kin(label).items()},
+        )
         if tick:
             self._current = tick.frame
 
-    def _make_room(self) -> None:
-        """Other levels and styles keep their paint for as long as the one in use does not need the room."""
-        for label, world in list(self._worlds.items())[:-1]:
-            world.recent = world.foreseen = []
-            if self.memory_bytes > self._options.memory_bytes or len(self._worlds) > MOST_WORLDS:
-                del self._worlds[label]
-                if any(pin.name not in world.synced for pin in world.memory.pins):
-                    self._tell(
-                        f"Unsaved pins of {label.level or 'the level'} in {label.style} were dropped to make room. "
-                        "Save before leaving a level or a style, or raise --memory-mb."
-                    )
+    def _canvas_of(self, label: Label, world: World) -> Canvas:
+        return Canvas(
+            label.style, self._revision, label.level, world.edition, instructions=label.instructions,
+            sheets=[*world.foreseen, *world.recent, *world.memory.sheets], pins=world.memory.pins, fill=world.fill,
+            wardrobe=world.wardrobe,
+        )  # fmt: skip

@@ -59,7 +59,8 @@ def foreseen(frame: Frame, travel_m: Array) -> Frame:
         np.where(sky, np.float32(np.inf), 1 / np.maximum(moved, np.float32(1 / SKY_M))), classes,
         instances=None if frame.instances is None else np.zeros_like(frame.instances),
         camera=replace(frame.camera, world_from_camera=pose), sun_direction=frame.sun_direction, level=frame.level,
-        passthrough=(unknown | (carried(unusable.view(np.uint8)) > 0)) * np.uint8(255), instructions=frame.instructions,
+        passthrough=(unknown | (carried(unusable.view(np.uint8)) > 0)) * np.uint8(255),
+        player_input=frame.player_input, instructions=frame.instructions,
     )  # fmt: skip
 
 

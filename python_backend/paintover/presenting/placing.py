@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from paintover.direction import attackers
 from paintover.frame import Array, Vec3
 from paintover.kernels import brief, inline
 from paintover.presenting.boxes import Boxes
@@ -37,7 +38,7 @@ class Placed(NamedTuple):
 def place(view: View, wardrobe: Wardrobe) -> Placed:
     boxes, packed, scenery = Boxes(view.entities, view.scenery), wardrobe.packed, view.scenery
     eyes, scales = boxes.sightlines()
-    chosen = wardrobe.choose(view.entities, eyes, scales)
+    chosen = wardrobe.choose(view.entities, eyes, scales, attackers(view.frame))
     forms = np.array([_FORMS.get(entity.kind, _SOLID) for entity in view.entities], np.int64)
     matrices, cards, centres = _matrices(
         chosen, forms, boxes.poses, boxes.halves, eyes, packed.matrices, packed.halves, packed.eyes,

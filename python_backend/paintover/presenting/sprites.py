@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from paintover.direction import attackers
 from paintover.entity_table import EntityTable
 from paintover.frame import Array, Entity
 from paintover.presenting.boxes import Boxes
@@ -17,12 +18,12 @@ _REACH = np.array((1.5, 1.15, 1.5))  # How far past its box a figure's paint is 
 _FEWEST_PIXELS, _FEWEST_JUDGED = 6, 40
 _LEVELS = np.stack(np.meshgrid(*[np.arange(8, 256, 16)] * 3, indexing="ij"), axis=-1).reshape(-1, 1, 3).astype(np.int16)
 
-Look = tuple[str, str | None, str]
+Look = tuple[str, str | None, str, bool]
 
 
-def look_of(entity: Entity) -> Look:
+def look_of(entity: Entity, *, attacking: bool = False) -> Look:
     """Entities with equal looks may wear one another's paint."""
-    return entity.kind, entity.group, entity.color
+    return entity.kind, entity.group, entity.color, attacking
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +42,11 @@ class Sprite:
     eye: Array
     pixels_per_m: float
     whole: float
+    attacking: bool = False
+
+    @property
+    def look(self) -> Look:
+        return look_of(self.entity, attacking=self.attacking)
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +63,7 @@ def cut_out(view: View, paint: Array, matte: Array | None) -> Cutting:
     covered = np.zeros(view.ids.shape, bool) if matte is None else matte > 8
     eyes, scales = boxes.sightlines()
     windows = boxes.windows(boxes.halves * _REACH)
-    cast = EntityTable.of(view.frame.entities)
+    cast, attacking = EntityTable.of(view.frame.entities), attackers(view.frame)
     everyone = Boxes(cast, view.scenery).windows(cast.sizes_m / 2), cast.poses[:, :3, 3], cast.ids
     for entity, span, window, eye, scale in zip(view.entities, view.spans, windows, eyes, scales, strict=True):
         reach = int(min(0.5 * entity.size_m[0] * scale, 0.5 * max(span[2:4] - span[:2]))) + 3
@@ -72,7 +78,8 @@ def cut_out(view: View, paint: Array, matte: Array | None) -> Cutting:
             matrix = view.scenery.homogeneous @ entity.world_from_entity
             matrix[:2] -= np.outer((left, top), matrix[3])
             whole = crop.whole * (1 - 0.6 * _crowding(entity, span, everyone))
-            sprites.append(Sprite(entity, view.frame.index, crop.texels(), crop.depth_m, matrix, eye, scale, whole))
+            seen = crop.texels(), crop.depth_m, matrix, eye, scale, whole
+            sprites.append(Sprite(entity, view.frame.index, *seen, attacking=entity.id in attacking))
     # A painter draws its outline just outside its matte.
     return Cutting(sprites, _grown(covered, 2), dropped)
 

@@ -1,6 +1,6 @@
 """The sprites that are kept, and which of them suit an entity as it is seen now."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -37,19 +37,22 @@ class Packed:
 
 @dataclass(frozen=True, eq=False)
 class Wardrobe:
-    """Each entity's newest sprite, and each look's best from every side. A look's are adjacent, newest first."""
+    """Each entity's newest sprite in each pose, and each look's best from every side.
+
+    A look's are adjacent, newest first.
+    """
 
     sprites: Sequence[Sprite] = ()
 
     def with_new(self, fresh: Sequence[Sprite], alive: Sequence[Entity]) -> "Wardrobe":
-        living, newest = {_owner(entity) for entity in alive}, dict[int, Sprite]()
+        living, newest = {_owner(entity) for entity in alive}, dict[tuple[int, bool], Sprite]()
         sides: dict[object, tuple[float, Sprite]] = {}
         offered = [*fresh, *self.sprites]
         for sprite in offered:
             if _owner(sprite.entity) in living:
-                newest.setdefault(_owner(sprite.entity), sprite)
+                newest.setdefault((_owner(sprite.entity), sprite.attacking), sprite)
             x, y, z = sprite.eye
-            side = look_of(sprite.entity), round(np.arctan2(x, z) / (2 * np.pi) * _SIDES) % _SIDES, round(2 * y)
+            side = sprite.look, round(np.arctan2(x, z) / (2 * np.pi) * _SIDES) % _SIDES, round(2 * y)
             worth = sprite.pixels_per_m * (0.05 + sprite.whole) ** 2
             if side not in sides or worth > 1.25 * sides[side][0]:
                 sides[side] = worth, sprite
@@ -57,7 +60,7 @@ class Wardrobe:
         by_look: dict[Look, list[Sprite]] = {}
         for sprite in offered:
             if sprite in wanted:
-                by_look.setdefault(look_of(sprite.entity), []).append(sprite)
+                by_look.setdefault(sprite.look, []).append(sprite)
         # The looks take turns at the budget, so that a crowd of one cannot strip another.
         turns = sorted(((i, s) for same in by_look.values() for i, s in enumerate(same)), key=lambda turn: turn[0])
         spent = np.cumsum([2 * sprite.texels.nbytes for _, sprite in turns])
@@ -70,7 +73,7 @@ class Wardrobe:
     def packed(self) -> Packed:
         sprites, ranges = self.sprites, dict[Look, tuple[int, int]]()
         for i, sprite in enumerate(sprites):
-            ranges[look_of(sprite.entity)] = ranges.get(look_of(sprite.entity), (i,))[0], i + 1
+            ranges[sprite.look] = ranges.get(sprite.look, (i,))[0], i + 1
         starts = np.cumsum([0, *(sprite.depth_m.size for sprite in sprites)])
         places = [(start, *s.depth_m.shape[::-1]) for start, s in zip(starts, sprites, strict=False)]
         # A blank sprite comes last, so that a choice of -1 is a row like any other.
@@ -86,10 +89,20 @@ class Wardrobe:
             ranges,
         )
 
-    def choose(self, entities: Sequence[Entity], eyes: Array, pixels_per_m: Array) -> Array:
-        """For each entity, its best sprites in order: twice the number, plus 1 to mirror it, or -1 for no more."""
+    def choose(self, entities: Sequence[Entity], eyes: Array, pixels_per_m: Array, attackers: Collection[int]) -> Array:
+        """For each entity, its best sprites in order: twice the number, plus 1 to mirror it, or -1 for no more.
+
+        An attacker keeps its ordinary paint until the attack has been painted.
+        """
+        chosen = self._best(entities, eyes, pixels_per_m, attacking=False)
+        if attackers and (rows := [n for n, entity in enumerate(entities) if entity.id in attackers]):
+            posed = self._best([entities[n] for n in rows], eyes[rows], pixels_per_m[rows], attacking=True)
+            chosen[rows] = np.where(posed[:, :1] >= 0, posed, chosen[rows])
+        return chosen
+
+    def _best(self, entities: Sequence[Entity], eyes: Array, pixels_per_m: Array, *, attacking: bool) -> Array:
         packed = self.packed
-        wishes = [(*packed.ranges.get(look_of(e), (0, 0)), _owner(e)) for e in entities]
+        wishes = [(*packed.ranges.get(look_of(e, attacking=attacking), (0, 0)), _owner(e)) for e in entities]
         chosen = np.full((len(entities), CHOICES), -1, np.int64)
         _choose(np.array(wishes, np.int64), eyes, pixels_per_m, packed.eyes, packed.facts, packed.owners, chosen)
         return chosen

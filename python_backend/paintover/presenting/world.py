@@ -1,4 +1,4 @@
-"""All that a session knows about how one level looks in one style. Only the painter's thread changes it."""
+"""All that a session knows about how one level looks in one way. Only the painter's thread changes it."""
 
 from dataclasses import dataclass, replace
 
@@ -50,7 +50,10 @@ class Recollection:
 
 
 class World:
-    """`recent` sheets are the newest few, loose paint and all. `synced` names the sheets that its file last held."""
+    """`recent` sheets are the newest few, loose paint and all. `synced` names the sheets that its file last held.
+
+    `edition` is that of the last canvas which showed it.
+    """
 
     def __init__(self, options: LiveOptions) -> None:
         self.memory, self._guarded = Memory(options.memory_bytes), options.guard
@@ -59,6 +62,7 @@ class World:
         self.palette, self.wardrobe = Palette(), Wardrobe()
         self.fill: Fill | None = None
         self.synced: set[str] = set()
+        self.edition = 0
 
     @property
     def saved(self) -> Saved:

@@ -4,6 +4,7 @@ import logging
 import shutil
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from itertools import count, islice
 
 import numpy as np
@@ -17,7 +18,7 @@ from paintover.files import new_folder
 from paintover.frame import Array
 from paintover.recording.connection import CREDIT, Connection, EngineLeftError
 from paintover.recording.interpreter import Captured
-from paintover.recording.jobs import Job, training_caption
+from paintover.recording.jobs import SANDBOX, Job, training_caption
 from paintover.scenarios.site import Site
 from paintover.scenarios.timeline import Moment, timeline
 from paintover.validation.findings import Report
@@ -46,6 +47,11 @@ class Director:
                 log.warning("%s %s will be recorded again once it is back.", error, job.folder)
         raise PaintoverError(f"The engine left {_ATTEMPTS} times during {job.folder}. Check its log, then run again.")
 
+    def _warn(self, notice: str) -> None:
+        if notice not in self._told:
+            self._told.add(notice)
+            log.warning(notice)
+
     def _site(self, job: Job) -> Site:
         subject = self._connection.interpreter, job.level  # Each hello brings a new interpreter, and an empty scene.
         if self._surveyed is None or self._surveyed[0] != subject:
@@ -65,6 +71,8 @@ class Director:
             raise
         except PaintoverError as error:
             raise PaintoverError(f"{job.file}: {error}") from None
+        if job.engine != SANDBOX and not all(attack.animation for attack in s.attacks):
+            self._warn(f"{job.file}: an attack names no animation, so the finished view may not show it. Give it one.")
         origin = job.origin(site.level)
         roll = d.Roll(
             clip=next(self._rolls), frames=s.frames, fps=s.fps, width=s.width, height=s.height, materials=s.materials,
@@ -77,7 +85,9 @@ class Director:
                 for moment, take in self.takes(roll, moments):
                     _check_obeyed(moment, take, roll)
                     shapes = {actor.entity.id: actor.shape for actor in moment.cast}
-                    writer.add(take.frame, take.target, take.target_depth_m, shapes)
+                    held = {**take.frame.player_input, **moment.player_input}
+                    frame = replace(take.frame, instructions=moment.instructions, player_input=held)
+                    writer.add(frame, take.target, take.target_depth_m, shapes)
                     self._on_frame()
                 writer.finish(training_caption(origin, s))
             clip = Clip(partial)
@@ -109,9 +119,8 @@ class Director:
                     f"The engine sent frame {take.index} at {take.width}x{take.height}, where frame {waiting[0].index} "
                     f"was due at {roll.width}x{roll.height}. It must answer every tick, in order, at the roll's size."
                 )
-            for notice in sorted(set(take.notices) - self._told):
-                self._told.add(notice)
-                log.warning(notice)
+            for notice in sorted(take.notices):
+                self._warn(notice)
             yield waiting.popleft(), connection.interpreter.captured(take, parts)
         connection.send(d.Wrap(clip=roll.clip))
 

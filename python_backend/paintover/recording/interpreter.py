@@ -91,6 +91,7 @@ class Interpreter(FrameReader):
         return d.Tick(
             clip=clip, index=moment.index, time_s=moment.time_s, hour=moment.hour, weather=moment.weather,
             camera=self._camera_record(moment.camera) if moment.camera else None,
+            instructions=dict(moment.instructions), player_input=dict(moment.player_input),
             cast=[self._actor(a) for a in moment.cast],
             sun_direction=moment.sun_direction and (np.array(moment.sun_direction) @ self._world).tolist(),
         )  # fmt: skip

@@ -1,15 +1,19 @@
 """One clip to record: its scenario, its level, its folder and its words."""
 
 import hashlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from paintover.clips import manifest as mf
+from paintover.clips import wording
 from paintover.clips.caption import caption, with_absent_cast
 from paintover.clips.clip import Clip
+from paintover.direction import CHOICES
 from paintover.errors import PaintoverError
 from paintover.renderers.styles import DEFAULT_STYLE, Library
 from paintover.sandbox.sites import GENERATORS, GLTF_SUFFIXES, HELD_OUT_SEEDS
+from paintover.scenarios.cues import attacks_by_frame, instructions_by_frame
 from paintover.scenarios.schedule import steps_of
 from paintover.scenarios.spec import Scenario
 from paintover.scenarios.variation import stream
@@ -21,8 +25,6 @@ _CAMERAS = {
     "first_person": "The view is through the player's eyes",
     "top_down": "The camera looks down from high above",
 }
-_SKIES = {"clear": "The sky is clear", "overcast": "The sky is overcast", "fog": "Fog hangs in the air",
-          "rain": "Rain is falling", "snow": "Snow is falling"}  # fmt: skip
 _TIMES = (
     (5.2, "night"),
     (7.5, "dawn"),
@@ -91,12 +93,27 @@ class Job:
         )  # fmt: skip
 
 
+def _story(scenario: Scenario) -> Iterator[str]:
+    """The instructions in their order, and the player's attack if it can be seen."""
+    before = {key: values[0] for key, values in CHOICES.items()}
+    for frame, instructions in instructions_by_frame(scenario).items():
+        changes = [wording.WORDS[key][value] for key, value in sorted(instructions.items()) if value != before[key]]
+        if frame and changes:
+            changes[0] = f"Then {changes[0][0].lower()}{changes[0][1:]}"
+        yield from changes
+        before |= instructions
+    if attacks_by_frame(scenario) and scenario.camera != "first_person":
+        yield wording.attack_by("blue")
+
+
 def training_caption(origin: mf.Origin, scenario: Scenario) -> str:
     shot = [_CAMERAS[scenario.camera]] if origin.source == "scenario" else []
     if scenario.hour is not None:
         shot.append("It is " + next(name for until, name in _TIMES if scenario.hour < until))
     if scenario.weather:
-        shot.append(_SKIES[scenario.weather])
+        shot.append(wording.SKIES[scenario.weather])
+    if origin.source == "scenario":
+        shot += _story(scenario)
     style = scenario.style or (Library().get(origin.look).prompt if origin.engine == SANDBOX and origin.look else None)
     subjects = with_absent_cast(origin.subjects, scenario.absent_cast, stream(origin.seed, origin.clip, "caption"))
     return caption(subjects, scenario.description, style, shot)

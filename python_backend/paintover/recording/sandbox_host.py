@@ -33,7 +33,10 @@ def _moment(tick: d.Tick) -> Moment:
     assert tick.camera is not None
     cast = tuple(Actor(entity_of(a), a.shape, a.asset, a.animation, a.age_s) for a in tick.cast)
     x, y, z = tick.sun_direction or DEFAULT_SUN
-    return Moment(tick.index, tick.time_s, camera_of(tick.camera), cast, tick.hour, (x, y, z), tick.weather)
+    return Moment(
+        tick.index, tick.time_s, camera_of(tick.camera), cast, tick.hour, (x, y, z), tick.weather, tick.instructions,
+        tick.player_input,
+    )  # fmt: skip
 
 
 class SandboxHost:

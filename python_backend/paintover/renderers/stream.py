@@ -11,6 +11,7 @@ from paintover.errors import PaintoverError
 from paintover.frame import Array, Class, Frame
 from paintover.history.keyframes import History, Keyframe
 from paintover.renderers import sizing
+from paintover.renderers.following import redirected
 from paintover.renderers.interface import Painted, Renderer
 from paintover.renderers.styles import Style
 
@@ -89,7 +90,7 @@ class Stream:
         """Paint any number of frames, holding one chunk at a time."""
         chunk: list[Frame] = []
         for frame in frames:
-            if chunk and (len(chunk) == self.spec.chunk_frames or not continues(chunk[-1], frame)):
+            if chunk and (len(chunk) == self.spec.chunk_frames or not self._joins(chunk[-1], frame)):
                 yield from self.paint(chunk)
                 chunk = []
             chunk.append(frame)
@@ -108,6 +109,11 @@ class Stream:
             # With depth and a camera, old paint is checked against the scene, so it outlives a cut within a level.
             if first.level != self._last.level or first.camera is None or first.depth_m is None:
                 self.history.clear()
+        if self._last and redirected(self._last, first, self.spec):
+            self.history.clear()
+            # A streaming model may ease from look to look. In live mode that blend would be remembered as the new one.
+            if context is not None and self.spec.whole_chunks:
+                frames[0] = replace(frames[0], cut=True)
         if self.recall and self.history.anchor is None and not self.history.saved:
             self.history.start_from(self.recall(first), frames[0])
         self._last = chunk[-1]
@@ -140,6 +146,9 @@ class Stream:
             known = "; ".join(f"{kind}: {', '.join(values)}" for kind, values in CHOICES.items())
             text = f"{name} does not know the instruction {key} = {frame.instructions[key]!r}. It follows {known}."
             self._notices.setdefault(f"instruction {key}", text)
+
+    def _joins(self, earlier: Frame, later: Frame) -> bool:
+        return continues(earlier, later) and not redirected(earlier, later, self.spec)
 
     def _inspect(self, frame: Frame, fit: sizing.Fit) -> None:
         def tell(topic: str, text: str) -> None:

@@ -9,6 +9,7 @@ from typing import Self
 import cv2
 import numpy as np
 
+from paintover.direction import attackers
 from paintover.frame import Array
 from paintover.reviewing.pictures import encoded, shrunk
 from paintover.reviewing.snapshots import Snapshot
@@ -38,6 +39,7 @@ class Row:
     def of(cls, snapshot: Snapshot, paints: Iterable[Array]) -> Self:
         record, frame = snapshot.record, snapshot.frame()
         facts = [snapshot.folder.name, frame.level, f"{record.style.name} by {record.renderer}", f"seed {record.seed}"]
+        facts += [f"{key}: {wish}" for key, wish in frame.instructions.items()] + ["attacking"] * bool(attackers(frame))
         if frame.camera:
             facts.append("camera at {:.1f}, {:.1f}, {:.1f} m".format(*frame.camera.world_from_camera[:3, 3]))
         cells = [shrunk(picture, CELL_PX) for picture in (frame.color, snapshot.picture(), *paints)]

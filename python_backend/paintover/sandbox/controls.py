@@ -22,6 +22,7 @@ class Keys(Order):
     right: Axis = 0
     turn: Axis = 0
     run: bool = False
+    attack: bool = False
 
 
 class Glance(Order):

@@ -2,18 +2,21 @@
 
 from collections.abc import Iterator
 
+from paintover.direction import ATTACK
 from paintover.sandbox.atmosphere import Atmosphere
 from paintover.sandbox.cast import ANIMATIONS, ASSETS, Costume
 from paintover.sandbox.stage import Shot
-from paintover.scenarios.timeline import Moment
+from paintover.scenarios.timeline import Actor, Moment
+
+
+def _costume(actor: Actor, moment: Moment) -> Costume:
+    attacking = actor.entity.group == "player" and bool(moment.player_input.get(ATTACK))
+    return Costume(actor.shape, actor.asset if actor.asset in ASSETS else None, actor.animation == "idle", attacking)
 
 
 def shot_of(moment: Moment, size: tuple[int, int]) -> Shot:
     assert moment.camera is not None
-    costumes = {
-        a.entity.id: Costume(a.shape, a.asset if a.asset in ASSETS else None, a.animation == "idle")
-        for a in moment.cast
-    }
+    costumes = {actor.entity.id: _costume(actor, moment) for actor in moment.cast}
     entities = [actor.entity for actor in moment.cast]
     atmosphere = Atmosphere(moment.hour, moment.weather or "clear")
     return Shot(moment.camera, size, entities, moment.index, moment.time_s, costumes, atmosphere)

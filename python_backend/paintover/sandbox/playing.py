@@ -18,6 +18,7 @@ from itertools import count
 from queue import Empty, Queue
 
 from paintover.clips.recording import read_recording
+from paintover.direction import ATTACK
 from paintover.errors import PaintoverError
 from paintover.frame import Frame
 from paintover.sandbox.controls import ORDER, SIZES, Action, AnyOrder, Glance, Keys, Resize
@@ -75,6 +76,7 @@ class Console:
         for order in orders:
             if isinstance(order, Keys):
                 self._keys = order
+                pressed |= {ATTACK: 1.0} if order.attack else {}  # A tap may be over within one tick.
             elif isinstance(order, Resize):
                 self.sizer.height = order.height
             elif isinstance(order, Glance):

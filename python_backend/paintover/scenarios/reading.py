@@ -14,10 +14,15 @@ from paintover.errors import PaintoverError
 from paintover.frame import MAX_ENTITIES
 from paintover.scenarios import variation
 from paintover.scenarios.schedule import peak_of
-from paintover.scenarios.spec import COLORS, VERSION, Body, Change, Group, Scenario, Table
+from paintover.scenarios.spec import COLORS, VERSION, Attack, Body, Change, Group, Player, Scenario, Table
 from paintover.text_files import choices, read_toml
 
 _MOST_OPTIONS = 64
+_TIMED = {
+    "schedule": "[{ at_s = 2.0, count = 9 }]",
+    "instructions": '[{ at_s = 2.0, time = "dusk" }]',
+    "attacks": "[{ at_s = 2.0, for_s = 0.5 }]",
+}
 _NEGATIVE = re.compile(
     r"\b(no|not|never|none|nobody|nothing|neither|nor|without|cannot|avoid\w*|lack\w*|devoid|free of|\w+n['\u2019]t)\b",
     re.I,
@@ -86,7 +91,11 @@ def _worded(fault: ErrorDetails) -> str:
         model = variation.table_in(model.model_fields[name].annotation) or model
     value, message = fault["input"], fault["msg"].replace("Input should", "It should")
     match fault["type"]:
-        case "extra_forbidden" if tables and last in Scenario.model_fields:
+        case "extra_forbidden" if last == "attacks":
+            return f"{key} belongs to the player. Move it below a [player] line."
+        case "extra_forbidden" if last == "time":
+            return f"{key} is an instruction. Above the first table, write instructions = {_TIMED['instructions']}."
+        case "extra_forbidden" if tables and tables != ["instructions"] and last in Scenario.model_fields:
             return f"{key} is inside a table. Move {last} above the first table."
         case "extra_forbidden" if not tables and last in Group.model_fields:
             return f"{key} belongs to a group. Move it below a [[group]] line."
@@ -99,8 +108,8 @@ def _worded(fault: ErrorDetails) -> str:
             return f"{key} is {value!r}. {choices(str(value), options)}"
         case "list_type" if key == "group":
             return "group is not a list of tables. Begin each group with [[group]], in double brackets."
-        case "list_type" | "model_type" if last == "schedule":
-            return f"{key} is {value!r}. Write it as [{{ at_s = 2.0, count = 9 }}]."
+        case "list_type" | "model_type" if last in _TIMED:
+            return f"{key} is {value!r}. Write it as {_TIMED[last]}."
         case "model_type":
             return f"{key} is not a table. Begin it with {'[player]' if last == 'player' else '[[group]]'}."
         case "int_type" | "float_type" | "bool_type" if isinstance(value, str):
@@ -128,9 +137,35 @@ def _conflicts(scenario: Scenario) -> Iterator[str]:
         yield from _group_conflicts(key, group)
     if scenario.player:
         yield from _route_conflicts("player", scenario.player)
+        for number, attack in enumerate(scenario.attacks, 1):
+            yield from _attack_conflicts(f"player.attacks[{number}]", attack, scenario.player)
+    yield from _instruction_conflicts(scenario)
     peak = sum(peak_of(scenario, group) for group in cast)
     if peak > MAX_ENTITIES:
         yield f"group: the counts reach {peak}, and the limit is {MAX_ENTITIES}. Lower them, or give waves `times`."
+
+
+def _instruction_conflicts(scenario: Scenario) -> Iterator[str]:
+    for number, entry in enumerate(scenario.instructions or [], 1):
+        key = f"instructions[{number}]"
+        if not (entry.time or entry.weather):
+            yield f"{key} sets nothing. Give it a time, a weather or both."
+        # Day and clear mean the level's own look, which the plain keys would have changed.
+        if entry.time and scenario.hour is not None:
+            yield f"{key}.time and hour both set the light. Remove hour, and begin with an instruction at_s = 0."
+        if entry.weather and scenario.weather:
+            yield f"{key}.weather and weather both set it. Remove weather, and begin with an instruction at_s = 0."
+
+
+def _attack_conflicts(key: str, attack: Attack, player: Player) -> Iterator[str]:
+    if player.kind != "character":
+        yield f"{key} is for a character, and the player is a {player.kind}. Remove it, or change the kind."
+    if attack.times and not attack.every_s:
+        yield f"{key}.times needs every_s, the time between presses. Add it."
+    if attack.every_s and attack.for_s > attack.every_s:
+        yield f"{key}.for_s is {attack.for_s:g}, which lasts past the next press. Lower it, or raise every_s."
+    if attack.animation and not player.animation:
+        yield f"{key}.animation needs player.animation, to go back to afterwards. Add it."
 
 
 def _route_conflicts(key: str, body: Body) -> Iterator[str]:
@@ -165,12 +200,18 @@ def _doubts(scenario: Scenario) -> Iterator[str]:
         "style": scenario.style,
         "player.description": scenario.player and scenario.player.description,
     }
+    times_s = {
+        "instructions": [entry.at_s for entry in scenario.instructions or []],
+        "player.attacks": [attack.at_s for attack in scenario.attacks],
+    }
     for number, group in enumerate(scenario.group, 1):
         texts[f"group[{number}].description"] = group.description
-        for entry, change in enumerate(group.schedule, 1):
-            if scenario.frame_at(change.at_s) >= scenario.frames:
+        times_s[f"group[{number}].schedule"] = [change.at_s for change in group.schedule]
+    for key, listed in times_s.items():
+        for entry, at_s in enumerate(listed, 1):
+            if scenario.frame_at(at_s) >= scenario.frames:
                 yield (
-                    f"group[{number}].schedule[{entry}].at_s is {change.at_s:g}, after the last frame, "
+                    f"{key}[{entry}].at_s is {at_s:g}, after the last frame, "
                     "so that change does not happen. Lower it, or raise frames."
                 )
     for key, text in texts.items():

@@ -17,12 +17,14 @@ Move = Literal["wander", "path", "chase", "stand"]
 Formation = Literal["scatter", "line", "row", "grid", "wedge", "ring"]
 How = Literal["spawn", "enter", "die", "exit"]
 CameraKind = Literal["orbit", "follow", "first_person", "top_down"]
+Time = Literal["day", "dawn", "dusk", "night"]
 COLORS: tuple[Color, ...] = get_args(Color)
 
 Name = Annotated[str, Field(min_length=1, max_length=200)]
 Text = Annotated[str, Field(max_length=4000)]
 Count = Annotated[int, Field(ge=0, le=MAX_ENTITIES)]
 Seconds = Annotated[float, Field(ge=0, le=1e6)]
+Span = Annotated[float, Field(ge=0.001, le=1e6)]
 Metres = Annotated[float, Field(ge=0.05, le=500)]
 Side = Annotated[int, Field(ge=64, le=MAX_SIDE_PX)]
 
@@ -39,8 +41,26 @@ class Change(Table):
     add: Count | None = None
     remove: Count | None = None
     how: How | None = None
-    every_s: Annotated[float, Field(ge=0.001, le=1e6)] | None = None
+    every_s: Span | None = None
     times: Annotated[int, Field(ge=1)] | None = None
+
+
+class Instruction(Table):
+    """What it leaves out stays as it was."""
+
+    at_s: Seconds
+    time: Time | None = None
+    weather: Weather | None = None
+
+
+class Attack(Table):
+    """The key is held for `for_s`. With `every_s` it is pressed again and again."""
+
+    at_s: Seconds
+    for_s: Span = 0.5
+    every_s: Span | None = None
+    times: Annotated[int, Field(ge=1)] | None = None
+    animation: Annotated[str, Field(max_length=1024)] | None = None
 
 
 class Body(Table):
@@ -69,6 +89,10 @@ class Body(Table):
     @property
     def speed(self) -> float:
         return (6.0 if self.kind == "vehicle" else 1.6) if self.speed_m_s is None else self.speed_m_s
+
+
+class Player(Body):
+    attacks: list[Attack] | None = None
 
 
 class Group(Body):
@@ -109,6 +133,7 @@ class Scenario(Table):
     materials: bool = False
     hour: Annotated[float, Field(ge=0, le=24)] | None = None
     weather: Weather | None = None
+    instructions: list[Instruction] | None = None
     camera: CameraKind = "orbit"
     focus: Name | None = None
     size_px: Annotated[float, Field(ge=4, le=MAX_SIDE_PX)] | None = None
@@ -116,7 +141,7 @@ class Scenario(Table):
     pitch_deg: Annotated[float, Field(ge=-30, le=90)] | None = None
     orbit_deg_s: Annotated[float, Field(ge=-360, le=360)] | None = None
     orthographic: bool = False
-    player: Body | None = None
+    player: Player | None = None
     group: list[Group] = []
 
     @property
@@ -124,9 +149,14 @@ class Scenario(Table):
         return self.player is not None or self.camera in ("follow", "first_person")
 
     @property
+    def attacks(self) -> list[Attack]:
+        return (self.player.attacks if self.player else None) or []
+
+    @property
     def cast(self) -> list[Group]:
         """Every group with a colour of its own, the player's first."""
-        player = Group(**dict(self.player or Body()), name="player", color="blue", move="path")
+        body = (self.player or Player()).model_dump(exclude={"attacks"})
+        player = Group(**body, name="player", color="blue", move="path")
         spare = (color for color in COLORS if color != "blue" and color not in [g.color for g in self.group])
         colored = [group.model_copy(update={"color": group.color or next(spare, "blue")}) for group in self.group]
         return [player, *colored] if self.has_player else colored

@@ -12,8 +12,9 @@ from paintover.errors import PaintoverError
 from paintover.frame import Frame
 from paintover.history.keyframes import Keyframe
 from paintover.presenting.canvas import Tick
-from paintover.presenting.easel import Easel, label_of
+from paintover.presenting.easel import Easel
 from paintover.presenting.presenter import Shown
+from paintover.presenting.worlds import label_of
 from paintover.renderers.interface import Renderer
 from paintover.renderers.stream import Stream
 from paintover.renderers.styles import Library, Style
@@ -189,7 +190,7 @@ class Painter:
 
     def _saved_views(self, session: Session, frame: Frame) -> list[Keyframe]:
         assert session.stream is not None
-        label = label_of(self._renderer, session.stream.style, session.hello.seed, frame.level)
+        label = label_of(self._renderer, session.stream.style, session.hello.seed, frame)
         try:
             saved = session.options.shelf.open(label) if session.options.shelf else None
         except PaintoverError as error:

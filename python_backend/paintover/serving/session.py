@@ -11,11 +11,13 @@ from paintover.presenting.canvas import Canvas, Tick
 from paintover.presenting.easel import Easel
 from paintover.presenting.options import LiveOptions
 from paintover.presenting.presenter import Presenter, Shown
+from paintover.renderers.following import redirected
 from paintover.renderers.interface import Spec
 from paintover.renderers.stream import Stream, continues
 from paintover.renderers.styles import Style
 from paintover.serving.metrics import Metrics
 from paintover.serving.outbox import Message, Outbox
+from paintover.serving.overrides import Overrides
 from paintover.wire import messages as m
 from paintover.wire import pixels
 from paintover.wire.frames import FrameReader
@@ -88,7 +90,7 @@ class Session:
     """`jobs`, `notices` and `backlog` are shared between the threads, under the painter's lock.
 
     Nothing more is painted once it is `closed`. Once `dismissed`, it ends as soon as its outbox has been sent.
-    `awaiting` has the arrival of each frame that is on credit. `pace`, `latest` and `told` are there for the page.
+    `awaiting` has the arrival of each frame that is on credit. `pace`, `latest`, `told` and `overrides` are the page's.
     """
 
     number: int
@@ -109,6 +111,7 @@ class Session:
     pace: deque[tuple[float, float]] = field(default_factory=lambda: deque(maxlen=240))
     latest: Exchange | None = None
     told: deque[str] = field(default_factory=lambda: deque(maxlen=4))
+    overrides: Overrides = field(default_factory=Overrides)
     frames: int = 0
     discarded: int = 0
     failure: str | None = None
@@ -155,7 +158,7 @@ class Session:
             if (
                 not isinstance(job, Frame)
                 or len(chunk) == self.spec.chunk_frames
-                or (chunk and not continues(chunk[-1], job))
+                or (chunk and (not continues(chunk[-1], job) or redirected(chunk[-1], job, self.spec)))
             ):
                 break
             chunk.append(job)
@@ -167,7 +170,9 @@ class Session:
 
     def present(self, frame: Frame, notices: list[str]) -> tuple[Shown, Message]:
         """Answer a live frame."""
-        canvas = self.easel.canvas if self.easel else Canvas()
+        frame, overridden = self.overrides.applied(frame)
+        notices = notices + overridden
+        canvas = self.easel.canvas_for(frame) if self.easel else Canvas()
         shown, self.last_frame = self.presenter.present(frame, canvas), frame
         fields = {"notices": notices, "restored": self.easel.restored if self.easel else 0, "discarded": self.discarded}
         if shown.color is None:

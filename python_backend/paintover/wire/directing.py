@@ -75,7 +75,7 @@ class Actor(m.EntityRecord):
     shape: Shape
     asset: Annotated[str | None, Field(max_length=1024, description="The engine's name for the twin.")] = None
     animation: Annotated[str | None, Field(max_length=1024, description="Looped, and posed at age_s.")] = None
-    age_s: Annotated[m.Number, Field(description="Time since it entered.")] = 0
+    age_s: Annotated[m.Number, Field(description="Time since it entered, or since its attack began.")] = 0
 
 
 class Tick(m.Model):
@@ -90,6 +90,8 @@ class Tick(m.Model):
     hour: Annotated[float | None, Field(ge=0, le=24, description="Absent to keep the level's own light.")] = None
     sun_direction: Annotated[m.Triple | None, Field(description="Towards the sun, or the moon at night.")] = None
     weather: Annotated[Weather | None, Field(description="Absent to keep the level's own weather.")] = None
+    instructions: Annotated[m.Instructions, Field(description="What hour and weather already show.")] = {}
+    player_input: Annotated[m.PlayerInput, Field(description="What the scripted player holds down.")] = {}
 
 
 class Take(m.Capture):

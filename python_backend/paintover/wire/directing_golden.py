@@ -19,7 +19,7 @@ def directing_golden(frame: m.FrameHeader, images: list[bytes]) -> dict[str, tup
     )
     tick = d.Tick(
         clip=2, index=7, time_s=0.25, camera=frame.camera, cast=[actor], hour=15.5, sun_direction=frame.sun_direction,
-        weather="fog",
+        weather="fog", instructions={"weather": "fog"}, player_input={"attack": 1},
     )  # fmt: skip
     take = frame.model_dump(exclude={"type"}) | {"clip": 2, "target": {"part": 5, "format": "bgra8"}}
     return {

@@ -31,6 +31,8 @@ Number = Annotated[float, Field(ge=-MAX_NUMBER, le=MAX_NUMBER)]
 Positive = Annotated[float, Field(ge=1e-6, le=1e9)]
 Triple = Annotated[list[Number], Field(min_length=3, max_length=3)]
 Matrix = Annotated[list[Number], Field(min_length=16, max_length=16, description="4x4, row by row; translation last.")]
+PlayerInput = Annotated[dict[Name, float], Field(max_length=256)]
+Instructions = Annotated[dict[Name, Name], Field(max_length=64)]
 
 
 class Model(BaseModel):
@@ -143,8 +145,8 @@ class Capture(Model):
     sun_direction: Annotated[Triple | None, Field(description="Towards the sun.")] = None
     cut: bool = False
     level: Name | None = None
-    player_input: Annotated[dict[Name, float], Field(max_length=256)] = {}
-    instructions: Annotated[dict[Name, Name], Field(max_length=64)] = {}
+    player_input: Annotated[PlayerInput, Field(description="From 0.5 up, attack poses the player.")] = {}
+    instructions: Annotated[Instructions, Field(description="Such as time and weather. For this frame only.")] = {}
 
 
 class FrameHeader(Capture):

@@ -7,6 +7,7 @@ import { pickStyle } from "./library.js";
 import { connect, on, send } from "./link.js";
 import { setPlayable } from "./play.js";
 import { loadSnapshots } from "./review.js";
+import { nextChoice, showScene } from "./scene.js";
 import { explain, nextView, toggle, want, watch } from "./stage.js";
 
 let backend, watched = null;
@@ -18,6 +19,8 @@ const SHORTCUTS = {
   KeyO: () => toggle("edges"),
   KeyH: () => toggle("held"),
   KeyP: snapshot,
+  KeyT: () => nextChoice("time"),
+  KeyR: () => nextChoice("weather"),
 };
 
 function showSessions(sessions) {
@@ -52,6 +55,7 @@ on("down", (reason) => {
   explain("Not connected", `${reason} This page reconnects by itself.`);
   setPlayable(false);
   inspect(null, []);
+  showScene(null);
 });
 
 on("status", ({ sessions, session, sandbox, notices }) => {
@@ -59,6 +63,7 @@ on("status", ({ sessions, session, sandbox, notices }) => {
   explain(...whyEmpty(sessions, sandbox));
   setPlayable(Boolean(sandbox) && session?.client === "sandbox" && !sandbox.notice);
   inspect(session, [sandbox?.notice, ...notices]);
+  showScene(session);
   followSession(session);
 });
 

@@ -1,6 +1,6 @@
 // The keyboard and mouse, as orders to the sandbox. Keys go by their place, so any layout walks the same way.
 
-import { $, isShortcut, make, redraw, setText } from "./dom.js";
+import { $, isShortcut, make, press, redraw, setText } from "./dom.js";
 import { on, send } from "./link.js";
 
 const AXES = {
@@ -9,7 +9,8 @@ const AXES = {
   turn: [["KeyE", "ArrowRight"], ["KeyQ", "ArrowLeft"]],
 };
 const RUN = ["ShiftLeft", "ShiftRight"];
-const HELD = [...Object.values(AXES).flat(2), ...RUN];
+const ATTACK = ["Space", "pointer"];
+const HELD = [...Object.values(AXES).flat(2), ...RUN, ...ATTACK];
 const ACTIONS = { KeyF: "spawn", KeyG: "remove", KeyC: "camera" };
 const RADIANS_PER_PIXEL = 0.003;
 
@@ -26,8 +27,16 @@ export function setPlayable(value) {
 function sendKeys() {
   const any = (codes) => codes.some((code) => down.has(code));
   const axes = Object.entries(AXES).map(([name, [more, less]]) => [name, any(more) - any(less)]);
-  send({ type: "keys", ...Object.fromEntries(axes), run: any(RUN) });
+  send({ type: "keys", ...Object.fromEntries(axes), run: any(RUN), attack: any(ATTACK) });
+  press($("attack"), any(ATTACK));
 }
+
+function hold(code) {
+  down.add(code);
+  sendKeys();
+}
+
+const letGo = (code) => down.delete(code) && sendKeys();
 
 function releaseKeys() {
   if (!down.size) return;
@@ -54,18 +63,24 @@ addEventListener("keydown", (event) => {
   event.preventDefault();
   if (event.repeat) return;
   if (event.code in ACTIONS) return send({ type: "action", name: ACTIONS[event.code] });
-  down.add(event.code);
-  sendKeys();
+  hold(event.code);
 });
-addEventListener("keyup", ({ code }) => down.delete(code) && sendKeys());
+addEventListener("keyup", (event) => {
+  if (down.has(event.code)) event.preventDefault(); // Or Space would also click the button that has the focus.
+  letGo(event.code);
+});
+for (const type of ["pointerup", "pointercancel"]) addEventListener(type, () => letGo("pointer"));
 addEventListener("blur", releaseKeys);
 
 const locked = () => document.pointerLockElement === canvas;
 
 canvas.onpointerdown = (event) => {
   dragged = 0;
-  if (playable && !locked() && event.button === 0) canvas.setPointerCapture(event.pointerId);
+  if (!playable || event.button !== 0) return;
+  if (locked()) hold("pointer");
+  else canvas.setPointerCapture(event.pointerId);
 };
+$("attack").onpointerdown = () => hold("pointer");
 canvas.onpointermove = (event) => {
   if (!playable || !(locked() || canvas.hasPointerCapture(event.pointerId))) return;
   dragged += Math.abs(event.movementX) + Math.abs(event.movementY);

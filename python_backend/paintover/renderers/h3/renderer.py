@@ -23,7 +23,7 @@ def with_reference_line(caption: str) -> str:
 
 
 def caption_for(frames: Sequence[Frame], style: Style, *, with_reference: bool = False) -> str:
-    caption = prompts.contract(style, prompts.cast_of(frames, style), frames[0].instructions)
+    caption = prompts.contract(style, prompts.cast_of(frames, style), frames[0].instructions, prompts.action_of(frames))
     return with_reference_line(caption) if with_reference else caption
 
 

@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from paintover.direction import attackers
 from paintover.frame import Array, Frame
 from paintover.renderers.pretrained.prompts import in_sight
 from paintover.renderers.pretrained.underpainting import FREE, KEPT, LOOSE, Underpainting
@@ -45,7 +46,8 @@ def carry_entities(under: Underpainting, frame: Frame, before: Frame, paint: Arr
     """Draft each entity from its own last paint, stretched from box to box, so that it keeps its clothes."""
     if frame.instances is None or before.instances is None:
         return
-    known = {(entity.id, entity.generation, entity.color) for entity in in_sight(before)}
+    reposed = attackers(before) ^ attackers(frame)
+    known = {(e.id, e.generation, e.color) for e in in_sight(before) if e.id not in reposed}
     for entity in [e for e in in_sight(frame) if (e.id, e.generation, e.color) in known][:_MOST_ENTITIES]:
         now, then = ((ids == entity.id).view(np.uint8) for ids in (frame.instances, before.instances))
         (x, y, width, height), (old_x, old_y, old_width, old_height) = map(cv2.boundingRect, (now, then))

@@ -11,6 +11,8 @@ from torch import Tensor
 from torch.nn.functional import avg_pool2d, scaled_dot_product_attention
 
 from paintover.clips.sightings import color_name
+from paintover.clips.wording import ATTACKING
+from paintover.direction import attackers
 from paintover.frame import Array, Class, Frame
 from paintover.renderers.pretrained import prompts
 from paintover.renderers.styles import Style
@@ -37,8 +39,11 @@ def _entity_areas(frame: Frame, style: Style) -> dict[str, Array]:
             areas[style.colors[name]] = areas.get(style.colors[name], area) | area
         return areas
     ids: dict[str, list[int]] = {}
+    attacking = attackers(frame)
     for entity in prompts.in_sight(frame):
         look = prompts.look_of(entity, style) or f"a {color_name(entity.color)} {entity.kind}"
+        if entity.id in attacking:
+            look = f"{look.rstrip('. ')}, {ATTACKING}"
         ids.setdefault(look, []).append(entity.id)
     marked, areas = np.flatnonzero(frame.instances), {look: np.zeros(frame.instances.shape, bool) for look in ids}
     for look, members in ids.items():

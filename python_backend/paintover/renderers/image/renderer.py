@@ -11,6 +11,7 @@ from torch import Tensor
 
 from paintover.frame import Array, Frame
 from paintover.history.keyframes import History, Keyframe
+from paintover.renderers.following import redirected
 from paintover.renderers.image import carrying
 from paintover.renderers.image.parts import Controlled, Decoder, ImageParts
 from paintover.renderers.image.regions import MOST_REGIONS
@@ -83,8 +84,8 @@ class ImageBrush(PretrainedBrush):
             yield self._last[1]
 
     def _underpainting(self, frame: Frame, history: History) -> Underpainting:
-        if self._last and frame.instructions != self._last[0].instructions:
-            history.clear()  # It shows other weather.
+        if self._last and redirected(self._last[0], frame, self._renderer.spec):
+            self._last = None  # It shows other weather.
         same_shot = self._last and not frame.cut and self._last[0].size == frame.size
         last = self._last if same_shot and history.context(frame) else None
         if frame.depth_m is None or frame.camera is None:

@@ -8,6 +8,8 @@ import numpy as np
 from paintover.clips.caption import caption
 from paintover.clips.manifest import Subject
 from paintover.clips.sightings import color_name
+from paintover.clips.wording import attack_by, directions
+from paintover.direction import attackers
 from paintover.frame import PROXY_COLORS, Array, Entity, Frame
 from paintover.proxies import shape_of
 from paintover.renderers.styles import Style
@@ -62,8 +64,11 @@ def cast_of(frames: Sequence[Frame], style: Style) -> list[Subject]:
     return [cast[color] for color in PROXY_COLORS if color in cast]
 
 
-def directions(instructions: Mapping[str, str]) -> list[str]:
-    return [f"The {key} is {value}" for key, value in sorted(instructions.items())]
+def action_of(frames: Sequence[Frame]) -> list[str]:
+    """What the player is seen to do in any of the frames."""
+    held = ((frame, ids) for frame in frames if (ids := attackers(frame)))
+    colors = {color_name(entity.color) for frame, ids in held for entity in in_sight(frame) if entity.id in ids}
+    return [attack_by(color) for color in sorted(colors)]
 
 
 def _scenery(style: Style) -> list[str]:
@@ -74,12 +79,18 @@ def sentences(*texts: str) -> str:
     return " ".join(f"{text}." for raw in texts if (text := " ".join(raw.split()).rstrip(".")))
 
 
-def prose(style: Style, cast: Sequence[Subject], instructions: Mapping[str, str]) -> str:
+def prose(style: Style, cast: Sequence[Subject], instructions: Mapping[str, str], action: Sequence[str] = ()) -> str:
     """Wan's prompt."""
     looks = [f"The {s.color} {s.kind} is {s.description}" if s.description else f"A {s.color} {s.kind}" for s in cast]
-    return sentences(style.prompt, *directions(instructions), *looks, *_scenery(style))
+    return sentences(style.prompt, *directions(instructions), *action, *looks, *_scenery(style))
 
 
-def contract(style: Style, cast: Sequence[Subject], instructions: Mapping[str, str]) -> str:
+def prose_for(frames: Sequence[Frame], style: Style) -> str:
+    """Wan's prompt for one window."""
+    return prose(style, cast_of(frames, style), frames[0].instructions, action_of(frames))
+
+
+def contract(style: Style, cast: Sequence[Subject], instructions: Mapping[str, str], action: Sequence[str] = ()) -> str:
     """H3's prompt: the caption that recorded clips have."""
-    return caption(cast, sentences(*_scenery(style)) or None, style.prompt or None, directions(instructions)).strip()
+    shot = [*directions(instructions), *action]
+    return caption(cast, sentences(*_scenery(style)) or None, style.prompt or None, shot).strip()

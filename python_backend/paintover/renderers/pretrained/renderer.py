@@ -14,6 +14,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from paintover.clips.wording import directions
+from paintover.direction import attackers
 from paintover.errors import PaintoverError
 from paintover.frame import Array, Camera, Frame, images_of
 from paintover.history.keyframes import History
@@ -190,7 +192,7 @@ def alike(a: Frame, b: Frame) -> bool:
     if not (same_camera(a.camera, b.camera) if a.camera and b.camera else a.camera is b.camera):
         return False
     first, second = images_of(a), images_of(b)
-    return (a.instructions, first.keys()) == (b.instructions, second.keys()) and all(
+    return (a.instructions, attackers(a), first.keys()) == (b.instructions, attackers(b), second.keys()) and all(
         image is second[name] or np.array_equal(image, second[name]) for name, image in first.items()
     )
 
@@ -266,6 +268,8 @@ class VideoBrush(PretrainedBrush):
 
 def follows(earlier: Frame, later: Frame) -> bool:
     """Whether the paint of one can lead into the other's. A live painter passes over frames, and then it cannot."""
+    if directions(earlier.instructions) != directions(later.instructions):
+        return False
     return not later.cut and later.size == earlier.size and 0 <= later.time_s - earlier.time_s <= 0.25
 
 

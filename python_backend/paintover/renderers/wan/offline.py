@@ -99,7 +99,7 @@ class OfflineBrush(WanBrush):
         anchor = history.anchor.color if history.anchor and not parts.reads_gbuffers else None
         reference = anchor if self.reference is None else self.reference
         conditions = parts.conditions(lengthened(guides, end + (1 - end) % STRIDE), finished, known, reference)
-        prompt = prompts.prose(self.style, prompts.cast_of(frames, self.style), frames[0].instructions)
+        prompt = prompts.prose_for(frames, self.style)
         # The G-buffer variant has no input for finished frames, so their latents are held in place instead.
         held = parts.encode(np.stack(finished)) if parts.reads_gbuffers and lead else None
         latents = self._denoise(conditions, prompt, held)[:, :, int(reference is not None) :]

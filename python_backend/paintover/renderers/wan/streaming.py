@@ -116,11 +116,13 @@ class StreamingBrush(WanBrush):
         if frames[-1].instructions != self._instructions:
             self._instructions = frames[-1].instructions
             self.context.restyle()
-        prompt = prompts.prose(self.style, [self._cast[color] for color in sorted(self._cast)], self._instructions)
+        cast = [self._cast[color] for color in sorted(self._cast)]
+        prompt = prompts.prose(self.style, cast, self._instructions)
         if prompt != self._prompt:
             # The cache has the old words in it. It is made again from the same latents, so there is no cut.
             self._prompt, self.context.cache = prompt, {}
-        return self.text(prompt)
+        # An attack is true of this chunk alone, so the cache stays and a key press costs no extra pass.
+        return self.text(prompts.prose(self.style, cast, self._instructions, prompts.action_of(frames)))
 
     def _open_shot(self, frame: Frame, guide: Array, history: History, text: Tensors) -> Codec:
         """A video's first latent is one frame, not four. A chunk of stills, never shown, takes it and is the anchor."""

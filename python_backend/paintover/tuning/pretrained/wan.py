@@ -80,7 +80,7 @@ class WanObjective(PretrainedObjective):
         for _, window in windows(guided, clip.manifest.frames, self._length(clip)):
             frames, targets, guides = zip(*window, strict=True)
             anchor, clean = anchor or (frames[0], targets[0]), parts.encode(np.stack(targets))
-            text = parts.encode_text(prompts.prose(style, prompts.cast_of(frames, style), frames[0].instructions))
+            text = parts.encode_text(prompts.prose_for(frames, style))
             for finished, known, reference in self._openings(frames, targets, anchor, rng):
                 control = parts.conditions(guides, finished, known, reference)["control"]
                 ahead = control[:, : clean.shape[1], : int(reference is not None)]

@@ -1,0 +1,24 @@
+"""Which of a frame's instructions a renderer follows. Paint made under some is of no use under others."""
+
+from collections.abc import Mapping
+
+from paintover.direction import understood
+from paintover.frame import Frame
+from paintover.renderers.interface import Spec
+
+Followed = tuple[tuple[str, str], ...]
+
+
+def followed(instructions: Mapping[str, str], spec: Spec) -> Followed:
+    """Those that change the paint, in one spelling and order. A renderer that reads text follows any."""
+    if not instructions or not (spec.reads_text or spec.directable):
+        return ()
+    known, strange = understood(instructions)
+    free = {key: instructions[key] for key in strange if spec.reads_text and instructions[key].strip()}
+    return tuple(sorted((free | known).items()))
+
+
+def redirected(earlier: Frame, later: Frame, spec: Spec) -> bool:
+    """Whether the two ask this renderer for different looks."""
+    before, after = earlier.instructions, later.instructions
+    return before != after and followed(before, spec) != followed(after, spec)
