@@ -113,11 +113,12 @@ def test_an_artist_mirrors_an_engine_and_edits_its_style(browser, tmp_path):
             expect(page.locator("#time [aria-pressed=true]")).to_have_text("dusk")
             page.keyboard.press("t"), page.get_by_role("button", name="fog").click()
             expect(page.locator("#scene-hint")).to_contain_text(f"asks for dusk and clear. It also says mood: {MARKUP}")
-            player.until(at_dusk, lambda _: difference(canvas(page), mural(frame)) > 50)
+            night = 255 - mural(replace(frame, instructions={"time": "night"}))
+            player.until(at_dusk, lambda _: difference(canvas(page)[:, 100:], night[:, 100:]) < 5)
             page.screenshot(path=tmp_path / "overridden.png")
             page.get_by_role("button", name="Release").click()
             expect(page.locator("#time [aria-pressed=true]")).to_have_text("dusk")
-            assert difference(player.settle(frame).color, mural(frame)) < 15
+            assert difference(player.settle(frame).color[:, 100:], night[:, 100:]) > 30
 
             page.keyboard.press("x")
             page.get_by_role("button", name="Classes", exact=True).click()

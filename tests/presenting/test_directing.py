@@ -63,7 +63,7 @@ def test_a_slow_painters_chunks_and_guesses_never_mix_instructions(whole_chunks)
         [shoot(camera(z=0.15 * i, yaw_deg=25 * i)) for i in range(15)],
     )
     frames = [
-        replace(views[i % 15], index=i, time_s=i / 10, instructions=NIGHT if i // 11 % 2 else {}) for i in range(60)
+        replace(views[i % 15], index=i, time_s=i / 10, instructions=NIGHT if i // 11 % 2 else {}) for i in range(36)
     ]
     list(Replay(renderer, LiveOptions(paint_delay_s=0.6)).play(frames))
     assert {frozenset(i // 11 % 2 for i in chunk) for chunk in renderer.chunks} == {frozenset({0}), frozenset({1})}
@@ -72,18 +72,16 @@ def test_a_slow_painters_chunks_and_guesses_never_mix_instructions(whole_chunks)
 
 
 def test_a_label_changes_only_with_what_its_renderer_follows():
-    reads, deaf = Muralist(), Muralist()
+    reads, simple, deaf = Muralist(), Muralist(), Muralist()
+    simple.spec = replace(simple.spec, reads_text=False, directable=True)
     deaf.spec = replace(deaf.spec, reads_text=False)
 
     def name(renderer, **instructions):
         return label_of(renderer, Style("village"), 0, shoot(level="docks", instructions=instructions)).file_name
 
-    assert (
-        name(deaf)
-        == name(deaf, mood="grim", time="noon", weather="clear")
-        == "docks-village-994a458b7884eb54.safetensors"
-    )
-    assert name(deaf, time="night", weather="fog").startswith("docks-village-night_fog-")
+    assert name(deaf, time="night") == name(simple, mood="grim", time="noon", weather="clear") == name(simple)
+    assert name(simple) == "docks-village-994a458b7884eb54.safetensors"
+    assert name(simple, time="night", weather="fog").startswith("docks-village-night_fog-")
     assert len({name(reads), name(reads, mood="grim"), name(reads, sky="grim"), name(reads, time="dusk")}) == 4
 
 

@@ -16,8 +16,9 @@ from paintover.serving import zmtp
 from paintover.serving.faults import error_message
 from paintover.serving.requests import request_in
 from paintover.wire import messages as m
-from paintover.wire.frames import FrameReader, write_frame
+from paintover.wire.frames import write_frame
 from paintover.wire.headers import parse_answer, parse_request
+from paintover.wire.reader import FrameReader
 from paintover.wire.schema import files
 from seeded import mutated, seeded, spoilt
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 import tiny_models
 from helpers import difference, paint
+from paintover.history.keyframes import Recalled
 from paintover.renderers.h3.renderer import caption_for
 from paintover.renderers.pretrained import prompts
 from paintover.renderers.stream import Stream
@@ -29,7 +30,7 @@ def test_known_instructions_are_worded_and_others_passed_on():
 
 
 @pytest.mark.parametrize("name", ["image", "wan", "wan-stream"])
-def test_a_still_view_follows_a_change_and_keeps_nothing_from_before_it(name):
+def test_a_still_view_follows_a_change_and_an_attack(name):
     renderer = tiny_models.renderer(name, size="32x16")
     before = still(2)
 
@@ -38,7 +39,7 @@ def test_a_still_view_follows_a_change_and_keeps_nothing_from_before_it(name):
 
     night = after(before, instructions={"time": "night"})
     assert difference(night, after(before, instructions={"time": "dusk"})) > 0
-    if name != "image":  # How much noise it draws depends on what it has to paint.
+    if name == "wan":  # No frame from before the change leads the window, or anchors it.
         other_past = [replace(frame, instructions={"weather": "snow"}) for frame in before]
         assert difference(night, after(other_past, instructions={"time": "night"})) == 0
     assert difference(after(before, player_input=HELD), after(before)) > 0
@@ -51,3 +52,11 @@ def test_an_attack_costs_the_stream_no_cut_and_no_cache():
     anchor, cache = context.anchor, dict(context.cache)
     list(stream.paint(still(12, 12, player_input=HELD)))
     assert context.anchor is anchor and cache and all(context.cache[chunk] is cache[chunk] for chunk in cache)
+
+
+@pytest.mark.parametrize("live", [False, True])
+def test_the_stream_eases_into_a_new_instruction_but_not_where_its_paint_is_remembered(live):
+    stream = Stream(tiny_models.renderer("wan-stream", size="32x16"), STYLE)
+    for frames in (still(12), still(12, 12, instructions={"time": "night"})):
+        list(stream.paint(frames, Recalled() if live else None))
+    assert any(chunk.view.index < 12 for chunk in stream._brush.context.cache) != live

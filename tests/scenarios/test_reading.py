@@ -34,7 +34,7 @@ GROUP = '\n[[group]]\nname = "raiders"\n'
         ('camera = "follow"' + GROUP + 'color = "blue"', ["group[1].color", "Try 'red'"]),
         ('[group]\nname = "a"', ["double brackets"]),
         ("[[group]]\ncount = 2", ["group[1].name is missing"]),
-        ('instructions = [{ at_s = 1, time = "nite" }]' + GROUP, ["instructions[1].time", "day, dawn, dusk, night"]),
+        ('instructions = [{ at_s = 1, time = "nite" }]' + GROUP, ["instructions[1].time", "Did you mean 'night'"]),
         ("instructions = [{ at_s = 1, hour = 20 }]" + GROUP, ["instructions[1].hour is not a key", "time"]),
         ("instructions = [{ at_s = 1 }]" + GROUP, ["instructions[1] sets nothing"]),
         ('instructions = { time = "dusk" }' + GROUP, ["Write it as [{ at_s"]),

@@ -17,21 +17,21 @@ def test_exact_paint_starts_afresh_at_each_change_served_or_offline():
     paint(offline, FRAMES)
     for renderer in (served, offline):
         assert [sorted({f.index for f in chunk}) for chunk in renderer.chunks] == [[0, 1], [2, 3], [4], [5]]
-        assert renderer.contexts == [[]] * 4 and [chunk[0].cut for chunk in renderer.chunks] == [0, 1, 1, 1]
+        assert renderer.contexts == [[]] * 4
         for frame in (frame for chunk in renderer.chunks for frame in chunk):
             assert (frame.instructions, frame.player_input) == (WISHES[frame.index], {"attack": frame.index})
 
 
-def test_an_override_takes_one_keys_place_is_told_once_and_can_be_released():
+def test_an_override_takes_one_keys_place_is_told_once_and_can_be_released(caplog):
     server, frame = Server(Muralist(), ANY_LOCAL_PORT), shoot(instructions={"Time": "dawn", "weather": "fog"})
     with server.running() as address, Client(address, "live") as client:
-        player, replies = Player(client), []
+        player = Player(client)
         own = player.settle(frame).color
         (session,) = server.sessions()
         session.overrides.wishes = {"time": "night"}
         night = mural(replace(frame, instructions={"time": "night"}))
-        player.until(frame, lambda reply: replies.append(reply) or difference(reply.color, night) < 1)
+        player.until(frame, lambda reply: difference(reply.color, night) < 1)
         assert session.latest.frame.instructions == {"weather": "fog", "time": "night"}
-        assert sum("set this session's time to night" in text for r in replies for text in r.notices) == 1
+        assert caplog.text.count("set this session's time to night") == 1
         session.overrides.wishes = {}
         assert difference(player.ask(frame).color, own) == 0

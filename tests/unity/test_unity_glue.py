@@ -6,6 +6,7 @@ import subprocess
 import tomllib
 
 import pytest
+from paintover.direction import CHOICES
 from unity_host import HERE, PACKAGE, build_core, compile_csharp, sources_of
 from unity_metas import FOLDERS, ROOT, assets, meta_of
 from unity_tools import find_glslang, needed
@@ -14,6 +15,7 @@ DECLARATIONS, SHADERS = HERE / "declarations", PACKAGE / "Runtime" / "Resources"
 DEFINITIONS = {path.stem: path for path in PACKAGE.rglob("*.asmdef")}
 EDITOR = "-define:UNITY_EDITOR;ENABLE_LEGACY_INPUT_MANAGER"
 PLAYER = "-define:ENABLE_INPUT_SYSTEM;PAINTOVER_INPUT_SYSTEM;PAINTOVER_URP;PAINTOVER_HDRP"
+CHOSEN = {"PaintoverTime": CHOICES["time"], "PaintoverWeather": CHOICES["weather"]}
 
 
 def declared(builds, defines):
@@ -55,8 +57,13 @@ def test_every_optional_package_is_switched_on_by_its_assembly(name):
 def test_the_public_surface_is_the_documented_one():
     public = re.compile(r"^    public (?:\w+ )*(?:class|struct|enum|interface) (\w+)", re.M)
     found = {name for path in PACKAGE.rglob("*.cs") for name in public.findall(path.read_text())}
-    assert found == {"PaintoverCamera", "PaintoverEntity", "PaintoverPlace", "PaintoverAgents", "Recording"}
+    assert found == {"PaintoverCamera", "PaintoverEntity", "PaintoverPlace", "PaintoverAgents", "Recording", *CHOSEN}
     assert all(name in (ROOT / "docs" / "unity.md").read_text("utf-8") for name in found)
+
+
+def test_the_enums_count_as_the_backends_choices_do():
+    enums = re.findall(r"enum (\w+) { (.*) }", (PACKAGE / "Runtime" / "PaintoverChoices.cs").read_text())
+    assert {name: tuple(members.lower().split(", ")) for name, members in enums} == CHOSEN
 
 
 def programs():

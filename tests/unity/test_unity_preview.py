@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from helpers import difference, quick_negative, serving
 from paintover import Camera, Client, Entity, Frame
+from paintover.direction import CHOICES
 from paintover.frame import PROXY_COLORS, Class
 from paintover.sandbox.shapes import rotation
 from unity_peers import picture_of
@@ -88,6 +89,18 @@ def test_its_scene_lands_where_the_python_clients_does(ask, lens, hello):
     assert np.isclose(ours.depth_m, theirs.depth_m, rtol=1e-3).mean() > 0.998
     assert ours.sun_direction == pytest.approx(theirs.sun_direction) and ours.player_input == {"move_x": -0.5}
     assert difference(picture_of(state), reply.color) < 0.3 < difference(picture_of(state)[::-1], reply.color) / 20
+
+
+def test_each_frame_carries_the_time_and_weather_chosen(ask):
+    renderer = quick_negative()
+    with serving(renderer) as address:
+        connect(ask, address, mode="exact")
+        for time, weather in ((1, 1), (2, 2), (3, 3), (0, 4), (0, 0)):
+            ask("direct", time=time, weather=weather)
+            ask("frames", count=2, width=8, height=8)
+    times, weathers = CHOICES["time"], CHOICES["weather"]
+    expected = [*({"time": times[n], "weather": weathers[n]} for n in (1, 2, 3)), {"weather": "snow"}, {}]
+    assert [frame.instructions for chunk in renderer.chunks for frame in chunk] == [e for e in expected for _ in "12"]
 
 
 def test_nano_paints_it_as_it_paints_the_python_clients(ask, nano_address):

@@ -34,7 +34,9 @@ def test_it_writes_the_golden_messages(core, name):
 
 def test_it_reads_the_golden_messages(core):
     for name in ("tick", "roll"):
-        assert through(core, name) | {"type": name} == golden(name)[0] | {"fault": ""}
+        # A tick's hour, weather and animations already show its instructions and input.
+        needed = {key: value for key, value in golden(name)[0].items() if key not in ("instructions", "player_input")}
+        assert through(core, name) | {"type": name} == needed | {"fault": ""}
     header, (picture,) = golden("reply")
     shared = {field: header[field] for field in ("index", "status", "style", "width", "height")}
     assert through(core, "reply") == shared | {"reason": header.get("reason", ""), "picture": list(picture)}

@@ -11,7 +11,7 @@ import pytest
 from helpers import quick_negative, serving
 from paintover.wire import messages as m
 from paintover.wire.directing import TO_RECORDER
-from paintover.wire.frames import FrameReader
+from paintover.wire.reader import FrameReader
 from unreal_driving import actor, router, tick, unused_address
 
 

@@ -8,6 +8,7 @@ from importlib.metadata import distribution
 from pathlib import Path
 
 import pytest
+from paintover.direction import CHOICES
 from paintover.frame import PROXY_COLORS, Class
 from unreal_host import HERE, PLUGIN, PRIVATE, compile_together
 
@@ -86,6 +87,9 @@ def test_the_enums_count_as_the_cores_do():
 
     assert members("EPaintoverClass") == [label.name.lower() for label in Class]
     assert members("EPaintoverColor") == ["automatic", *(name.replace("-", "") for name in PROXY_COLORS)]
+    assert {"time": tuple(members("EPaintoverTime")), "weather": tuple(members("EPaintoverWeather"))} == CHOICES
+    menus = re.findall(r"TArray<FText> \w+ = {(.*?)};", text, re.S)
+    assert [tuple(re.findall(r'"(\w+)"\)', menu.lower())) for menu in menus] == list(CHOICES.values())
     assert members("EPaintoverPass") == [field.replace("_", "") for field in re.findall(r'{"(\w+)", "\w+", SCS_', text)]
 
 

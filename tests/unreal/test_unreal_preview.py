@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 from helpers import difference, quick_negative, serving
 from paintover import Camera, Client, Entity, Frame
+from paintover.direction import CHOICES
 from paintover.frame import Class, look_at
-from paintover.wire.frames import FrameReader
+from paintover.wire.reader import FrameReader
 from unreal_driving import actor, tick, until
 
 TICKS = itertools.count()
@@ -47,6 +48,18 @@ def world_points(frame):
     depth = np.where(np.isfinite(frame.depth_m), frame.depth_m, np.nan)
     rays = np.stack([(columns - camera.cx) / camera.fx, (rows - camera.cy) / camera.fy, np.ones_like(depth)], -1)
     return (rays * depth[..., None]) @ camera.world_from_camera[:3, :3].T + camera.world_from_camera[:3, 3]
+
+
+def test_each_frame_carries_the_time_and_weather_chosen(core, backend, arrivals):
+    core.connect(backend.address)
+    for time_of_day, weather in ((1, 1), (2, 2), (3, 3), (0, 4), (0, 0)):
+        core("direct", time=time_of_day, weather=weather)
+        for _ in range(2):
+            core.offer(size=(8, 8))
+            core.picture()
+    times, weathers = CHOICES["time"], CHOICES["weather"]
+    expected = [*({"time": times[n], "weather": weathers[n]} for n in (1, 2, 3)), {"weather": "snow"}, {}]
+    assert [frame.instructions for frame in arrivals] == [wishes for wishes in expected for _ in range(2)]
 
 
 def test_its_scene_lands_where_the_python_clients_does(core, backend, arrivals):

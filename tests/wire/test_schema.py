@@ -7,8 +7,8 @@ import jsonschema
 import numpy as np
 import pytest
 from paintover.wire import directing, schema
-from paintover.wire.frames import FrameReader
 from paintover.wire.headers import parse_answer, parse_request
+from paintover.wire.reader import FrameReader
 
 FOLDER = Path(__file__).parents[2] / "shared_schema"
 

@@ -13,6 +13,8 @@ namespace Paintover.Editor
         const double HiddenAfterS = 1;
         [SerializeField] string style = "", prompt = "";
         [SerializeField] float strength = 1;
+        [SerializeField] PaintoverTime time = PaintoverTime.Day;
+        [SerializeField] PaintoverWeather weather = PaintoverWeather.Clear;
         [SerializeField] PictureArea picture = new PictureArea();
         SceneFollower follower;
         [NonSerialized] string message;
@@ -32,7 +34,7 @@ namespace Paintover.Editor
             window.Show("Calibrating as soon as a backend is connected.", MessageType.Info);
         }
 
-        void OnEnable() => (minSize, follower) = (new Vector2(520, 300), new SceneFollower(notice => Show(notice, MessageType.Warning)));
+        void OnEnable() => (minSize, follower) = (new Vector2(520, 340), new SceneFollower(notice => Show(notice, MessageType.Warning)));
 
         // Unity also calls this before a domain reload.
         void OnDisable() => follower.Dispose();
@@ -40,7 +42,7 @@ namespace Paintover.Editor
         void Update()
         {
             // A tab that is covered gets no OnGUI, and should cost neither the editor nor the backend anything.
-            follower.Update(style, strength, prompt, visible: Protocol.Now - drawnAt < HiddenAfterS);
+            follower.Update(style, strength, prompt, time, weather, visible: Protocol.Now - drawnAt < HiddenAfterS);
             Previewer previewer = follower.Previewer;
             if (calibrationAsked && previewer != null && previewer.Session.Connected) calibrationAsked = !previewer.Calibrate();
             if (previewer?.Session.Calibration is CalibrationReport report && report != shownReport)
@@ -57,6 +59,8 @@ namespace Paintover.Editor
             DrawToolbar(previewer);
             prompt = EditorGUILayout.TextField(new GUIContent("Prompt", "Empty for the style's own. nano reads no prompts."), prompt);
             strength = EditorGUILayout.Slider(new GUIContent("Strength", "1 leaves the style's own."), strength, 0, 2);
+            time = (PaintoverTime)EditorGUILayout.EnumPopup(new GUIContent("Time", "Day is the style's own light."), time);
+            weather = (PaintoverWeather)EditorGUILayout.EnumPopup(new GUIContent("Weather", "Clear is the style's own."), weather);
             picture.wipe = EditorGUILayout.Slider(new GUIContent("Wipe", "Or drag in the picture. Shift and drag marks a region."), picture.wipe, 0, 1);
             Rect area = GUILayoutUtility.GetRect(16, 16, GUILayout.ExpandWidth(true), GUILayout.ExpandHeight(true));
             if (previewer != null && previewer.Blockout != null)

@@ -11,7 +11,7 @@ namespace Paintover.Editor
     {
         const double RestAfterS = 3, RestingIntervalS = 0.5, RelabelIntervalS = 0.5;
         readonly Action<string> notify;
-        (string Style, float Strength, string Prompt) lastStyle;
+        (string, float, string, PaintoverTime, PaintoverWeather) lastLook;
         Matrix4x4 lastView;
         double stirredAt = Protocol.Now, sentAt, relabelledAt;
         string triedAddress;
@@ -28,11 +28,12 @@ namespace Paintover.Editor
         public string Fault { get; private set; }
         public bool IsResting => Protocol.Now - stirredAt > RestAfterS;
 
-        public void Update(string style, float strength, string prompt, bool visible)
+        public void Update(string style, float strength, string prompt, PaintoverTime time, PaintoverWeather weather, bool visible)
         {
             if (triedAddress != PaintoverSettings.Current.address) Connect();
             if (Previewer == null) return;
             Previewer.SetStyle(style, strength, prompt);
+            Previewer.Direct(time, weather);
             Previewer.Pump();
             SceneView view = SceneView.lastActiveSceneView;
             Camera camera = view != null ? view.camera : null;
@@ -41,8 +42,9 @@ namespace Paintover.Editor
 
             double now = Protocol.Now;
             Matrix4x4 seen = camera.projectionMatrix * camera.transform.worldToLocalMatrix;
-            if (edited || Application.isPlaying || seen != lastView || lastStyle != (style, strength, prompt)) stirredAt = now;
-            (lastView, lastStyle) = (seen, (style, strength, prompt));
+            var look = (style, strength, prompt, time, weather);
+            if (edited || Application.isPlaying || seen != lastView || look != lastLook) stirredAt = now;
+            (lastView, lastLook) = (seen, look);
             // Dragging a handle is an edit in every frame, and poses are read afresh anyway.
             if (edited && now - relabelledAt > RelabelIntervalS && GUIUtility.hotControl == 0)
             {

@@ -12,6 +12,8 @@ namespace Paintover
         [SerializeField, Tooltip("Empty for the backend's default.")] string style = "";
         [SerializeField, Tooltip("Empty for the style's own.")] string prompt = "";
         [SerializeField, Range(0, 2), Tooltip("1 leaves the style's own.")] float strength = 1;
+        [SerializeField, Tooltip("Day is the style's own light.")] PaintoverTime timeOfDay = PaintoverTime.Day;
+        [SerializeField, Tooltip("Clear is the style's own.")] PaintoverWeather weather = PaintoverWeather.Clear;
         [SerializeField, Tooltip("Show a line on screen while there is no backend.")] bool showStatus = true;
         [SerializeField, Tooltip("Apply this camera's post-processing to the paint too.")] bool postProcessPaint = false;
 
@@ -32,6 +34,12 @@ namespace Paintover
         /// <summary>From 0 to 2. At 1 the style's own strength holds.</summary>
         public float Strength { get => strength; set => strength = Mathf.Clamp(value, 0, 2); }
 
+        /// <summary>Changes the paint, and not the scene's lights.</summary>
+        public PaintoverTime TimeOfDay { get => timeOfDay; set => timeOfDay = value; }
+
+        /// <summary>Changes the paint, and not the scene's fog or effects.</summary>
+        public PaintoverWeather Weather { get => weather; set => weather = value; }
+
         /// <summary>Whether paint is on screen now.</summary>
         public bool IsPainting => previewer != null && previewer.Session.HasPicture;
 
@@ -47,7 +55,7 @@ namespace Paintover
         /// <summary>For a game that shifts its origin: where Unity's origin now lies in the level.</summary>
         public static Vector3 Origin { get; set; }
 
-        /// <summary>Sends a control's value with every frame from now on, beside those that Paintover reads itself.</summary>
+        /// <summary>Sends a control's value with every frame from now on. While "attack" is 1, the player is painted attacking.</summary>
         public static void SetInput(string name, float value) => Controls.Set(name, value);
 
         /// <summary>Marks the next frame as a cut, so that no paint of the old view lingers. Long jumps are marked anyway.</summary>
@@ -94,6 +102,7 @@ namespace Paintover
             ShowStatus(showStatus && (previewer == null || !previewer.Session.Connected));
             if (previewer == null) return;
             previewer.SetStyle(style, strength, prompt);
+            previewer.Direct(timeOfDay, weather);
             previewer.Pump();
             if (IsPainting && !postProcessPaint) postProcessing.Suspend();
             else postProcessing.Restore();

@@ -33,6 +33,8 @@ namespace Paintover
         public void SetStyle(string style, float strength, string prompt) => Session.Style.Set(
             style, strength == 1 ? (float?)null : strength, Protocol.Cut(prompt, Protocol.MaxPrompt), Protocol.Now);
 
+        public void Direct(PaintoverTime time, PaintoverWeather weather) => Session.Direction = new Direction((int)time, (int)weather);
+
         public void Pump()
         {
             try

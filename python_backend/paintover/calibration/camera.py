@@ -9,7 +9,7 @@ from paintover.calibration.layout import Pass
 from paintover.calibration.scene import BOXES, FIELD_OF_VIEW_DEG, FOCAL_PX, HEIGHT, WIDTH
 from paintover.calibration.verdict import Verdict
 from paintover.wire import messages as m
-from paintover.wire.frames import FrameReader
+from paintover.wire.reader import FrameReader
 
 _FOCAL_TOLERANCE = 0.012
 _POSITION_TOLERANCE_M = 0.02

@@ -10,8 +10,8 @@ from paintover.calibration.scene import BOXES, Box, true_view
 from paintover.calibration.verdict import Verdict
 from paintover.errors import PaintoverError
 from paintover.frame import Array, Class
+from paintover.wire import converting
 from paintover.wire import messages as m
-from paintover.wire import pixels
 
 _COLOR_TOLERANCE = 5
 _DEPTH_TOLERANCE = 0.01
@@ -23,7 +23,7 @@ def _in_view(found: Pass) -> list[tuple[Box, Array]]:
 
 def _box_colors(found: Pass, conventions: m.Conventions) -> tuple[Array, Array, tuple[int, ...]]:
     """The sRGB colours seen and wanted, N x 3, and the order of channels that makes them most alike."""
-    color, boxes = pixels.to_color("color", found.pixels, conventions), _in_view(found)
+    color, boxes = converting.to_color("color", found.pixels, conventions), _in_view(found)
     seen = np.array([np.median(color[inside], axis=0) for _, inside in boxes])
     wanted = np.array([box.srgb for box, _ in boxes], float)
     return seen, wanted, max(permutations(range(3)), key=lambda order: float((seen[:, order] * wanted).sum()))
@@ -61,7 +61,7 @@ def judge_gamma(found: Pass, conventions: m.Conventions) -> Verdict:
 
 def judge_depth(found: Pass, conventions: m.Conventions) -> Verdict:
     try:
-        depth = pixels.to_depth(found.pixels, conventions)
+        depth = converting.to_depth(found.pixels, conventions)
     except PaintoverError as error:
         return Verdict(faults=[str(error)])
     truth, placement, faults = true_view(), found.placement, []

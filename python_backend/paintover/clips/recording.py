@@ -14,7 +14,8 @@ from paintover.errors import PaintoverError
 from paintover.files import ASSETS, replacing
 from paintover.frame import Frame
 from paintover.wire import messages as m
-from paintover.wire.frames import FrameReader, write_frame
+from paintover.wire.frames import write_frame
+from paintover.wire.reader import FrameReader
 
 DEMO_RECORDING = ASSETS / "demo_recording.zip"
 _VERSION = b"paintover recording 1"

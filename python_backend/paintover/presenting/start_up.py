@@ -19,8 +19,9 @@ from paintover.presenting.torch_machine import TorchComposer
 from paintover.presenting.view import view_of
 from paintover.presenting.world import World
 from paintover.renderers.interface import Painted
-from paintover.wire.frames import FrameReader, write_frame
+from paintover.wire.frames import write_frame
 from paintover.wire.messages import Conventions, FrameHeader
+from paintover.wire.reader import FrameReader
 
 log = logging.getLogger("paintover")
 

@@ -8,11 +8,11 @@ import numpy as np
 from paintover.frame import Array, Camera, Frame
 from paintover.scenarios.site import Line, Site
 from paintover.scenarios.timeline import Actor, Moment
+from paintover.wire import converting, pixels
 from paintover.wire import directing as d
 from paintover.wire import messages as m
-from paintover.wire import pixels
-from paintover.wire.frames import FrameReader
 from paintover.wire.headers import Part
+from paintover.wire.reader import FrameReader
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,11 +29,11 @@ class Interpreter(FrameReader):
             return Captured(frame)
         given, target, depth = self._conventions, None, None
         if header.target:
-            target = pixels.to_color(
+            target = converting.to_color(
                 "target", pixels.unpack("target", header.target, parts, frame.size, given.row_order), given
             )
         if header.target_depth:
-            depth = pixels.to_depth(
+            depth = converting.to_depth(
                 pixels.unpack("target_depth", header.target_depth, parts, frame.size, given.row_order), given
             )
         return Captured(frame, target, depth)

@@ -17,7 +17,8 @@ from paintover.recording.jobs import training_caption
 from paintover.scenarios.spec import Scenario
 from paintover.validation.validate import store_report, validate
 from paintover.wire import messages as m
-from paintover.wire.frames import FrameReader, write_frame
+from paintover.wire.frames import write_frame
+from paintover.wire.reader import FrameReader
 
 log = logging.getLogger("paintover")
 

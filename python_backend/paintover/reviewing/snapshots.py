@@ -18,8 +18,9 @@ from paintover.renderers.styles import Library, Style
 from paintover.reviewing.pictures import decoded, encoded
 from paintover.text_files import read_text
 from paintover.wire import messages as m
-from paintover.wire.frames import FrameReader, write_frame
+from paintover.wire.frames import write_frame
 from paintover.wire.headers import explain
+from paintover.wire.reader import FrameReader
 
 VERSION = 1
 RECORD, PICTURE = "snapshot.json", "picture.png"

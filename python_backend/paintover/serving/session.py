@@ -20,8 +20,8 @@ from paintover.serving.outbox import Message, Outbox
 from paintover.serving.overrides import Overrides
 from paintover.wire import messages as m
 from paintover.wire import pixels
-from paintover.wire.frames import FrameReader
 from paintover.wire.headers import dump
+from paintover.wire.reader import FrameReader
 
 MOST_DELAY_S = 60
 

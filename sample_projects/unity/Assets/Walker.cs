@@ -1,7 +1,7 @@
 using Paintover;
 using UnityEngine;
 
-/// <summary>W and S walk, A and D or a right drag turn, space jumps, 1 to 5 choose a style, and Tab shows the blockout.</summary>
+/// <summary>Walks the player, and steers the paint. The sample's README lists the keys.</summary>
 [RequireComponent(typeof(CharacterController))]
 public sealed class Walker : MonoBehaviour
 {
@@ -23,6 +23,9 @@ public sealed class Walker : MonoBehaviour
         body.Move((Vector3.ClampMagnitude(heading, 1) * Speed + Vector3.up * fall) * Time.deltaTime);
 
         if (Input.GetKeyDown(KeyCode.Tab)) paint.enabled = !paint.enabled;
+        if (Input.GetKeyDown(KeyCode.T)) paint.TimeOfDay = paint.TimeOfDay == PaintoverTime.Night ? PaintoverTime.Day : paint.TimeOfDay + 1;
+        if (Input.GetKeyDown(KeyCode.R)) paint.Weather = paint.Weather == PaintoverWeather.Snow ? PaintoverWeather.Clear : paint.Weather + 1;
+        PaintoverCamera.SetInput("attack", Input.GetMouseButton(0) ? 1 : 0);
         for (int i = 0; i < Styles.Length; i++)
             if (Input.GetKeyDown(KeyCode.Alpha1 + i)) paint.Style = Styles[i];
     }

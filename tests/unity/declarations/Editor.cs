@@ -68,6 +68,7 @@ namespace UnityEditor
     {
         public class HorizontalScope : IDisposable { public extern HorizontalScope(GUIStyle style, params GUILayoutOption[] options); public extern void Dispose(); }
         public static extern string DelayedTextField(string label, string text, params GUILayoutOption[] options);
+        public static extern Enum EnumPopup(GUIContent label, Enum selected, params GUILayoutOption[] options);
         public static extern void HelpBox(string message, MessageType type);
         public static extern void LabelField(string label, GUIStyle style, params GUILayoutOption[] options);
         public static extern float Slider(GUIContent label, float value, float leftValue, float rightValue, params GUILayoutOption[] options);

@@ -129,7 +129,7 @@ namespace UnityEngine
         public static extern void FromJsonOverwrite(string json, object objectToOverwrite);
     }
 
-    public enum KeyCode { Tab, Alpha1 }
+    public enum KeyCode { Tab, Alpha1, R, T }
 
     public static class Input
     {

@@ -48,6 +48,9 @@ namespace Paintover.Host
                     session.Style.Set(request.Text("name"), strength, prompt, Protocol.Now - 1);
                     session.Pump();
                     break;
+                case "direct":
+                    session.Direction = new Direction((int)request.Number("time"), (int)request.Number("weather"));
+                    break;
                 case "memory":
                     notices.Clear();
                     Vec3 from = request.Triple("corner"), to = request.Triple("opposite");

@@ -34,6 +34,7 @@ template <class T> T&& MoveTemp(T&);
 template <class F> using TFunction = std::function<F>;
 template <class F> using TFunctionRef = std::function<F>;
 template <class T> struct TArray {
+    TArray(); TArray(std::initializer_list<T>);
     int32 Add(const T&); void Append(const TArray&); int32 Num() const; const T& operator[](int32) const;
     const T* begin() const; const T* end() const; template <class P> bool ContainsByPredicate(P Test) const { return Test(*begin()); }
 };

@@ -92,6 +92,8 @@ public:
             const Json& strength = request["strength"];
             previewer_->set_style({request["name"].text(), strength.present() ? std::optional(strength.number()) : std::nullopt,
                                    request["prompt"].text()});
+        } else if (verb == "direct") {
+            previewer_->set_direction({static_cast<size_t>(request["time"].number()), static_cast<size_t>(request["weather"].number())});
         } else if (verb == "edit") {
             previewer_->edit_memory(request["action"].text());
         } else if (verb == "calibrate") {

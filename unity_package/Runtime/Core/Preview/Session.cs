@@ -34,6 +34,9 @@ namespace Paintover.Core
         /// <summary>How long an unanswered frame holds back the next.</summary>
         public double GiveUpS { get; set; } = 5;
 
+        /// <summary>It travels with every frame from the next one submitted.</summary>
+        public Direction Direction { get; set; }
+
         public bool Connected => connection != 0;
 
         /// <summary>One sentence: what it is connected to, or what is wrong and what to do.</summary>
@@ -65,7 +68,7 @@ namespace Paintover.Core
             if (capture.Type == "frame" && Connected && capture.Connection == connection)
             {
                 unanswered.Add((capture.Index, capture.BegunAt));
-                lastSize = (capture.Width, capture.Height);
+                (lastSize, capture.Direction) = ((capture.Width, capture.Height), Direction);
                 if (capture.Camera is CameraRecord camera) capture.Cut |= Jumps(camera.Pose, capture.Origin ?? default);
             }
             link.Send(capture, capture.Connection);

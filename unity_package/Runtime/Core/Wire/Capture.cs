@@ -30,6 +30,7 @@ namespace Paintover.Core
         public double TimeS, BegunAt;
         public CameraRecord? Camera;
         public Vec3? SunDirection, Origin;
+        public Direction Direction;
         public bool Cut;
 
         public Capture(CapturePool pool = null) => this.pool = pool;
@@ -37,7 +38,7 @@ namespace Paintover.Core
         public Capture Reset(string type, int width, int height)
         {
             (Type, Width, Height, BegunAt) = (type, width, height, Protocol.Now);
-            (Level, Camera, SunDirection, Origin, Cut) = (null, null, null, null, false);
+            (Level, Camera, SunDirection, Origin, Direction, Cut) = (null, null, null, null, default, false);
             Entities.Clear();
             Input.Clear();
             Notices.Clear();
@@ -77,7 +78,7 @@ namespace Paintover.Core
             foreach (EntityRecord entity in Entities) entity.Write(json);
             json.EndArray().Object("player_input");
             foreach (var control in Input) json.Number(control.Key, control.Value);
-            json.EndObject();
+            Direction.Write(json.EndObject());
             if (Type == "take")
             {
                 json.Whole("clip", Clip).Array("notices");

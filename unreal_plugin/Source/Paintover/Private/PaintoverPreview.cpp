@@ -68,6 +68,7 @@ struct FPaintoverPreview::FState
 {
     bool bKeepsBlockout = false;
     FPaintoverStyle Style;
+    paintover::Direction Direction;
     std::string Address;
     std::unique_ptr<paintover::Previewer> Previewer;
     // After the previewer, because the render thread uses that for as long as the rig lives.
@@ -92,6 +93,7 @@ struct FPaintoverPreview::FState
             paintover::PreviewOptions{Address, PaintoverClientName(), PaintoverToken(), 0}, &PaintoverDial);
         Rig = std::make_unique<FPaintoverRig>([To = Previewer.get()](paintover::Capture Done) { To->offer(std::move(Done)); });
         SendStyle();
+        Previewer->set_direction(Direction);
     }
 
     void SendStyle() const
@@ -194,6 +196,28 @@ void FPaintoverPreview::SetStyle(const FPaintoverStyle& Style)
     State->Style = Style;
     State->Notice = FString();
     State->SendStyle();
+}
+
+EPaintoverTime FPaintoverPreview::GetTimeOfDay() const
+{
+    return static_cast<EPaintoverTime>(State->Direction.time);
+}
+
+void FPaintoverPreview::SetTimeOfDay(EPaintoverTime Time)
+{
+    State->Direction.time = static_cast<size_t>(Time);
+    State->Previewer->set_direction(State->Direction);
+}
+
+EPaintoverWeather FPaintoverPreview::GetWeather() const
+{
+    return static_cast<EPaintoverWeather>(State->Direction.weather);
+}
+
+void FPaintoverPreview::SetWeather(EPaintoverWeather Weather)
+{
+    State->Direction.weather = static_cast<size_t>(Weather);
+    State->Previewer->set_direction(State->Direction);
 }
 
 void FPaintoverPreview::EditMemory(const char* Action)

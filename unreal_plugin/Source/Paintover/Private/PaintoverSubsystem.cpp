@@ -35,6 +35,8 @@ void UPaintoverSubsystem::StartPainting()
     }
     Preview = MakeShared<FPaintoverPreview>(false);
     Preview->SetStyle(Style);
+    Preview->SetTimeOfDay(TimeOfDay);
+    Preview->SetWeather(Weather);
     FPaintoverPreview::InPlay() = Preview;
     TickHandle = FWorldDelegates::OnWorldTickEnd.AddUObject(this, &UPaintoverSubsystem::OnWorldTickEnd);
 }
@@ -52,6 +54,24 @@ void UPaintoverSubsystem::SetStyle(const FPaintoverStyle& NewStyle)
     if (Preview.IsValid())
     {
         Preview->SetStyle(Style);
+    }
+}
+
+void UPaintoverSubsystem::SetTimeOfDay(EPaintoverTime NewTime)
+{
+    TimeOfDay = NewTime;
+    if (Preview.IsValid())
+    {
+        Preview->SetTimeOfDay(TimeOfDay);
+    }
+}
+
+void UPaintoverSubsystem::SetWeather(EPaintoverWeather NewWeather)
+{
+    Weather = NewWeather;
+    if (Preview.IsValid())
+    {
+        Preview->SetWeather(Weather);
     }
 }
 

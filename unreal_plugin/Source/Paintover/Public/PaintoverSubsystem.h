@@ -29,7 +29,15 @@ public:
     UFUNCTION(BlueprintCallable, Category = "Paintover")
     void SetStyle(const FPaintoverStyle& NewStyle);
 
-    /** Sends a value of the game's own with every frame, beside the keys and axes. Zero removes it. */
+    /** Changes the paint, and not the level's lights. */
+    UFUNCTION(BlueprintCallable, Category = "Paintover")
+    void SetTimeOfDay(EPaintoverTime NewTime);
+
+    /** Changes the paint, and not the level's fog or effects. */
+    UFUNCTION(BlueprintCallable, Category = "Paintover")
+    void SetWeather(EPaintoverWeather NewWeather);
+
+    /** Sends a value of the game's own with every frame. Zero removes it. While "attack" is 1, the player is painted attacking. */
     UFUNCTION(BlueprintCallable, Category = "Paintover")
     void SetInput(FName Control, float Value);
 
@@ -46,5 +54,7 @@ private:
     TSharedPtr<FPaintoverScreen> Screen;
     FDelegateHandle TickHandle;
     FPaintoverStyle Style;
+    EPaintoverTime TimeOfDay = EPaintoverTime::Day;
+    EPaintoverWeather Weather = EPaintoverWeather::Clear;
     TMap<FName, float> Inputs;
 };

@@ -38,6 +38,27 @@ enum class EPaintoverColor : uint8
     Magenta
 };
 
+/** The time of day that is painted. Day is the style's own light. */
+UENUM(BlueprintType)
+enum class EPaintoverTime : uint8
+{
+    Day,
+    Dawn,
+    Dusk,
+    Night
+};
+
+/** The weather that is painted. Clear is the style's own. */
+UENUM(BlueprintType)
+enum class EPaintoverWeather : uint8
+{
+    Clear,
+    Overcast,
+    Fog,
+    Rain,
+    Snow
+};
+
 USTRUCT(BlueprintType)
 struct PAINTOVER_API FPaintoverStyle
 {

@@ -6,6 +6,7 @@
 #include "Misc/Paths.h"
 #include "PaintoverBackend.h"
 #include "PaintoverEditorView.h"
+#include "PaintoverScenePickers.h"
 #include "SPaintoverPicture.h"
 #include "Widgets/Input/SButton.h"
 #include "Widgets/Input/SComboButton.h"
@@ -26,6 +27,7 @@ void SPaintoverPanel::Construct(const FArguments&, const TSharedRef<FPaintoverBa
     [
         SNew(SVerticalBox)
         + SVerticalBox::Slot().AutoHeight().Padding(4.0f)[MakeStyleRow()]
+        + SVerticalBox::Slot().AutoHeight().Padding(4.0f)[MakePaintoverScenePickers([this] { return GetShown(); })]
         + SVerticalBox::Slot().AutoHeight().Padding(4.0f)[MakeViewRow()]
         + SVerticalBox::Slot().AutoHeight().Padding(4.0f)[MakeMemoryRow()]
         + SVerticalBox::Slot().FillHeight(1.0f)[Picture.ToSharedRef()]

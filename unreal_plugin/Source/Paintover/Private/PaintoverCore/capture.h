@@ -56,6 +56,7 @@ struct Capture {
     bool cut = false;
     std::string level;
     std::map<std::string, double> player_input;
+    std::map<std::string, std::string> instructions;
     // For a level whose entities wear their own materials.
     bool tint_entities = false;
     // For a stage that has no sky.

@@ -90,6 +90,11 @@ Message capture_message(const char* type, int64_t index, const Capture& capture)
     for (const auto& control : capture.player_input) input.set(clipped(control.first, kLongestName), control.second);
     header.set("camera", camera_record(capture.camera)).set("entities", std::move(entities));
     header.set("player_input", std::move(input));
+    if (!capture.instructions.empty()) {
+        Json instructions;
+        for (const auto& wish : capture.instructions) instructions.set(wish.first, wish.second);
+        header.set("instructions", std::move(instructions));
+    }
     if (capture.origin) header.set("origin", triple(*capture.origin));
     if (capture.sun_direction) header.set("sun_direction", triple(*capture.sun_direction));
     if (!capture.level.empty()) header.set("level", clipped(capture.level, kLongestName));

@@ -85,6 +85,11 @@ void Previewer::set_style(const Style& style) {
     style_ = style;
 }
 
+void Previewer::set_direction(const Direction& direction) {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    direction_ = direction;
+}
+
 void Previewer::edit_memory(const std::string& action) {
     const std::lock_guard<std::mutex> lock(mutex_);
     if (status_.connected && sent_size_.count() > 0) {
@@ -204,7 +209,10 @@ std::optional<Message> Previewer::next_message() {
     const bool calibrates = to_calibrate_.has_value();
     if (!calibrates && (!waiting_ || sent_.size() >= kMostUnanswered)) return std::nullopt;
     Capture capture = *std::exchange(calibrates ? to_calibrate_ : waiting_, std::nullopt);
-    if (!calibrates) capture.cut = std::exchange(cut_owed_, false);
+    if (!calibrates) {
+        capture.cut = std::exchange(cut_owed_, false);
+        capture.instructions = direction_.instructions();
+    }
     lock.unlock();
     return calibrates ? calibration_message(std::move(capture)) : frame_message(std::move(capture));
 }

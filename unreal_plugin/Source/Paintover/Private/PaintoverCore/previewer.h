@@ -3,6 +3,7 @@
 
 #include "PaintoverCore/calibration.h"
 #include "PaintoverCore/cues.h"
+#include "PaintoverCore/direction.h"
 #include "PaintoverCore/link.h"
 #include "PaintoverCore/notices.h"
 #include "PaintoverCore/reply.h"
@@ -67,6 +68,8 @@ public:
 
     // A new name is sent at once, and other edits when they pause. It is sent again after a reconnect.
     void set_style(const Style& style);
+    // It travels with every frame from the next one sent.
+    void set_direction(const Direction& direction);
     // Pin, unpin, reroll or clear the paint of all that is in view, or save the level's. The outcome is a notice.
     void edit_memory(const std::string& action);
     void calibrate(Capture capture);
@@ -103,6 +106,7 @@ private:
     int64_t next_index_ = 0;
     std::optional<Picture> picture_;
     Style style_;
+    Direction direction_;
     std::string default_style_;
     std::optional<double> style_due_s_;
     std::deque<std::string> edits_;

@@ -26,6 +26,10 @@ public:
 
     const FPaintoverStyle& GetStyle() const;
     void SetStyle(const FPaintoverStyle& Style);
+    EPaintoverTime GetTimeOfDay() const;
+    void SetTimeOfDay(EPaintoverTime Time);
+    EPaintoverWeather GetWeather() const;
+    void SetWeather(EPaintoverWeather Weather);
     /** Pin, unpin, reroll or clear what is in view, or save the level's paint. */
     void EditMemory(const char* Action);
     FPaintoverStatus GetStatus() const;
