@@ -114,7 +114,8 @@ def test_paint_settles_under_a_still_camera_instead_of_feeding_on_itself(nano, w
         replace(frame, time_s=i / 24, sun_direction=tuple(np.add(frame.sun_direction, i * 1e-6))) for i in range(50)
     ]
     first, *_, last = colors = paint(nano, frames, "ink")
-    assert difference(colors[15], last) < 0.1 and 0 < difference(first, last) < 4
+    # Rounding to bytes between layers leaves a few pixels wavering by a level.
+    assert difference(colors[15], last) < (0.25 if nano.backend == "int8" else 0.1) and 0 < difference(first, last) < 4
 
 
 def test_a_one_pixel_pan_does_not_swim(nano, stage):

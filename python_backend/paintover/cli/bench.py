@@ -7,20 +7,21 @@ from collections.abc import Callable, Iterable
 import psutil
 import torch
 
+from paintover.cli.bench_int8 import compare_int8
 from paintover.cli.progress import tracked
 from paintover.clips.recording import read_recording
-from paintover.frame import Frame
+from paintover.frame import Array, Frame
 from paintover.renderers.nano.backends import cpu_has_bf16
 from paintover.renderers.nano.renderer import NanoRenderer
 from paintover.renderers.stream import Stream
-from paintover.renderers.styles import Library
+from paintover.renderers.styles import DEFAULT_STYLE, Library
 from paintover.sandbox.gl import NoOpenGLError
 from paintover.sandbox.stage import Stage
 from paintover.sandbox.tour import DEMO_SEED, back_and_forth, tour
 from paintover.serving.server import ANY_LOCAL_PORT, Server
 from paintover.wire.client import Client
 
-_SIZE, _ROUNDS, _MOST_DRAWN = (512, 288), 3, 48
+_SIZE, _ROUNDS, _MOST_DRAWN, _JUDGED_EVERY = (512, 288), 3, 48, 6
 
 
 def sample_play(count: int, size: tuple[int, int]) -> list[Frame]:
@@ -30,6 +31,16 @@ def sample_play(count: int, size: tuple[int, int]) -> list[Frame]:
     except NoOpenGLError:
         print("There is no OpenGL, so the bundled recording is painted, at its own size.")
         return list(read_recording())
+
+
+def finished_looks(count: int, size: tuple[int, int]) -> dict[int, Array]:
+    """Some of the sample's frames as the sandbox finishes them, by number. None without OpenGL."""
+    try:
+        with Stage() as stage:
+            shots = list(enumerate(tour(stage, DEMO_SEED, size, count)))[::-_JUDGED_EVERY]
+            return {number: stage.finished(shot, [DEFAULT_STYLE]).colors[DEFAULT_STYLE] for number, shot in shots}
+    except NoOpenGLError:
+        return {}
 
 
 def run_bench(count: int, size: tuple[int, int] = _SIZE) -> None:
@@ -70,3 +81,4 @@ def run_bench(count: int, size: tuple[int, int] = _SIZE) -> None:
         f"peak memory         {early:6.0f} MB over {count} frames, "
         f"{late:.0f} MB over {10 * count}   {late / early:.2f}x"
     )
+    print("", *compare_int8(drawn, finished_looks(len(drawn), size), style), sep="\n")

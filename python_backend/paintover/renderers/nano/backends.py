@@ -13,11 +13,11 @@ import torch
 
 from paintover.errors import PaintoverError
 from paintover.frame import Array
-from paintover.kernels import f32, kernel
 from paintover.renderers.fast.accelerators import accelerators
-from paintover.renderers.nano import conditioning as planes
+from paintover.renderers.nano.composing import composed
 from paintover.renderers.nano.gpu import OnGpu
-from paintover.renderers.nano.network import MOST_HISTORY, Painter
+from paintover.renderers.nano.int8.products import HAS_AVX512
+from paintover.renderers.nano.network import Painter
 
 log = logging.getLogger("paintover")
 
@@ -25,7 +25,6 @@ Backend = Callable[[Array, Array, Array | None], tuple[Array, Array, bool]]
 """Takes fine, coarse and path planes; gives the picture and matte as uint8, and whether every value was finite."""
 
 SETTING = "PAINTOVER_BACKEND"
-_FIGURE, _TEXTURE, _HISTORY = planes.FIGURE.start, planes.TEXTURE.start, planes.HISTORY.start
 
 
 def _in_torch(painter: Painter, device: str = "cpu", *, fast: bool = False) -> Backend:
@@ -51,7 +50,7 @@ def _channels_last(painter: Painter, dtype: torch.dtype) -> Backend:
             None if x is None else torch.from_numpy(x)[None].to(dtype, memory_format=torch.channels_last)
             for x in (fine, coarse, path)
         )
-        return _composed(model.corrections(*inputs)[0].contiguous().float().numpy(), fine)
+        return composed(model.corrections(*inputs)[0].contiguous().float().numpy(), fine)
 
     return run
 
@@ -76,48 +75,16 @@ def _onnx(painter: Painter) -> Backend:
 
     def run(fine: Array, coarse: Array, path: Array | None) -> tuple[Array, Array, bool]:
         feed = {name: x[None] for name, x in (("fine", fine), ("coarse", coarse), ("path", path)) if x is not None}
-        return _composed(session(*fine.shape[1:], path is not None).run(None, feed)[0][0], fine)
+        return composed(session(*fine.shape[1:], path is not None).run(None, feed)[0][0], fine)
 
     return run
 
 
-@kernel
-def _composed(head: Array, fine: Array) -> tuple[Array, Array, bool]:
-    """`network.compose` and the conversion to bytes, in one pass over memory."""
-    height, width = fine.shape[1:]
-    color, matte = np.empty((height, width, 3), np.uint8), np.empty((height, width), np.uint8)
-    row, mixed, total = np.empty((8, width), np.float32), np.empty((3, width), np.float32), f32(0)
-    for y in range(height):
-        for c in range(8):
-            even, odd, out = head[4 * c + 2 * (y & 1), y >> 1], head[4 * c + 2 * (y & 1) + 1, y >> 1], row[c]
-            for x in range(width // 2):
-                out[2 * x], out[2 * x + 1] = even[x], odd[x]
-        alpha, valid, keep = fine[_FIGURE + 3, y], fine[_HISTORY + 3, y], row[7]
-        for x in range(width):
-            # exp(-k) as a rational function of k / 8 squared three times, which vectorises where exp does not.
-            k = min(max(keep[x], f32(-12)), f32(12)) * f32(1 / 16)
-            e = (f32(3) - f32(3) * k + k * k) / (f32(3) + f32(3) * k + k * k)
-            e = (e * e) * (e * e)
-            total += keep[x]
-            keep[x] = f32(MOST_HISTORY) * valid[x] / (f32(1) + e * e)
-        for x in range(width):
-            matte[y, x] = np.uint8(min(max(alpha[x] + row[6, x], f32(0)), f32(1)) * f32(255) + f32(0.5))
-        for c in range(3):
-            texture, figure, history = fine[_TEXTURE + c, y], fine[_FIGURE + c, y], fine[_HISTORY + c, y]
-            gain, offset, out = row[c], row[3 + c], mixed[c]
-            for x in range(width):
-                unlit = (texture[x] + f32(1)) * (f32(1) - alpha[x]) + f32(2) * figure[x]
-                fresh = unlit * (f32(1) + gain[x]) + offset[x] - f32(1)
-                value = (fresh + keep[x] * (history[x] - fresh)) * f32(127.5) + f32(128)
-                total += value
-                out[x] = min(max(value, f32(0)), f32(255))
-        for x in range(width):
-            color[y, x, 0], color[y, x, 1], color[y, x, 2] = (
-                np.uint8(mixed[0, x]),
-                np.uint8(mixed[1, x]),
-                np.uint8(mixed[2, x]),
-            )
-    return color, matte, bool(np.isfinite(total))
+def _int8(painter: Painter) -> Backend:
+    from paintover.renderers.nano.int8.painter import Int8Painter
+
+    # Integers cannot hold NaN, so broken weights are left to a path that shows them.
+    return Int8Painter(painter) if all(weight.isfinite().all() for weight in painter.parameters()) else _onnx(painter)
 
 
 BACKENDS: dict[str, Callable[[Painter], Backend]] = {
@@ -125,6 +92,7 @@ BACKENDS: dict[str, Callable[[Painter], Backend]] = {
     "torch": partial(_channels_last, dtype=torch.float32),
     "bf16": partial(_channels_last, dtype=torch.bfloat16),
     "onnx": _onnx,
+    "int8": _int8,
     "tensorrt": partial(OnGpu, ways=frozenset({"tensorrt"})),
     "compiled": partial(OnGpu, ways=frozenset({"compile", "graphs"})),
     "graphs": partial(OnGpu, ways=frozenset({"graphs"})),
@@ -156,8 +124,8 @@ def _trial(name: str, painter: Painter, fine: Array, coarse: Array, expected: Ar
     return min(times)
 
 
-def choose_backend(painter: Painter, fine: Array, coarse: Array) -> str:
-    """The best backend that works here, tried on the planes given."""
+def choose_backend(painter: Painter, fine: Array, coarse: Array, *, integers: bool = True) -> str:
+    """The best backend that works here, tried on the planes given. Without `integers`, the best in floats."""
     expected, asked = BACKENDS["plain"](painter)(fine, coarse, None)[0], os.environ.get(SETTING)
     if asked and asked not in BACKENDS:
         raise PaintoverError(f"{SETTING} is {asked!r}. Set it to one of {', '.join(BACKENDS)}, or unset it.")
@@ -165,9 +133,10 @@ def choose_backend(painter: Painter, fine: Array, coarse: Array) -> str:
     present = {
         "tensorrt": cuda and installed["tensorrt"], "compiled": cuda and installed["compile"], "graphs": cuda,
         "cuda": cuda, "mps": torch.backends.mps.is_available(), "bf16": cpu_has_bf16(),
+        "int8": HAS_AVX512,  # With AVX2 alone it runs, but has not been shown to win.
     }  # fmt: skip
     for name in [asked] if asked else [name for name, here in present.items() if here]:
-        if _trial(name, painter, fine, coarse, expected) is not None:
+        if (integers or name != "int8") and _trial(name, painter, fine, coarse, expected) is not None:
             return name
     # torch must win clearly, or timing noise would change the choice, and pixels' last bits, between runs.
     handicaps = {"onnx": 1.0, "torch": 1.3}

@@ -1,0 +1,64 @@
+"""Chooses the integers: a range for each channel of each image, and a scale for each filter."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from torch import Tensor
+
+from paintover.frame import Array
+from paintover.renderers.nano.int8.layers import Layer
+from paintover.renderers.nano.int8.products import LANES, MOST_SUM, RUN
+
+# Room for what calibration did not meet, and the least range of a channel as a share of its image's mean one.
+_HEADROOM, _LEAST_RANGE = 1.15, 0.25
+
+
+@dataclass(frozen=True, eq=False)
+class Coding:
+    """For each channel, a byte stands for (byte - zero) * step. `mean` is its mean value in calibration."""
+
+    step: Array
+    zero: Array
+    mean: Array
+
+    @staticmethod
+    def covering(values: Tensor) -> "Coding":
+        """For B x C x H x W values. After a ReLU zero is byte 0, so clamping to a byte is the ReLU."""
+        low, high = (values.amin((0, 2, 3)).clamp(max=0).numpy(), values.amax((0, 2, 3)).clamp(min=0).numpy())
+        span = np.maximum(high - low, 1e-12)
+        step = _HEADROOM * np.maximum(span, _LEAST_RANGE * span.mean()) / 255
+        return Coding(step, np.round(-255 * low / span), values.mean((0, 2, 3)).numpy())
+
+    @property
+    def zero_words(self) -> Array:
+        return self.zero.astype(np.uint8).view(np.int32)
+
+
+def _whole(exact: Array) -> tuple[Array, Array]:
+    """The integers for N filters, and each one's scale: the finest at which no 16-bit sum can overflow."""
+
+    def largest(weights: Array) -> Array:
+        halves = weights.reshape(len(weights), -1, RUN, 2, 2)
+        return np.asarray(np.max([(sign * halves).clip(0).sum(axis=(2, 4)) for sign in (1, -1)], axis=(0, 2, 3)))
+
+    scale = np.maximum(largest(exact), 1e-30) / (MOST_SUM - 1)
+    while (over := largest(whole := np.round(exact / scale[:, None])) > MOST_SUM).any():
+        scale[over] *= 1.01
+    return whole, scale
+
+
+def quantised(weight: Tensor, bias: Tensor, source: Coding, out: Coding | None, skip: Coding | None = None) -> Layer:
+    """A convolution from one coding to another, or with no `out` to floats."""
+    count, side = len(weight), weight.shape[2]
+    step, zero, mean = (np.tile(values, side**2) for values in (source.step, source.zero, source.mean))
+    exact = weight.detach().permute(0, 2, 3, 1).flatten(1).double().numpy() * step
+    whole, scale = _whole(exact)
+    # The bias takes up what rounding does to the mean input.
+    offset = bias.detach().numpy() + exact @ (mean / step) - scale * (whole @ (mean / step + zero))
+    factors = np.stack([scale, offset - skip.zero * skip.step, skip.step] if skip else [scale, offset, 0 * scale])
+    if out:
+        factors /= out.step
+        factors[1] += out.zero + 0.5  # The kernels round down.
+    words = np.ascontiguousarray(whole, np.int8).view(np.int32).reshape(count // LANES, LANES, -1, RUN)
+    tiled = factors.astype(np.float32).reshape(3, -1, LANES)
+    return Layer(words.swapaxes(1, 2).copy(), tiled.swapaxes(0, 1).copy(), side, skip is not None)
