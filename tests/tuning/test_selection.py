@@ -6,7 +6,8 @@ from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
-from paintover import PaintoverError
+from paintover import PaintoverError, write_clip
+from paintover.cli.main import app
 from paintover.clips import manifest as mf
 from paintover.renderers.styles import read_style
 from paintover.tuning.choice import objective_for
@@ -14,7 +15,7 @@ from paintover.tuning.pool import Pool
 from paintover.tuning.selection import Source, select
 from paintover.tuning.settings import RECIPES
 from paintover.tuning.style_folder import check_output, write_style
-from paired import clip, train
+from paired import clip, pairs, train
 
 
 @pytest.fixture(scope="module")
@@ -57,6 +58,24 @@ def test_a_dry_run_lists_every_clip_and_the_memory_and_loads_nothing(
     # 2.2 and 33 billion weights, with an autoencoder, at four bytes each.
     assert {"wan": "base 9.", "h3": "base 14"}.get(renderer, "base ") in memory
     assert not (tmp_path / "style").exists()
+
+
+@pytest.mark.parametrize(
+    ("command", "used"), [("train", {"of-17", "of-48"}), ("distill", {"of-16", "of-17", "of-48", "no-caption"})]
+)
+def test_a_real_run_has_listed_its_clips_when_it_loads_a_model(mixed, command, used, tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr("paintover.tuning.pretrained.objective.load_parts", lambda *_: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        app([command, str(mixed), "-o", str(tmp_path), "--renderer=wan", "--hold-out=0"], standalone_mode=False)
+    said = capsys.readouterr().out.replace(f"{mixed}/", "")
+    assert {line.split()[1] for line in said.splitlines() if line.startswith("used")} == used
+    assert f"{len(used)} used, 0 held out, {9 - len(used)} dropped" in said and "unequal: its blockout has 22" in said
+
+
+def test_nano_does_not_learn_an_instruction_as_its_look(tmp_path):
+    write_clip(tmp_path / "clip", [(replace(f, instructions={"time": "night"}), t) for f, t in pairs(1)], fps=24)
+    (reason,) = select([Source(tmp_path)], objective_for("nano"), 0, None).dropped.values()
+    assert "follows instructions" in reason
 
 
 def test_whole_levels_are_held_out_and_never_trained_on(tmp_path):

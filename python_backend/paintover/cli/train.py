@@ -1,12 +1,12 @@
-"""`paintover train`."""
+"""`paintover train` and `paintover distill`."""
 
 import math
 import signal
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -19,12 +19,16 @@ from paintover.cli.shards import launched
 from paintover.detection.choice import load_detector
 from paintover.errors import PaintoverError
 from paintover.renderers.fast.placement import out_of_memory
+from paintover.renderers.styles import find_style
 from paintover.tuning.choice import objective_for
+from paintover.tuning.distilling.choice import student_for, student_renderer
+from paintover.tuning.distilling.run import Distillation
 from paintover.tuning.memory import needs
+from paintover.tuning.objective import Objective
 from paintover.tuning.run import Conduct, Run
 from paintover.tuning.selection import Source, select
-from paintover.tuning.settings import RECIPES
-from paintover.tuning.style_folder import WORK, check_output
+from paintover.tuning.settings import RECIPES, STUDENT_RECIPES, Settings
+from paintover.tuning.style_folder import WORK
 from paintover.tuning.team import Team
 
 
@@ -61,19 +65,35 @@ def _pause_requests(deadline: float) -> Iterator[Callable[[], bool]]:
         yield lambda: asked.is_set() or time.monotonic() > deadline
 
 
+def _require_extra() -> None:
+    if missing := [name for name in ("accelerate", "peft", "tensorboard") if find_spec(name) is None]:
+        raise PaintoverError(f"Training needs {', '.join(missing)}. Run: pip install 'paintover[train]'")
+
+
 def run_training(request: Request) -> None:
+    _require_extra()
+    _conduct(request, objective_for(request.renderer), RECIPES, Run)
+
+
+def run_distilling(request: Request, teacher: str, student_steps: int | None) -> None:
+    _require_extra()
+    renderer = student_renderer(request.renderer)
+    student = student_for(renderer, find_style(teacher), student_steps)
+    _conduct(replace(request, renderer=renderer), student, STUDENT_RECIPES, Distillation, student.plan)
+
+
+def _conduct(
+    request: Request, objective: Objective, recipes: Mapping[str, Settings], kind: type[Run], *remarks: str
+) -> None:
     started, shard, conduct = time.monotonic(), launched(), request.conduct
 
     def say(*lines: str) -> None:
         if shard.number == 0:
             print(*lines, sep="\n", flush=True)
 
-    if missing := [name for name in ("accelerate", "peft", "tensorboard") if find_spec(name) is None]:
-        raise PaintoverError(f"Training needs {', '.join(missing)}. Run: pip install 'paintover[train]'")
-    objective = objective_for(request.renderer)
     halved = objective.device != "cpu" and torch.cuda.is_available() and torch.cuda.is_bf16_supported(False)
     settings = (
-        RECIPES[objective.family].with_choices(precision="bf16" if halved else None).with_choices(**request.choices)
+        recipes[objective.family].with_choices(precision="bf16" if halved else None).with_choices(**request.choices)
     )
     if not 0 < settings.rate < 1:
         raise PaintoverError(f"--rate is {settings.rate}. Give one above 0 and below 1, such as 1e-4.")
@@ -81,7 +101,7 @@ def run_training(request: Request) -> None:
         raise PaintoverError(
             f"{shard.count} processes cannot share a batch of {settings.batch}. Make --batch a multiple."
         )
-    check_output(request.output, objective)
+    kind.check_output(request.output, objective)
     selection = select(
         [Source.parse(text) for text in request.sources], objective, request.hold_out, request.validation
     )
@@ -92,6 +112,7 @@ def run_training(request: Request) -> None:
         say("With no clip held out there are no previews and no score. Give 3 clips or more, or --validation.")
     micro_batch = min(conduct.micro_batch or objective.micro_batch, settings.batch // shard.count)
     say(
+        *remarks,
         f"{objective.name}: {settings.steps} steps of batch {settings.batch}, {micro_batch} at a time, at rank "
         f"{settings.rank} and rate {settings.rate:g}, in {settings.precision}.",
         *needs(
@@ -110,7 +131,12 @@ def run_training(request: Request) -> None:
     ):
         if team.sharded and objective.family == "nano":
             raise PaintoverError("nano is too small to shard. Leave out FSDP, and each process has a copy.")
-        run, bar = Run(selection, objective, settings, request.output, conduct, team), partial(noting, shown=team.leads)
+        if team.sharded and kind is Distillation:
+            raise PaintoverError("A student is not sharded. Leave out FSDP, and each process has a copy.")
+        run, bar = (
+            kind(selection, objective, settings, request.output, conduct, team),
+            partial(noting, shown=team.leads),
+        )
         if run.step:
             say(f"Resuming after step {run.step}.")
         with _pause_requests(started + 60 * (request.pause_after_min or math.inf)) as should_pause:
@@ -147,7 +173,7 @@ def _memory_explained() -> Iterator[None]:
             raise
         raise PaintoverError(
             "Training ran out of memory. Run it again with a lower --micro-batch, which changes nothing else, "
-            "with --fsdp over several GPUs, or with a smaller size for the renderer."
+            "with a smaller size for the renderer, or, for `train`, with --fsdp over several GPUs."
         ) from None
 
 

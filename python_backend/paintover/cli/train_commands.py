@@ -11,30 +11,48 @@ from paintover.cli.shards import take_shard
 
 app = typer.Typer()
 
+_Sources = Annotated[list[str], typer.Argument(metavar="CLIPS_DIR[=WEIGHT]...")]
+_StyleFolder = Annotated[Path, typer.Option("--output", "-o", metavar="STYLE_DIR")]
+_Steps = Annotated[int | None, typer.Option(min=1, help="Training steps. This and the next three default by renderer.")]
+_Batch = Annotated[int | None, typer.Option(min=1, help="Samples in a step, over all processes.")]
+_Rank = Annotated[int | None, typer.Option(min=1, max=1024)]
+_Rate = Annotated[float | None, typer.Option(help="The peak learning rate.")]
+_Seed = Annotated[int, typer.Option(min=0, max=2**53 - 1)]
+_Precision = Annotated[Literal["bf16", "fp32"] | None, typer.Option(help="bf16 on a GPU that has it.")]
+_MicroBatch = Annotated[int | None, typer.Option(min=1, help="Samples at a time; gradients accumulate.")]
+_Checkpointing = Annotated[bool, typer.Option(help="Recompute activations to save memory.")]
+_HoldOut = Annotated[float, typer.Option(min=0, max=0.5, help="The share of levels kept for previews.")]
+_Validation = Annotated[Path | None, typer.Option(metavar="CLIPS_DIR", help="Hold these out instead.")]
+_Previews = Annotated[int, typer.Option(min=0, help="How many held-out clips to paint and score.")]
+_PreviewEvery = Annotated[int | None, typer.Option(min=1, help="Steps; a quarter of the run.")]
+_PauseAfter = Annotated[float | None, typer.Option(min=0.001, metavar="MINUTES", help="Then save and stop.")]
+_Restart = Annotated[bool, typer.Option("--restart", help="Discard the checkpoint and begin again.")]
+_DryRun = Annotated[bool, typer.Option("--dry-run", help="List the clips and the memory needed.")]
+
 
 @app.command()
 def train(
-    sources: Annotated[list[str], typer.Argument(metavar="CLIPS_DIR[=WEIGHT]...")],
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="STYLE_DIR")],
+    sources: _Sources,
+    output: _StyleFolder,
     renderer: RendererName = "nano",
-    steps: Annotated[int | None, typer.Option(min=1, help="This and the next three default by renderer.")] = None,
-    batch: Annotated[int | None, typer.Option(min=1, help="Samples in a step, over all processes.")] = None,
-    rank: Annotated[int | None, typer.Option(min=1, max=1024)] = None,
-    rate: Annotated[float | None, typer.Option(help="The peak learning rate.")] = None,
-    seed: Annotated[int, typer.Option(min=0, max=2**53 - 1)] = 0,
+    steps: _Steps = None,
+    batch: _Batch = None,
+    rank: _Rank = None,
+    rate: _Rate = None,
+    seed: _Seed = 0,
     augment: Annotated[float, typer.Option(min=0, max=1, help="The share with motion blur and colour jitter.")] = 0,
-    precision: Annotated[Literal["bf16", "fp32"] | None, typer.Option(help="bf16 on a GPU that has it.")] = None,
-    micro_batch: Annotated[int | None, typer.Option(min=1, help="Samples at a time; gradients accumulate.")] = None,
-    gradient_checkpointing: Annotated[bool, typer.Option(help="Recompute activations to save memory.")] = True,
+    precision: _Precision = None,
+    micro_batch: _MicroBatch = None,
+    gradient_checkpointing: _Checkpointing = True,
     fsdp: Annotated[bool, typer.Option("--fsdp", help="Shard the model over the launched processes.")] = False,
-    hold_out: Annotated[float, typer.Option(min=0, max=0.5, help="The share of levels kept for previews.")] = 0.1,
-    validation: Annotated[Path | None, typer.Option(metavar="CLIPS_DIR", help="Hold these out instead.")] = None,
-    previews: Annotated[int, typer.Option(min=0, help="How many held-out clips to paint and score.")] = 3,
-    preview_every: Annotated[int | None, typer.Option(min=1, help="Steps; a quarter of the run.")] = None,
+    hold_out: _HoldOut = 0.1,
+    validation: _Validation = None,
+    previews: _Previews = 3,
+    preview_every: _PreviewEvery = None,
     detector: DetectorName = "sandbox",
-    pause_after: Annotated[float | None, typer.Option(min=0.001, metavar="MINUTES", help="Then save and stop.")] = None,
-    restart: Annotated[bool, typer.Option("--restart", help="Discard the checkpoint and begin again.")] = False,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="List the clips and the memory needed.")] = False,
+    pause_after: _PauseAfter = None,
+    restart: _Restart = False,
+    dry_run: _DryRun = False,
 ) -> None:
     """Learn a style from paired clips, as a LoRA for one renderer. Run it again to resume."""
     from paintover.cli.train import Request, run_training
@@ -50,6 +68,46 @@ def train(
     run_training(
         Request(sources, output, renderer, choices, conduct, hold_out, validation, detector, fsdp, pause_after, dry_run)
     )
+
+
+@app.command()
+def distill(
+    sources: _Sources,
+    output: _StyleFolder,
+    renderer: RendererName = "nano",
+    style: Annotated[str, typer.Option(metavar="NAME_OR_PATH", help="The teacher's look.")] = "village",
+    student_steps: Annotated[
+        int | None, typer.Option(min=1, max=4, help="Steps in which the student paints: 1 for nano, else 2.")
+    ] = None,
+    steps: _Steps = None,
+    batch: _Batch = None,
+    rank: _Rank = None,
+    rate: _Rate = None,
+    seed: _Seed = 0,
+    precision: _Precision = None,
+    micro_batch: _MicroBatch = None,
+    gradient_checkpointing: _Checkpointing = True,
+    hold_out: _HoldOut = 0.1,
+    validation: _Validation = None,
+    previews: _Previews = 3,
+    preview_every: _PreviewEvery = None,
+    pause_after: _PauseAfter = None,
+    restart: _Restart = False,
+    dry_run: _DryRun = False,
+) -> None:
+    """Teach a style to paint in 1 to 4 streaming steps what it paints in many. Run it again to resume."""
+    from paintover.cli.train import Request, run_distilling
+    from paintover.tuning.run import Conduct
+
+    choices = {"steps": steps, "batch": batch, "rank": rank, "rate": rate, "seed": seed, "precision": precision}
+    conduct = Conduct(
+        micro_batch, gradient_checkpointing, preview_every=preview_every, previews=previews, restart=restart
+    )
+    request = Request(
+        sources, output, renderer, dict(choices), conduct, hold_out, validation, pause_after_min=pause_after,
+        dry_run=dry_run,
+    )  # fmt: skip
+    run_distilling(request, style, student_steps)
 
 
 @app.command("import")

@@ -84,6 +84,9 @@ class Clip:
                 except ValidationError as error:
                     raise _damaged(self.folder / name, f"is damaged on line {number} ({_first_fault(error)})") from None
 
+    def frame_lines(self) -> Iterator[mf.FrameLine]:
+        return self._lines(mf.FRAMES, mf.FrameLine)
+
     def records(self) -> Iterator[list[mf.EntityLine]]:
         return (line.entities for line in self._lines(mf.ENTITIES, mf.EntitiesLine))
 
@@ -104,7 +107,7 @@ class Clip:
         """What the engine sent. The finished scene's buffers, which no renderer may see, come with `labels`."""
         proxies_only = not labels and self.target is not None
         names = ["depth_m", "classes", "instances", "passthrough"] if proxies_only else list(IMAGE_FIELDS[1:])
-        lines, images = self._lines(mf.FRAMES, mf.FrameLine), zip(*map(self.images, names), strict=True)
+        lines, images = self.frame_lines(), zip(*map(self.images, names), strict=True)
         for line, records, color, others in zip(lines, self.records(), self.pictures(mf.BLOCKOUT), images, strict=True):
             yield Frame(
                 line.frame, line.time_s, color,

@@ -12,7 +12,7 @@ from safetensors.torch import save_file
 
 from paintover.clips.augment import augmented_pairs
 from paintover.clips.clip import Clip
-from paintover.clips.manifest import TARGET
+from paintover.clips.manifest import BLOCKOUT, TARGET
 from paintover.errors import PaintoverError
 from paintover.files import replacing
 from paintover.tuning.objective import Objective, Pairs, Tensors
@@ -58,7 +58,9 @@ class Shelf:
 
     def fill(self) -> None:
         rng = np.random.default_rng([int(identity_of(self.clip)[:16], 16), self.augmented])
-        pairs: Pairs = zip(self.clip.frames(), self.clip.pictures(TARGET), strict=True)
+        pairs: Pairs = zip(
+            self.clip.frames(), self.clip.pictures(TARGET if self.clip.target else BLOCKOUT), strict=True
+        )
         examples = list(
             self.objective.examples(self.clip, augmented_pairs(pairs, rng) if self.augmented else pairs, rng)
         )

@@ -16,6 +16,7 @@ from paintover.tuning.team import like, whole
 
 VERSION = 1
 _KEY, _MOMENTS = "paintover_checkpoint", ("exp_avg", "exp_avg_sq")
+_HASHED = {"clips": "other clips", "base weights": "other base weights", "teacher": "another teacher"}
 _REMEDY = "Pass --restart to begin again, or give another folder after -o."
 
 
@@ -44,7 +45,7 @@ class Checkpoint:
             )
         for key, value in self.facts.items():
             if (earlier := saved["facts"].get(key)) != value:
-                change = f"other {key}" if key in ("clips", "base weights") else f"{key} {earlier}, not {value}"
+                change = _HASHED.get(key, f"{key} {earlier}, not {value}")
                 raise PaintoverError(f"{self.path.parent} holds a run with {change}. Ask for the same. {_REMEDY}")
         return int(saved["step"])
 

@@ -33,10 +33,13 @@ class Example:
 
 
 class Sample:
-    """A drawn example. All its randomness comes from `rng`, so its loss is the same in whichever process it lands."""
+    """A drawn example. All its randomness comes from `rng`, so its loss is the same in whichever process it lands.
 
-    def __init__(self, tensors: Tensors, rng: Generator) -> None:
-        self.tensors, self.rng = tensors, rng
+    `progress` is the share of the run's steps that came before it.
+    """
+
+    def __init__(self, tensors: Tensors, rng: Generator, progress: float = 0.0) -> None:
+        self.tensors, self.rng, self.progress = tensors, rng, progress
 
     def noise(self, shape: Sequence[int]) -> Tensor:
         return torch.from_numpy(self.rng.standard_normal(tuple(shape), "float32"))
@@ -65,6 +68,9 @@ class Objective(ABC):
     fewest_frames: int
     reads_text: bool
     micro_batch: int
+    needs_target = True
+    """If not, a clip without a finished view has its blockout in that place."""
+
     device: str | None = None
     """The one that the user asked for."""
 
@@ -76,6 +82,17 @@ class Objective(ABC):
 
     style_keys: Mapping[str, str] = {}
     """What the style file must say for serving to condition as training did."""
+
+    facts: Mapping[str, object] = {}
+    """What else must be the same for a run to resume."""
+
+    @property
+    def work_name(self) -> str:
+        """Of the folder that holds its cache and its checkpoint."""
+        return self.name
+
+    def check(self, clip: Clip) -> None:  # noqa: B027
+        """Raise the reason why this renderer, in particular, cannot learn from the clip."""
 
     @abstractmethod
     def footprint(self, clips: Sequence[Clip], settings: Settings, *, checkpointing: bool) -> Footprint: ...

@@ -73,8 +73,9 @@ class Pool:
         """One process's part of each batch from step `first` on, read ahead on another thread."""
 
         def load(step: int) -> list[Sample]:
-            mine = list(enumerate(self.entries(step), 1))[process::processes]
-            return [Sample(entry.read(), np.random.default_rng([self._settings.seed, step, n])) for n, entry in mine]
+            mine, seed = list(enumerate(self.entries(step), 1))[process::processes], self._settings.seed
+            progress = step / self._settings.steps
+            return [Sample(entry.read(), np.random.default_rng([seed, step, n]), progress) for n, entry in mine]
 
         with ThreadPoolExecutor(1, "paintover-examples") as reader:
             coming: deque[Future[list[Sample]]] = deque()

@@ -21,7 +21,7 @@ from paintover.tuning.pool import Pool
 from paintover.tuning.previews import Previews, spread_over_levels
 from paintover.tuning.selection import Selection, caption_of, identity_of
 from paintover.tuning.settings import Settings
-from paintover.tuning.style_folder import WORK, write_style
+from paintover.tuning.style_folder import WORK, check_output, write_style
 from paintover.tuning.team import Team
 
 Bar = Callable[[str, int, int], AbstractContextManager[Callable[[str], None]]]
@@ -46,16 +46,18 @@ def _facts(selection: Selection, objective: Objective, settings: Settings) -> di
         for source, clips in selection.used.items()
     ]
     clips = hashlib.sha256(repr(sources).encode()).hexdigest()
-    return asdict(settings) | {"clips": clips, "conditioning": objective.cache_key}
+    return {**objective.facts, **asdict(settings), "clips": clips, "conditioning": objective.cache_key}
 
 
 class Run:
+    previews: type[Previews] = Previews
+
     def __init__(
         self, selection: Selection, objective: Objective, settings: Settings, output: Path, conduct: Conduct, team: Team
     ) -> None:
         self._selection, self._objective, self._settings = selection, objective, settings
         self._output, self._conduct, self._team = output, conduct, team
-        self.work = output / WORK / objective.name
+        self.work = output / WORK / objective.work_name
         self._checkpoint = Checkpoint(self.work / "checkpoint.safetensors", _facts(selection, objective, settings))
         if conduct.restart and team.leads:
             self._checkpoint.path.unlink(missing_ok=True)
@@ -65,7 +67,11 @@ class Run:
         self.step = self._checkpoint.step()
         self.seconds = self.waited_s = 0.0
         clips = spread_over_levels(selection.held_out, conduct.previews)
-        self._previews = Previews(objective, clips, self.work / "previews", writes=team.leads) if clips else None
+        self._previews = self.previews(objective, clips, self.work / "previews", writes=team.leads) if clips else None
+
+    @staticmethod
+    def check_output(folder: Path, objective: Objective) -> None:
+        check_output(folder, objective)
 
     def prepare(self, bar: Bar, should_pause: Callable[[], bool]) -> Pool | None:
         """Load the base, and encode the clips that the cache lacks. Each process takes its share. None if paused."""
@@ -146,9 +152,12 @@ class Run:
         adapter = adapter_of(self._learner)
         if self._team.leads:
             self._objective.save(adapter, self._output / self._objective.name)
-            write_style(self._output, self._objective, self._selection.clips)
+            self._write_style()
         self._team.wait()
         return read_style(self._output)
+
+    def _write_style(self) -> None:
+        write_style(self._output, self._objective, self._selection.clips)
 
     def _show(self, curves: Any) -> None:
         style = self._publish()

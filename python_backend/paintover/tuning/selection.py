@@ -88,15 +88,16 @@ def _candidates(folder: Path) -> list[Path]:
 
 def _opened(folder: Path, objective: Objective) -> Clip:
     """Raises the reason why the clip cannot be used."""
-    if not (folder / mf.TARGET).is_file():
+    if (folder / mf.TARGET).is_file():
+        grey, finished = (count_frames(folder / name) for name in (mf.BLOCKOUT, mf.TARGET))
+        if grey != finished:
+            raise PaintoverError(f"its blockout has {grey} frames and its target {finished}. Record the pair again.")
+    elif objective.needs_target:
         raise PaintoverError(f"it has no {mf.TARGET}, the finished view to learn from. Record both views.")
-    grey, finished = (count_frames(folder / name) for name in (mf.BLOCKOUT, mf.TARGET))
-    if grey != finished:
-        raise PaintoverError(f"its blockout has {grey} frames and its target {finished}. Record the pair again.")
     if not (folder / mf.MANIFEST).is_file():
         raise PaintoverError(f"it has no {mf.MANIFEST}. Store your own pairs with paintover.write_clip.")
     clip = Clip(folder)
-    if clip.target is None:
+    if clip.target is None and objective.needs_target:
         raise PaintoverError(f"its {mf.TARGET} was not recorded with it. Record both views together.")
     if clip.manifest.frames < objective.fewest_frames:
         raise PaintoverError(
@@ -105,6 +106,7 @@ def _opened(folder: Path, objective: Objective) -> Clip:
         )
     if objective.reads_text and not caption_of(clip):
         raise PaintoverError(f"it has no caption, which {objective.name} reads. Describe it in {mf.CAPTION}.")
+    objective.check(clip)
     if (path := folder / mf.VALIDATION).is_file():
         try:
             findings = Report.model_validate_json(path.read_bytes()).findings

@@ -40,3 +40,8 @@ RECIPES = {
     "wan": _VIDEO,
     "h3": _VIDEO,
 }
+STUDENT_RECIPES = {
+    "nano": Settings(steps=300, batch=4, rank=8, rate=3e-4, weight_decay=0.0),
+    "image": Settings(steps=1000, batch=8, rank=32, rate=1e-4),
+    "wan": Settings(steps=1000, batch=8, rank=64, rate=2e-5),
+}

@@ -1,5 +1,6 @@
 """Stable Diffusion 1.5 or XL with its ControlNets, and how a frame conditions them."""
 
+import inspect
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -99,7 +100,10 @@ class ImageParts(Parts):
 
     def sampler(self) -> Any:
         """A new scheduler for painting: LCM's with the few-step LoRA, and otherwise the base's."""
-        return (LCMScheduler if self.own_lora else type(self.scheduler)).from_config(self.scheduler.config)
+        kind, config = LCMScheduler if self.own_lora else type(self.scheduler), self.scheduler.config
+        # diffusers would warn of the base's other settings each time.
+        taken = inspect.signature(kind.__init__).parameters
+        return kind.from_config({key: value for key, value in config.items() if key in taken or key.startswith("_")})
 
     def too_long(self, prompt: str) -> bool:
         tokenizer = self.tokenizers[0]

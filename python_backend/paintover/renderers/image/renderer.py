@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
 import cv2
@@ -22,7 +23,20 @@ from paintover.renderers.pretrained.underpainting import FREE, KEPT, LOOSE, WORN
 from paintover.renderers.styles import Style
 
 _FEW_STEPS = Habits(steps=4, fewest_steps=2, most_steps=50, guidance=1.0, reads_reference=False)
-_MANY_STEPS = Habits(steps=25, fewest_steps=10, most_steps=100, guidance=6.0, reads_reference=False)
+MANY_STEPS = Habits(steps=25, fewest_steps=10, most_steps=100, guidance=6.0, reads_reference=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    """What one step asks of the U-Net. Whatever it answers, `held` cells then become the `known` ones, with `noise`."""
+
+    noisy: Tensor
+    timestep: Tensor
+    conditions: Tensors
+    text: Tensors
+    held: Tensor
+    known: Tensor
+    noise: Tensor
 
 
 class ImageRenderer(Pretrained):
@@ -53,7 +67,7 @@ class ImageRenderer(Pretrained):
 
 class ImageBrush(PretrainedBrush):
     def __init__(self, renderer: ImageRenderer, seed: int) -> None:
-        super().__init__(renderer, seed, _FEW_STEPS if renderer.own_lora else _MANY_STEPS)
+        super().__init__(renderer, seed, _FEW_STEPS if renderer.own_lora else MANY_STEPS)
         self._renderer, self._parts = renderer, renderer.parts
         self._scale, self._scheduler = DepthScale(), renderer.parts.sampler()
         self._wear: WeakKeyDictionary[Keyframe, Array] = WeakKeyDictionary()
@@ -133,25 +147,32 @@ class ImageBrush(PretrainedBrush):
         spread, noise, _ = (parts.noise(shape, self.generator) for _ in range(3))
         known = torch.zeros_like(noise) if (cells == FREE).all() else parts.encode(color[None], spread)
         states = parts.ferry.up(cells)
-        negative = parts.joined([self._encoded(self.style.negative)] * MOST_REGIONS) if self.guidance != 1 else None
         scheduler.set_timesteps(self.steps)
         seeded = {"generator": self.generator} if "generator" in inspect.signature(scheduler.step).parameters else {}
         latents: Tensor = noise * scheduler.init_noise_sigma
         for number, timestep in enumerate(timesteps := scheduler.timesteps, start=1):
             noisy = scheduler.scale_model_input(latents, timestep)
-            output = self._predict(noisy, timestep, conditions, text)
-            if negative:
-                output = torch.lerp(self._predict(noisy, timestep, conditions, negative), output, self.guidance)
+            held = states <= (LOOSE if 2 * number <= len(timesteps) or len(timesteps) == 1 else KEPT)
+            output = self._output(Question(noisy, timestep, conditions, text, held, known, noise))
             latents = scheduler.step(output, timestep, latents, **seeded, return_dict=False)[0]
             upcoming = timesteps[number : number + 1]
-            held = states <= (LOOSE if 2 * number <= len(timesteps) or len(timesteps) == 1 else KEPT)
             latents = torch.where(
                 held, scheduler.add_noise(known, noise, upcoming) if len(upcoming) else known, latents
             )
         return latents
 
-    def _predict(self, noisy: Tensor, timestep: Tensor, conditions: Tensors, text: Tensors) -> Tensor:
-        kind, inputs = self._parts.inputs(noisy, timestep, conditions, text)
+    def _output(self, asked: Question) -> Tensor:
+        return self.guided(asked, self.style.negative, self.guidance)
+
+    def guided(self, asked: Question, negative: str, guidance: float) -> Tensor:
+        output = self._predict(asked, asked.text)
+        if guidance == 1:
+            return output
+        unwanted = self._parts.joined([self._encoded(negative)] * MOST_REGIONS)
+        return torch.lerp(self._predict(asked, unwanted), output, guidance)
+
+    def _predict(self, asked: Question, text: Tensors) -> Tensor:
+        kind, inputs = self._parts.inputs(asked.noisy, asked.timestep, asked.conditions, text)
         return self._renderer.denoisers[kind](*inputs)[0].float()
 
 

@@ -5,11 +5,13 @@ the range of training however long a game runs, and a view from minutes ago can 
 """
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import torch
 from diffusers.models.attention_dispatch import dispatch_attention_fn
 from torch import Tensor, nn
+from torch.utils.checkpoint import checkpoint
 
 
 def _rotated(x: Tensor, cos: Tensor, sin: Tensor) -> Tensor:
@@ -41,6 +43,10 @@ def _block(
     return (x.float() + fed.float() * late_gate).to(x.dtype), torch.cat([key, value])
 
 
+def _called(function: Any, *arguments: Any) -> Any:
+    return function(*arguments)
+
+
 class CausalStep(nn.Module):
     """Gives the chunk's velocity or, if it `remembers`, its keys and values (layers x 2 x N x heads x D).
 
@@ -63,12 +69,15 @@ class CausalStep(nn.Module):
         time, timing, text, _ = model.condition_embedder(timestep, tokens)
         timing, own_positions = timing.unflatten(1, (6, -1)), (cos[:, : x.shape[1]], sin[:, : x.shape[1]])
         unguided, guiding, memories = x, iter(model.vace_blocks), []
+        recomputes = model.gradient_checkpointing and torch.is_grad_enabled()
+        run: Any = partial(checkpoint, use_reentrant=False) if recomputes else _called
         for layer, block in enumerate(model.blocks):
-            x, memory = _block(block, x, text, timing, cos[..., ::2], sin[..., ::2], [chunk[layer] for chunk in past])
+            before = [chunk[layer] for chunk in past]
+            x, memory = run(_block, block, x, text, timing, cos[..., ::2], sin[..., ::2], before)
             if self._remembers:
                 memories.append(memory)
             if layer in self._hinted:
-                hint, guide = next(guiding)(unguided, text, guide, timing, own_positions)
+                hint, guide = run(next(guiding), unguided, text, guide, timing, own_positions)
                 x = x + self._control_scale * hint
         if self._remembers:
             return (torch.stack(memories),)

@@ -1,6 +1,7 @@
 """Wan on a video of any length: window after window, each led by the last one's finished frames."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -27,6 +28,8 @@ from paintover.renderers.wan.parts import SIZE_MULTIPLE, TEXT_TOKENS, WanParts
 
 LEAD = 5
 """Finished frames at the head of a window: two latents, so that they carry motion as well as looks."""
+
+MANY_STEPS = Habits(30, 10, 100, guidance=5.0, reads_reference=True)
 
 
 def spec_of(parts: WanParts, chunk_frames: int, patience_s: float) -> Spec:
@@ -79,7 +82,7 @@ class OfflineWan(Pretrained):
 
 class OfflineBrush(WanBrush):
     def __init__(self, renderer: OfflineWan, seed: int) -> None:
-        habits = Habits(30, 10, 100, guidance=5.0, reads_reference=not renderer.parts.reads_gbuffers)
+        habits = replace(MANY_STEPS, reads_reference=not renderer.parts.reads_gbuffers)
         super().__init__(renderer, renderer.parts, seed, habits)
         self._renderer = renderer
         self._tail: tuple[Frame, list[Array], list[Array]] | None = None

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -91,6 +92,8 @@ class StreamingBrush(WanBrush):
         self._prompt = ""
 
     def set_style(self, style: Style) -> None:
+        # A LoRA that was made for the stream may be a one-step student.
+        self._habits = replace(self._habits, fewest_steps=1 if "wan-stream" in style.loras else 2)
         super().set_style(style)
         self.context.restyle()
         self._cast = {}
@@ -106,7 +109,7 @@ class StreamingBrush(WanBrush):
         guides, text = lengthened(self.guides(frames), length), self._words(frames)
         if codec is None or first.cut:
             codec = self._open_shot(first, guides[0], history, text)
-        pictures = self._advance(codec, self.parts.conditions(guides, codec=codec), text, frames[-1])
+        pictures = self._advance(codec, guides, text, frames[-1])
         self._codec = codec
         return pictures
 
@@ -132,28 +135,34 @@ class StreamingBrush(WanBrush):
         finished *= count
         if not finished and self.reference is not None:
             finished = [letterboxed(self.reference, frame.size)]
-        self._advance(codec, self.parts.conditions([guide] * count, finished, known, codec=codec), text, frame)
+        self._advance(codec, [guide] * count, text, frame, finished, known)
         return codec
 
-    def _advance(self, codec: Codec, conditions: Tensors, text: Tensors, last: Frame) -> list[Array]:
+    def _advance(
+        self, codec: Codec, guides: Sequence[Array], text: Tensors, last: Frame, finished: Sequence[Array] = (),
+        known: Array | None = None,
+    ) -> list[Array]:  # fmt: skip
         parts, cache = self.parts, self.context
+        control = parts.conditions(guides, finished, known, codec=codec)["control"].to(parts.place.dtype)
         past: list[Tensor] = []
         for chunk in cache.choose(last):
             if chunk not in cache.cache:
                 cache.cache[chunk] = self._remember(chunk.latents, chunk.control, text, past)
             past.append(cache.cache[chunk])
-        control = conditions["control"].to(parts.place.dtype)
         latents = control.new_zeros((1, parts.denoiser.config.out_channels, *control.shape[2:]), dtype=torch.float32)
         for level in noise_levels(self.steps):
             noisy = latents.lerp(parts.noise(latents.shape, self.generator), level)
-            inputs = parts.inputs(noisy, noisy.new_full((1,), 1000 * level), {"control": control}, text)
-            latents = noisy - level * self._renderer.velocity(*inputs, *past)[0].float()
+            latents = self._clean(noisy, level, control, text, past)
         arriving = [parts.pictures(pixels[0].transpose(0, 1)) for pixels in codec.decode(latents)]
         # Queued before the pictures are waited for, so that the GPU does this while they are sent.
         memory = self._remember(latents, control, text, past)
         pictures = [picture for wait in arriving for picture in wait()]
         cache.cache[cache.add(latents, control, last)] = memory
         return pictures
+
+    def _clean(self, noisy: Tensor, level: float, control: Tensor, text: Tensors, past: Sequence[Tensor]) -> Tensor:
+        inputs = self.parts.inputs(noisy, noisy.new_full((1,), 1000 * level), {"control": control}, text)
+        return noisy - level * self._renderer.velocity(*inputs, *past)[0].float()
 
     def _remember(self, latents: Tensor, control: Tensor, text: Tensors, past: Sequence[Tensor]) -> Tensor:
         inputs = self.parts.inputs(latents, latents.new_zeros(1), {"control": control}, text)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import torch
@@ -67,6 +68,16 @@ def recalled(earlier: Window, picture: Array, later: Window) -> Array:
     return out
 
 
+def merged_weights(painter: Any) -> dict[str, Tensor]:
+    """Merging takes microseconds, where running each factor as a convolution would take a third longer."""
+    weights: dict[str, Tensor] = {}
+    for name, layer in painter.named_children():
+        up, down = (factor["default"].weight.flatten(1) for factor in (layer.lora_B, layer.lora_A))
+        weights |= {f"{name}.{key}": value for key, value in layer.base_layer.named_parameters()}
+        weights[f"{name}.weight"] = layer.weight + (up @ down).view_as(layer.weight) * layer.scaling["default"]
+    return weights
+
+
 class _Corrections(Painter):
     """A painter that stops before composing, so that autograd need not give a gradient for every input plane."""
 
@@ -102,19 +113,13 @@ class NanoLearner(nn.Module):
         change: Tensor = self.nano.get_submodule(table).lora_embedding_A["default"]
         return change
 
-    def _merged(self) -> dict[str, Tensor]:
-        """Merging takes microseconds, where running each factor as a convolution would take a third longer."""
-        weights: dict[str, Tensor] = {}
-        for name, layer in self.nano.painter.named_children():
-            up, down = (factor["default"].weight.flatten(1) for factor in (layer.lora_B, layer.lora_A))
-            weights |= {f"{name}.{key}": value for key, value in layer.base_layer.named_parameters()}
-            weights[f"{name}.weight"] = layer.weight + (up @ down).view_as(layer.weight) * layer.scaling["default"]
-        return weights
-
     def forward(self, samples: list[Sample]) -> Tensor:
         change = self.change_of("figures")
         with torch.autocast(change.device.type, enabled=False):
-            weights, levels = self._merged(), atlas.pyramid(self.nano.atlas.weight + self.change_of("atlas").T)
+            weights, levels = (
+                merged_weights(self.nano.painter),
+                atlas.pyramid(self.nano.atlas.weight + self.change_of("atlas").T),
+            )
         table = self.nano.figures.weight + change.detach().T
         looked_up, drawer = levels.detach().cpu().numpy(), figures.Figures(table.cpu().numpy(), self._costumes)
         turns = [[window_of(sample, turn, looked_up, drawer) for sample in samples] for turn in (0, 1)]

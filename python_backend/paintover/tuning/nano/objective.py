@@ -11,6 +11,8 @@ from numpy.random import Generator
 from torch import nn
 
 from paintover.clips.clip import Clip
+from paintover.direction import understood
+from paintover.errors import PaintoverError
 from paintover.files import ASSETS, hash_of
 from paintover.renderers.interface import Renderer
 from paintover.renderers.nano import costumes, weights
@@ -32,6 +34,13 @@ _ACTIVATION_BYTES = 24 << 20
 class NanoObjective(Objective):
     name = family = "nano"
     fewest_frames, reads_text, micro_batch, cache_key = 1, False, 8, "windows 1"
+
+    def check(self, clip: Clip) -> None:
+        """Instructions are applied over a style's paint, so a style that had learned them would show them twice."""
+        if self.needs_target and any(understood(line.instructions)[0] for line in clip.frame_lines()):
+            raise PaintoverError(
+                "its target follows instructions, and a nano style is the look without any. Record it without them."
+            )
 
     def footprint(self, clips: Sequence[Clip], settings: Settings, *, checkpointing: bool) -> Footprint:
         with torch.device("meta"):

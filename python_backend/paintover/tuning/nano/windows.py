@@ -116,7 +116,10 @@ def _example(earlier: Tensors, later: Tensors) -> Example:
     return Example("{}x{}".format(*earlier["surface"].shape[::-1]), tensors)
 
 
-def cut(clip: Clip, pairs: Pairs, reader: Reader, figures: Figures, rng: Generator) -> Iterator[Example]:
+def cut(
+    clip: Clip, pairs: Pairs, reader: Reader, figures: Figures, rng: Generator, *, studies: bool = True
+) -> Iterator[Example]:
+    """The `studies` are portraits and swatches, from which a new style starts."""
     spec = NanoRenderer.spec
     conditioner, fit = Conditioner(reader), sizing.fit_for(clip.size, spec)
     plan, waiting, last = _moments(clip.manifest.frames, pairs_in(clip), rng), defaultdict(list), None
@@ -147,8 +150,8 @@ def cut(clip: Clip, pairs: Pairs, reader: Reader, figures: Figures, rng: Generat
         for later in plan[number]:
             waiting[later].append(view.window(window_centre(planes, rng) + rng.normal(0, 14, 2)))
         yield from (_example(w, view.window(_followed(w, frame.camera))) for w in waiting.pop(number, []))
-        if ids is not None and number % portrayed == 0:
+        if studies and ids is not None and number % portrayed == 0:
             ids = sizing.fitted(Frame(0, 0.0, target, instances=ids), fit, spec).instances * trust
             yield from (Example(None, one) for one in portraits(frame, planes, view.target, ids))
-        if number in swatched:
+        if studies and number in swatched:
             yield from (Example(None, swatch) for swatch in swatches(planes, view.target, trust))

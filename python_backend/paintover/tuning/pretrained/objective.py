@@ -149,8 +149,7 @@ class PretrainedObjective(Objective):
     def save(self, adapter: Tensors, folder: Path) -> None:
         """diffusers' own layout. Alpha equals the rank, which is what every loader assumes."""
         named = {
-            self.prefix + key.removeprefix("denoiser").replace(".default", ""): v.contiguous()
-            for key, v in adapter.items()
+            re.sub("^denoiser", self.prefix, key).replace(".default", ""): v.contiguous() for key, v in adapter.items()
         }
         stamp = {"format": "pt", lora.VERSION_KEY: str(lora.VERSION), lora.BASE_KEY: self.base_hash}
         with replacing(folder / lora.FILES[0]) as partial:
@@ -160,11 +159,16 @@ class PretrainedObjective(Objective):
     @contextmanager
     def previewing(self) -> Iterator[Renderer]:
         """The live adapter is silenced, so that what shows is the saved file, loaded as serving loads it."""
+        with self.silenced():
+            yield self._renderer
+
+    @contextmanager
+    def silenced(self) -> Iterator[None]:
         layers = [layer for layer in self.parts.denoiser.modules() if isinstance(layer, LoraLayer)]
         try:
             for layer in layers:
                 layer.set_scale("default", 0)
-            yield self._renderer
+            yield
         finally:
             for layer in layers:
                 layer.set_scale("default", 1)

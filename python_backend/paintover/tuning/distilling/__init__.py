@@ -1,0 +1,1 @@
+"""Few-step students of many-step teachers, on the LoRA trainer."""
