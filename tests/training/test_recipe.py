@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -15,7 +17,9 @@ from paintover.training.fit_painter import fit_painter
 @pytest.fixture(scope="module")
 def work(tmp_path_factory, walk):
     folder = tmp_path_factory.mktemp("run")
-    train(Recipe(13, 3, 1, 24, 1, 3), folder, folder / "weights", 1)
+    steps = {"figure_steps": 3, "painter_steps": 16, "student_steps": 4, "attack_steps": 2, "control_steps": 4}
+    recipe = replace(Recipe().scaled(0), figure_views=13, attack_views=3, shard_size=18, **steps)
+    train(recipe, folder, folder / "weights", 1)
     return folder
 
 
@@ -25,6 +29,16 @@ def test_a_tiny_run_gives_a_base_and_loras_that_paint(work, walk):
     for theme, loras in (("village", {}), ("neon", {"nano": work / "weights" / "neon"})):
         (color,) = paint(renderer, frames[-1:], Style(theme, loras=loras))
         assert difference(color, finished.colors[theme]) < difference(frames[-1].color, finished.colors[theme])
+
+
+def test_a_tiny_run_keeps_the_teacher_and_gives_the_student_a_branch(work, walk):
+    teacher, student = (NanoRenderer(work / name / weights.BASE_FILE) for name in ("teacher", "weights"))
+    frame = walk[0][-1]
+    assert teacher.weights_hash != student.weights_hash
+    day, night = (
+        paint(student, [replace(frame, instructions=told)], Style("s"))[0] for told in ({}, {"time": "night"})
+    )
+    assert night.mean() < day.mean()
 
 
 def test_a_stopped_run_resumes_to_the_same_weights(work, monkeypatch):

@@ -23,10 +23,11 @@ _DROPS = np.random.default_rng(0).random((420, 3))
 
 @dataclass(frozen=True)
 class Atmosphere:
-    """Without an hour, a theme keeps its own light."""
+    """Without an hour, a theme keeps its own light. Without `falling`, rain and snow only lie."""
 
     hour: float | None = None
     weather: str = "clear"
+    falling: bool = True
 
     def uniforms(self, theme: Theme) -> dict[str, Any]:
         values = {k: rgb(v) if isinstance(v, str) else v for k, v in vars(theme).items() if k != "surfaces"}
@@ -47,7 +48,7 @@ class Atmosphere:
 
     def with_precipitation(self, picture: Array, time_s: float) -> Array:
         """Rain or snow falling in front of the lens."""
-        if self.weather not in ("rain", "snow"):
+        if not self.falling or self.weather not in ("rain", "snow"):
             return picture
         (height, width), raining = picture.shape[:2], self.weather == "rain"
         across, down, near = _DROPS.T

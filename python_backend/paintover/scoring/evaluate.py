@@ -14,14 +14,16 @@ from paintover.allocator import reuse_large_blocks
 from paintover.frame import Array, Class, Frame, look_at
 from paintover.renderers.interface import Renderer
 from paintover.renderers.nano.renderer import NanoRenderer
+from paintover.renderers.nano.weights import BASE_FILE
 from paintover.renderers.stream import Stream
-from paintover.renderers.styles import DEFAULT_STYLE, Library
+from paintover.renderers.styles import DEFAULT_STYLE, Library, Style
 from paintover.sandbox.level import load_gltf
 from paintover.sandbox.simulation import perspective
 from paintover.sandbox.stage import Shot, Stage
 from paintover.sandbox.themes import THEMES
 from paintover.sandbox.tour import tour
 from paintover.scoring.metrics import Perceptual, psnr, reprojection_error, surviving_edges
+from paintover.training.distilling import TEACHER_STEPS
 from paintover.training.viewpoints import direction, is_open_view
 
 SIZE = (512, 288)
@@ -74,6 +76,22 @@ def fidelity(stage: Stage, renderer: Renderer) -> None:
     print(f"  at chunk borders {errors[:, border].mean():.2f}, inside chunks {errors[:, ~border].mean():.2f}")
 
 
+def distillation(stage: Stage, student: Renderer, folder: Path) -> None:
+    """The shipped one step against its teacher, whose weights are in `folder`, on the third frame of each walk."""
+    teacher, perceptual, rows = NanoRenderer(folder / BASE_FILE), Perceptual(), []
+    for seed in HELD_OUT_SEEDS:
+        shots = list(tour(stage, seed, SIZE, 3, start_s=3.0 * seed))
+        frames = [stage.blockout(shot) for shot in shots]
+        for name, truth in stage.finished(shots[-1], list(THEMES)).colors.items():
+            loras = {} if name == DEFAULT_STYLE else {"nano": folder / name}
+            streams = [Stream(teacher, Style(name, loras=loras, steps=steps)) for steps in (TEACHER_STEPS, 1)]
+            paints = [list(s.paint(frames))[-1].color for s in (*streams, Stream(student, Library().get(name)))]
+            rows.append([[psnr(paint, truth) for paint in paints], perceptual.distances(truth, *paints)])
+    names = f"teacher, {TEACHER_STEPS} steps", "teacher, 1 step", "student, 1 step"
+    for name, (error, distance) in zip(names, np.mean(rows, axis=0).T, strict=True):
+        print(f"{name:18}{error:6.2f} dB, perceptual {distance:.4f}")
+
+
 def drift(stage: Stage, renderer: Renderer, count: int) -> None:
     """One long stream, checked against the target and against the same frame painted with no past."""
     shots = list(tour(stage, HELD_OUT_SEEDS[0], SIZE, count))
@@ -119,6 +137,7 @@ def edges(stage: Stage, renderer: Renderer, path: Path) -> None:
 
 def main(
     level: Annotated[Path | None, typer.Option(help="A glTF level on which to measure depth edges.")] = None,
+    teacher: Annotated[Path | None, typer.Option(help="The teacher's weights, which retraining leaves.")] = None,
     drift_frames: Annotated[int, typer.Option(min=100)] = 2000,
 ) -> None:
     """Print nano's quality figures."""
@@ -128,6 +147,8 @@ def main(
         if level:
             edges(stage, renderer, level)
         fidelity(stage, renderer)
+        if teacher:
+            distillation(stage, renderer, teacher)
         drift(stage, renderer, drift_frames)
 
 

@@ -61,9 +61,9 @@ class Perceptual:
     """One minus the cosine between two pictures' ResNet-50 features, averaged over places and three early stages."""
 
     def __init__(self) -> None:
-        from transformers import AutoModel
+        from transformers import ResNetForImageClassification
 
-        self._model = AutoModel.from_pretrained("microsoft/resnet-50").eval()
+        self._model = ResNetForImageClassification.from_pretrained("microsoft/resnet-50").resnet.eval()
 
     def distances(self, truth: Array, *pictures: Array) -> list[float]:
         import torch

@@ -4,7 +4,7 @@ import logging
 import multiprocessing
 import os
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -17,10 +17,12 @@ import typer
 
 from paintover.allocator import reuse_large_blocks
 from paintover.files import replacing
-from paintover.training import fit_reader, tiles
+from paintover.renderers.nano.control import Control
+from paintover.training import fit_control, fit_reader, tiles
+from paintover.training.distil_painter import distil_painter
 from paintover.training.export import export
-from paintover.training.fit_figures import fit_figures
-from paintover.training.fit_painter import fit_painter
+from paintover.training.fit_figures import fit_attack, fit_figures
+from paintover.training.fit_painter import StyledPainter, fit_painter
 
 log = logging.getLogger("paintover.training")
 
@@ -33,11 +35,18 @@ class Recipe:
     figure_steps: int = 2200
     tile_shards: int = 80
     painter_steps: int = 15_000
+    student_steps: int = 1500
+    attack_views: int = 440
+    attack_steps: int = 700
+    control_shards: int = 20
+    control_steps: int = 8000
     reader_shards: int = 80
     reader_steps: int = 3000
+    shard_size: int = 60
 
     def scaled(self, factor: float) -> "Recipe":
-        return Recipe(*(max(1, round(value * factor)) for value in vars(self).values()))
+        amounts = {name: max(1, round(value * factor)) for name, value in vars(self).items()}
+        return Recipe(**amounts | {"shard_size": self.shard_size})
 
 
 def _reporter(stage: str, steps: int) -> Callable[[int, float], None]:
@@ -59,7 +68,8 @@ def _one_thread() -> None:
 
 def _draw(draw_shard: Callable[..., None], count: int, folder: Path, workers: int) -> list[Path]:
     paths = [folder / f"{number:04}.npy" for number in range(count)]
-    with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _one_thread) as pool:
+    spawning = multiprocessing.get_context("spawn")
+    with ProcessPoolExecutor(workers, spawning, _one_thread) if workers > 1 else ThreadPoolExecutor(1) as pool:
         jobs = [pool.submit(draw_shard, number, path=path) for number, path in enumerate(paths) if not path.exists()]
         for done, job in enumerate(jobs, 1):
             job.result()
@@ -78,25 +88,41 @@ def _kept(path: Path, make: Callable[[], dict[str, torch.Tensor]]) -> dict[str, 
 def train(recipe: Recipe, work: Path, out: Path, threads: int) -> None:
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     log.info("Training on %s, in %s", device, work)
+    views, steps = recipe.figure_views, recipe.figure_steps
     figures = _kept(
-        work / "figures.pt",
-        lambda: {
-            "table": fit_figures(
-                recipe.figure_views, recipe.figure_steps, device, _reporter("figures", recipe.figure_steps)
-            )
-        },
+        work / "figures.pt", lambda: {"table": fit_figures(views, steps, device, _reporter("figures", steps))}
     )["table"]
-    shards = _draw(partial(tiles.draw_shard, figure_table=figures.numpy()), recipe.tile_shards, work / "tiles", threads)
-    painter = fit_painter(
-        shards, recipe.painter_steps, work / "painter.pt", device, _reporter("painter", recipe.painter_steps)
-    )
-    export(painter, trained_reader(recipe, work, device, threads), figures, out)
+    draw = partial(tiles.draw_shard, figure_table=figures.numpy(), count=recipe.shard_size)
+    shards, steps = _draw(draw, recipe.tile_shards, work / "tiles", threads), recipe.painter_steps
+    teacher = fit_painter(shards, steps, work / "painter.pt", device, _reporter("painter", steps))
+    steps = recipe.student_steps
+    student = distil_painter(teacher, shards, steps, work / "student.pt", device, _reporter("student", steps))
+    control = trained_control(recipe, student, figures, work, device, threads)
+    reader = trained_reader(recipe, work, device, threads)
+    export(teacher, reader, figures, control, work / "teacher")
+    export(student.cpu(), reader, figures, control, out)
     log.info("Wrote %s", out)
+
+
+def trained_control(
+    recipe: Recipe, painter: StyledPainter, figures: torch.Tensor, work: Path, device: torch.device, threads: int
+) -> Control:
+    def attack() -> dict[str, torch.Tensor]:
+        steps = recipe.attack_steps
+        return fit_attack(figures, recipe.attack_views, steps, device, _reporter("attack", steps)).state_dict()
+
+    control, steps = Control(), recipe.control_steps
+    control.attack.load_state_dict(_kept(work / "attack.pt", attack))
+    draw = partial(fit_control.draw_shard, figure_table=figures.numpy(), count=recipe.shard_size)
+    shards, advance = _draw(draw, recipe.control_shards, work / "skies", threads), _reporter("control", steps)
+    control.branch = fit_control.fit_branch(painter, shards, steps, work / "branch.pt", device, advance)
+    return control
 
 
 def trained_reader(recipe: Recipe, work: Path, device: torch.device, threads: int) -> dict[str, torch.Tensor]:
     def make() -> dict[str, torch.Tensor]:
-        shards = _draw(fit_reader.draw_shard, recipe.reader_shards, work / "frames", threads)
+        draw = partial(fit_reader.draw_shard, count=recipe.shard_size * 5 // 6)
+        shards = _draw(draw, recipe.reader_shards, work / "frames", threads)
         return fit_reader.fit_reader(
             shards, recipe.reader_steps, device, _reporter("reader", recipe.reader_steps)
         ).state_dict()

@@ -79,8 +79,9 @@ def drifted(picture: Array, rng: Generator) -> Array:
 
 
 def make_batch(
-    tiles: list[Array], partners: list[Array], theme: int, tints: Array, own: Array | None, rng: Generator
-) -> Batch:
+    tiles: list[Array], partners: list[Array], theme: int, tints: Array, own: Array | None, rng: Generator, *,
+    withhold: bool = True,
+) -> Batch:  # fmt: skip
     """`own` is the model's output for the partners (B x H x W x 3); without it, history is worn truth or absent."""
     count = len(tiles)
     fine = np.zeros((count, planes.FINE_PLANES, SIDE, SIDE), np.float32)
@@ -99,7 +100,7 @@ def make_batch(
         steady.append(target[i])
         # Truth in history would give away the lighting, and a model that reads light from its own past locks in its
         # errors. So true history is for learning tints alone, which are withheld when it is shown.
-        withheld = rng.random() < (0.3 if own is None else 0.1)
+        withheld = withhold and rng.random() < (0.3 if own is None else 0.1)
         if own is None and not withheld:
             continue
         positions, found = tile["positions"].astype(np.float32), tile["found"].copy()

@@ -9,6 +9,8 @@ from torch import Tensor
 
 from paintover.files import hash_of, replacing
 from paintover.renderers.nano import atlas, weights
+from paintover.renderers.nano.control import FILE as CONTROL_FILE
+from paintover.renderers.nano.control import Control
 from paintover.renderers.nano.network import Nano
 from paintover.sandbox.themes import THEMES
 from paintover.training.fit_painter import RANK, StyledPainter
@@ -33,8 +35,8 @@ def lora_config(rank: int, tables: dict[str, int]) -> Any:
     return LoraConfig(r=rank, lora_alpha=rank, rank_pattern=tables, alpha_pattern=tables, target_modules=targets)
 
 
-def export(trained: StyledPainter, reader: dict[str, Tensor], figures: Tensor, folder: Path) -> None:
-    """Write `folder`/base.safetensors, and a peft adapter folder for each theme after the first."""
+def export(trained: StyledPainter, reader: dict[str, Tensor], figures: Tensor, control: Control, folder: Path) -> None:
+    """Write the base and its control branch in `folder`, and a peft adapter folder for each theme after the first."""
     model = Nano()
     model.painter.load_state_dict(trained.painter.state_dict())
     model.reader.load_state_dict(reader)
@@ -42,6 +44,7 @@ def export(trained: StyledPainter, reader: dict[str, Tensor], figures: Tensor, f
     # One metadata key, because safetensors writes several in a varying order and the file's hash names the base.
     save_halves(model.state_dict(), folder / weights.BASE_FILE, {weights.VERSION_KEY: str(weights.VERSION)})
     stamp, config = lora_stamp(hash_of(folder / weights.BASE_FILE)), lora_config(RANK, {"atlas": atlas.FEATURES})
+    save_halves(control.state_dict(), folder / CONTROL_FILE, stamp)
     layers = [name for name, _ in trained.painter.named_children()]
     config.inference_mode = True
     for theme, name in list(enumerate(THEMES))[1:]:

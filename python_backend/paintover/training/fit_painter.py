@@ -71,15 +71,19 @@ class StyledPainter(nn.Module):
 
     def painting(self, batch: Batch, theme: int) -> Callable[[Tensor | None], Guess]:
         """One step of painting the batch, given its path planes."""
-        device = self.atlases[0].device
         texture = Lookup.apply(atlas.pyramid(self.atlases[theme]), batch)  # type: ignore[no-untyped-call]
-        given = batch.fine.to(device)
+        return self.stepper(batch.fine, batch.coarse, texture, theme)
+
+    def stepper(self, fine: Tensor, coarse: Tensor, texture: Tensor, theme: int) -> Callable[[Tensor | None], Guess]:
+        """The same, with the patterns already looked up."""
+        device = self.atlases[0].device
+        given, texture = fine.to(device), texture.to(device)
         fine = torch.cat([given[:, : planes.TEXTURE.start], texture, given[:, planes.TEXTURE.stop :]], dim=1)
         weights = {}
         for name, conv in self.painter.named_children() if theme else ():
             down, up = self.downs[f"{name}_{theme}"], self.ups[f"{name}_{theme}"]
             weights[f"painter.{name}.weight"] = conv.get_parameter("weight") + torch.einsum("or,rikl->oikl", up, down)
-        inputs = tuple(x.to(device, memory_format=torch.channels_last) for x in (fine, batch.coarse))
+        inputs = tuple(x.to(device, memory_format=torch.channels_last) for x in (fine, coarse))
 
         def step(path: Tensor | None) -> Guess:
             path = None if path is None else path.to(device, memory_format=torch.channels_last)

@@ -22,7 +22,6 @@ from paintover.training import viewpoints
 from paintover.training.optimise import Muon, rate_at
 from paintover.training.tiles import degraded
 
-FRAMES_PER_SHARD = 50
 _BATCH = 6
 _DRAWN = (SIZE[0] * 3 // 2, SIZE[1] * 3 // 2)
 # A blockout cannot show whether a floor is grass or paving, so it is all ground.
@@ -44,13 +43,13 @@ def _blockout_labels(stage: Stage, shot: Shot, look: Look) -> tuple[Array, Array
     return frame.color, labels
 
 
-def draw_shard(number: int, path: Path) -> None:
-    """Write FRAMES_PER_SHARD pictures from one level, each with its labels as a fourth channel."""
+def draw_shard(number: int, count: int, path: Path) -> None:
+    """Write `count` pictures from one level, each with its labels as a fourth channel."""
     rng, level = np.random.default_rng([number, 13]), viewpoints.training_level(5000 + number, yard_share=0.55)
     simulation = Simulation(level, number, walkers_per_route=int(rng.integers(1, 5)))
     rows: list[Array] = []
     with Stage() as stage:
-        while len(rows) < FRAMES_PER_SHARD:
+        while len(rows) < count:
             if len(rows) % 10 == 0:
                 stage.load(level, viewpoints.random_sun(rng))
             time_s = rng.uniform(0, 300)

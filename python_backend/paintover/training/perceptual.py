@@ -15,9 +15,9 @@ class PerceptualLoss(nn.Module):
     def __init__(self, model: str = MODEL) -> None:
         super().__init__()
         try:
-            from transformers import ResNetModel
+            from transformers import ResNetForImageClassification
 
-            resnet = ResNetModel.from_pretrained(model, use_safetensors=True)
+            resnet = ResNetForImageClassification.from_pretrained(model, use_safetensors=True).resnet
         except ImportError as error:
             raise PaintoverError(
                 'The perceptual loss needs transformers. Run: pip install "paintover[train]"'

@@ -1,6 +1,6 @@
 """Draws the painter's training pairs: two moments of one small window, conditioned, with their finished looks."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,10 +10,12 @@ from numpy.random import Generator
 
 from paintover.files import replacing
 from paintover.frame import Array, Frame, rescaled
-from paintover.history.reproject import correspond
+from paintover.history.reproject import correspond, reusable_depth
 from paintover.renderers.nano import conditioning
 from paintover.renderers.nano.conditioning import Conditions, LightMeter, condition
+from paintover.renderers.nano.control import clearness
 from paintover.renderers.nano.figures import Figures
+from paintover.sandbox.atmosphere import Atmosphere
 from paintover.sandbox.looks import Look, random_look
 from paintover.sandbox.simulation import Simulation
 from paintover.sandbox.stage import Shot, Stage
@@ -22,7 +24,6 @@ from paintover.surfaces import Surface
 from paintover.training import viewpoints
 
 SIDE = 96
-PAIRS_PER_SHARD = 60
 _OVERVIEW = (128, 72)
 _HALF = SIDE // 2
 TILE = np.dtype(
@@ -34,6 +35,7 @@ TILE = np.dtype(
         ("targets", np.uint8, (len(THEMES), SIDE, SIDE, 3)),
         ("true_surface", np.uint8, (SIDE, SIDE)),
         ("matte", np.float16, (SIDE, SIDE)),
+        ("clear", np.float16, (SIDE, SIDE)),
         ("positions", np.float16, (SIDE, SIDE, 2)),
         ("found", np.bool_, (SIDE, SIDE)),
     ]
@@ -93,31 +95,35 @@ def _shots(
 def _link(tile: Array, frame: Frame, other: Frame) -> None:
     assert frame.depth_m is not None and other.depth_m is not None and frame.camera and other.camera
     tile["positions"], tile["found"] = correspond(
-        frame.depth_m, frame.camera, other.depth_m, other.camera, frame.depth_m > 0
+        frame.depth_m, frame.camera, reusable_depth(other.depth_m, None), other.camera, frame.depth_m > 0
     )
 
 
-def draw_shard(number: int, figure_table: Array, path: Path) -> None:
-    """Write PAIRS_PER_SHARD x 2 tiles from one level. The shard's number is its seed."""
+def draw_shard(
+    number: int, figure_table: Array, count: int, path: Path, atmospheres: Sequence[Atmosphere] = ()
+) -> None:
+    """Write `count` x 2 tiles (a multiple of 6) from one level, each pair in its atmosphere. The number is the seed."""
     rng, figures = np.random.default_rng([number, 7]), Figures(figure_table)
     level = viewpoints.training_level(number)
-    simulation, pairs = Simulation(level, number), np.zeros((PAIRS_PER_SHARD, 2), TILE)
+    simulation, pairs = Simulation(level, number), np.zeros((count, 2), TILE)
+    skies = iter(atmospheres)
     with Stage() as stage:
         for group in pairs.reshape(-1, 6, 2):
             stage.load(level, viewpoints.random_sun(rng))
             look = Look() if rng.random() < 0.2 else random_look(rng)
             labelled, meter = bool(rng.random() < 0.75), LightMeter()
             for pair, shots in zip(group, _shots(stage, simulation, look, labelled, figures, meter, rng), strict=False):
-                frames, damage = [], rng.integers(1 << 30)
+                frames, damage, sky = [], rng.integers(1 << 30), next(skies, Atmosphere())
                 for tile, shot in zip(pair, shots, strict=True):
                     frame = stage.blockout(shot, look, labelled=labelled)
                     frame = replace(frame, color=degraded(frame.color, np.random.default_rng(damage)))
                     planes = condition(frame, figures, meter, read_light=False)
-                    finished = stage.finished(shot, list(THEMES), shadows=look.shadows, labelled=labelled)
+                    directed = replace(shot, atmosphere=sky)
+                    finished = stage.finished(directed, list(THEMES), shadows=look.shadows, labelled=labelled)
                     tile["fine"], tile["coarse"] = planes.fine[: conditioning.TEXTURE.start], planes.coarse
                     tile["surface"], tile["place"] = planes.surface, planes.place
                     tile["targets"], tile["matte"] = list(finished.colors.values()), finished.matte
-                    tile["true_surface"] = finished.surfaces
+                    tile["true_surface"], tile["clear"] = finished.surfaces, clearness(frame, planes)
                     assert frame.depth_m is not None
                     frames.append(replace(frame, depth_m=np.where(conditioning.moving(planes), 0, frame.depth_m)))
                 _link(pair[0], *frames)

@@ -29,7 +29,7 @@ class Conditions:
     """`fine` and `coarse` are the network's inputs, with texture and history still to be filled in.
 
     `surface` and `place` say where each pixel reads the atlas, and `proxy` marks the pixels of figures' proxies.
-    `rays` are what the figures were drawn along, farthest first.
+    `rays` are what the figures were drawn along, farthest first, and `depth_m` is the scenery's, behind any proxy.
     """
 
     fine: Array
@@ -38,6 +38,7 @@ class Conditions:
     place: Array
     proxy: Array
     rays: Sequence[figure_volumes.Rays] = ()
+    depth_m: Array | None = None
 
 
 class LightMeter:
@@ -66,7 +67,7 @@ class LightMeter:
 
 
 def condition(
-    frame: Frame, figures: figure_volumes.Figures, meter: LightMeter, *, read_light: bool = True
+    frame: Frame, figures: figure_volumes.Figures | figure_volumes.Posed, meter: LightMeter, *, read_light: bool = True
 ) -> Conditions:
     """Condition a frame that has depth and a camera, and even sides."""
     assert frame.depth_m is not None and frame.camera is not None
@@ -93,7 +94,7 @@ def condition(
     cast = list(figure_volumes.cast(entities, frame.camera, depth, instances))
     for rays in cast:
         figures.draw(rays, fine[FIGURE], coarse[LOCAL])
-    return Conditions(fine, coarse, surface, place, proxy, cast)
+    return Conditions(fine, coarse, surface, place, proxy, cast, depth)
 
 
 def moving(planes: Conditions) -> Array:

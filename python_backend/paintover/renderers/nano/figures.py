@@ -161,6 +161,17 @@ class Figures:
         _march(*tables, rays.pixels, rays.spans, rays.team, figure, local)
 
 
+class Posed:
+    """Draws the entities with these `ids` from other figures."""
+
+    def __init__(self, usual: Figures, other: Figures, ids: frozenset[int]) -> None:
+        self._usual, self._other, self._ids = usual, other, ids
+
+    def draw(self, rays: Rays, figure: Array, local: Array) -> None:
+        posed = rays.id in self._ids and not self._usual.is_costumed(rays)
+        (self._other if posed else self._usual).draw(rays, figure, local)
+
+
 @kernel
 def _march(
     density: Array,

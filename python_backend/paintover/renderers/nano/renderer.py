@@ -3,23 +3,24 @@
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import cv2
 import numpy as np
 import torch
 
+from paintover.direction import attackers, understood
 from paintover.errors import PaintoverError
 from paintover.files import ASSETS, hash_of
 from paintover.frame import Array, Camera, Entity, Frame, images_of, lens_of
 from paintover.history.keyframes import History
 from paintover.renderers.interface import Brush, Painted, Renderer, Spec
-from paintover.renderers.nano import atlas, backends, conditioning, weights
+from paintover.renderers.nano import atlas, backends, conditioning, control, weights
 from paintover.renderers.nano.conditioner import Conditioner, is_measured
 from paintover.renderers.nano.conditioning import Conditions, LightMeter
 from paintover.renderers.nano.costumes import read_costumes
-from paintover.renderers.nano.figures import Figures
+from paintover.renderers.nano.figures import Figures, Posed
 from paintover.renderers.nano.lifting import deepen_shading
 from paintover.renderers.nano.network import NOISE, SIZE_MULTIPLE, Nano, Painter, path_planes
 from paintover.renderers.stream import Stream, with_passthrough
@@ -29,7 +30,7 @@ from paintover.surfaces import Surface
 
 MOST_STEPS = 8
 # Two shapes cannot be blended, so a style's own figures take over at this strength.
-_COSTUMED_FROM = 0.5
+COSTUMED_FROM = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,16 +41,26 @@ class Kit:
     backend: backends.Backend
     levels: Array
     figures: Figures
+    figure_table: torch.Tensor
+    control: control.Control
+
+    @cached_property
+    def attacking(self) -> Figures:
+        return Figures(self.control.attack(self.figure_table).numpy())
+
+    def figures_for(self, frame: Frame) -> Figures | Posed:
+        return Posed(self.figures, self.attacking, ids) if (ids := attackers(frame)) else self.figures
 
 
 class NanoRenderer(Renderer):
     spec = Spec(
         "nano", chunk_frames=8, whole_chunks=False, size_multiple=SIZE_MULTIPLE, max_pixels=1920 * 1088,
-        inputs=frozenset({"depth_m", "classes", "instances"}), reads_text=False,
+        inputs=frozenset({"depth_m", "classes", "instances"}), reads_text=False, directable=True,
     )  # fmt: skip
 
     def __init__(self, base: Path = ASSETS / "nano" / weights.BASE_FILE, backend: str | None = None) -> None:
         self._tensors, self.weights_hash = weights.read(base)[0], hash_of(base)
+        self._control = control.read_control(base.with_name(control.FILE), self.weights_hash)
         self._figures = Figures(self._tensors["figures.weight"].numpy())
         self.model = self._built(self._tensors)
         self.backend = backend or self._choose_backend()
@@ -76,11 +87,11 @@ class NanoRenderer(Renderer):
     def _make_kit(self, lora: Path | None, strength: float, _modified: int) -> Kit:
         tensors = self._tensors if lora is None else weights.merged(self._tensors, self.weights_hash, lora, strength)
         model, table = self._built(tensors), tensors["figures.weight"]
-        costumes = read_costumes(lora) if lora and strength >= _COSTUMED_FROM else None
+        costumes = read_costumes(lora) if lora and strength >= COSTUMED_FROM else None
         as_base = table is self._tensors["figures.weight"] and costumes is None
         figures = self._figures if as_base else Figures(table.numpy(), costumes)
         levels = atlas.pyramid(model.atlas.weight).numpy()
-        return Kit(model.painter, backends.BACKENDS[self.backend](model.painter), levels, figures)
+        return Kit(model.painter, backends.BACKENDS[self.backend](model.painter), levels, figures, table, self._control)
 
     def _choose_backend(self) -> str:
         planes = conditioning.condition(_sample_frame(), self._figures, LightMeter())
@@ -112,6 +123,7 @@ class NanoBrush(Brush):
         if style.reference is not None:
             tint *= self._renderer.model.reader.tints(read_reference(style.reference), atlas.mean_colors(kit.levels))
         self._kit, self._steps, self._tint, self._last_frame = kit, style.steps or 1, tint.astype(np.float32), None
+        self._sky = ((atlas.mean_colors(kit.levels) + 1) * self._tint - 1)[Surface.SKY]
 
     def paint(self, frames: Sequence[Frame], history: History) -> Iterator[Painted]:
         helper = self._renderer.helper
@@ -136,7 +148,7 @@ class NanoBrush(Brush):
             return None
         self._last_frame, stopwatch, measured = frame, self._renderer.stopwatch, is_measured(frame)
         with stopwatch("condition"):
-            frame, planes = self._conditioner(frame, self._kit.figures)
+            frame, planes = self._conditioner(frame, self._kit.figures_for(frame))
         with stopwatch("patterns"):
             atlas.sample(self._kit.levels, planes.surface, planes.place, self._tint, planes.fine[conditioning.TEXTURE])
             if not measured:
@@ -144,11 +156,19 @@ class NanoBrush(Brush):
         return frame, planes
 
     def _paint(self, frame: Frame, planes: Conditions, history: History) -> Painted:
-        with self._renderer.stopwatch("history"):
+        stopwatch, wishes = self._renderer.stopwatch, understood(frame.instructions)[0]
+        if wishes:  # The base knows only its own look, so directed history goes to the branch alone.
+            planes.fine[conditioning.HISTORY] = 0
+            with stopwatch("network"):
+                color, matte = self._denoise(planes)
+        with stopwatch("history"):
             moving = conditioning.moving(planes)
             history.reproject(frame, ~moving, planes.fine[conditioning.HISTORY])
-        with self._renderer.stopwatch("network"):
-            color, matte = self._denoise(planes)
+        with stopwatch("network"):
+            if wishes:
+                color = self._kit.control.direct(color, frame, planes, self._sky, control.words_of(wishes))
+            else:
+                color, matte = self._denoise(planes)
         if frame.passthrough is not None and frame.passthrough.any():
             cues = cv2.multiply(frame.passthrough, 255 - matte, scale=1 / 255)
             color, moving = with_passthrough(color, replace(frame, passthrough=cues)), moving | (cues > 0)
@@ -180,7 +200,8 @@ def _same(a: Frame, b: Frame) -> bool:
             yield from vars(entity).values()
 
     def outline(frame: Frame) -> tuple[object, ...]:
-        return list(images_of(frame)), frame.camera is None, len(frame.entities), frame.sun_direction
+        asked = frame.instructions, attackers(frame)
+        return list(images_of(frame)), frame.camera is None, len(frame.entities), frame.sun_direction, asked
 
     return outline(a) == outline(b) and all(map(np.array_equal, facts(a), facts(b)))  # type: ignore[arg-type]
 

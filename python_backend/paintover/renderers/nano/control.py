@@ -1,0 +1,139 @@
+"""The control branch, which directs a frozen base.
+
+Instructions are tokens that the picture's features attend to, and the branch relights the base's paint by what they
+read. It sees pictures and not the base's weights, so one branch serves every style. The attack key scales and shifts
+the voxels of the player's figure.
+"""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn, relu_
+from torch.nn.functional import interpolate, pixel_shuffle, scaled_dot_product_attention
+
+from paintover.direction import CHOICES
+from paintover.errors import PaintoverError
+from paintover.frame import Array, Frame
+from paintover.renderers.nano import conditioning as planes
+from paintover.renderers.nano import figures, weights
+from paintover.renderers.nano.network import MOST_HISTORY
+from paintover.surfaces import Surface
+
+FILE = "control.safetensors"
+REACH = 4
+"""The side of the cells that the branch sees, each by itself."""
+
+_WORDS = [(key, value) for key, values in CHOICES.items() for value in values if value != "dawn"]
+_WIDTH, _HEADS, _TOKENS_A_WORD, _HAZE_M = 32, 2, 3, 40.0
+
+
+def words_of(instructions: Mapping[str, str]) -> list[int]:
+    """A word for each kind of instruction, from those that `direction.understood` gives. Dawn is lit as dusk is."""
+    values = {key: instructions.get(key, choices[0]).replace("dawn", "dusk") for key, choices in CHOICES.items()}
+    return [_WORDS.index(word) for word in values.items()]
+
+
+def clearness(frame: Frame, given: planes.Conditions) -> Array:
+    """1 at the camera and 0 far away, for what is painted: a figure, or the scenery behind its proxy."""
+    assert frame.depth_m is not None and frame.camera is not None and given.depth_m is not None
+    clear, cover = np.exp(given.depth_m * np.float32(-1 / _HAZE_M)), given.fine[planes.FIGURE][3]
+    view, entities = frame.camera.world_from_camera, {entity.id: entity for entity in frame.entities}
+    own = np.zeros_like(clear)
+    for rays in given.rays:
+        centre = entities[rays.id].world_from_entity[:3, 3]
+        own[tuple(rays.pixels.T)] = np.exp(-max((centre - view[:3, 3]) @ view[:3, 2], 0) / _HAZE_M)
+    own[given.proxy] = np.exp(frame.depth_m[given.proxy] / -_HAZE_M)
+    return np.asarray(clear + cover * (own - clear))
+
+
+class _Attending(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.norm = nn.LayerNorm(_WIDTH)
+        self.query, self.key, self.value, self.out = (nn.Linear(_WIDTH, _WIDTH) for _ in range(4))
+        self.mix = nn.Sequential(nn.Linear(_WIDTH, 2 * _WIDTH), nn.ReLU(inplace=True), nn.Linear(2 * _WIDTH, _WIDTH))
+
+    def forward(self, cells: Tensor, tokens: Tensor) -> Tensor:
+        split = (self.query(self.norm(cells)), self.key(tokens), self.value(tokens))
+        read = scaled_dot_product_attention(*(x.unflatten(2, (_HEADS, -1)).transpose(1, 2) for x in split))
+        cells = cells + self.out(read.transpose(1, 2).flatten(2))
+        mixed: Tensor = self.mix(cells)
+        return cells + mixed
+
+
+class Branch(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.words, self.sky = nn.Embedding(len(_WORDS), _TOKENS_A_WORD * _WIDTH), nn.Linear(3, _WIDTH)
+        self.fine, self.coarse = (
+            nn.Conv2d(planes.FINE_PLANES + 4, _WIDTH, 2, 2),
+            nn.Conv2d(planes.COARSE_PLANES, _WIDTH, 1),
+        )
+        self.surfaces = nn.Embedding(len(Surface), _WIDTH)
+        self.down, self.blocks = nn.Conv2d(_WIDTH, _WIDTH, 2, 2), nn.ModuleList(_Attending() for _ in range(2))
+        self.up = nn.Linear(_WIDTH, 2 * _WIDTH)
+        self.first, self.second, self.head = nn.Conv2d(_WIDTH, 48, 1), nn.Conv2d(48, 48, 1), nn.Conv2d(48, 28, 1)
+
+    def forward(
+        self, picture: Tensor, clear: Tensor, fine: Tensor, coarse: Tensor, surface: Tensor, sky: Tensor, words: Tensor
+    ) -> Tensor:
+        """The directed picture, from the one that the base paints with no history. Both are B x 3 x H x W, -1 to 1.
+
+        The history in `fine` is directed paint, and `sky` (B x 3) is the style's own, which colours its fog.
+        """
+        layers = torch.cat([fine, picture, 2 * clear - 1], dim=1).contiguous(memory_format=torch.channels_last)
+        x2 = self.fine(layers) + self.coarse(coarse.contiguous(memory_format=torch.channels_last))
+        x2 = x2 + self.surfaces(surface[:, ::2, ::2].int()).permute(0, 3, 1, 2)
+        x4, style = self.down(x2.relu()).permute(0, 2, 3, 1), self.sky(sky)[:, None]
+        cells, tokens = x4.flatten(1, 2) + style, self.words(words).view(len(words), -1, _WIDTH) + style
+        for block in self.blocks:
+            cells = block(cells, tokens)
+        scale, shift = (
+            interpolate(half.reshape(x4.shape).permute(0, 3, 1, 2), scale_factor=2)
+            for half in self.up(cells).chunk(2, 2)
+        )
+        x2 = relu_(torch.addcmul(x2 + shift, x2, scale))
+        head = pixel_shuffle(self.head(relu_(self.second(relu_(self.first(x2))))).contiguous(), 2)
+        (gain, offset, keep), (history, valid) = head.split([3, 3, 1], 1), fine[:, planes.HISTORY].split([3, 1], 1)
+        fresh = torch.addcmul(picture + offset, picture + 1, gain)
+        return torch.addcmul(fresh, MOST_HISTORY * valid * torch.sigmoid(keep), history - fresh)
+
+
+class Attack(nn.Module):
+    """One scale and one shift for each voxel, shared by every pose, so that the legs go on walking."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.scale, self.shift = (nn.Parameter(torch.zeros(figures.VOXELS, figures.FEATURES)) for _ in range(2))
+
+    def forward(self, table: Tensor) -> Tensor:
+        """The figure table while the key is held."""
+        characters, others = table.view(figures.VOLUMES, *self.scale.shape).split(figures.POSES + 1)
+        return torch.cat([characters * (1 + self.scale) + self.shift, others]).view_as(table)
+
+
+class Control(nn.Module):
+    """Everything in a control file."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.branch, self.attack = Branch(), Attack()
+
+    @torch.inference_mode()
+    def direct(self, color: Array, frame: Frame, given: planes.Conditions, sky: Array, words: Sequence[int]) -> Array:
+        """`color` and the result are uint8 RGB."""
+        picture = torch.from_numpy(color).permute(2, 0, 1)[None] / 127.5 - 1
+        arrays = clearness(frame, given)[None], given.fine, given.coarse, given.surface, sky, np.array(words)
+        directed = self.branch(picture, *(torch.from_numpy(array)[None] for array in arrays))[0]
+        return np.asarray((directed * 127.5 + 128).clamp_(0, 255).byte().permute(1, 2, 0).contiguous().numpy())
+
+
+def read_control(path: Path, base_hash: str) -> Control:
+    tensors, metadata = weights.read(path)
+    if metadata.get(weights.BASE_KEY) != base_hash:
+        raise PaintoverError(f"{path} was trained for another base. Reinstall Paintover, or train it again.")
+    control = Control()
+    control.load_state_dict(tensors)
+    return control.eval().requires_grad_(False)
