@@ -30,6 +30,7 @@ width = 160
 height = 90
 level = "host-yard"
 camera = "orbit"
+instructions = [{ at_s = 1.5, time = "dusk" }]
 
 [[group]]
 name = "raiders"
@@ -88,6 +89,7 @@ def test_one_scenario_gives_the_same_records_through_every_host(request, tmp_pat
     assert sum(e.box is not None for line in expected for e in line) > 50
     for engine, command in programs.items():
         clip = record(tmp_path, engine, lambda address, command=command: program_playing(command, address))
+        assert [frame.instructions for frame in clip.frames()] == [{}] * 9 + [{"time": "dusk"}] * 3
         for ours, theirs in zip(clip.records(), expected, strict=True):
             for a, b in zip(*(sorted(line, key=lambda e: e.id) for line in (ours, theirs)), strict=True):
                 for field in ("id", "kind", "color", "group", "generation"):
