@@ -87,7 +87,7 @@ class _Learner(nn.Module):
             guesses.append(functional_call(self._shell[0], own, (fine, coarse, path)))
             return guesses[-1]
 
-        frozen = dict(self.teacher.named_parameters())
+        frozen: Tensors = dict(self.teacher.named_parameters())
         taught = sampled(
             lambda p: functional_call(self._shell[0], frozen, (fine, coarse, p)), noise, self._teacher_steps
         )
@@ -139,7 +139,7 @@ class NanoStudent(Student, NanoObjective):
 
     def save(self, adapter: Tensors, folder: Path) -> None:
         """One LoRA that holds the teacher's, at its strength, and the student's."""
-        named, ranks = {}, {}
+        named, ranks = Tensors(), dict[str, int]()
         for key, base in self._base.state_dict().items():
             layer, change = key.removesuffix(".weight"), self._taught[key] - base
             if layer in TABLES and change.any():

@@ -129,8 +129,10 @@ class PretrainedStudent(Student, PretrainedObjective):
             ("text_encoder", "text_encoder_2"), getattr(self.parts, "text_encoders", ()), strict=False
         ):
             for name, layer in encoder.named_modules():
-                for letter, factor in zip("AB", self._of_text.factors.get(layer, ()), strict=False):
-                    carried[f"{prefix}.{name}.lora_{letter}.weight"] = factor.cpu()
+                if layer in self._of_text.factors:
+                    down, up, _ = self._of_text.factors[layer]
+                    carried[f"{prefix}.{name}.lora_A.weight"] = down.cpu()
+                    carried[f"{prefix}.{name}.lora_B.weight"] = up.cpu()
         super().save(adapter | carried, folder)
 
     @contextmanager

@@ -52,7 +52,7 @@ def _shared(fill: Callable[[int, int], Result], rows: int, width: int) -> list[R
 
 def _folded(planes: Tensor) -> Tensor:
     """Each 2 x 2 pixels as channels, in the order in which they are packed."""
-    return pixel_unshuffle(planes, 2).unflatten(1, (-1, 4, 4)).transpose(2, 3).flatten(1, 3)
+    return torch.unflatten(pixel_unshuffle(planes, 2), 1, (-1, 4, 4)).transpose(2, 3).flatten(1, 3)
 
 
 def _codings(painter: Painter) -> dict[str, Coding]:
@@ -73,7 +73,7 @@ def _stem(painter: Painter, names: tuple[str, ...], codings: dict[str, Coding]) 
     """These first layers as one, after the scale and bias that turn their planes into bytes."""
     weights, columns = [], []
     for name in names:
-        weight = painter.get_parameter(f"{name}.weight")
+        weight = painter.get_parameter(f"{name}.weight").detach()
         channels = torch.arange(weight.shape[1]).view(1, -1, 1, 1).expand_as(weight[:1])
         if weight.shape[2] == 2:
             weight, channels = _folded(weight), _folded(channels)
