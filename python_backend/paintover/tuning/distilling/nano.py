@@ -17,7 +17,7 @@ from paintover.renderers.interface import Renderer
 from paintover.renderers.nano import atlas, costumes, figures, weights
 from paintover.renderers.nano import conditioning as planes
 from paintover.renderers.nano.network import Painter, compose
-from paintover.renderers.nano.renderer import _COSTUMED_FROM, MOST_STEPS, Kit, NanoRenderer
+from paintover.renderers.nano.renderer import COSTUMED_FROM, MOST_STEPS, Kit, NanoRenderer
 from paintover.renderers.stream import Stream
 from paintover.renderers.styles import Style
 from paintover.training.distilling import FEATURE_SHARE, TEACHER_STEPS, Guess, feature_loss, output_loss, sampled
@@ -152,7 +152,7 @@ class NanoStudent(Student, NanoObjective):
                 ranks[layer] = len(down)
         lora_config(max(ranks.values()), ranks).save_pretrained(str(folder))
         (folder / costumes.FILE).unlink(missing_ok=True)
-        if self._lora and self.teacher.strength >= _COSTUMED_FROM and (self._lora / costumes.FILE).exists():
+        if self._lora and self.teacher.strength >= COSTUMED_FROM and (self._lora / costumes.FILE).exists():
             shutil.copyfile(self._lora / costumes.FILE, folder / costumes.FILE)
         named = {weights.PEFT_PREFIX + key: value for key, value in named.items()}
         save_halves(named, folder / weights.LORA_FILE, lora_stamp(self.base_hash))
