@@ -53,8 +53,10 @@ def test_each_kind_of_layer_is_a_convolution_even_when_every_product_is_as_large
     assert apart.max() <= 6 and apart.mean() < 1
 
 
-def test_it_costs_under_half_a_decibel_in_any_look_and_keeps_to_floats_in_steps_and_plain_video(walk):
-    floats, integers = (NanoRenderer(backend=name) for name in ("torch", "int8"))
+def test_it_costs_under_half_a_decibel_in_any_look_and_keeps_to_floats_in_steps_and_plain_video(walk, monkeypatch):
+    monkeypatch.setenv(backends.SETTING, "int8")
+    floats, integers = NanoRenderer(backend="torch"), NanoRenderer()
+    assert integers.backend == "int8", "it failed its check at start-up"
     frames, ink = walk[0][-2:], Library().get("ink")
     for name in ("neon", "ink"):
         theirs, ours = (paint(renderer, frames, name)[-1] for renderer in (floats, integers))

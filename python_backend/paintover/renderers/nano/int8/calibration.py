@@ -14,6 +14,7 @@ from paintover.renderers.nano.network import NOISE, path_planes
 from paintover.surfaces import Surface
 
 _FRAMES, _PIECES, _SIDE = 3, 24, 64
+_FOURTH_PLANE = {0: 0.5, 1: -0.5, 2: 0.3, 3: -0.3}
 
 
 @cache
@@ -48,9 +49,11 @@ def _piece(
     tint = np.exp(rng.normal(0, 0.3, (len(Surface), 3)) + rng.normal(0, 0.5, (len(Surface), 1))).astype(np.float32)
     atlas.sample(levels, piece.surface, piece.place, tint, texture)
     texture[:3] = np.minimum(texture[:3], 1)
+    # A style's patterns may use the fourth plane more than the base's do, and what is out of range is clipped.
+    texture[3] += _FOURTH_PLANE.get(number, 0)
     # Shadows and blockout greys differ from game to game.
     piece.fine[conditioning.SHADE] = np.clip(
-        (piece.fine[conditioning.SHADE] + 1.5) * rng.uniform(0.4, 1.4) - 1.5, -1.5, 1.5
+        (piece.fine[conditioning.SHADE] + 1.5) * rng.uniform(0.1, 1.4) - 1.5, -1.5, 1.5
     )
     piece.coarse[conditioning.BLOCKOUT] = (
         np.minimum((piece.coarse[conditioning.BLOCKOUT] + 1) * rng.uniform(0.2, 1.5), 2) - 1
