@@ -110,7 +110,7 @@ def _streams(renderer: Renderer) -> list[Stream]:
 
 def instructions(stage: Stage, renderer: Renderer, judge: Judge) -> None:
     """Each walk is told something new every other frame, in a random order, and the second frame is judged."""
-    right, errors, asked = defaultdict(list), defaultdict(list), []
+    right, errors, asked = defaultdict[str, list[Array]](list), defaultdict[str, list[float]](list), []
     for seed in HELD_OUT_SEEDS:
         shots = list(tour(stage, seed, SIZE, _FRAMES_A_WISH * len(WISHES), start_s=3.0 * seed))
         told, untold = _streams(renderer), _streams(renderer)
@@ -131,14 +131,14 @@ def instructions(stage: Stage, renderer: Renderer, judge: Judge) -> None:
     for name, rows in right.items():
         hits, error = np.array(rows)[changed], np.array(errors[name])[changed].mean()
         print("{:20}{:6.1%}{:7.1%}{:8.1%}{:7.1f}".format(name, hits.all(axis=1).mean(), *hits.mean(axis=0), error))
-    both = np.array(right["nano"]).all(axis=1)
+    both = np.array([hits.all() for hits in right["nano"]])
     print(", ".join(f"{style} {both[changed & (styles == i)].mean():.1%}" for i, style in enumerate(THEMES)))
     for wish, words in enumerate(WISHES):
         print(f"  {words['time']}, {words['weather']}: {both[np.array(asked) == wish].mean():.0%}")
 
 
 def attacks(stage: Stage, renderer: Renderer, judge: Judge) -> None:
-    right = defaultdict(list)
+    right = defaultdict[tuple[str, bool], list[bool]](list)
     for seed in HELD_OUT_SEEDS:
         streams = _streams(renderer)
         for shot, held in _portraits(stage, seed, np.random.default_rng(seed)):
@@ -153,7 +153,8 @@ def attacks(stage: Stage, renderer: Renderer, judge: Judge) -> None:
 def directed_videos(renderer: Renderer, clips: Path, folder: Path) -> None:
     """The suite's clips, named as `paintover suite --videos` takes them. Each second brings another instruction."""
     for number, path in enumerate(find_clips(clips)):
-        clip, wishes = Clip(path), np.random.default_rng(number).permutation(WISHES[1:]).tolist()  # type: ignore[call-overload]
+        clip, order = Clip(path), np.random.default_rng(number).permutation(len(WISHES) - 1)
+        wishes = [WISHES[1 + wish] for wish in order]
         frames = (
             replace(
                 f, instructions=wishes[int(f.time_s) % len(wishes)], player_input={ATTACK: float(f.time_s % 1 > 0.5)}

@@ -134,7 +134,7 @@ def main(
     out: Annotated[Path, typer.Option("--out", "-o", help="Folder for the base and its LoRAs.")] = Path(
         "runs/nano/weights"
     ),
-    work: Annotated[Path, typer.Option(help="Folder for training data (6 GB) and checkpoints.")] = Path("runs/nano"),
+    work: Annotated[Path, typer.Option(help="Folder for training data (8 GB) and checkpoints.")] = Path("runs/nano"),
     scale: Annotated[float, typer.Option(min=1e-4, help="Multiplies the amount of data and of training.")] = 1.0,
     threads: Annotated[int, typer.Option(min=1)] = os.cpu_count() or 1,
 ) -> None:

@@ -73,7 +73,7 @@ def _casts(count: int, rng: Generator) -> Tensor:
 
 def _directed(branch: Branch, given: dict[str, Tensor], cast: Tensor) -> Tensor:
     """The branch's picture for a style with this cast, and with the cast taken out again."""
-    fine, (history, valid) = given["fine"].clone(), given["fine"][:, planes.HISTORY].split([3, 1], dim=1)
+    fine, (history, valid) = given["fine"].clone(), torch.split(given["fine"][:, planes.HISTORY], [3, 1], dim=1)
     picture, sky, fine[:, planes.TEXTURE][:, :3], history = (
         (colors + 1) * cast - 1
         for colors in (given["picture"], given["sky"][..., None, None], fine[:, planes.TEXTURE][:, :3], history)
@@ -91,12 +91,11 @@ def _cut(given: dict[str, Tensor], rng: Generator) -> dict[str, Tensor]:
     weights = (0.1 + spread).double().flatten().numpy()
     chosen = rng.choice(len(weights), len(change) * _CELLS_A_TILE, p=weights / weights.sum())
     tile, row, column = np.unravel_index(chosen, (len(change), across, across))
-    return {
-        name: x.unflatten(3, (across, -1)).unflatten(2, (across, -1))[tile, :, row, :, column]
-        if x.ndim == 4
-        else x[tile]
-        for name, x in given.items()
-    }
+
+    def cells(x: Tensor) -> Tensor:
+        return x.reshape(*x.shape[:2], across, x.shape[2] // across, across, -1)[tile, :, row, :, column]
+
+    return {name: cells(x) if x.ndim == 4 else x[tile] for name, x in given.items()}
 
 
 @torch.no_grad()

@@ -59,8 +59,7 @@ class _Attending(nn.Module):
         split = (self.query(self.norm(cells)), self.key(tokens), self.value(tokens))
         read = scaled_dot_product_attention(*(x.unflatten(2, (_HEADS, -1)).transpose(1, 2) for x in split))
         cells = cells + self.out(read.transpose(1, 2).flatten(2))
-        mixed: Tensor = self.mix(cells)
-        return cells + mixed
+        return torch.add(cells, self.mix(cells))
 
 
 class Branch(nn.Module):
@@ -96,7 +95,8 @@ class Branch(nn.Module):
         )
         x2 = relu_(torch.addcmul(x2 + shift, x2, scale))
         head = pixel_shuffle(self.head(relu_(self.second(relu_(self.first(x2))))).contiguous(), 2)
-        (gain, offset, keep), (history, valid) = head.split([3, 3, 1], 1), fine[:, planes.HISTORY].split([3, 1], 1)
+        gain, offset, keep = torch.split(head, [3, 3, 1], dim=1)
+        history, valid = torch.split(fine[:, planes.HISTORY], [3, 1], dim=1)
         fresh = torch.addcmul(picture + offset, picture + 1, gain)
         return torch.addcmul(fresh, MOST_HISTORY * valid * torch.sigmoid(keep), history - fresh)
 
@@ -110,7 +110,7 @@ class Attack(nn.Module):
 
     def forward(self, table: Tensor) -> Tensor:
         """The figure table while the key is held."""
-        characters, others = table.view(figures.VOLUMES, *self.scale.shape).split(figures.POSES + 1)
+        characters, others = torch.split(table.view(figures.VOLUMES, *self.scale.shape), figures.POSES + 1)
         return torch.cat([characters * (1 + self.scale) + self.shift, others]).view_as(table)
 
 
