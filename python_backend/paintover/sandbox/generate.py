@@ -1,4 +1,4 @@
-"""Seeded procedural levels: towns, and the open yards of loose primitives that prototypes begin with."""
+"""Seeded procedural levels: towns, and the open yards and roofless rooms that prototypes begin with."""
 
 from itertools import product
 
@@ -136,3 +136,26 @@ def yard(seed: int) -> Level:
         b.add(mesh, Class.GROUND, surface=Surface.GROUND)
     loops = [_loop(rng.normal(), rng.normal(), r, r, r * 0.9) for r in (4.0, 2.0, 3.0)]
     return b.build(f"yard-{seed}", 40.0, loops, [_loop(0, 0, 5.5, 5.5, 5.0)])
+
+
+def rooms(seed: int) -> Level:
+    """Corridors and rooms, cut from a grid of thick blocks or divided by thin walls. They have no ceiling."""
+    rng = np.random.default_rng([seed, 4])
+    b, cell, height = Builder(), rng.uniform(2.5, 6), rng.uniform(1.5, 5)
+    reach = rng.choice((16 * cell, 2000))
+    b.box((0, -1, 0), (reach, 1, reach), Class.GROUND)
+    thin, filled = rng.random() < 0.35, rng.uniform(0.4, 0.9)
+    for i, j in product(range(-7, 8), repeat=2):
+        if max(abs(i), abs(j)) == 2 or (i % 4 == 0 and j % 4 == 0 and rng.random() < 0.5):
+            continue  # The footpath's ring, and some alcoves.
+        b.origin, b.turn = (i * cell, 0, j * cell), rotation(rng.integers(4) * np.pi / 2)
+        if rng.random() > filled or (abs(i) > 2 and j == 0):
+            if rng.random() < 0.2:
+                scenery.clutter(b, rng, 0, 0)
+        elif not thin:
+            b.box((0, 0, 0), (cell, height, cell), Class.WALL)
+        elif rng.random() < 0.25:
+            scenery.gateway(b, cell / 2, cell, max(height, 2.8), 1.3)
+        else:
+            b.box((0, 0, cell / 2), (cell, height, 0.4), Class.WALL)
+    return b.build(f"rooms-{seed}", 11 * cell, [_loop(0, 0, 2 * cell, 2 * cell, 0.6)], [])

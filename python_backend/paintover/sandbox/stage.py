@@ -121,6 +121,10 @@ class Stage:
             level=self._level.name,
         )
 
+    def blockout_normals(self, size: tuple[int, int]) -> Array:
+        """The world-space normals of the blockout that was last drawn at this size; zero in the sky."""
+        return self._targets["geometry", size].read(1)[..., :3].copy()
+
     def finished(
         self, shot: Shot, themes: Sequence[str], *, shadows: bool = True, labelled: bool = True, materials: bool = False
     ) -> Finished:

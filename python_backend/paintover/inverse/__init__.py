@@ -1,0 +1,1 @@
+"""Inverse rendering: depth, normals, classes and materials from colour video."""
