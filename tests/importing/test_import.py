@@ -95,20 +95,21 @@ def test_footage_is_cut_filtered_and_redrawn_as_clips_that_the_trainer_takes(vid
 
 
 def test_shards_make_the_same_clips_and_a_second_run_adds_only_what_is_new(video, tmp_path, capsys):
-    run_import([video], tmp_path / "whole", RECIPE, 0, ALONE)
+    bare = replace(RECIPE, inverse=False)
+    run_import([video], tmp_path / "whole", bare, 0, ALONE)
     for number in range(3):
-        run_import([video], tmp_path / "parts", RECIPE, 0, Shard(number, 3))
+        run_import([video], tmp_path / "parts", bare, 0, Shard(number, 3))
     whole, parts = ([Clip(path).manifest.hashes for path in find_clips(tmp_path / name)] for name in ("whole", "parts"))
     assert whole == parts
     capsys.readouterr()
-    run_import([video], tmp_path / "whole", RECIPE, 0, ALONE)
+    run_import([video], tmp_path / "whole", bare, 0, ALONE)
     assert capsys.readouterr().out.count("done ") == 2
     with pytest.raises(PaintoverError, match="other settings"):
-        run_import([video], tmp_path / "whole", replace(RECIPE, seed=1), 0, ALONE)
+        run_import([video], tmp_path / "whole", replace(bare, seed=1), 0, ALONE)
     (tmp_path / "broken.mp4").write_text("no video")
     again = film(tmp_path / "again.mp4", [*shot(4), *shot(6)])
     with pytest.raises(PaintoverError, match=r"broken\.mp4 is not a video"):
-        run_import([tmp_path / "broken.mp4", again], tmp_path / "whole", RECIPE, 0, ALONE)
+        run_import([tmp_path / "broken.mp4", again], tmp_path / "whole", bare, 0, ALONE)
     assert "nearly the same as" in capsys.readouterr().out and len(find_clips(tmp_path / "whole")) == 3
 
 

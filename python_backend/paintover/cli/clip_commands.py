@@ -20,6 +20,9 @@ DetectorName = Annotated[
 ShardOption = Annotated[
     str | None, typer.Option("--shard", metavar="I/N", help="Do part I of N, from 0. A launcher's ranks set it too.")
 ]
+DepthModelName = Annotated[
+    str | None, typer.Option("--depth-model", metavar="NAME_OR_FOLDER", help="A transformers model to estimate depth.")
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, with figures from 0 to 1.")]
 
 
@@ -33,6 +36,11 @@ def render(
     seed: Annotated[int, typer.Option(min=0, max=2**53 - 1)] = 0,
     shard: ShardOption = None,
     skip_existing: Annotated[bool, typer.Option("--skip-existing", help="Resume a batch.")] = False,
+    inverse: Annotated[
+        bool | None,
+        typer.Option("--inverse/--no-inverse", help="Estimate a video's geometry. Usual for nano and wan-gbuffer."),
+    ] = None,
+    depth_model: DepthModelName = None,
 ) -> None:
     """Paint a clip with its geometry, a video file, or a folder of them, keeping size, timing and sound."""
     from paintover.cli.render import run_render
@@ -45,7 +53,21 @@ def render(
         seed,
         take_shard(shard),
         skip_existing=skip_existing,
+        inverse=inverse,
+        depth_model=depth_model,
     )
+
+
+@app.command()
+def buffers(
+    source: Annotated[Path, typer.Argument(metavar="VIDEO")],
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FOLDER")],
+    depth_model: DepthModelName = None,
+) -> None:
+    """Estimate a video's depth, normals, classes, albedo, metallic and roughness, and write them as PNG files."""
+    from paintover.cli.buffers import run_buffers
+
+    run_buffers(source, output, depth_model)
 
 
 @app.command()

@@ -13,12 +13,14 @@ from paintover.clips.video_in import find_videos
 from paintover.detection.choice import load_detector
 from paintover.detection.interface import Detector
 from paintover.errors import PaintoverError
-from paintover.frame import PROXY_COLORS
+from paintover.frame import PROXY_COLORS, Frame
 from paintover.importing.pairing import is_written, write_piece
 from paintover.importing.pieces import Piece
 from paintover.importing.plan import Recipe, Reel, planned
 from paintover.importing.tracks import tracks_in
+from paintover.inverse.estimator import Estimator
 from paintover.proxies import SIZES_M
+from paintover.renderers.plain_video import check_wishes
 from paintover.text_files import choices
 
 log = logging.getLogger("paintover")
@@ -50,15 +52,22 @@ def _videos(sources: Sequence[Path]) -> Iterator[Path]:
 
 
 def _import_reel(
-    reel: Reel, todo: dict[Piece, list[int]], output: Path, recipe: Recipe, detector: Detector
+    reel: Reel,
+    todo: dict[Piece, list[int]],
+    output: Path,
+    recipe: Recipe,
+    detector: Detector,
+    estimator: Estimator | None,
 ) -> Iterator[tuple[Piece, int]]:
     """Each piece as it is done, with the number of entities in it. `todo` has the variants that are to be written."""
     pictures, read = reel.footage.pictures(), 0
     for piece, variants in todo.items():
         own, read = list(islice(pictures, piece.start - read, piece.end - read)), piece.end
         tracks = tracks_in(own, reel.footage.size[0], detector, recipe.subjects)
+        frames = (Frame(index, index / reel.footage.fps, picture) for index, picture in enumerate(own))
+        estimates = [frame.estimate for frame in estimator.follow(frames)] if estimator and tracks else []
         for variant in variants if tracks else ():
-            write_piece(reel.folder_of(piece, output, variant), reel, piece, variant, own, tracks, recipe)
+            write_piece(reel.folder_of(piece, output, variant), reel, piece, variant, own, tracks, estimates, recipe)
         yield piece, len(tracks)
 
 
@@ -69,8 +78,10 @@ def run_import(
         raise PaintoverError(f"--shortest is {recipe.shortest}, and --frames only {recipe.frames}. Lower --shortest.")
     if output.is_file() or (output / MANIFEST).exists():
         raise PaintoverError(f"{output} is a file or a clip. Give a folder for clips after -o.")
+    check_wishes(recipe.inverse, recipe.depth_model)
     paths = list(dict.fromkeys(_videos(sources)))
     detector = None if dry_run else load_detector(recipe.detector)(recipe.subjects)
+    estimator = Estimator(recipe.depth_model) if recipe.inverse and not dry_run else None
     reels, faults = planned(paths, output, recipe, lambda pictures, of: tracked(pictures, of.frames, "Cutting"))
     for reel in (reel for reel in reels if reel.footage.is_hdr):
         log.warning("%s is HDR and is read without tone mapping. Export it as SDR for truer light.", reel.footage.path)
@@ -89,7 +100,7 @@ def run_import(
     if detector:
         with counting(sum(map(len, todo.values())), "Redrawing") as advance:
             for reel, own in todo.items():
-                for piece, count in _import_reel(reel, own, output, recipe, detector):
+                for piece, count in _import_reel(reel, own, output, recipe, detector, estimator):
                     wrote = f"wrote    {reel.span_of(piece)}: {reel.folder_of(piece, output)}, entities: {count}"
                     print(wrote if count else f"dropped  {reel.span_of(piece)}: the detector found nobody.", flush=True)
                     kept -= not count

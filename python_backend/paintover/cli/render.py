@@ -18,6 +18,7 @@ from paintover.clips.video_in import Picture, VideoReader, find_videos
 from paintover.clips.video_out import SUFFIXES, check_output, write_video
 from paintover.errors import PaintoverError
 from paintover.frame import Frame
+from paintover.renderers.plain_video import Geometry
 from paintover.renderers.registry import load_renderer
 from paintover.renderers.stream import Stream
 from paintover.renderers.styles import Style
@@ -27,19 +28,30 @@ log = logging.getLogger("paintover")
 _CUT_LEVELS = 22
 
 
-def _painted(video: VideoReader, stream: Stream) -> Iterator[Picture]:
+def plain_frames(video: VideoReader) -> Iterator[tuple[Frame, Picture]]:
+    """Each picture, with the frame that it makes. Cuts are marked."""
+    before = None
+    for index, picture in enumerate(video):
+        glance = cv2.resize(picture.color, (32, 18), interpolation=cv2.INTER_AREA)
+        cut = before is not None and bool(np.mean(cv2.absdiff(glance, before)) > _CUT_LEVELS)
+        before = glance
+        yield Frame(index, float(picture.pts * video.layout.time_base), picture.color, cut=cut), picture
+
+
+def warn_of_hdr(video: VideoReader, source: Path) -> None:
+    if video.is_hdr:
+        log.warning("%s is HDR and is read without tone mapping. Export it as SDR for truer light.", source)
+
+
+def _painted(video: VideoReader, stream: Stream, geometry: Geometry) -> Iterator[Picture]:
     waiting: deque[Picture] = deque()
 
     def frames() -> Iterator[Frame]:
-        before = None
-        for index, picture in enumerate(video):
+        for frame, picture in plain_frames(video):
             waiting.append(picture)
-            glance = cv2.resize(picture.color, (32, 18), interpolation=cv2.INTER_AREA)
-            cut = before is not None and bool(np.mean(cv2.absdiff(glance, before)) > _CUT_LEVELS)
-            before = glance
-            yield Frame(index, float(picture.pts * video.layout.time_base), picture.color, cut=cut)
+            yield frame
 
-    for painted in stream.paint_all(frames()):
+    for painted in stream.paint_all(geometry.added(frames(), stream.spec)):
         for notice in stream.take_notices():
             log.warning(notice)
         yield replace(waiting.popleft(), color=painted.color)
@@ -63,13 +75,12 @@ def _render_clip(source: Path, output: Path, start: Callable[[], Stream]) -> Non
     write_video(output, layout, tracked(painted_clip(clip, stream), clip.manifest.frames, "Painting"))
 
 
-def _render_video(source: Path, output: Path, start: Callable[[], Stream]) -> None:
+def _render_video(source: Path, output: Path, start: Callable[[], Stream], geometry: Geometry) -> None:
     with VideoReader(source) as video:
         if output.exists() and output.samefile(source):
             raise PaintoverError(f"{output} is the video being read. Give another name after -o.")
-        if video.is_hdr:
-            log.warning("%s is HDR and is read without tone mapping. Export it as SDR for truer light.", source)
-        pictures = tracked(_painted(video, start()), video.frame_count, "Painting")
+        warn_of_hdr(video, source)
+        pictures = tracked(_painted(video, start(), geometry), video.frame_count, "Painting")
         write_video(output, video.layout, pictures, sound_from=source)
     if video.damage:
         raise PaintoverError(
@@ -99,9 +110,10 @@ def _batch(source: Path, output: Path) -> list[tuple[Path, Path]]:
 
 def run_render(
     source: Path, output: Path, renderer_name: str, style: Style, seed: int, shard: Shard = ALONE, *,
-    skip_existing: bool = False,
+    skip_existing: bool = False, inverse: bool | None = None, depth_model: str | None = None,
 ) -> None:  # fmt: skip
     """Each item of a batch has a stream of its own, so its paint is the same in any shard, and alone."""
+    geometry = Geometry(inverse, depth_model)
     single = not source.is_dir() or (source / MANIFEST).exists()
     if single:
         check_output(output)
@@ -114,7 +126,8 @@ def run_render(
         if not single:
             Stream(renderer(), style, seed)  # A fault in either would be every item's, so it ends the batch.
         try:
-            (_render_clip if path.is_dir() else _render_video)(path, place, lambda: Stream(renderer(), style, seed))
+            render = _render_clip if path.is_dir() else partial(_render_video, geometry=geometry)
+            render(path, place, lambda: Stream(renderer(), style, seed))
             print(f"Wrote {place}", flush=True)
         except PaintoverError as error:
             if single:

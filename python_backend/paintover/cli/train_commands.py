@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from paintover.cli.clip_commands import DetectorName, ShardOption
+from paintover.cli.clip_commands import DepthModelName, DetectorName, ShardOption
 from paintover.cli.options import RendererName
 from paintover.cli.shards import take_shard
 
@@ -127,6 +127,8 @@ def import_footage(
     size: Annotated[str, typer.Option(metavar="WxH", help="Larger footage is shrunk to this area.")] = "1344x768",
     variants: Annotated[int, typer.Option(min=0, max=16, help="Copies with motion blur and colour jitter.")] = 0,
     seed: Annotated[int, typer.Option(min=0, max=2**53 - 1)] = 0,
+    inverse: Annotated[bool, typer.Option("--inverse/--no-inverse", help="Estimate scenery for the blockout.")] = True,
+    depth_model: DepthModelName = None,
     shard: ShardOption = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="List the pieces, and detect nothing.")] = False,
 ) -> None:
@@ -138,6 +140,7 @@ def import_footage(
 
     (width, height), shapes = size_of(size), SHAPES if shape == "mixed" else (shape,)
     recipe = Recipe(
-        subjects_of(subject or ()), detector, shapes, fps, width * height, frames, shortest, description, look, seed
-    )
+        subjects_of(subject or ()), detector, shapes, fps, width * height, frames, shortest, description, look, seed,
+        inverse, depth_model,
+    )  # fmt: skip
     run_import(sources, output, recipe, variants, take_shard(shard), dry_run=dry_run)

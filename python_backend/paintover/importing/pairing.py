@@ -19,6 +19,7 @@ from paintover.importing.plan import Recipe, Reel, recipe_hash
 from paintover.importing.redrawing import redrawn
 from paintover.importing.shapes import HULLS
 from paintover.importing.tracks import Track
+from paintover.inverse.estimate import Estimate
 
 _ABSENT_CAST = 2
 
@@ -36,6 +37,7 @@ def write_piece(
     variant: int,
     pictures: Sequence[Array],
     tracks: Sequence[Track],
+    estimates: Sequence[Estimate],
     recipe: Recipe,
 ) -> None:
     """Each subject is drawn as one shape throughout. A `variant` above 0 has its own, with blur and jitter."""
@@ -47,7 +49,8 @@ def write_piece(
         source="footage", engine="footage", fps=reel.footage.fps, level=reel.name, seed=recipe.seed, clip=piece.number,
         recipe=recipe_hash(recipe), subjects=subjects,
     )  # fmt: skip
-    pairs: Iterable[tuple[Frame, Array]] = zip(redrawn(pictures, tracks, shapes, origin.fps), pictures, strict=True)
+    blockouts = redrawn(pictures, tracks, shapes, origin.fps, estimates)
+    pairs: Iterable[tuple[Frame, Array]] = zip(blockouts, pictures, strict=True)
     hulls = {track.id: HULLS[shapes[track.subject.color]] for track in tracks}
     with new_folder(folder) as partial, ClipWriter(partial, origin, frames_to_show(len(pictures))) as writer:
         for frame, target in augmented_pairs(pairs, rng, jitter_target=True) if variant else pairs:

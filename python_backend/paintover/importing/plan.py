@@ -29,6 +29,8 @@ class Recipe:
     description: str | None = None
     style: str | None = None
     seed: int = 0
+    inverse: bool = True
+    depth_model: str | None = None
 
 
 @dataclass(eq=False)

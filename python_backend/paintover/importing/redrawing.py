@@ -1,4 +1,4 @@
-"""Makes a blockout for footage: a level floor that moves as its scenery does, and a proxy in each tracked box."""
+"""Makes a blockout for footage: a level floor that moves as it does, its scenery, and a proxy in each tracked box."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,20 +9,24 @@ from scipy.stats import theilslopes
 
 from paintover.clips.sightings import outline_of
 from paintover.frame import Array, Camera, Entity, Frame
+from paintover.importing.scenery import raise_scenery
 from paintover.importing.shapes import HULLS, Canvas, Shape
 from paintover.importing.tracks import Track
+from paintover.inverse.estimate import Estimate
 from paintover.proxies import SIZES_M
-from paintover.renderers.nano.odometry import Odometer, floor_depth
+from paintover.renderers.nano.odometry import FARTHEST_M, Odometer, floor_depth
 
 _FARTHEST_M, _FITTINGS, _MOST_BOXES = 120.0, 6, 300
 
 
-def _horizon(tracks: Sequence[Track], height: int) -> float:
-    """The row at which entities would shrink to nothing, as far as their boxes tell, and above all their feet."""
+def _horizon(tracks: Sequence[Track], height: int, estimates: Sequence[Estimate]) -> float:
+    """The row at which entities would shrink to nothing, as the estimates or their boxes tell, and above all feet."""
     boxes = np.concatenate([track.boxes for track in tracks])
     boxes = boxes[:: math.ceil(len(boxes) / _MOST_BOXES)]
     feet, tall = boxes[:, 3], boxes[:, 3] - boxes[:, 1]
     highest = feet.min() - max(0.05 * height, 0.2 * tall[feet.argmin()])
+    if estimates:
+        return float(np.clip(np.median([estimate.horizon(height) for estimate in estimates]), -2 * height, highest))
     if np.ptp(feet) < 0.1 * height:
         return float(min(highest, 0.3 * height))
     slope = max(theilslopes(tall, feet)[0], 1e-3)
@@ -55,11 +59,18 @@ def _placed(track: Track, box: Array, shape: Shape, camera: Camera) -> Entity:
 
 
 def redrawn(
-    pictures: Sequence[Array], tracks: Sequence[Track], shapes: Mapping[str, Shape], fps: float
+    pictures: Sequence[Array],
+    tracks: Sequence[Track],
+    shapes: Mapping[str, Shape],
+    fps: float,
+    estimates: Sequence[Estimate] = (),
 ) -> Iterator[Frame]:
-    """`shapes` is by proxy colour. The lens is assumed, and the scale is that which gives entities a usual height."""
+    """`shapes` is by proxy colour. The lens is assumed, and the scale is that which gives entities a usual height.
+
+    Without `estimates`, one for each picture, there is no scenery.
+    """
     size = pictures[0].shape[1], pictures[0].shape[0]
-    horizon = _horizon(tracks, size[1])
+    horizon = _horizon(tracks, size[1], estimates)
     odometer = Odometer(size, horizon)
     too_tall = [
         _placed(track, track.boxes[0], "cylinder", odometer.camera).size_m[1] / SIZES_M[track.subject.kind][1]
@@ -69,12 +80,14 @@ def redrawn(
     for index, picture in enumerate(pictures):
         moved, camera = odometer.advance(picture, horizon), odometer.camera
         canvas, boxes = Canvas(camera, size), [(t, box) for t in tracks if (box := t.box_at(index)) is not None]
-        floor = canvas.depth_m.copy()
+        if estimates:
+            raise_scenery(canvas, camera, estimates[index], picture, [box for _, box in boxes])
+        scenery = np.minimum(canvas.depth_m, FARTHEST_M)
         entities = [_placed(t, box, shapes[t.subject.color], camera) for t, box in sorted(boxes, key=lambda b: b[1][3])]
         for entity in entities:
             canvas.draw(entity, shapes[entity.color])
         if moved:
-            odometer.mark(floor, canvas.instances == 0)
+            odometer.mark(scenery, canvas.instances == 0)
         yield Frame(
             index, index / fps, canvas.color, canvas.depth_m, canvas.classes, canvas.instances, camera, entities
         )

@@ -16,7 +16,8 @@ SHAPES: tuple[Shape, ...] = get_args(Shape)
 HULLS = {"box": "box", "wireframe": "box", "cylinder": "cylinder", "ellipsoid": "sphere"}
 """The solid that each shape fills, by the name that scenarios give it."""
 
-_SKY, _FLOOR, _CHEQUER, _SQUARE_M = (205, 212, 220), 140, 26, 1.0
+SKY_COLOR = (205, 212, 220)
+_FLOOR, _CHEQUER, _SQUARE_M = 140, 26, 1.0
 _SUN = np.array((0.35, 0.85, 0.4), np.float32)
 _CORNERS = np.array(list(product((-1.0, 1.0), repeat=3)))
 _EDGES = [(a, b) for a, b in combinations(range(8), 2) if (_CORNERS[a] != _CORNERS[b]).sum() == 1]
@@ -61,7 +62,7 @@ class Canvas:
         blur = np.maximum(np.abs(np.diff(depth)), depth[:-1] / camera.fx)[:, None, None] / _SQUARE_M
         waves = np.clip((2 * np.abs(ground / _SQUARE_M % 2 - 1) - 1) / np.maximum(blur, 1e-3), -1, 1)
         grey = _FLOOR + _CHEQUER * waves.prod(axis=2, keepdims=True) * np.clip(1.5 - 1.5 * blur, 0, 1)
-        self.color = np.where(sky[..., None], _SKY, grey).astype(np.uint8)
+        self.color = np.where(sky[..., None], SKY_COLOR, grey).astype(np.uint8)
         self.depth_m = np.where(sky, np.inf, depth[:-1, None]).astype(np.float32)
         self.classes = np.where(sky, Class.SKY, Class.GROUND).astype(np.uint8)
         self.instances = np.zeros(size[::-1], np.uint32)

@@ -10,6 +10,7 @@ from paintover.direction import CHOICES, understood
 from paintover.errors import PaintoverError
 from paintover.frame import Array, Class, Frame
 from paintover.history.keyframes import History, Keyframe
+from paintover.inverse.estimate import Inferred
 from paintover.renderers import sizing
 from paintover.renderers.following import redirected
 from paintover.renderers.interface import Painted, Renderer
@@ -161,7 +162,7 @@ class Stream:
                     self.spec.name, *fit.original, *fit.scaled, "enlarges" if fit.scaled < fit.original else "shrinks"
                 ),
             )
-        if frame.depth_m is not None and frame.camera is None:
+        if frame.depth_m is not None and frame.camera is None and not isinstance(frame, Inferred):
             tell("camera", "Depth came without a camera, so it cannot be used. Send the camera too.")
         if frame.instances is not None and "ids" not in self._notices:
             ids = frame.instances[::4, ::4]

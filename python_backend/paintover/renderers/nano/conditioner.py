@@ -1,15 +1,29 @@
 """Conditions one stream's frames. Serving and training share it, so that the network meets the same planes in both."""
 
-from paintover.frame import Frame
+import numpy as np
+
+from paintover.frame import Array, Frame
+from paintover.inverse.estimate import Inferred
 from paintover.renderers.nano.conditioning import Conditions, LightMeter, condition
-from paintover.renderers.nano.figures import Figures
+from paintover.renderers.nano.figures import Figures, Posed
 from paintover.renderers.nano.gait import Gait
 from paintover.renderers.nano.lifting import Lifter, has_labels
 from paintover.renderers.nano.reader import Reader
+from paintover.surfaces import Surface
+
+_POOLS = np.array([Surface.GROUND if s in (Surface.PAVING, Surface.WATER) else s for s in Surface], np.uint8)
 
 
 def is_measured(frame: Frame) -> bool:
     return frame.depth_m is not None and frame.camera is not None
+
+
+class _PooledMeter(LightMeter):
+    """Reads all floors as one. An estimated floor may be a scrap of a bright caption, and would stay dark for long."""
+
+    def read(self, luma: Array, surface: Array) -> None:
+        super().read(luma, _POOLS[surface])
+        self.levels[:] = self.levels[_POOLS]
 
 
 class Conditioner:
@@ -17,10 +31,12 @@ class Conditioner:
         self._meter, self._gait, self._lifter = LightMeter(), Gait(), Lifter(reader)
         self._level: str | None = None
 
-    def __call__(self, frame: Frame, figures: Figures) -> tuple[Frame, Conditions]:
+    def __call__(self, frame: Frame, figures: Figures | Posed) -> tuple[Frame, Conditions]:
         """The frame with whatever had to be guessed, and its planes."""
         if frame.level != self._level:
             self._meter, self._level = LightMeter(), frame.level
+        if isinstance(frame, Inferred) and not isinstance(self._meter, _PooledMeter):
+            self._meter = _PooledMeter()
         measured, labelled = is_measured(frame), has_labels(frame)
         self._meter.quantile = LightMeter.MEASURED if measured else LightMeter.GUESSED
         frame = self._lifter.complete(frame) if measured else self._lifter.lift(frame)

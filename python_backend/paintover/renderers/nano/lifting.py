@@ -6,16 +6,17 @@ import cv2
 import numpy as np
 
 from paintover.frame import Array, Class, Frame
+from paintover.inverse.estimate import Inferred
 from paintover.kernels import kernel
 from paintover.renderers.nano import conditioning, figures, reader
 from paintover.renderers.nano.geometry import NO_PATTERN
 from paintover.renderers.nano.odometry import Odometer, floor_depth
 from paintover.renderers.nano.partition import FLOOR, SKY, SOLID, Partition
 from paintover.renderers.nano.pins import Pins
+from paintover.renderers.nano.sight import CLASS_OF_PART, Seer, Sight, stood_up
 from paintover.renderers.nano.spotting import LEAST_CHROMA, Blob, Spotter, colourful, find_blobs
 from paintover.surfaces import Surface
 
-_CLASSES = np.array([Class.SKY, Class.GROUND, Class.PROP], np.uint8)
 _CUE_SHARE = np.clip((np.arange(256) - 8) * 11, 0, 225).astype(np.uint8)
 _LIGHT_OF_SHADE = (1.05 * np.clip(np.arange(256) / 128, 0.2, 1.1) ** 0.4).astype(np.float32)
 _IS_ACTOR = np.isin(np.arange(256), (Class.CHARACTER, Class.VEHICLE, Class.PICKUP))
@@ -34,7 +35,9 @@ class Lifter:
 
     def _start_shot(self) -> None:
         self._spotter, self._partition, self._pins = Spotter(), Partition(), Pins()
+        self._seer = Seer(self._reader)
         self._odometer: Odometer | None = None
+        self._surfaces: Array | None = None
 
     def complete(self, frame: Frame) -> Frame:
         """For a frame with depth and a camera: instances from records, or records from proxy colours."""
@@ -77,14 +80,12 @@ class Lifter:
         """For a frame without them: guessed depth, classes, camera and entities."""
         if frame.cut:
             self._start_shot()
-        chances, chroma = self._reader.chances(frame.color), colourful(frame.color)
-        (parts, horizon), blobs = self._partition.divide(frame.color, chances), find_blobs(frame.color, chroma)
-        labelled = has_labels(frame)
-        if labelled:
-            parts = _PART_OF_CLASS[frame.classes]
+        chroma = colourful(frame.color)
+        blobs, sight = find_blobs(frame.color, chroma), self._see(frame)
+        parts, horizon, likely, self._surfaces = sight.parts, sight.horizon, sight.likely, sight.surfaces
         odometer = self._odometer = self._odometer or Odometer(frame.size, horizon)
         moved = odometer.advance(frame.color, horizon)
-        camera, likely = odometer.camera, cv2.resize(chances[..., reader.FIGURE], frame.size)
+        camera = odometer.camera
 
         def distance(_: Blob, feet: Array) -> float:
             return float(floor_depth(camera, feet[1]))
@@ -95,21 +96,36 @@ class Lifter:
         up = camera.world_from_camera[1]
         reach = np.maximum(up[2] * (rows - camera.cy) / camera.fy - up[1], 0.05)
         depth = _pop_up(parts, instances, floor_depth(camera, rows).astype(np.float32), reach.astype(np.float32))
+        if isinstance(frame, Inferred):
+            depth = stood_up(frame.estimate, depth, parts == SOLID, floor_depth(camera, rows))
         if moved:
             odometer.mark(depth, (instances == 0) & (chroma < LEAST_CHROMA))
-        classes = frame.classes if labelled else _CLASSES[parts]
+        classes = sight.classes
         return replace(frame, depth_m=depth, classes=classes, instances=instances, camera=camera, entities=entities)
+
+    def _see(self, frame: Frame) -> Sight:
+        if isinstance(frame, Inferred):
+            return self._seer(frame)
+        chances = self._reader.chances(frame.color)
+        parts, horizon = self._partition.divide(frame.color, chances)
+        likely = cv2.resize(chances[..., reader.FIGURE], frame.size)
+        if frame.classes is not None and has_labels(frame):
+            return Sight(_PART_OF_CLASS[frame.classes], frame.classes, horizon, likely)
+        return Sight(parts, CLASS_OF_PART[parts], horizon, likely)
 
     def adjust(self, planes: conditioning.Conditions, lifted: Frame, labelled: bool) -> Frame:
         """Keep in `planes` only what a pop-up scene gets right, and return the frame with what should show through."""
         assert lifted.depth_m is not None and lifted.camera is not None
         conditioning.forget_geometry(planes)
         solid = planes.surface >= Surface.WALL
+        if self._surfaces is not None:
+            planes.surface[solid] = self._surfaces[solid]
         planes.place[2][solid] = NO_PATTERN
         self._pins.place(solid, lifted.depth_m, lifted.camera, planes.place)
         if labelled:
             return lifted
-        planes.surface[solid] = Surface.ROCK
+        if self._surfaces is None:
+            planes.surface[solid] = Surface.ROCK
         backdrop = _without(lifted.color, planes.proxy)
         cues = cv2.LUT(colourful(backdrop), _CUE_SHARE)
         white = cv2.inRange(backdrop, (240,) * 3, (255,) * 3)

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from paintover.frame import Array
+from paintover.inverse.edges import spread
 from paintover.kernels import f32, kernel
 from paintover.renderers.nano import reader
 from paintover.surfaces import Surface
@@ -49,18 +50,18 @@ class Partition:
     def _solid(self, small: Array, votes: Array, weight: Array, sky: Array) -> Array:
         """Each cell's chance of being a solid, rather than sky or floor."""
         bins = (small * (_BINS / 256)).astype(np.intp)
-        spread = _spread(votes, small)
-        counts = np.array([np.bincount(bins.ravel(), (weight * v**3).ravel(), _BINS) for v in (1 - spread, spread)])
+        evened = spread(votes, small)
+        counts = np.array([np.bincount(bins.ravel(), (weight * v**3).ravel(), _BINS) for v in (1 - evened, evened)])
         self._colours += (counts - self._colours) * (0.03 if self._before else 1.0)
         open_, solid = cv2.GaussianBlur(self._colours, (3, 1), 0) + 0.5
-        odds = np.log((spread + 0.05) / (1.05 - spread)) + np.log(solid / open_).clip(-2.5, 2.5)[bins]
+        odds = np.log((evened + 0.05) / (1.05 - evened)) + np.log(solid / open_).clip(-2.5, 2.5)[bins]
         # Far darker than the floor may be an unlit face or a shadow, and a lost wall is the worse error.
         darkness = 1 - (small + 1) / ((open_.argmax() + 0.5) * 256 / _BINS)
         odds += 20 * (darkness - 0.3).clip(0, 0.25) * (sky < 0.3)
         if not self._has_sky:  # Looking down, the commonest grey that is not nearly black is the floor's.
             usual = ((open_ + solid) * np.minimum(np.arange(_BINS) / 12, 1) ** 3).argmax()
             odds -= 4 * (np.abs(bins - usual) <= 2)
-        chance = _spread((1 / (1 + np.exp(-2 * odds))).astype(np.float32), small)
+        chance = spread((1 / (1 + np.exp(-2 * odds))).astype(np.float32), small)
         # A curved solid passes through the floor's grey on its way into shade, but a floor has no such ramp.
         ramp = cv2.inRange(cv2.morphologyEx(small, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)), 3, 40)
         chance = np.where(ramp, cv2.morphologyEx(chance, cv2.MORPH_CLOSE, np.ones((7, 7), np.uint8)), chance)
@@ -104,29 +105,6 @@ def _floors_far_edge(small: Array, solid: Array, clear: Array) -> int:
     empty = (solid[:-3] & ~solid[1:-2]).sum(axis=1).cumsum() < 0.12 * small.shape[1]
     rows = np.flatnonzero(across & empty)
     return int(rows[-1]) + 1 if len(rows) else 0
-
-
-@kernel
-def _spread(values: Array, guide: Array) -> Array:
-    """Average `values` along rows and columns as far as the guide runs without an edge."""
-    out = values.copy()
-    for _ in range(2):
-        for image, grey in ((out[:, :], guide[:, :]), (out.T[:, :], guide.T[:, :])):
-            count = image.shape[1]
-            link, sums, weights = np.empty(count, np.float32), np.empty(count, np.float32), np.empty(count, np.float32)
-            for y in range(image.shape[0]):
-                total = weight = f32(0)
-                for x in range(count):
-                    step = abs(grey[y, x] - grey[y, max(x - 1, 0)]) * f32(0.2)
-                    link[x] = f32(0.98) / (f32(1) + step**4)
-                    total, weight = total * link[x] + image[y, x], weight * link[x] + f32(1)
-                    sums[x], weights[x] = total, weight
-                total = weight = f32(0)
-                for x in range(count - 1, -1, -1):
-                    own = image[y, x]
-                    image[y, x] = (sums[x] + total) / (weights[x] + weight)
-                    total, weight = (total + own) * link[x], (weight + f32(1)) * link[x]
-    return out
 
 
 @kernel

@@ -15,7 +15,7 @@ def _normals(frame: Frame) -> Array:
     assert frame.depth_m is not None
     width, height = frame.size
     camera = frame.camera or Camera(width, width, width / 2, height / 2, np.eye(4))
-    if frame.normals is not None and frame.camera:
+    if frame.normals is not None:
         return np.asarray(frame.normals @ camera.world_from_camera[:3, :3])
     z = np.minimum(frame.depth_m, 1e4)
     x, y = np.meshgrid(

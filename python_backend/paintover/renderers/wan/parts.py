@@ -92,7 +92,10 @@ class WanParts(Parts):
         if not self.reads_gbuffers:
             return [controls.video_control(frame, style.control, scale) for frame in frames]
         if any(frame.depth_m is None for frame in frames):
-            raise PaintoverError("wan-gbuffer needs depth. Give it a clip or an engine, or use wan.", code="render")
+            raise PaintoverError(
+                "wan-gbuffer needs depth. Give it a clip or an engine, render without --no-inverse, or use wan.",
+                code="render",
+            )
         return [gbuffers.buffers(frame, scale) for frame in frames]
 
     def conditions(
