@@ -112,7 +112,7 @@ def test_a_cut_forgets_and_a_still_picture_keeps_its_estimate(estimator, truths)
 
 def test_nano_paints_a_plain_town_more_truly_with_it(nano, truths):
     plain = [Frame(0, 0.0, truths["blockout"].color)]
-    on, off = (paint(nano, Geometry(wish).added(plain, nano.spec))[0] for wish in (None, False))
+    on, off = (paint(nano, Geometry(wish).added(plain, nano.spec))[0] for wish in (True, None))
     assert psnr(on, truths["finished"].color) > psnr(off, truths["finished"].color) + 0.5
 
 

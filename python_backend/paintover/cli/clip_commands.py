@@ -38,7 +38,7 @@ def render(
     skip_existing: Annotated[bool, typer.Option("--skip-existing", help="Resume a batch.")] = False,
     inverse: Annotated[
         bool | None,
-        typer.Option("--inverse/--no-inverse", help="Estimate a video's geometry. Usual for nano and wan-gbuffer."),
+        typer.Option("--inverse/--no-inverse", help="Estimate a video's geometry. Only wan-gbuffer does unasked."),
     ] = None,
     depth_model: DepthModelName = None,
 ) -> None:

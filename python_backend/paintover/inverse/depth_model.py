@@ -27,7 +27,7 @@ class DepthModel:
             model, loading = transformers.AutoModelForDepthEstimation.from_pretrained(
                 name, use_safetensors=True, output_loading_info=True, dtype=torch.float32
             )
-            self._processor = AutoImageProcessor.from_pretrained(name)  # type: ignore[no-untyped-call]
+            self._processor = AutoImageProcessor.from_pretrained(name)
         except (OSError, ValueError, ImportError) as error:
             raise PaintoverError(
                 f"Cannot load the depth model {name} ({str(error).strip().splitlines()[0][:200]}). "

@@ -19,7 +19,7 @@ def check_wishes(inverse: bool | None, depth_model: str | None) -> None:
 
 
 class Geometry:
-    """Unless `inverse` says, the estimate goes to nano, which it is known to help, and to what reads materials."""
+    """Unless `inverse` says, the estimate goes only to a renderer that reads materials, and so needs it."""
 
     def __init__(self, inverse: bool | None = None, depth_model: str | None = None) -> None:
         check_wishes(inverse, depth_model)
@@ -34,7 +34,7 @@ class Geometry:
         return Estimator(self._depth_model)
 
     def added(self, frames: Iterable[Frame], spec: Spec) -> Iterator[Frame]:
-        usual = spec.name == "nano" or "albedo" in spec.inputs
+        usual = "albedo" in spec.inputs
         if not (usual if self._inverse is None else self._inverse):
             yield from frames
             return

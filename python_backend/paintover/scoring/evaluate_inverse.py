@@ -80,7 +80,7 @@ def _changes(frames: Sequence[Frame], guesses: Iterable[dict[str, Array]]) -> It
 
 
 def steadiness(stage: Stage, estimator: Estimator) -> None:
-    rows = defaultdict(list)
+    rows: dict[str, list[list[float]]] = defaultdict(list)
     for seed in _SEEDS[:4]:
         look, shots = random_look(np.random.default_rng(seed)), list(tour(stage, seed, SIZE, _CLIP_FRAMES, 3.0 * seed))
         frames = [true_blockout(stage, s, look) if seed % 2 else true_finished(stage, s, "village") for s in shots]

@@ -73,7 +73,9 @@ def sandbox(painters: Painters, first_seed: int = 101) -> None:
                         [reprojection_error(*b, *a) for a, b in pairwise(zip(frames, paint, strict=True))]
                     )
                     fidelity = psnr(paint[-1], truth), *perceptual.distances(truth, paint[-1])
-                    rows[make.__name__, way].append([*fidelity, flicker, *surviving_edges(frames[-1], paint[-1])])
+                    rows[make.__name__, way].append(
+                        [*fidelity, float(flicker), *surviving_edges(frames[-1], paint[-1])]
+                    )
     for (kind, way), values in rows.items():
         decibels, distance, flicker, kept, edges = np.mean(values, axis=0)
         text = f"{decibels:.1f} dB, perceptual {distance:.3f}, flicker {flicker:.2f}, edges kept {kept / edges:.1%}"

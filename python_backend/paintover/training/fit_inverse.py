@@ -35,7 +35,7 @@ def losses_of(planes: Tensor, camera: Tensor, batch: dict[str, Tensor]) -> dict[
     solid = 1 - shares[:, [Class.UNLABELLED, Class.SKY]].sum(dim=1, keepdim=True)
     worth = torch.ones(LABELS, 1, 1, device=planes.device)
     worth[_RARE], worth[Class.UNLABELLED] = 1.5, 0
-    logits, log_depth, normals, gain, finish = planes.split([LABELS, 1, 3, 3, 2], dim=1)
+    logits, log_depth, normals, gain, finish = torch.split(planes, [LABELS, 1, 3, 3, 2], dim=1)
     miss = log_depth - batch["log_depth"]
     # A picture says little about its scale, so most of the weight is on the shape that is left without it.
     scale = (miss * solid).sum(dim=(2, 3), keepdim=True) / (solid.sum(dim=(2, 3), keepdim=True) + 1)
@@ -70,7 +70,8 @@ def fit(shards: list[Path], steps: int, checkpoint: Path, device: torch.device) 
         muon.momenta, done = saved["muon"], saved["done"]
     for step in range(done, steps):
         batch = batch_at(step)
-        losses = losses_of(*model(batch["color"]), batch)
+        planes, camera = model(batch["color"])
+        losses = losses_of(planes, camera, batch)
         each = torch.stack(list(losses.values()))
         each.sum().backward()  # type: ignore[no-untyped-call]
         adam.param_groups[0]["lr"] = 5e-3 * rate_at(step, steps)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -75,7 +76,9 @@ def true_blockout(stage: Stage, shot: Shot, look: Look) -> Frame:
 def true_finished(stage: Stage, shot: Shot, theme: str) -> Frame:
     """A finished picture with all its buffers."""
     finished = stage.finished(shot, [theme], materials=True)
-    buffers = finished.materials | {"normals": _in_camera_space(finished.materials["normals"], shot.camera)}
+    buffers: dict[str, Any] = finished.materials | {
+        "normals": _in_camera_space(finished.materials["normals"], shot.camera)
+    }
     frame = replace(Frame(shot.index, shot.time_s, finished.colors[theme], camera=shot.camera), **buffers)
     classes = _CLASS_OF_SURFACE[finished.surfaces]
     classes[(finished.surfaces == _PAVING) & (positions_of(frame)[..., 1] > _RAISED_M)] = Class.WALL
@@ -152,7 +155,7 @@ def _record(frame: Frame, rng: Generator) -> tuple[Array, ...]:
     assert frame.normals is not None and frame.albedo is not None and frame.roughness is not None
 
     def halved(image: Array) -> Array:
-        return cv2.resize(image, _HALF[::-1], interpolation=cv2.INTER_AREA)
+        return np.asarray(cv2.resize(image, _HALF[::-1], interpolation=cv2.INTER_AREA))
 
     pose = frame.camera.world_from_camera
     return (
