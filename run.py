@@ -21,7 +21,7 @@ TORCH = "torch==2.13.0"
 TORCH_INDEX = "https://download.pytorch.org/whl/"
 # For each package manager: how to install, and the packages for headless OpenGL, g++ with its sanitizers, and Chromium.
 SYSTEM_PACKAGES = {
-    "apt-get": ("install -y", "libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri", "g++", "chromium"),
+    "apt-get": ("install -y --no-install-recommends", "libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri", "g++", "chromium"),
     "dnf": ("install -y", "mesa-libEGL mesa-libGL mesa-dri-drivers", "gcc-c++ libasan libubsan", "chromium"),
     "zypper": ("install -y", "Mesa-libEGL1 Mesa-libGL1 Mesa-dri", "gcc-c++", "chromium"),
     "pacman": ("-S --needed --noconfirm", "mesa libglvnd", "gcc", "chromium"),

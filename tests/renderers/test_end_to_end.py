@@ -16,6 +16,7 @@ from paintover.cli import bench_pretrained
 from paintover.cli.main import app
 from paintover.clips.video_in import Picture, VideoReader
 from paintover.clips.video_out import steady_layout, write_video
+from paintover.presenting.presenter import FADE_S
 from paintover.presenting.start_up import ready_composer
 from paintover.renderers.pretrained import architectures
 from paintover.renderers.pretrained.renderer import sample_frames
@@ -66,13 +67,13 @@ def compiled_presenter():
 def test_each_paints_for_the_presenter(name, library, caplog, compiled_presenter):
     frames, renderer = play(30, (64, 32)), small(name)
     with serving(renderer, library=library) as address, Client(address, mode="live", style="quick") as client:
-        painted = set()
+        painted = []
         for index in range(6000):
             client.send(replace(frames[abs(index % 58 - 29)], index=index, time_s=index / 24))
             reply = client.receive(timeout_s=120)
             assert not re.search("failed|NaN|black", caplog.text)
-            painted |= {reply.painted_index} - {None}
-            if len(painted) >= 2:
+            painted += {reply.painted_index} - {None}
+            if len(set(painted)) >= 2 and len(painted) > 24 * FADE_S:  # The first paint has faded in.
                 break
             time.sleep(0.05)
     assert reply.status == "held" and reply.coverage > 0.3
