@@ -7,19 +7,20 @@ from html.parser import HTMLParser
 import cv2
 import numpy as np
 import pytest
-from helpers import open_stage
+from helpers import difference, open_stage
 from paintover import PaintoverError
 from paintover.cli.record import Wishes, jobs_of
 from paintover.cli.render import run_render
 from paintover.cli.score import SUITE, run_detector_training, run_score, run_suite
 from paintover.clips.clip import Clip
 from paintover.clips.manifest import BLOCKOUT, TARGET
-from paintover.clips.video_in import Picture
+from paintover.clips.video_in import Picture, VideoReader
 from paintover.clips.video_out import steady_layout, write_video
 from paintover.detection.choice import load_detector
 from paintover.renderers.styles import Library
 from paintover.sandbox.sites import HELD_OUT_SEEDS, open_level
 from paintover.sandbox.stage import Shot
+from paintover.scoring.directed_suite import score_directed
 from paintover.scoring.figures import FIGURES
 from paintover.scoring.score import Scored, follow, results
 from staged import recorded, rewritten, scenario_file
@@ -227,6 +228,15 @@ def test_nano_keeps_the_entities_of_a_replayed_clip(clip, detector, truth, tmp_p
     assert found["temporal_match"] > 0.95 and found["missed_count_changes"] == 0
     with pytest.raises(PaintoverError, match="part of the clip"):
         run_render(clip.folder, clip.target, "nano", Library().get(None), 0)
+
+
+def test_directed_paint_keeps_its_entities_and_resembles_the_directed_truth(clip, nano, tmp_path):
+    with open_stage() as stage:
+        found = results([score_directed(stage, nano, clip, 0, tmp_path)])
+    assert min(found["temporal_match"], found["true_video"]["temporal_match"]) > 0.9
+    with VideoReader(tmp_path / "painted.mp4") as painted, VideoReader(tmp_path / "true.mp4") as true:
+        for paint, told, untold in zip(painted, true, clip.pictures(TARGET), strict=True):
+            assert difference(paint.color, told.color) < 0.5 * difference(untold, told.color)
 
 
 def test_retraining_teaches_the_detector_a_new_look(clip, detector, forger, tmp_path):

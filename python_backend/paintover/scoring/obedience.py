@@ -13,10 +13,6 @@ import typer
 from numpy.random import Generator
 
 from paintover.allocator import reuse_large_blocks
-from paintover.clips.clip import Clip, find_clips
-from paintover.clips.manifest import BLOCKOUT
-from paintover.clips.video_in import VideoReader
-from paintover.clips.video_out import write_video
 from paintover.direction import ATTACK, CHOICES
 from paintover.files import replacing
 from paintover.frame import Array, look_at
@@ -150,35 +146,14 @@ def attacks(stage: Stage, renderer: Renderer, judge: Judge) -> None:
         print(f"{name}, key {'held' if held else 'up'}: {np.mean(hits):.1%} of {len(hits)}")
 
 
-def directed_videos(renderer: Renderer, clips: Path, folder: Path) -> None:
-    """The suite's clips, named as `paintover suite --videos` takes them. Each second brings another instruction."""
-    for number, path in enumerate(find_clips(clips)):
-        clip, order = Clip(path), np.random.default_rng(number).permutation(len(WISHES) - 1)
-        wishes = [WISHES[1 + wish] for wish in order]
-        frames = (
-            replace(
-                f, instructions=wishes[int(f.time_s) % len(wishes)], player_input={ATTACK: float(f.time_s % 1 > 0.5)}
-            )
-            for f in clip.frames()
-        )
-        paints = Stream(renderer, Library().get(clip.manifest.look)).paint_all(frames)
-        with VideoReader(path / BLOCKOUT) as video:
-            pictures = (replace(picture, color=painted.color) for picture, painted in zip(video, paints, strict=True))
-            write_video(folder / f"{path.parent.name}-{int(path.name.rpartition('-')[2])}.mp4", video.layout, pictures)
-
-
 def main(
     work: Annotated[Path, typer.Option(help="Holds the judges' renders, which are reused.")] = Path("runs/judges"),
     levels: Annotated[int, typer.Option(min=1, help="Towns that the judges learn from.")] = 24,
     steps: Annotated[int, typer.Option(min=1)] = 2000,
-    suite: Annotated[Path | None, typer.Option(help="Only paint this suite's clips, into its `directed`.")] = None,
 ) -> None:
     """Train two judges on true renders, and print how often they find what nano was told to paint."""
     reuse_large_blocks()
     renderer = NanoRenderer()
-    if suite:
-        directed_videos(renderer, suite / "clips", suite / "directed")
-        return
     with Stage() as stage:
         instructions(stage, renderer, _judge(partial(_scenes, stage), levels, steps, work / "scenes"))
         attacks(stage, renderer, _judge(partial(_poses, stage), -(-levels // 2), -(-steps // 4), work / "poses"))

@@ -1,6 +1,6 @@
 """Trains the control branch on a frozen painter, from tiles drawn under every time of day and weather."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from itertools import product
 from pathlib import Path
 
@@ -32,7 +32,7 @@ _TILES, _CELLS_A_TILE, _BATCH = 8, 128, 1024
 _ROUND, _STEPS_A_DRAW = 1000, 8
 
 
-def atmosphere_of(wish: dict[str, str]) -> Atmosphere:
+def atmosphere_of(wish: Mapping[str, str]) -> Atmosphere:
     """Nothing falls, since what is painted in front of the lens would stick to the world in memory."""
     return Atmosphere(HOURS[wish["time"]], wish["weather"], falling=False)
 
