@@ -53,8 +53,8 @@ class Estimate:
             "classes": classes,
             "normals": normals * (solid / np.sqrt(np.einsum("yxc,yxc->yx", normals, normals) + 1e-9)[..., None]),
             "albedo": cv2.convertScaleAbs(color * np.exp(gain * solid)),
-            "metallic": (metallic.clip(0, 1) * solid)[..., 0],
-            "roughness": (roughness.clip(0, 1) * solid)[..., 0],
+            "metallic": (metallic * solid)[..., 0],
+            "roughness": (roughness * solid)[..., 0],
         }
 
 

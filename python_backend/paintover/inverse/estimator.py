@@ -37,6 +37,7 @@ class Estimator:
             answer, view = self._network(torch.from_numpy(_glance(color)).permute(2, 0, 1)[None] / 255)
             answer[:, Class.UNLABELLED] = -torch.inf
             answer[:, p.CHANCES] = answer[:, p.CHANCES].softmax(dim=1)
+            answer[:, p.FINISH].sigmoid_()
         cells = np.ascontiguousarray(answer[0].permute(1, 2, 0).numpy())
         if self._depth_model:
             cells = cv2.resize(cells, None, fx=_FINER_WITH_DEPTH_MODEL, fy=_FINER_WITH_DEPTH_MODEL)

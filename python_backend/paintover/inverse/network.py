@@ -4,13 +4,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import interpolate, relu, scaled_dot_product_attention
 
-from paintover.inverse.planes import LOG_DEPTH, NORMAL, PLANES, ROUGHNESS
+from paintover.inverse.planes import FINISH, LOG_DEPTH, NORMAL, PLANES
 
 SIZE = (256, 144)
 """What it is trained on. It reads other widths at the same height, and answers at half the size."""
 
 _WAIST, _HEADS = 96, 3
-_USUAL_CAMERA, _USUAL_LOG_DEPTH, _USUAL_ROUGHNESS = (0.4, 0.1, 1.6), 2.6, 0.85
+_USUAL_CAMERA, _USUAL_LOG_DEPTH, _USUAL_FINISH = (0.4, 0.1, 1.6), 2.6, (0.005, 0.83)
 
 
 def _conv(inputs: int, outputs: int, stride: int = 1, side: int = 3) -> nn.Sequential:
@@ -70,12 +70,16 @@ class Inverter(nn.Module):
                 for tensor in head.parameters():
                     tensor.mul_(0.1)
             assert self.head4.bias is not None
-            self.head4.bias[[LOG_DEPTH, ROUGHNESS]] = torch.tensor((_USUAL_LOG_DEPTH, _USUAL_ROUGHNESS))
+            self.head4.bias[LOG_DEPTH] = _USUAL_LOG_DEPTH
+            self.head4.bias[FINISH] = torch.tensor(_USUAL_FINISH).logit()
             self.head4.bias[NORMAL] = torch.tensor((0, -0.6, -0.6))
             self.head_camera.bias[:] = torch.tensor(_USUAL_CAMERA)
 
     def forward(self, pictures: Tensor) -> tuple[Tensor, Tensor]:
-        """B x PLANES x H/2 x W/2, and B x 3 for the camera, from B x 3 x H x W in 0 to 1. Sides are multiples of 16."""
+        """B x PLANES x H/2 x W/2, and B x 3 for the camera, from B x 3 x H x W in 0 to 1. Sides are multiples of 16.
+
+        Labels, metallic and roughness come as logits.
+        """
         x2 = self.at2(_features(pictures))
         x4 = self.at4(x2)
         x8 = self.at8(x4)

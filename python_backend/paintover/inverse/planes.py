@@ -17,6 +17,7 @@ ACTORS = [Class.CHARACTER, Class.VEHICLE, Class.PICKUP]
 CHANCES, LOG_DEPTH = slice(0, LABELS), LABELS
 NORMAL, GAIN = slice(LABELS + 1, LABELS + 4), slice(LABELS + 4, LABELS + 7)
 METALLIC, ROUGHNESS = LABELS + 7, LABELS + 8
+FINISH = slice(METALLIC, ROUGHNESS + 1)
 PLANES = LABELS + 9
 # What it says of the camera: radians below level, the log of the focal length in picture heights, and log metres.
 PITCH, LOG_FOCAL, LOG_HEIGHT = range(3)

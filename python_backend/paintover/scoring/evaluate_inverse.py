@@ -16,6 +16,7 @@ from paintover.frame import Array, Frame, images_of
 from paintover.history.reproject import correspond
 from paintover.inverse.estimator import Estimator
 from paintover.inverse.network import SIZE
+from paintover.sandbox.atmosphere import Atmosphere
 from paintover.sandbox.generate import rooms, town, yard
 from paintover.sandbox.looks import random_look
 from paintover.sandbox.simulation import Simulation
@@ -28,6 +29,7 @@ from paintover.training.viewpoints import nudged
 
 _VIEWS, _CLIP_FRAMES = 6, 24
 _LEVELS = (town, yard, town, rooms)
+_WEATHERS = ("overcast", "fog", "rain", "snow")
 _SEEDS = range(101, 113)
 
 
@@ -37,11 +39,14 @@ def _views(stage: Stage) -> Iterator[tuple[str, Frame]]:
         stage.load(simulation.level)
         for number, shot in enumerate(islice(open_shots(stage, simulation, rng), _VIEWS)):
             yield "blockout", true_blockout(stage, shot, random_look(rng))
-            finished = true_finished(stage, shot, list(THEMES)[(seed + number) % len(THEMES)])
+            theme = list(THEMES)[(seed + number) % len(THEMES)]
+            finished = true_finished(stage, shot, theme)
             yield "finished", finished
             later = replace(shot, camera=nudged(shot.camera, rng, 3))
             flow = flow_between(stage.blockout(shot).color, stage.blockout(later).color)
             yield "finished, blurred", replace(finished, color=motion_blurred(finished.color, flow, 1.0))
+            weather = Atmosphere(None, _WEATHERS[(seed + number) % len(_WEATHERS)])
+            yield "bad weather", true_finished(stage, replace(shot, atmosphere=weather), theme)
 
 
 def _row(name: str, rows: Sequence[Sequence[float]]) -> None:

@@ -1,4 +1,4 @@
-"""`python -m paintover.training` retrains every shipped weight. A stopped run carries on where it was."""
+"""`python -m paintover.training` retrains nano's shipped weights. A stopped run carries on where it was."""
 
 import logging
 import multiprocessing

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 import typer
 from torch import Tensor
-from torch.nn.functional import avg_pool2d
+from torch.nn.functional import avg_pool2d, binary_cross_entropy_with_logits
 from torch.optim.swa_utils import update_bn
 
 from paintover.allocator import reuse_large_blocks
@@ -23,7 +23,7 @@ from paintover.training.optimise import Muon, rate_at
 
 log = logging.getLogger("paintover.training")
 
-SHARDS, STEPS = 62, 3600
+SHARDS, STEPS = 100, 9000
 """The amounts behind the shipped weights."""
 
 _BATCH, _SAVED_EVERY, _SETTLING_BATCHES = 8, 250, 80
@@ -43,9 +43,11 @@ def losses_of(planes: Tensor, camera: Tensor, batch: dict[str, Tensor]) -> dict[
     return {
         "classes": -(logits.log_softmax(dim=1) * (shares * worth)).mean() * LABELS,
         "depth": 1.5 * ((miss - scale).abs() * solid).mean() + 0.5 * scale.abs().mean(),
-        "normals": 3 * ((normals - batch["normals"]).abs() * solid).mean(),
+        "outlines": sum(((miss * solid).diff(dim=axis).abs().mean() for axis in (2, 3)), miss.new_zeros(())),
+        "normals": 4 * ((normals - batch["normals"]).abs() * solid).mean(),
         "albedo": 3 * ((albedo - batch["albedo"]).abs() * solid).mean(),
-        "finish": 6 * ((finish - batch["finish"]).square() * solid).mean(),
+        # Metal and gloss cover a few pixels in a hundred, and a squared error leaves them too faint a gradient.
+        "finish": 10 * binary_cross_entropy_with_logits(finish, batch["finish"], solid),
         "camera": 0.3 * ((camera - batch["camera"]).abs() * camera.new_tensor((3, 1, 1))).mean(),
     }
 
@@ -109,7 +111,7 @@ def train_inverse(work: Path, out: Path, scale: float = 1.0) -> None:
 
 def main(
     out: Annotated[Path, typer.Option("--out", "-o", help="The weights file.")] = Path("runs/inverse.safetensors"),
-    work: Annotated[Path, typer.Option(help="Folder for views (2 GB) and the checkpoint.")] = Path("runs/inverse"),
+    work: Annotated[Path, typer.Option(help="Folder for views (3 GB) and the checkpoint.")] = Path("runs/inverse"),
     scale: Annotated[float, typer.Option(min=1e-4, help="Multiplies the amount of data and of training.")] = 1.0,
 ) -> None:
     """Retrain the inverse renderer from the sandbox."""

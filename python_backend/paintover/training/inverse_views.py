@@ -180,7 +180,7 @@ def draw_shard(number: int, path: Path, views: int = VIEWS_PER_SHARD) -> None:
             if i % 20 == 19:
                 x, y, z = viewpoints.direction(rng.uniform(0, 2 * np.pi), rng.uniform(0.5, 1.55))
                 stage.light((x, y, z))
-            if rng.random() < (0.3 if make is town else 0.1):
+            if rng.random() < (0.5 if make is town else 0.25):
                 weather = str(
                     rng.choice(("clear", "overcast", "fog", "rain", "snow"), p=(0.65, 0.08, 0.07, 0.12, 0.08))
                 )
