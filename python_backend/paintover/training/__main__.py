@@ -139,7 +139,8 @@ def main(
     threads: Annotated[int, typer.Option(min=1)] = os.cpu_count() or 1,
 ) -> None:
     """Retrain the nano base and its styles from the sandbox."""
-    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
+    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
+    log.setLevel(logging.INFO)
     reuse_large_blocks()
     torch.set_num_threads(threads)
     torch.set_flush_denormal(True)

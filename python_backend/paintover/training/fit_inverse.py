@@ -115,7 +115,8 @@ def main(
     scale: Annotated[float, typer.Option(min=1e-4, help="Multiplies the amount of data and of training.")] = 1.0,
 ) -> None:
     """Retrain the inverse renderer from the sandbox."""
-    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
+    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
+    log.setLevel(logging.INFO)
     reuse_large_blocks()
     torch.set_flush_denormal(True)
     train_inverse(work, out, scale)
