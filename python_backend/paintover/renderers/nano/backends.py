@@ -16,7 +16,7 @@ from paintover.frame import Array
 from paintover.renderers.fast.accelerators import accelerators
 from paintover.renderers.nano.composing import composed
 from paintover.renderers.nano.gpu import OnGpu
-from paintover.renderers.nano.int8.products import HAS_AVX512
+from paintover.renderers.nano.int8.products import HAS_AVX2
 from paintover.renderers.nano.network import Painter
 
 log = logging.getLogger("paintover")
@@ -132,8 +132,7 @@ def choose_backend(painter: Painter, fine: Array, coarse: Array, *, integers: bo
     cuda, installed = torch.cuda.is_available(), {a.name: a.present for a in accelerators()}
     present = {
         "tensorrt": cuda and installed["tensorrt"], "compiled": cuda and installed["compile"], "graphs": cuda,
-        "cuda": cuda, "mps": torch.backends.mps.is_available(), "bf16": cpu_has_bf16(),
-        "int8": HAS_AVX512,  # With AVX2 alone it runs, but has not been shown to win.
+        "cuda": cuda, "mps": torch.backends.mps.is_available(), "bf16": cpu_has_bf16(), "int8": HAS_AVX2,
     }  # fmt: skip
     for name in [asked] if asked else [name for name, here in present.items() if here]:
         if (integers or name != "int8") and _trial(name, painter, fine, coarse, expected) is not None:
