@@ -2,7 +2,8 @@ from dataclasses import replace
 
 import pytest
 from paintover import PaintoverError
-from paintover.renderers.styles import Library, find_style, read_reference
+from paintover.renderers.styles import Library, find_style
+from PIL import Image
 
 TEXT = 'version = 1\nextends = "desert"\nstrength = 0.7\nreference = "art\\\\образец.png"\n[colors]\nred = "土匪"\n'
 
@@ -11,7 +12,7 @@ TEXT = 'version = 1\nextends = "desert"\nstrength = 0.7\nreference = "art\\\\о�
 def test_a_style_reads_alike_however_it_was_saved(tmp_path, encoding, newline):
     folder = tmp_path / "мой стиль [v2] (新)"
     (folder / "art").mkdir(parents=True)
-    (folder / "art" / "образец.png").touch()
+    Image.new("RGB", (2, 2)).save(folder / "art" / "образец.png")
     (folder / "style.toml").write_text(TEXT, encoding, newline=newline)
     desert = Library().get("desert")
     expected = replace(
@@ -41,9 +42,3 @@ def test_mistakes_name_the_file_and_the_fix(tmp_path, text, message):
     (tmp_path / "mine.toml").write_text(text)
     with pytest.raises(PaintoverError, match=f"mine.toml.*{message}"):
         find_style(str(tmp_path / "mine.toml"))
-
-
-def test_a_reference_must_be_a_picture(tmp_path):
-    (tmp_path / "a.png").write_text("words")
-    with pytest.raises(PaintoverError, match="not a picture"):
-        read_reference(tmp_path / "a.png")

@@ -6,13 +6,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Literal
 
-import cv2
-import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from paintover.errors import PaintoverError
 from paintover.files import ASSETS
 from paintover.frame import PROXY_COLORS, Array, Class
+from paintover.pictures import read_picture
 from paintover.text_files import choices, read_toml
 from paintover.wire.messages import MAX_STRENGTH
 
@@ -142,12 +141,10 @@ def read_style(path: Path) -> Style:
 
 def read_reference(path: Path) -> Array:
     """A reference image as RGB uint8."""
-    # Decoded from bytes, because cv2 cannot open non-ASCII paths on Windows.
-    data = np.frombuffer(path.read_bytes() if path.is_file() else b"", np.uint8)
-    image = cv2.imdecode(data, cv2.IMREAD_COLOR) if data.size else None
-    if image is None:
-        raise _refusal(f"The reference {path} is not a picture. Use a PNG or JPEG file.")
-    return np.ascontiguousarray(image[..., ::-1])
+    try:
+        return read_picture(path)
+    except PaintoverError as error:
+        raise _refusal(f"The style's reference cannot be used. {error}") from error
 
 
 class Library:
@@ -176,5 +173,8 @@ def find_style(name_or_path: str) -> Style:
     """For the command line, where a path is the user's own."""
     path, library = Path(name_or_path), Library()
     if name_or_path not in library.paths() and (_exists(path) or path.suffix == ".toml" or len(path.parts) > 1):
-        return read_style(path)
+        style = read_style(path)
+        if style.reference:  # Now, and not once a model has loaded.
+            read_reference(style.reference)
+        return style
     return library.get(name_or_path)
