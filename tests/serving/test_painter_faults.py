@@ -1,6 +1,11 @@
 """Painters that crash, hang, starve or are merely slow, against a server in this process."""
 
+import itertools
 import json
+import os
+import subprocess
+import sys
+import threading
 import time
 from dataclasses import replace
 from functools import partial
@@ -10,9 +15,11 @@ import pytest
 import zmq
 from helpers import difference, frame_header, noise_frame, quick_negative, serving
 from paintover import Client, PaintoverError
+from paintover.renderers.styles import Library
 from paintover.serving import priority
 from paintover.serving.faults import PainterLostError
 from paintover.serving.server import ANY_LOCAL_PORT, Server
+from paintover.threads import own_pool
 from unattended import count, raw
 from waiting import Player, until
 from yard import Muralist, camera, mural, shoot
@@ -71,43 +78,58 @@ def test_a_paint_delay_is_no_hang():
         assert client.receive(30).status == "painted"
 
 
-@pytest.mark.parametrize("may_rise", [True, False])
-def test_a_starved_painter_stops_giving_way_or_says_so_once(monkeypatch, may_rise):
-    told, asked, waits, rank = [], [], iter([0.0, 9.0]), priority.Priority()
-    monkeypatch.setattr(priority, "sys", SimpleNamespace(platform="linux"))
-    monkeypatch.setattr(priority, "_waited_s", lambda: next(waits))
-    monkeypatch.setattr(priority, "_renice", lambda by: asked.append(by) or by > 0 or may_rise)
-    monkeypatch.setattr(priority.time, "process_time", lambda: 0.0)
-    rank.give_way()
-    for _ in range(2):
-        with rank.watching(told.append):
-            time.sleep(0.02)
-    rank.give_way()
-    assert asked == ([8, 0] if may_rise else [8, 0, 8])
-    assert ["9 s" in text and "PAINTOVER_PAINTER_NICE=0" in text for text in told] == [True] * (not may_rise)
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux gives each thread a priority")
+def test_the_painter_gives_way_only_while_other_programs_leave_it_the_cores(monkeypatch):
+    renderer, others, niceness, steps = Muralist(), SimpleNamespace(cores=0.0), [], itertools.count(1)
+    monkeypatch.setattr(priority, "other_programs_cpu_s", lambda: others.cores * time.monotonic())
+
+    def note(color):
+        niceness.append((os.nice(0), own_pool("test").submit(os.nice, 0).result()))
+        return color
+
+    def paints_at(level):
+        player.settle(shoot(camera(0.01 * next(steps))))
+        return niceness[-1] == (level, level)
+
+    renderer.spoil, usual = note, os.nice(0)
+    with serving(renderer) as address, Client(address, "live") as client:
+        player = Player(client)
+        for cores, level in ((0.0, min(usual + 8, 19)), (2.0, usual), (0.0, min(usual + 8, 19))):
+            others.cores = cores
+            until(partial(paints_at, level))
 
 
-def test_waiting_for_a_welcome_behind_a_long_chunk_is_not_silence():
-    server = Server(quick_negative(), ANY_LOCAL_PORT, timeout_s=1.5)
-    server.renderer.gate.clear()
-    with server.running() as address, Client(address) as stuck, raw(address) as late:
-        stuck.send(noise_frame())
-        until(lambda: server.sessions()[0].awaiting and not server.sessions()[0].jobs)
-        late.part({"type": "hello", "protocol": 1}, more=False)
-        time.sleep(2)
-        server.renderer.gate.set()
-        assert late.receive()["type"] == "welcome"
-        until(lambda: count(server, "sessions_closed_total", reason="timeout") == 1)
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux gives each thread a priority")
+def test_another_programs_work_is_counted():
+    before = priority.other_programs_cpu_s()
+    subprocess.run([sys.executable, "-c", "import time\nwhile time.process_time() < 0.3: pass"], check=True)
+    assert priority.other_programs_cpu_s() - before > 0.2
 
 
-def test_a_busy_backend_is_not_called_absent(server):
+@pytest.mark.parametrize("mode", ["exact", "live"])
+def test_a_hello_does_not_wait_for_the_painter(server, mode):
     server.renderer.gate.clear()
     with Client(server.address) as stuck:
         stuck.send(noise_frame())
         until(lambda: server.sessions()[0].awaiting and not server.sessions()[0].jobs)
-        with pytest.raises(PaintoverError, match="too busy painting"):
-            Client(server.address, connect_timeout_s=2)
-        server.renderer.gate.set()
+        with Client(server.address, mode) as late:
+            with pytest.raises(PaintoverError, match="no style named"):
+                Client(server.address, mode, style="absent")
+            assert not server.renderer.chunks
+            server.renderer.gate.set()
+            assert next(late.stream([noise_frame(7)])).index == 7
+
+
+def test_a_slow_style_is_neither_silence_nor_an_absent_backend():
+    server, loaded = Server(quick_negative(), ANY_LOCAL_PORT, timeout_s=1.5), threading.Event()
+    server.live_style = lambda name: loaded.wait(60) and Library().get(name)
+    with server.running() as address, raw(address) as late:
+        late.part({"type": "hello", "protocol": 1, "mode": "live"}, more=False)
+        with pytest.raises(PaintoverError, match="did not finish loading"):
+            Client(server.address, "live", connect_timeout_s=2)
+        loaded.set()
+        assert late.receive()["type"] == "welcome"
+        until(lambda: count(server, "sessions_closed_total", reason="timeout") == 1)
 
 
 def test_a_fast_sender_keeps_a_slow_painters_age_bounded_through_a_style_switch():

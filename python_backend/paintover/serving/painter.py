@@ -3,10 +3,10 @@
 import logging
 import threading
 import time
+import weakref
 from collections import deque
 from collections.abc import Callable
 from functools import partial
-from weakref import proxy
 
 from paintover.errors import PaintoverError
 from paintover.frame import Frame
@@ -25,6 +25,7 @@ from paintover.serving.metrics import Metrics
 from paintover.serving.outbox import Message
 from paintover.serving.priority import Priority
 from paintover.serving.session import Answered, Control, Edit, Job, Restyle, Session, Sitting, Wearing
+from paintover.serving.worker import Worker
 from paintover.wire import messages as m
 from paintover.wire.headers import dump
 from paintover.wire.release import release
@@ -37,15 +38,26 @@ Post = Callable[[Session, Message, bool], None]
 
 
 class Painter:
-    def __init__(self, renderer: Renderer, library: Library, timeout_s: float, post: Post, metrics: Metrics) -> None:
+    """Sessions are opened on a second thread, so that a hello never waits for a chunk."""
+
+    def __init__(
+        self, renderer: Renderer, library: Library, style_for: Callable[[Session, str | None], Style],
+        timeout_s: float, post: Post, metrics: Metrics,
+    ) -> None:  # fmt: skip
         self._renderer, self._library, self._timeout_s, self._post = renderer, library, timeout_s, post
         self._metrics, self._priority, self._changed = metrics, Priority(), threading.Condition()
+        self._style_for, self._opener = style_for, Worker("opener")
         self._turns: deque[Session] = deque()
-        self._stopping = self._busy = False
-        self._busy_s = 0.0
+        self._live: set[Session] = set()
+        self._stopping = self._busy = self._opening = False
+        self._busy_s = self._opening_s = 0.0
         self._lost: str | None = None
         self._thread = threading.Thread(target=self._run, name="paintover-painter", daemon=True)
         self._thread.start()
+
+    def open(self, session: Session) -> None:
+        """Answer its hello. What it sends meanwhile waits in its queue."""
+        self._opener.submit(partial(self._answer_hello, weakref.ref(session)))
 
     def submit(self, session: Session, job: Job) -> None:
         with self._changed:
@@ -54,9 +66,14 @@ class Painter:
             if len(session.jobs) >= _MOST_JOBS and not isinstance(job, Frame | Shown | Answered | Edit):
                 raise PaintoverError(f"{_MOST_JOBS} requests are waiting. Wait for their answers.", code="credit")
             session.queue(job)
-            if session not in self._turns and not session.closed:
-                self._turns.append(session)
-            self._changed.notify()
+            self._give_turn(session)
+
+    def _give_turn(self, session: Session) -> None:
+        if session.closed:
+            session.drop_restyles()
+        elif session.opened and session not in self._turns:
+            self._turns.append(session)
+        self._changed.notify()
 
     def take_notices(self, session: Session) -> list[str]:
         with self._changed:
@@ -72,6 +89,8 @@ class Painter:
         """At once, since sessions could pile up behind a slow chunk."""
         with self._changed:
             session.closed = True
+            session.drop_restyles()
+            self._live.discard(session)
             if session in self._turns:
                 self._turns.remove(session)
             self._changed.notify()
@@ -79,22 +98,26 @@ class Painter:
     def check(self, elapsed_s: float, timeout_s: float) -> None:
         """Raises PainterLostError once it has hung, died or lost its device. A thread cannot be made to let go."""
         self._busy_s = self._busy_s + elapsed_s if self._busy else 0.0
-        if self._busy_s > timeout_s:
+        self._opening_s = self._opening_s + elapsed_s if self._opening else 0.0
+        stuck = self._opener.thread if self._opening_s > timeout_s else self._priority.thread or self._thread
+        if max(self._busy_s, self._opening_s) > timeout_s:
             self._lost = f"has made no progress for {timeout_s:g} s (see --paint-timeout)"
         if self._lost or not self._thread.is_alive():
             text = f"The painter {self._lost or 'has died'}, so the backend must restart."
-            event(logging.ERROR, "painter_lost", text, stack=faults.stack_of(self._thread))
+            event(logging.ERROR, "painter_lost", text, stack=faults.stack_of(stuck))
             raise PainterLostError(text, code="render")
 
     def stop(self) -> None:
         with self._changed:
             self._stopping = True
             self._changed.notify()
+        self._opener.stop()
         self._thread.join(timeout=0.5)
 
     def _run(self) -> None:
         while self._take_turn():
             pass
+        self._priority.stop()
 
     def _take_turn(self) -> bool:
         with self._changed:
@@ -107,6 +130,11 @@ class Painter:
             if job is not None:
                 self._turns.append(session)
         self._busy, self._busy_s = True, 0.0
+        if job is not None:
+            self._priority.run(partial(self._do, session, job), give_way=bool(self._live))
+        return True
+
+    def _do(self, session: Session, job: list[Frame] | Sitting | Control | Answered) -> None:
         if isinstance(job, list):
             self._paint(session, job)
         elif isinstance(job, Sitting):
@@ -114,12 +142,23 @@ class Painter:
         elif isinstance(job, Answered):
             self._post(session, job.message, True)
         elif isinstance(job, Restyle):
-            self._restyle_unasked(session, job.style)
-        elif job is not None:
+            self._restyle_unasked(session, job)
+        else:
             self._post(session, self._control(session, job), False)
-        return True
 
-    def _control(self, session: Session, job: Control) -> Message:
+    def _answer_hello(self, waiting: weakref.ref[Session]) -> None:
+        if (session := waiting()) is None or session.closed:
+            return
+        self._opening, self._opening_s = True, 0.0
+        self._post(session, self._control(session, session.hello), False)
+        self._opening = False
+        with self._changed:
+            session.opened = True
+            if session.live and not session.closed:
+                self._live.add(session)
+            self._give_turn(session)
+
+    def _control(self, session: Session, job: m.Hello | Control) -> Message:
         try:
             if isinstance(job, m.Hello):
                 return [dump(self._open(session))]
@@ -135,11 +174,10 @@ class Painter:
 
     def _open(self, session: Session) -> m.Welcome:
         hello, wish, spec = session.hello, session.hello.style, self._renderer.spec
-        style = self._library.get(wish.name).adjusted(wish.strength, wish.prompt)
+        style = self._style_for(session, wish.name).adjusted(wish.strength, wish.prompt)
         stream = self._new_stream(session, style)
         if session.live:
-            self._priority.give_way()
-            tell = partial(self._tell, proxy(session))
+            tell = partial(self._tell, weakref.proxy(session))
             session.easel = Easel(
                 self._renderer, stream, hello.seed, session.options, tell, reopen=hello.memory is not False
             )
@@ -156,20 +194,23 @@ class Painter:
         stream = Stream(self._renderer, style, session.hello.seed)
         if session.hello.memory and not session.live:
             # Through a proxy, so that a session's paint is freed when it ends and not at some later collection.
-            stream.recall = partial(self._saved_views, proxy(session))
+            stream.recall = partial(self._saved_views, weakref.proxy(session))
         return stream
 
     def _set_style(self, session: Session, wish: m.SetStyle) -> m.StyleSet:
         assert session.stream is not None
-        style = self._library.get(wish.name) if wish.name else session.stream.style
+        style = self._style_for(session, wish.name) if wish.name else session.stream.style
         revision = self._wear(session, style.adjusted(wish.strength, wish.prompt))
         return m.StyleSet(style=style.name, style_revision=revision, notices=self._stream_notices(session))
 
-    def _restyle_unasked(self, session: Session, style: Style) -> None:
+    def _restyle_unasked(self, session: Session, job: Restyle) -> None:
         try:
-            self._wear(session, style)
+            self._wear(session, job.style)
         except BaseException as error:
-            self._tell(session, str(self._failed(session, error)))
+            job.done.set_exception(refusal := self._failed(session, error))
+            self._tell(session, str(refusal))
+        else:
+            job.done.set_result(None)
 
     def _wear(self, session: Session, style: Style) -> int:
         assert session.stream is not None
@@ -212,7 +253,7 @@ class Painter:
         self._hold_back(session)
         while waiting and session.stream and not session.closed:
             try:
-                with self._metrics.paint_seconds.time(), self._priority.watching(partial(self._tell, session)):
+                with self._metrics.paint_seconds.time():
                     for painted in session.stream.paint(list(waiting)):
                         frame, notices = waiting[0], self.take_notices(session) + self._stream_notices(session)
                         fields = {"painted_index": frame.index, "notices": notices}
@@ -237,7 +278,7 @@ class Painter:
                 return
             self._hold_back(session)
             if wanted():
-                with self._metrics.paint_seconds.time(), self._priority.watching(partial(self._tell, session)):
+                with self._metrics.paint_seconds.time():
                     for _ in session.easel.paint(ticks, wanted):
                         session.failure, self._busy_s = None, 0.0
         except BaseException as error:

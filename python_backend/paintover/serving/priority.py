@@ -1,70 +1,72 @@
-"""Lets replies go before paint, on Linux, where one thread's priority can be lowered."""
+"""Lets replies go before paint, on Linux, where one thread's priority can be lowered.
+
+A low priority also gives way to other programs, and an ordinary user cannot raise it again. So there are two threads
+to paint on, and the lowered one is used only while other programs leave the cores to us.
+"""
 
 import os
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from pathlib import Path
+from collections.abc import Callable
+from contextlib import suppress
+
+import psutil
 
 from paintover.errors import PaintoverError
+from paintover.serving.worker import Worker
 
 SETTING = "PAINTOVER_PAINTER_NICE"
-_USUAL, _STARVED_S, _FIRM_S = "8", 3.0, 600.0
-_OWN_SHARE = 0.7  # Of a core. Above it, it is our own replies that the painter is waiting for.
+_DEFAULT_NICENESS = "8"
+_WINDOW_S = 0.25  # The kernel counts in hundredths of a second, so a shorter one would be mostly rounding.
+_MOST_OTHER_CORES = 0.6  # Above what a client that only sends frames takes.
 
 
 def niceness() -> int:
-    given = os.environ.get(SETTING) or _USUAL
+    given = os.environ.get(SETTING) or _DEFAULT_NICENESS
     if given not in map(str, range(20)):
         raise PaintoverError(f"{SETTING} is {given!r}. Set it to a whole number from 0 to 19, or unset it.")
     return int(given)
 
 
-def _waited_s() -> float:
-    """How long this thread has been ready to run without being given a core."""
-    with suppress(OSError, ValueError, IndexError):
-        return int(Path("/proc/thread-self/schedstat").read_bytes().split()[1]) / 1e9
-    return 0.0
-
-
-def _renice(by: int) -> bool:
-    """Of the threads that paint, and of those that they start. Most users may lower a priority but not raise it."""
-    try:
-        for thread in threading.enumerate():
-            if thread.native_id and thread.name.startswith(("paintover-painter", "paintover-conditioning")):
-                with suppress(ProcessLookupError):
-                    os.setpriority(os.PRIO_PROCESS, thread.native_id, os.getpriority(os.PRIO_PROCESS, os.getpid()) + by)
-    except OSError:
-        return False
-    return True
+def other_programs_cpu_s() -> float:
+    """The CPU time that everything but this process has had, on the cores that this process may use."""
+    ours = psutil.Process().cpu_affinity()
+    cores = [times for number, times in enumerate(psutil.cpu_times(percpu=True)) if number in ours]
+    return float(sum(times.user + times.nice + times.system for times in cores)) - time.process_time()
 
 
 class Priority:
     def __init__(self) -> None:
-        self._niceness, self._watches, self._firm_until = niceness(), False, 0.0
+        self._niceness = niceness() if sys.platform == "linux" else 0
+        self._lowered = Worker("painter-low", self._lower) if self._niceness else None
+        self._measured = time.monotonic(), other_programs_cpu_s() if self._lowered else 0.0
+        self._contended = True
+        self.thread: threading.Thread | None = None
+        """The lowered thread, while it has a job."""
 
-    def give_way(self) -> None:
-        if sys.platform == "linux" and self._niceness and time.monotonic() > self._firm_until:
-            _renice(self._niceness)
-            self._watches = True
-
-    @contextmanager
-    def watching(self, tell: Callable[[str], None]) -> Iterator[None]:
-        """If other programs keep the painter from a chunk, it stops giving way where it may, and says so where not."""
-        if not self._watches:
-            yield
+    def run(self, job: Callable[[], object], *, give_way: bool) -> None:
+        """Do the job, at the lower priority if there are replies to `give_way` to and no other program would gain."""
+        if not give_way or self._lowered is None or self._is_contended():
+            job()
             return
-        started, waited_s, used_s = time.monotonic(), _waited_s(), time.process_time()
-        yield
-        waited_s, share = _waited_s() - waited_s, (time.process_time() - used_s) / (time.monotonic() - started)
-        if waited_s > _STARVED_S and share < _OWN_SHARE:
-            self._watches = False
-            if _renice(0):
-                self._firm_until = time.monotonic() + _FIRM_S
-                return
-            tell(
-                f"Other programs kept the painter waiting for {waited_s:.0f} s, since it gives way to them. "
-                f"Close some, or start the backend with {SETTING}=0."
-            )
+        self.thread = self._lowered.thread
+        try:
+            self._lowered.submit(job).result()
+        finally:
+            self.thread = None
+
+    def stop(self) -> None:
+        if self._lowered:
+            self._lowered.stop()
+
+    def _lower(self) -> None:
+        with suppress(OSError):
+            os.nice(self._niceness)  # On Linux this is the calling thread's alone.
+
+    def _is_contended(self) -> bool:
+        (then, used_s), now = self._measured, time.monotonic()
+        if now - then >= _WINDOW_S:
+            self._measured = now, other_programs_cpu_s()
+            self._contended = self._measured[1] - used_s > _MOST_OTHER_CORES * (now - then)
+        return self._contended

@@ -4,7 +4,8 @@ import logging
 import threading
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from itertools import count
 
@@ -35,7 +36,8 @@ _POLL_S, _NEWS_S = 0.2, 120.0
 class Server:
     """`sessions`, `restyle`, `set_paint_delay` and `stop` may be called from any thread.
 
-    `news` is told to the sessions that open in the first two minutes.
+    `news` is told to the sessions that open in the first two minutes. `live_style` finds live sessions' styles, and may
+    be replaced to give them unsaved drafts.
     """
 
     def __init__(
@@ -61,7 +63,9 @@ class Server:
         self._posted: deque[tuple[Session, Message, bool]] = deque()
         self._stopping = threading.Event()
         self.metrics = Metrics(renderer.spec.name, self.sessions, self._router.peers)
-        self._painter = Painter(renderer, library or Library(), timeout_s, self._post, self.metrics)
+        self._library = library or Library()
+        self.live_style: Callable[[str | None], Style] = self._library.get
+        self._painter = Painter(renderer, self._library, self._style_for, timeout_s, self._post, self.metrics)
 
     def run(self) -> None:
         """Serve until `stop` is called. Raises PainterLostError if only a new process can paint again."""
@@ -111,13 +115,19 @@ class Server:
     def sessions(self) -> list[Session]:
         return list(self._sessions.values())
 
-    def restyle(self, session: Session, style: Style) -> None:
+    def restyle(self, session: Session, style: Style) -> Future[None]:
         """Change a session's style unasked. Its client learns of it from the replies."""
-        self._painter.submit(session, Restyle(style))
+        job = Restyle(style)
+        job.done.set_running_or_notify_cancel()
+        self._painter.submit(session, job)
+        return job.done
 
     def set_paint_delay(self, session: Session, seconds: float) -> None:
         session.paint_delay_s = seconds
         self._painter.wake()
+
+    def _style_for(self, session: Session, name: str | None) -> Style:
+        return self.live_style(name) if session.live else self._library.get(name)
 
     def _post(self, session: Session, message: Message, answers_frame: bool) -> None:
         self._posted.append((session, message, answers_frame))
@@ -184,7 +194,7 @@ class Server:
         event(
             logging.INFO, "session_opened", text, session=number, client=hello.client, peer=peer.name, mode=hello.mode
         )
-        self._painter.submit(session, hello)
+        self._painter.open(session)
 
     def _accept(self, session: Session, frame: Frame) -> None:
         if not session.live and len(session.awaiting) >= session.credit:

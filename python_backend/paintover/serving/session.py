@@ -3,6 +3,7 @@
 import math
 import time
 from collections import deque
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 
 from paintover.frame import Array, Frame
@@ -57,9 +58,10 @@ class Edit:
 
 @dataclass(frozen=True, eq=False)
 class Restyle:
-    """A change of style that the client did not ask for, and is not answered about."""
+    """A change of style that the client did not ask for. `done` ends once it is applied, refused or overtaken."""
 
     style: Style
+    done: Future[None] = field(default_factory=Future)
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +83,7 @@ class Wearing:
     revision: int = 0
 
 
-Control = m.Hello | m.SetStyle | m.Flush | Edit | Restyle
+Control = m.SetStyle | m.Flush | Edit | Restyle
 Job = Control | Frame | Shown | Answered
 
 
@@ -89,7 +91,7 @@ Job = Control | Frame | Shown | Answered
 class Session:
     """`jobs`, `notices` and `backlog` are shared between the threads, under the painter's lock.
 
-    Nothing more is painted once it is `closed`. Once `dismissed`, it ends as soon as its outbox has been sent.
+    It is painted from `opened` until `closed`. Once `dismissed`, it ends as soon as its outbox has been sent.
     `awaiting` has the arrival of each frame that is on credit. `pace`, `latest`, `told` and `overrides` are the page's.
     """
 
@@ -115,6 +117,7 @@ class Session:
     frames: int = 0
     discarded: int = 0
     failure: str | None = None
+    opened: bool = False
     closed: bool = False
     dismissed: str | None = None
 
@@ -130,13 +133,18 @@ class Session:
 
     def queue(self, job: Job) -> None:
         if isinstance(job, Restyle):  # Only the last of a run of edits is worth painting.
-            self.jobs = deque(waiting for waiting in self.jobs if not isinstance(waiting, Restyle))
+            self.drop_restyles()
         if not isinstance(job, Shown):
             self.jobs.append(job)
             return
         self.backlog.offer(job)
         if _TURN not in self.jobs:
             self.jobs.append(_TURN)
+
+    def drop_restyles(self) -> None:
+        for job in [job for job in self.jobs if isinstance(job, Restyle)]:
+            self.jobs.remove(job)
+            job.done.set_result(None)
 
     def restyling(self) -> bool:
         """Whether paint made now would be out of style before anyone saw it."""

@@ -81,7 +81,7 @@ class Client:
             if self._inbox and isinstance(refusal := self._inbox[0], PaintoverError):
                 raise refusal
             if self._welcome is None and self._answers_a_ping():
-                text = f"The backend at {address} was too busy painting to open a session in {connect_timeout_s:g} s."
+                text = f"The backend at {address} did not finish loading the style in {connect_timeout_s:g} s."
                 raise PaintoverError(f"{text} Try again, or raise connect_timeout_s.", code="busy")
             if self._welcome is None:
                 text = f"No backend answered at {address} in {connect_timeout_s:g} s: start one with `paintover serve`."

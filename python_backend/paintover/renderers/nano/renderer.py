@@ -1,7 +1,6 @@
 """`nano` behind the renderer interface."""
 
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -27,6 +26,7 @@ from paintover.renderers.stream import Stream, with_passthrough
 from paintover.renderers.styles import Style, read_reference
 from paintover.stopwatch import Stopwatch
 from paintover.surfaces import Surface
+from paintover.threads import own_pool
 
 MOST_STEPS = 8
 # Two shapes cannot be blended, so a style's own figures take over at this strength.
@@ -65,8 +65,6 @@ class NanoRenderer(Renderer):
         self.model = self._built(self._tensors)
         self.backend = backend or self._choose_backend()
         self.stopwatch = Stopwatch()
-        # The plain path is the reference for speed as well as for values, so it does one thing at a time.
-        self.helper = None if self.backend == "plain" else ThreadPoolExecutor(1, "paintover-conditioning")
         self._kit = lru_cache(maxsize=8)(self._make_kit)
 
     def brush(self, seed: int) -> Brush:
@@ -126,7 +124,8 @@ class NanoBrush(Brush):
         self._sky = ((atlas.mean_colors(kit.levels) + 1) * self._tint - 1)[Surface.SKY]
 
     def paint(self, frames: Sequence[Frame], history: History) -> Iterator[Painted]:
-        helper = self._renderer.helper
+        # The plain path is the reference for speed as well as for values, so it does one thing at a time.
+        helper = None if self._renderer.backend == "plain" else own_pool("conditioning", 1)
         ahead = helper.submit(self._prepare, frames[0]) if helper else None
         try:
             for i, frame in enumerate(frames):

@@ -2,9 +2,8 @@
 
 import copy
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import astuple
-from functools import cache, partial
+from functools import partial
 from itertools import pairwise
 from typing import TypeVar
 
@@ -21,6 +20,7 @@ from paintover.renderers.nano.int8.layers import Layer
 from paintover.renderers.nano.int8.products import HAS_AVX2
 from paintover.renderers.nano.int8.quantising import Coding, quantised
 from paintover.renderers.nano.network import SIZE_MULTIPLE, Painter
+from paintover.threads import own_pool
 
 Result = TypeVar("Result")
 
@@ -37,15 +37,10 @@ _LAST = {"dec2": ("mix", "dec2"), "mix": ("head", ""), "head": ("", "")}
 _CELLS_FOR_A_THREAD = 1024
 
 
-@cache
-def _helpers() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(thread_name_prefix="paintover-int8")
-
-
 def _shared(fill: Callable[[int, int], Result], rows: int, width: int) -> list[Result]:
     count = max(1, min(torch.get_num_threads(), rows, rows * width // _CELLS_FOR_A_THREAD))
     own, *others = pairwise(rows * n // count for n in range(count + 1))
-    asked = [(_helpers().submit(fill, *band), band) for band in others]
+    asked = [(own_pool("int8").submit(fill, *band), band) for band in others]
     # A band for which no core was free is taken back.
     return [fill(*own), *(fill(*band) if future.cancel() else future.result() for future, band in asked)]
 
