@@ -77,4 +77,4 @@ def test_what_a_killed_run_left_is_swept_and_a_living_ones_is_not(tmp_path):
     with replacing(tmp_path / "c.txt") as file, new_folder(tmp_path / "d") as folder:
         file.touch()
         sweep(tmp_path)
-        assert set(tmp_path.iterdir()) == {tmp_path / ".gitignore", file, folder}
+        assert set(tmp_path.iterdir()) == {tmp_path / ".gitignore", file.parent, folder}

@@ -6,8 +6,9 @@ import hashlib
 import os
 import re
 import shutil
+import socket
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -18,6 +19,8 @@ from paintover.errors import PaintoverError
 ASSETS = Path(__file__).parent / "assets"
 
 _PARTIAL = re.compile(r"\..+\.(\d{1,9})(-\d+)?\.partial(\.[^.]+)?", re.DOTALL)
+# A process id means something only on its own machine, and in its own container. Shards may share a folder.
+_HOST = hashlib.sha256(os.fsencode(socket.gethostname() + Path("/proc/self/ns/pid").resolve().name)).hexdigest()[:6]
 _FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
@@ -57,14 +60,28 @@ def _settle(path: Path) -> None:
         os.fsync(file.fileno())
 
 
+def _apply_umask(staged: Path) -> None:
+    """Some libraries make private files. The new folder shows what the umask gives; os.umask is not thread-safe."""
+    mode = staged.stat().st_mode & 0o666
+    for path in filter(Path.is_file, staged.rglob("*")):
+        with suppress(OSError):  # Not every file system has modes.
+            path.chmod(mode)
+
+
 @contextmanager
-def _staging(path: Path, partial: Path) -> Iterator[None]:
-    """Clear the way for `partial`, remove it afterwards, and name a full disk."""
+def _staging(path: Path) -> Iterator[Path]:
+    """Yield a hidden folder beside `path`, remove it afterwards, and name a full disk.
+
+    A folder, so that a library's own temporary files are swept with it.
+    """
+    staged = path.with_name(f".{path.name}.{_HOST}.{os.getpid()}-{threading.get_native_id()}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         sweep(path.parent, f".{glob.escape(path.stem)}.*")
-        _remove(partial)  # A killed run may have had this process's id.
-        yield
+        sweep(path.parent, f".*.{_HOST}.*")
+        _remove(staged)  # A killed run may have had this process's id.
+        staged.mkdir()
+        yield staged
     except Exception as error:
         if not is_disk_full(error):
             raise
@@ -72,26 +89,49 @@ def _staging(path: Path, partial: Path) -> Iterator[None]:
             f"The disk is full, so {path} was not written. What was there before is unharmed. Free some space."
         ) from error
     finally:
-        _remove(partial)
+        _remove(staged)
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a path beside `path` to write to; it takes the place of `path` only if the block succeeds."""
-    partial = path.with_name(f".{path.stem}.{os.getpid()}-{threading.get_native_id()}.partial{path.suffix}")
-    with _staging(path, partial):
-        yield partial
+    """Yield a path with the same suffix to write to; it takes the place of `path` only if the block succeeds."""
+    with _staging(path) as staged:
+        yield (partial := staged / f"partial{path.suffix}")
         _settle(partial)
+        _apply_umask(staged)
         partial.replace(path)
 
 
 @contextmanager
 def new_folder(path: Path) -> Iterator[Path]:
     """Yield a folder beside `path` to fill; it becomes `path`, which is absent or empty, only if the block succeeds."""
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    with _staging(path, partial):
-        partial.mkdir()
-        yield partial
+    path = path.resolve() if path.is_symlink() else path
+    with _staging(path) as staged:
+        yield staged
+        _apply_umask(staged)
         if path.is_dir():
             path.rmdir()
-        partial.rename(path)
+        staged.rename(path)
+
+
+@contextmanager
+def updating_folder(path: Path, last: str, outdated: Iterable[Path] = ()) -> Iterator[Path]:
+    """Yield a folder to fill. If the block succeeds, its files take their places in `path`, which may hold others.
+
+    Of those others, only the `outdated` are removed. The file named `last` moves last, to vouch for the rest.
+    """
+    if not path.is_dir() or not any(path.iterdir()):
+        with new_folder(path) as staged:
+            yield staged
+        return
+    with _staging(path / last) as staged:
+        yield staged
+        _apply_umask(staged)
+        names = sorted(file.relative_to(staged) for file in staged.rglob("*") if file.is_file())
+        for name in names:
+            _settle(staged / name)
+            (path / name).parent.mkdir(parents=True, exist_ok=True)
+        for file in set(outdated) - {path / name for name in names}:
+            file.unlink(missing_ok=True)
+        for name in sorted(names, key=lambda name: name == Path(last)):
+            (staged / name).replace(path / name)

@@ -7,13 +7,20 @@ import sys
 import typer
 
 from paintover.allocator import reuse_large_blocks
-from paintover.cli import clip_commands, engine_commands, renderer_commands, serve_commands, train_commands
+from paintover.cli import (
+    clip_commands,
+    engine_commands,
+    renderer_commands,
+    review_commands,
+    serve_commands,
+    train_commands,
+)
 from paintover.errors import PaintoverError
 from paintover.files import explained
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None,
                   help="Paint game blockouts in a finished style.")  # fmt: skip
-for commands in (serve_commands, clip_commands, train_commands, renderer_commands, engine_commands):
+for commands in (serve_commands, review_commands, clip_commands, train_commands, renderer_commands, engine_commands):
     app.add_typer(commands.app)
 
 

@@ -7,13 +7,13 @@ from pathlib import Path
 from paintover.cli.progress import counting
 from paintover.cli.serve_settings import DEFAULT_STYLES
 from paintover.errors import PaintoverError
-from paintover.files import replacing
 from paintover.frame import Array, Frame
+from paintover.outputs import check_outputs, write_marked_html, write_marked_png
 from paintover.renderers.interface import Renderer
 from paintover.renderers.registry import load_renderer
 from paintover.renderers.stream import Stream
 from paintover.renderers.styles import DEFAULT_STYLE, Library, Style, find_style
-from paintover.reviewing.pictures import write_png
+from paintover.reviewing.pictures import encoded
 from paintover.reviewing.sheet import Row, sheet_html, sheet_picture
 from paintover.reviewing.snapshots import PICTURE, RECORD, Album, Snapshot, read_snapshot
 from paintover.reviewing.style_edits import StyleFolder
@@ -47,23 +47,28 @@ def _painted(renderer: Renderer, frame: Frame, style: Style, seed: int, told: se
 
 
 def run_repaint(
-    path: Path, output: Path, renderer_name: str | None, style_name: str | None, seed: int | None, styles: Path | None
-) -> None:
+    path: Path, output: Path, renderer_name: str | None, style_name: str | None, seed: int | None, styles: Path | None,
+    *, force: bool = False,
+) -> None:  # fmt: skip
     snapshot, library = read_snapshot(path), _library(styles)
     _check_output(output, [snapshot], ".png")
     record, frame = snapshot.record, snapshot.frame()
     style = _style(style_name, library) if style_name else snapshot.style(library)
+    check_outputs([output], "repaint", [style.reference], force=force)
     # Snapshots are passed around, and one must not be able to name a model to fetch or a folder to read.
     if renderer_name is None and not re.fullmatch(r"[\w-]+", record.renderer):
         raise PaintoverError(f"{snapshot.folder} names no plain renderer. Choose one with --renderer.")
     renderer = load_renderer(renderer_name or record.renderer, download=renderer_name is not None)
     if renderer.spec.name == record.renderer and renderer.weights_hash != record.base_sha256:
         log.warning("%s has other weights than when the snapshot was taken, so the picture differs.", record.renderer)
-    write_png(output, _painted(renderer, frame, style, record.seed if seed is None else seed, set()))
+    picture = _painted(renderer, frame, style, record.seed if seed is None else seed, set())
+    write_marked_png(output, encoded(picture, ".png"), "repaint")
     print(f"Wrote {output}")
 
 
-def run_sheet(folder: Path, output: Path, renderer_name: str, style_names: list[str], styles: Path | None) -> None:
+def run_sheet(
+    folder: Path, output: Path, renderer_name: str, style_names: list[str], styles: Path | None, *, force: bool = False
+) -> None:
     library = _library(styles)
     paths = [folder] if (folder / RECORD).is_file() else [folder / name for name in Album(folder).names()]
     if not paths:
@@ -73,6 +78,7 @@ def run_sheet(folder: Path, output: Path, renderer_name: str, style_names: list[
     for snapshot in snapshots:  # A damaged one shows now, and not after an hour of painting.
         Row.of(snapshot, [])
     chosen = [_style(name, library) for name in style_names or sorted(library.paths(), key=DEFAULT_STYLE.__ne__)]
+    check_outputs([output], "sheet", [style.reference for style in chosen], force=force)
     renderer, rows, told = load_renderer(renderer_name), [], set[str]()
     with counting(len(snapshots) * len(chosen), "Painting") as advance:
         for snapshot in snapshots:
@@ -83,8 +89,7 @@ def run_sheet(folder: Path, output: Path, renderer_name: str, style_names: list[
             rows.append(Row.of(snapshot, paints))
     names = [style.name for style in chosen]
     if output.suffix.lower() == ".png":
-        write_png(output, sheet_picture(rows, names))
+        write_marked_png(output, encoded(sheet_picture(rows, names), ".png"), "sheet")
     else:
-        with replacing(output) as partial:
-            partial.write_text(sheet_html(rows, names, renderer.spec.name), "utf-8")
+        write_marked_html(output, sheet_html(rows, names, renderer.spec.name), "sheet")
     print(f"Wrote {output}")

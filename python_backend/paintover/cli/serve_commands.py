@@ -78,37 +78,6 @@ def serve(
 
 
 @app.command()
-def repaint(
-    snapshot: Annotated[Path, typer.Argument(metavar="SNAPSHOT")],
-    output: Annotated[Path, typer.Option("--output", "-o", help="A .png file.")],
-    renderer: Annotated[str | None, typer.Option(metavar="NAME", help="[default: the snapshot's]")] = None,
-    style: Annotated[str | None, typer.Option(metavar="NAME_OR_PATH", help="[default: the snapshot's]")] = None,
-    seed: Annotated[int | None, typer.Option(min=0, max=(1 << 53) - 1, help="[default: the snapshot's]")] = None,
-    styles: StylesFolder = None,
-) -> None:
-    """Paint a snapshot from the page again, with any renderer, style or seed."""
-    from paintover.cli.review import run_repaint
-
-    run_repaint(snapshot, output, renderer, style, seed, styles)
-
-
-@app.command()
-def sheet(
-    snapshots: Annotated[Path, typer.Argument(metavar="SNAPSHOTS")] = DEFAULT_SNAPSHOTS,
-    output: Annotated[Path, typer.Option("--output", "-o", help="An .html or .png file.")] = Path("review.html"),
-    renderer: RendererName = DEFAULT_RENDERER,
-    style: Annotated[
-        list[str] | None, typer.Option(metavar="NAME_OR_PATH", help="A column; repeat it for more.  [default: all]")
-    ] = None,
-    styles: StylesFolder = None,
-) -> None:
-    """Paint every snapshot in every style, as a review sheet."""
-    from paintover.cli.review import run_sheet
-
-    run_sheet(snapshots, output, renderer, style or [], styles)
-
-
-@app.command()
 def doctor(
     address: Annotated[
         str | None, typer.Option(help=f"A backend that must answer.  [default: try {DEFAULT_ADDRESS}]")
