@@ -6,6 +6,8 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 
+from paintover.kernel_cache import KernelCache
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 f32 = cast(Callable[[Any], float], np.float32)
@@ -15,14 +17,20 @@ f32 = cast(Callable[[Any], float], np.float32)
 _OPTIONS = {"fastmath": {"contract", "reassoc", "arcp", "nsz", "afn"}, "error_model": "numpy"}
 
 
+def _cached(function: Function, *, nogil: bool) -> Function:
+    compiled = numba.njit(nogil=nogil, **_OPTIONS)(function)
+    compiled._cache = KernelCache(function)
+    return cast(Function, compiled)
+
+
 def kernel(function: Function) -> Function:
     """Compile a loop that releases the GIL, so that plain threads run it beside the network."""
-    return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+    return _cached(function, nogil=True)
 
 
 def brief(function: Function) -> Function:
     """Compile a loop that keeps the GIL, because it is over sooner than another thread would give that back."""
-    return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+    return _cached(function, nogil=False)
 
 
 def inline(function: Function) -> Function:

@@ -2,6 +2,7 @@
 
 import logging
 from importlib.metadata import entry_points
+from typing import TYPE_CHECKING
 
 from paintover.errors import PaintoverError
 from paintover.renderers import auto, hub
@@ -9,7 +10,9 @@ from paintover.renderers.catalog import MODELS
 from paintover.renderers.choice import name_of, parse
 from paintover.renderers.fast.accelerators import card
 from paintover.renderers.home import require_consent
-from paintover.renderers.interface import Renderer
+
+if TYPE_CHECKING:  # The interface brings numba, which `--help` has no need of.
+    from paintover.renderers.interface import Renderer
 
 log = logging.getLogger("paintover")
 
@@ -17,7 +20,7 @@ DEFAULT_RENDERER = "nano"
 _GROUP = "paintover.renderers"
 
 
-def load_renderer(spec: str, *, live: bool = False, download: bool = True) -> Renderer:
+def load_renderer(spec: str, *, live: bool = False, download: bool = True) -> "Renderer":
     """`spec` is what follows --renderer. It may hold paths, so it must never come from a client.
 
     `live` tells `auto` that someone will be waiting for each frame.
@@ -45,7 +48,7 @@ def load_renderer(spec: str, *, live: bool = False, download: bool = True) -> Re
     return renderer
 
 
-def _best(live: bool, download: bool) -> Renderer:
+def _best(live: bool, download: bool) -> "Renderer":
     *picks, last = auto.ranked(card(), live=live, has_extra=not hub.missing_packages())
     for pick in picks:
         log.warning(auto.announcement(pick))
