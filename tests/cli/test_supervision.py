@@ -7,16 +7,20 @@ import subprocess
 import sys
 import threading
 import urllib.request
+from pathlib import Path
 
 import psutil
 import pytest
 from helpers import noise_frame, open_stage
 from paintover import Client
 from paintover.cli import supervise
+from paintover.cli.main import app
 from paintover.cli.serve_settings import DEFAULT_PAGE, Settings
 from paintover.serving.addresses import endpoint_of
 from paintover.wire import directing, messages
-from waiting import until
+from typer.testing import CliRunner
+from waiting import Player, until
+from yard import shoot
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="these send POSIX signals")
 
@@ -94,6 +98,9 @@ def test_the_live_demo_opens_a_browser_and_ctrl_c_leaves_nothing(nano, tmp_path)
             until(lambda: (tmp_path / "opened").exists() and (tmp_path / "opened").read_text() == url)
             metrics = urllib.request.build_opener(urllib.request.ProxyHandler({})).open
             until(lambda: b'paintover_sessions{mode="live"} 1' in metrics(f"{url}metrics").read(), 200)
+            with Client(address, "live") as designer:
+                Player(designer).settle(shoot())
+                designer.edit_memory("pin")
             with Client(address, connect_timeout_s=120) as client:
                 client.send(noise_frame(size=(512, 288)))
                 family = psutil.Process(demo.pid).children(recursive=True)
@@ -103,7 +110,16 @@ def test_the_live_demo_opens_a_browser_and_ctrl_c_leaves_nothing(nano, tmp_path)
             guard.cancel()
             demo.terminate()
     assert demo.returncode == 0 and "Traceback" not in log and len(family) >= 2
-    assert all(is_gone(process.pid) for process in family) and [p.name for p in tmp_path.iterdir()] == ["opened"]
+    assert all(is_gone(process.pid) for process in family)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["opened", "paintover-memory"]
+    assert len(list(tmp_path.glob("paintover-memory/*/*/pin-*"))) == 1
+
+
+@pytest.mark.parametrize(("options", "folder"), [([], Path("paintover-memory")), (["--memory", "off"], None)])
+def test_memory_is_on_unless_it_is_turned_off(monkeypatch, options, folder):
+    asked = []
+    monkeypatch.setattr(supervise, "supervise", lambda settings: asked.append(settings.memory) or 0)
+    assert CliRunner().invoke(app, ["serve", *options]).exit_code == 0 and asked == [folder]
 
 
 def test_the_backend_its_page_and_a_recorder_can_run_side_by_side():

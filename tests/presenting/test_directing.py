@@ -1,17 +1,17 @@
 """Instructions and the attack key in live mode."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 from helpers import difference
 from paintover.benchmarks.replay import Replay
-from paintover.cli.serve import live_options
 from paintover.direction import attackers
 from paintover.presenting.backlog import unchanged
 from paintover.presenting.foresight import foreseen
 from paintover.presenting.options import LiveOptions
-from paintover.presenting.worlds import label_of
+from paintover.presenting.worlds import memory_key
 from paintover.renderers.styles import Style
 from paintover.wire.messages import EditMemory
 from yard import Game, Muralist, camera, figure_pixels, mural, posed_pixels, proxy_pixels, shoot, walker
@@ -71,27 +71,26 @@ def test_a_slow_painters_chunks_and_guesses_never_mix_instructions(whole_chunks)
     assert foreseen(frames[11], np.array((0, 0, 1.0))).instructions == NIGHT
 
 
-def test_a_label_changes_only_with_what_its_renderer_follows():
+def test_a_memory_key_changes_only_with_what_its_renderer_follows():
     reads, simple, deaf = Muralist(), Muralist(), Muralist()
     simple.spec = replace(simple.spec, reads_text=False, directable=True)
     deaf.spec = replace(deaf.spec, reads_text=False)
 
     def name(renderer, **instructions):
-        return label_of(renderer, Style("village"), 0, shoot(level="docks", instructions=instructions)).file_name
+        return memory_key(renderer, Style("village"), 0, None, shoot(level="docks", instructions=instructions)).path
 
     assert name(deaf, time="night") == name(simple, mood="grim", time="noon", weather="clear") == name(simple)
-    assert name(simple) == "docks-village-994a458b7884eb54.safetensors"
-    assert name(simple, time="night", weather="fog").startswith("docks-village-night_fog-")
+    assert name(simple) == Path("docks-b3d5acfcd336/village-d260231512e3")
+    assert name(simple, time="night", weather="fog").name.startswith("village-night_fog-")
     assert len({name(reads), name(reads, mood="grim"), name(reads, sky="grim"), name(reads, time="dusk")}) == 4
 
 
 def test_saving_keeps_every_instructions_paint_apart(tmp_path):
-    shelf = live_options(0, tmp_path, 64).shelf
-    game, frames = Game(Muralist(fickle=True), shelf=shelf), [shoot(), shoot(instructions=NIGHT)]
+    game, frames = Game(Muralist(fickle=True), memory_folder=tmp_path), [shoot(), shoot(instructions=NIGHT)]
     pictures = [game.settle(frame) for frame in frames]
     game.easel.edit(EditMemory(action="save"), frames[1])
-    assert len(list(tmp_path.glob("*.safetensors"))) == 2
-    later = Game(shelf=shelf)
+    assert len(list(tmp_path.glob("*/*/view-*"))) == 2
+    later = Game(memory_folder=tmp_path)
     for frame, picture in zip(frames, pictures, strict=True):
         later.show(frame)
         later.easel.needs_paint([later.shown.tick])

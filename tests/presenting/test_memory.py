@@ -83,7 +83,7 @@ def test_a_region_is_repainted_and_the_rest_stays(action):
     first = game.settle(shoot())
     edit(game, action, [0, 0, 64, 72])
     game.show(shoot())
-    assert not game.shown.quality[LEFT].any()
+    assert game.shown.quality[LEFT].any() == (action == "reroll")
     color = game.settle(shoot())
     assert difference(color[LEFT], first[LEFT]) > 8 and difference(color[RIGHT], first[RIGHT]) < 0.5
 
@@ -109,12 +109,12 @@ def test_pins_beyond_the_budget_are_refused():
         edit(game, "pin")
 
 
-def test_dropping_unsaved_pins_is_told():
+def test_dropping_pins_is_told_when_nothing_is_stored():
     game = Game(memory_bytes=2 * SHEET_BYTES)
     game.settle(shoot(level="docks"))
     edit(game, "pin")
     game.settle(shoot(level="mine"))
-    assert "Unsaved pins of docks" in game.replay.notices[0]
+    assert "pins of docks in village were dropped" in game.replay.notices[0]
 
 
 def test_what_counts_as_a_change():

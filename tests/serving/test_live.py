@@ -1,5 +1,4 @@
 import time
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 
 import numpy as np
@@ -7,14 +6,12 @@ import pytest
 from helpers import bare, difference, serving
 from paintover import Client, PaintoverError
 from paintover.cli.serve import live_options
-from safetensors import safe_open
-from safetensors.numpy import load_file, save_file
 from waiting import Player
 from yard import Muralist, camera, mural, shoot
 
 
-def served(renderer, folder=None, delay_s=0.0):
-    return serving(renderer, live=live_options(delay_s, folder, 64))
+def served(renderer, delay_s=0.0):
+    return serving(renderer, live=live_options(delay_s, None, 64))
 
 
 @contextmanager
@@ -115,83 +112,6 @@ def test_eight_sessions_take_turns_and_keep_their_own_paint():
         assert np.argmin(errors) == seed
 
 
-def save_once(folder, level="docks"):
-    with served(Muralist(), folder) as address, playing(address) as player:
-        reply = player.settle(shoot(level=level))
-        player.client.edit_memory("save")
-    return reply.color
-
-
-def test_saved_paint_is_there_the_next_day_before_anything_is_painted(tmp_path):
-    saved, renderer, frame = save_once(tmp_path), Muralist(fickle=True), shoot(level="docks")
-    renderer.chunks.append([])
-    with served(renderer, tmp_path) as address:
-        renderer.gate.clear()
-        with playing(address) as player:
-            assert player.until(frame, lambda reply: np.array_equal(reply.color, saved)).painted_index is None
-            renderer.gate.set()
-            np.testing.assert_array_equal(player.settle(frame).color, saved)
-        for options in ({"memory": False}, {"style": "winter"}):
-            with playing(address, **options) as player:
-                assert difference(player.settle(frame).color, saved) > 5
-        for asked in (None, True):
-            with Client(address, memory=asked) as client:
-                list(client.stream([frame]))
-            assert len(renderer.contexts[-1]) == bool(asked)
-
-
-def test_a_levels_name_cannot_choose_a_path(tmp_path):
-    for level in ("../../outside", "/уровень [1]", "/关卡 [1]"):
-        save_once(tmp_path / "a" / "memory", level)
-    assert len(list(tmp_path.rglob("*.safetensors"))) == len(list(tmp_path.glob("a/memory/*.safetensors"))) == 3
-
-
-def test_two_editors_that_save_at_once_both_keep_their_paint(tmp_path):
-    views = [shoot(camera(yaw_deg=yaw)) for yaw in (0, 180)]
-
-    def editor(view):
-        with served(Muralist(), tmp_path) as address, playing(address) as player:
-            player.settle(view)
-            player.client.edit_memory("pin", (0, 0, 30, 30))
-            for _ in range(5):
-                player.client.edit_memory("save")
-
-    with ThreadPoolExecutor() as pool:
-        list(pool.map(editor, views))
-    with served(Muralist(), tmp_path, delay_s=60) as address, playing(address) as player:
-        for view in views:
-            player.until(view, lambda reply, view=view: difference(reply.color, mural(view)) < 0.5)
-
-
-def test_a_saved_clear_stays_cleared(tmp_path):
-    save_once(tmp_path)
-    renderer = Muralist()
-    with served(renderer, tmp_path) as address, playing(address) as player:
-        player.settle(shoot(level="docks"))
-        player.client.edit_memory("clear")
-        player.client.edit_memory("save")
-    assert list(load_file(next(tmp_path.glob("*.safetensors")))) == ["palette"]
-
-
-@pytest.mark.parametrize(
-    ("damage", "told"),
-    [({"paintover_version": "2"}, "format version 2"), ({"paintover_base_sha256": "other"}, "another base model"),
-     ({"sheets": "[{}]"}, "malformed"), (None, "cannot be read")],
-)  # fmt: skip
-def test_an_unusable_memory_is_named_and_never_overwritten(tmp_path, caplog, damage, told):
-    save_once(tmp_path)
-    (path,) = tmp_path.glob("*.safetensors")
-    with safe_open(path, "np") as file:
-        metadata = file.metadata()
-    if damage:
-        save_file({name: tensor.copy() for name, tensor in load_file(path).items()}, path, metadata | damage)
-    else:
-        path.write_bytes(path.read_bytes()[:5000])
-    damaged = path.read_bytes()
-    save_once(tmp_path)
-    assert told in caplog.text and next(tmp_path.glob("*.old")).read_bytes() == damaged
-
-
 def test_edits_that_cannot_be_made_say_why():
     with served(Muralist()) as address, playing(address) as player, Client(address) as exact:
         with pytest.raises(PaintoverError, match="Only a live session"):
@@ -200,7 +120,7 @@ def test_edits_that_cannot_be_made_say_why():
             player.client.edit_memory("pin")
         player.settle(shoot())
         for arguments, told in (
-            (["save"], "--memory FOLDER"),
+            (["save"], "--memory off"),
             (["pin", (200, 0, 300, 9)], "128x72"),
             (["pun"], "action"),
         ):

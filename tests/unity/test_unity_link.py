@@ -108,8 +108,8 @@ def test_a_broken_stream_is_dropped_and_dialled_again(ask, sent, status):
 
 def test_silence_and_a_lost_session_each_lead_to_a_new_hello(ask):
     with scripted() as peer:
-        ask("open", address=peer.address)
-        peer.welcome(timeout_s=0.2)
+        ask("open", address=peer.address, project="Harbour")
+        assert peer.welcome(timeout_s=0.2)["project"] == "Harbour"
         ask("until", status="stopped answering")
         peer.welcome()
         peer.send({"type": "error", "code": "no_session", "message": "It timed out."})

@@ -107,8 +107,8 @@ def test_it_answers_both_kinds_of_heartbeat_and_sends_its_own(core):
 @pytest.mark.parametrize("how", ["silence", "no_session"])
 def test_a_session_that_is_gone_is_opened_again(core, how):
     with router() as peer:
-        core("connect", address=peer.address)
-        peer.welcome(timeout_s=0.1 if how == "silence" else 60)
+        core("connect", address=peer.address, project="Harbour")
+        assert peer.welcome(timeout_s=0.1 if how == "silence" else 60)["project"] == "Harbour"
         if how == "no_session":
             peer.send({"type": "error", "code": "no_session", "message": "There is no session."})
         assert peer.receive()["type"] == "hello"

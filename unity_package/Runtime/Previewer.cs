@@ -20,7 +20,10 @@ namespace Paintover
         public Previewer(Action<string> notify, bool keepBlockout)
         {
             string address = Arguments.After("-paintover-address") ?? PaintoverSettings.Current.address;
-            var hello = new Hello { Token = Protocol.Token, Compress = !new Address(address).IsLoopback };
+            var hello = new Hello
+            {
+                Token = Protocol.Token, Project = Application.productName, Compress = !new Address(address).IsLoopback,
+            };
             (notices, this.keepBlockout) = (new Notices(notify), keepBlockout);
             Capturer = new Capturer(Purpose.Preview, notices, Deliver);
             Session = new Session(address, hello, notices);

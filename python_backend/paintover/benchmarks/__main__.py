@@ -50,6 +50,12 @@ def latency(folder: Folder = _FOLDER, paint_delay: Delay = _DELAY_S, seconds: Se
 
 
 @app.command()
+def busy(folder: Folder = _FOLDER, seconds: Seconds = 12, rounds: int = 3, baseline: Path | None = None) -> None:
+    """Paint age and reply times at 960x540, idle and beside four busy loops. --baseline is another checkout."""
+    timing.busy(_walk(folder, (960, 540)), seconds, rounds, baseline)
+
+
+@app.command()
 def sessions(folder: Folder = _FOLDER, paint_delay: Delay = _DELAY_S, seconds: Seconds = 120) -> None:
     """Eight sessions at once, at five frames a second each."""
     timing.sessions(_walk(folder), paint_delay, seconds, 8, 5)

@@ -1,13 +1,15 @@
 """Live mode against the wall clock: a real `paintover serve`, and clients that send as a game would."""
 
+import os
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,6 +19,7 @@ from paintover.benchmarks.scenes import RATE, Scene
 from paintover.errors import PaintoverError
 from paintover.frame import Frame, images_of
 from paintover.renderers.styles import Library
+from paintover.serving.priority import SETTING
 from paintover.serving.server import ANY_LOCAL_PORT
 from paintover.wire.client import Client, Reply
 
@@ -31,9 +34,10 @@ class Exchange:
 
 
 @contextmanager
-def served(delay_s: float) -> Iterator[tuple[str, psutil.Process]]:
+def served(delay_s: float, **environment: str) -> Iterator[tuple[str, psutil.Process]]:
     command = [sys.executable, "-m", "paintover", "serve", "--address", ANY_LOCAL_PORT, "--paint-delay", str(delay_s)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+    command += ["--memory", "off"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=os.environ | environment) as server:
         try:
             assert server.stdout
             if (ready := next((line for line in server.stdout if "ready" in line), None)) is None:
@@ -95,6 +99,26 @@ def latency(scenes: list[Scene], delay_s: float, seconds: float) -> None:
             with Client(address, "live") as client:
                 exchanges = play(client, _in_memory(scene), seconds)
             print("{}x{}".format(*scene.size).ljust(10), _summary(exchanges, seconds), flush=True)
+
+
+def busy(scene: Scene, seconds: float, rounds: int, baseline: Path | None) -> None:
+    """The default priority beside nice 0 and another checkout, in turns, with and without four busy loops."""
+    ways = {"default": {}, "nice 0": {SETTING: "0"}}
+    if baseline:
+        ways["baseline"] = {"PYTHONPATH": str(baseline / "python_backend")}
+    scene = _in_memory(scene)
+    with ExitStack() as stack:
+        addresses = {name: stack.enter_context(served(0, **settings))[0] for name, settings in ways.items()}
+        for loops in (0, 4):
+            for _ in range(loops):
+                loop = stack.enter_context(subprocess.Popen([sys.executable, "-c", "while True: pass"]))
+                stack.callback(loop.kill)
+            exchanges: dict[str, list[Exchange]] = {name: [] for name in ways}
+            for name in list(ways) * rounds:
+                with Client(addresses[name], "live", connect_timeout_s=120) as client:
+                    exchanges[name] += play(client, scene, seconds)
+            for name, taken in exchanges.items():
+                print(f"{loops} loops, {name:9}", _summary(taken, seconds * rounds), flush=True)
 
 
 def soak(scene: Scene, delay_s: float, seconds: float) -> None:

@@ -13,10 +13,8 @@ import cv2
 
 from paintover.cli.serve_settings import DEFAULT_PAGE, DEFAULT_STYLES, PAGE_LINE, Settings
 from paintover.errors import PaintoverError
-from paintover.history.saved import Shelf
 from paintover.page.hosting import hosting
 from paintover.page.studio import Studio
-from paintover.presenting import palette
 from paintover.presenting.options import LiveOptions
 from paintover.presenting.start_up import ready_composer
 from paintover.renderers.interface import Renderer
@@ -43,7 +41,9 @@ def ready_renderer(name: str) -> Renderer:
 def live_options(paint_delay_s: float, memory: Path | None, memory_mb: int) -> LiveOptions:
     if not 0 <= paint_delay_s <= MOST_DELAY_S:
         raise PaintoverError(f"--paint-delay is {paint_delay_s:g}. Give it in seconds, from 0 to {MOST_DELAY_S}.")
-    return LiveOptions(paint_delay_s, memory_mb << 20, None if memory is None else Shelf(memory, palette.SHAPE))
+    if memory is not None and memory.exists() and not memory.is_dir():
+        raise PaintoverError(f"{memory} is not a folder. Give --memory a folder to keep the paint in.")
+    return LiveOptions(paint_delay_s, memory_mb << 20, memory)
 
 
 def _page_listener(address: str | None, token: str | None) -> socket.socket:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from paintover.cli.options import RendererName
-from paintover.cli.serve_settings import DEFAULT_PAGE, DEFAULT_SNAPSHOTS, DEFAULT_STYLES, Settings
+from paintover.cli.serve_settings import DEFAULT_MEMORY, DEFAULT_PAGE, DEFAULT_SNAPSHOTS, DEFAULT_STYLES, Settings
 from paintover.errors import PaintoverError
 from paintover.renderers.registry import DEFAULT_RENDERER
 from paintover.serving.logs import Format
@@ -51,8 +51,10 @@ def serve(
     paint_delay: Annotated[
         float, typer.Option(metavar="SECONDS", help="Hold each chunk back, to show how a slower GPU will feel.")
     ] = 0.0,
-    memory: Annotated[Path | None, typer.Option(help="A folder in which levels' paint is saved and found.")] = None,
-    memory_mb: Annotated[int, typer.Option(min=0, help="The most paint that a live session remembers.")] = 256,
+    memory: Annotated[
+        Path, typer.Option(metavar="FOLDER", help="Where pins and saved paint are kept, or 'off'.")
+    ] = DEFAULT_MEMORY,
+    memory_mb: Annotated[int, typer.Option(min=0, max=65536, help="The most paint that a live session holds.")] = 256,
     page: Annotated[
         str | None,
         typer.Option(metavar="URL", help=f"Where the page and /metrics are, or 'off'.  [default: {DEFAULT_PAGE}]"),
@@ -62,7 +64,8 @@ def serve(
     ] = None,
     snapshots: Annotated[Path, typer.Option(metavar="FOLDER", help="Where the page keeps them.")] = DEFAULT_SNAPSHOTS,
     paint_timeout: Annotated[
-        int | None, typer.Option(min=1, metavar="SECONDS", help="Restart if the painter is stuck for this long.")
+        int | None,
+        typer.Option(min=1, max=86400, metavar="SECONDS", help="Restart if the painter is stuck for this long."),
     ] = None,
     log_format: Annotated[Format, typer.Option(help="Of the log, on standard error.")] = "text",
 ) -> None:
@@ -70,7 +73,8 @@ def serve(
     from paintover.cli.supervise import supervise
 
     settings = Settings(
-        renderer=renderer, address=address, styles=styles, snapshots=snapshots, memory=memory, memory_mb=memory_mb,
+        renderer=renderer, address=address, styles=styles, snapshots=snapshots,
+        memory=None if memory == Path("off") else memory, memory_mb=memory_mb,
         paint_delay_s=paint_delay, paint_timeout_s=paint_timeout, has_page=page != "off",
         page=None if page == "off" else page, page_names=page_name or [], log_format=log_format,
     )  # fmt: skip

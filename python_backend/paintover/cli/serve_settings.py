@@ -9,6 +9,7 @@ from paintover.wire.messages import DEFAULT_ADDRESS
 
 DEFAULT_PAGE = "http://127.0.0.1:5579"
 DEFAULT_STYLES, DEFAULT_SNAPSHOTS = Path("paintover-styles"), Path("paintover-snapshots")
+DEFAULT_MEMORY = Path("paintover-memory")
 PAGE_LINE = "The page is at "
 
 
@@ -19,7 +20,7 @@ class Settings(BaseModel):
     address: str = DEFAULT_ADDRESS
     styles: Path | None = None
     snapshots: Path = DEFAULT_SNAPSHOTS
-    memory: Path | None = None
+    memory: Path | None = DEFAULT_MEMORY
     memory_mb: int = 256
     paint_delay_s: float = 0.0
     paint_timeout_s: float | None = None

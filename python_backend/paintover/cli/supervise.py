@@ -22,8 +22,8 @@ _FROZEN_S, _STEADY_S, _LONGEST_PAUSE_S, _MOST_FAILED_STARTS = 300.0, 60.0, 30.0,
 def _sweep_folders(settings: Settings) -> None:
     for folder in filter(None, (settings.styles or DEFAULT_STYLES, settings.snapshots, settings.memory)):
         with suppress(OSError):
-            sweep(folder)
-            sweep(folder, "*/.*")
+            for pattern in (".*", "*/.*", "*/*/.*"):
+                sweep(folder, pattern)
 
 
 def supervise(settings: Settings, *, open_browser: bool = False) -> int:

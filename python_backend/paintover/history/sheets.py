@@ -1,6 +1,8 @@
 """A picture with its geometry, packed so that a pixel is two reads. It holds paint, or an incoming frame."""
 
-import uuid
+import math
+import secrets
+import time
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -23,6 +25,16 @@ _GENTLE_STEP = 1 << 19  # About 5% of a depth, in its bits.
 _SAME_POSE = 2e-4
 
 
+def new_name(order: int | None = None) -> str:
+    """Unique, and sorted by `order`, which is the time unless it is given."""
+    return f"{time.time_ns() if order is None else order:016x}{secrets.token_hex(8)}"
+
+
+def _padded_shape(size: tuple[int, int]) -> tuple[int, int]:
+    """With a border of one pixel around rows of whole vectors."""
+    return size[1] + 2, -(-size[0] // LANES) * LANES + 2
+
+
 @dataclass(frozen=True, eq=False)
 class Sheet:
     """`depths` (int32) holds float bits and marks, or 0 where there is no paint. `texels` holds colour, then the
@@ -35,13 +47,17 @@ class Sheet:
     size: tuple[int, int]
     index: int = 0
     pinned: bool = False
-    name: str = field(default_factory=lambda: uuid.uuid4().hex)
+    name: str = field(default_factory=new_name)
 
     @staticmethod
     def blank(camera: Camera, size: tuple[int, int], index: int = 0) -> "Sheet":
-        """Unfilled planes, with a border of one pixel around rows of whole vectors."""
-        shape = size[1] + 2, -(-size[0] // LANES) * LANES + 2
+        """Unfilled planes."""
+        shape = _padded_shape(size)
         return Sheet(np.empty(shape, np.int32), np.empty((*shape, 4), np.uint8), camera, size, index)
+
+    @staticmethod
+    def bytes_for(size: tuple[int, int]) -> int:
+        return 8 * math.prod(_padded_shape(size))
 
     @staticmethod
     def of(depths: Array, texels: Array, camera: Camera, index: int = 0) -> "Sheet":
@@ -105,8 +121,9 @@ class Sheet:
         _seal(self.depths, self.words, self.size[0])
 
     def without(self, erased: Array) -> "Sheet":
-        """A new sheet, with no trace of the pixels marked."""
-        sheet = replace(self, depths=self.depths.copy(), texels=self.texels.copy(), name=uuid.uuid4().hex)
+        """A new sheet of the same age, with no trace of the pixels marked."""
+        name = new_name(int(self.name[:16], 16))
+        sheet = replace(self, depths=self.depths.copy(), texels=self.texels.copy(), name=name)
         sheet.inner_depths[erased] = sheet.inner_words[erased] = 0
         sheet.seal()
         return sheet

@@ -1,23 +1,28 @@
 """The painter's side of a live session: it paints chunks, keeps the worlds, and puts up a new canvas after each."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
+from functools import cache
 
+import cv2
 import numpy as np
 
 from paintover.errors import PaintoverError
-from paintover.frame import Frame
+from paintover.frame import Array, Camera, Frame
 from paintover.history.keyframes import Keyframe, Recalled
+from paintover.history.memory_key import MemoryKey
 from paintover.history.reproject import bordered
-from paintover.history.saved import Label
+from paintover.history.sheets import LOOSE, Sheet, same_camera
 from paintover.presenting import guard
 from paintover.presenting.backlog import unchanged
 from paintover.presenting.canvas import Canvas, Tick
 from paintover.presenting.foresight import foreseen
 from paintover.presenting.options import LiveOptions
-from paintover.presenting.view import has_geometry, view_of
-from paintover.presenting.world import World, black_paint
-from paintover.presenting.worlds import Worlds, label_of
+from paintover.presenting.persistence import Persistence
+from paintover.presenting.view import View, has_geometry, view_of
+from paintover.presenting.world import Recollection, World, black_paint
+from paintover.presenting.worlds import Worlds, memory_key
 from paintover.renderers.following import followed
 from paintover.renderers.interface import Painted, Renderer
 from paintover.renderers.stream import Stream
@@ -29,16 +34,17 @@ class Easel:
 
     def __init__(
         self, renderer: Renderer, stream: Stream, seed: int, options: LiveOptions, tell: Callable[[str], None], *,
-        reopen: bool = True,
+        project: str | None = None, shared: bool = True,
     ) -> None:  # fmt: skip
         self._renderer, self._stream, self._seed, self._options = renderer, stream, seed, options
         self.canvas, self.restored = Canvas(style=stream.style.name), 0
-        self._worlds = Worlds(options, tell, reopen=reopen)
-        self._label: Label | None = None
+        self._worlds = Worlds(options, tell, shared=shared)
+        self._project = project
+        self._key: MemoryKey | None = None
         self._revision = self._edition = self._rerolls = 0
         self._current: Frame | None = None
         self._scout: Stream | None = None
-        self._reroll_due = False
+        self._synced_at: Camera | None = None
 
     @property
     def memory_bytes(self) -> int:
@@ -51,7 +57,7 @@ class Easel:
 
     def restyled(self, revision: int) -> None:
         """The stream has a new style. The old paint stays up until there is some in the new."""
-        self._revision, self._label, self._current, self._scout = revision, None, None, None
+        self._revision, self._key, self._current, self._scout = revision, None, None, None
 
     def restarted(self, stream: Stream) -> None:
         """The painter was replaced, and the old stream may be half way through a chunk."""
@@ -81,26 +87,28 @@ class Easel:
 
     def _paint_seen(self, ticks: Sequence[Tick], wanted: Callable[[], bool]) -> Iterator[Tick]:
         frames, world = [tick.frame for tick in ticks], self._enter(ticks[-1].frame)
-        stream, rerolled, whole = self._stream, self._reroll_due, self._stream.spec.whole_chunks
+        whole = self._stream.spec.whole_chunks
         if not all(map(has_geometry, frames)):
             yield from self._paint_pictures(ticks, world, wanted)
             return
-        if rerolled:
-            stream = Stream(self._renderer, stream.style, (self._seed + 7919 * self._rerolls) % (1 << 53))
         context = Recalled()
-        results = stream.paint(frames, context)
+        results = self._stream.paint(frames, context)
         # A model that paints a whole chunk at once is told about both its ends, and only its last frame is kept.
         for tick in ticks[-1:] if whole else ticks:
-            recalled = world.recall(view_of(tick.frame, lift_entities=self._options.guard))
+            recalled = self._recall(world, view_of(tick.frame, lift_entities=self._options.guard))
             opening = [world.recall(view_of(frames[0]))] if whole and len(frames) > 1 else []
             context.views = [k for known in (*opening, recalled) if (k := known.keyframe())] + self._last_picture()
             painted = list(results)[-1] if whole else next(results)
             if not wanted():
                 return
-            self.restored += world.absorb(recalled, painted, rerolled=rerolled)
+            self.restored += world.absorb(recalled, painted)
             self._put_up(world, tick, painted)
             yield tick
-        self._reroll_due = False
+
+    def _recall(self, world: World, view: View) -> Recollection:
+        if self._persistence:
+            self._persistence.page_in(lambda: view.scenery)
+        return world.recall(view)
 
     def failed(self) -> None:
         """Reprojected paint is still true to the scene, but a bare picture would freeze the game."""
@@ -112,32 +120,50 @@ class Easel:
             text = "Memory is kept by depth and camera, and the last frame had none. Send such a frame first."
             raise PaintoverError(text, code="memory")
         world = self._enter(frame)
-        if request.action == "save":
-            assert self._label is not None
-            self._worlds.save(self._label)
-        else:
-            self._edit_region(world, request, frame)
-        self._edition, self._current = self._edition + 1, None
-        if world.fill:
-            self._put_up(world)
+        try:
+            if request.action != "save":
+                self._edit_region(world, request, view_of(frame))
+            elif self._persistence:
+                self._worlds.save()
+            else:
+                raise PaintoverError("This backend stores no memory. Start it without --memory off.", code="memory")
+        finally:
+            self._start_edition(world)
         return world
 
-    def _edit_region(self, world: World, request: EditMemory, frame: Frame) -> None:
-        view, region = view_of(frame), np.zeros(frame.color.shape[:2], bool)
-        left, top, right, bottom = request.region or (0, 0, *frame.size)
+    def _edit_region(self, world: World, request: EditMemory, view: View) -> None:
+        region, size = np.zeros(view.ids.shape, bool), view.frame.size
+        left, top, right, bottom = request.region or (0, 0, *size)
         region[top:bottom, left:right] = True
         if not region.any():
             text = "region: {} holds no pixel of the last frame, which is {}x{}. Give left, top, right and bottom."
-            raise PaintoverError(text.format(request.region, *frame.size), code="memory", field="region")
-        surfaces = view.scenery.without(~region)
-        if request.action == "pin":
-            world.pin(view, region)
-        elif request.action == "unpin":
-            world.unpin(surfaces if request.region else None)
-        else:
-            self._reroll_due = request.action == "reroll"
-            self._rerolls += self._reroll_due
-            world.clear(surfaces if request.region or self._reroll_due else None)
+            raise PaintoverError(text.format(request.region, *size), code="memory", field="region")
+        surfaces = view.scenery.without(~region) if request.region or request.action == "reroll" else None
+        rerolled = self._rerolled(world, view, region) if request.action == "reroll" else None
+        persistence = self._persistence
+        with persistence.editing(view.scenery) if persistence else nullcontext():
+            target = persistence or world
+            if request.action == "pin":
+                target.add(world.pin_of(view, region))
+            elif request.action == "unpin":
+                target.unpin(surfaces)
+            else:
+                target.clear(surfaces, rerolled)
+
+    def _rerolled(self, world: World, view: View, region: Array) -> Sheet:
+        """The region painted with a seed that it has not had, to fit the paint around it. The world is not changed."""
+        if not self._options.memory_bytes:
+            raise PaintoverError("A reroll must be remembered, and --memory-mb is 0. Raise it.", code="memory")
+        self._rerolls = max(self._rerolls, self._persistence.clears if self._persistence else 0) + 1
+        stream = Stream(self._renderer, self._stream.style, (self._seed + 7919 * self._rerolls) % (1 << 53))
+        trial, context = world.copy(), Recalled()
+        trial.clear(view.scenery.without(~region))
+        recalled = trial.recall(view)
+        context.views = [keyframe] if (keyframe := recalled.keyframe()) else []
+        trial.absorb(recalled, next(stream.paint([view.frame], context)), rerolled=True)
+        # A pixel to spare, as a clear has.
+        region = cv2.dilate(region.view(np.uint8), np.ones((3, 3), np.uint8)).view(bool)
+        return trial.recent[0].without(~region | (trial.recent[0].inner_depths & LOOSE > 0))
 
     def _paint_pictures(self, ticks: Sequence[Tick], world: World, wanted: Callable[[], bool]) -> Iterator[Tick]:
         *_, painted = self._stream.paint([tick.frame for tick in ticks])
@@ -155,34 +181,53 @@ class Easel:
             return []
         return [Keyframe(canvas.painted.frame.index, bordered(canvas.picture), None, None)]
 
+    @property
+    def _persistence(self) -> Persistence | None:
+        return self._worlds.persistence.get(self._key) if self._key else None
+
     def _enter(self, frame: Frame) -> World:
-        wishes = followed(frame.instructions, self._renderer.spec)
-        if self._label is not None and (self._label.level, self._label.instructions) == (frame.level, wishes):
-            return self._worlds[self._label]
-        label = label_of(self._renderer, self._stream.style, self._seed, frame)
-        self._label, world = label, self._worlds.enter(label)
-        self._edition, self._current = self._edition + 1, None
-        if world.fill:
+        """The frame's world, with whatever has been stored for it."""
+        key, wishes = self._key, followed(frame.instructions, self._renderer.spec)
+        if entered := key is None or (key.level, key.instructions) != (frame.level, wishes):
+            key = memory_key(self._renderer, self._stream.style, self._seed, self._project, frame)
+            self._worlds.enter(key)
+        assert key is not None
+        self._key, world = key, self._worlds[key]
+        before, edited = world.memory.sheets, False
+        if self._persistence and frame.camera and has_geometry(frame):
+            moved = entered or not (self._synced_at and same_camera(self._synced_at, frame.camera))
+            self._synced_at, scenery = frame.camera, cache(lambda: view_of(frame).scenery)
+            edited = self._persistence.sync(scenery, moved=moved)
+            if moved or edited:
+                self._persistence.page_in(scenery)
+        if entered or edited:
+            self._start_edition(world)
+        elif world.fill and world.memory.sheets is not before:
             self._put_up(world)
         return world
 
+    def _start_edition(self, world: World) -> None:
+        self._edition, self._current = self._edition + 1, None
+        if world.fill:
+            self._put_up(world)
+
     def _put_up(self, world: World, tick: Tick | None = None, painted: Painted | None = None) -> None:
-        assert self._label is not None
+        assert self._key is not None
         self._worlds.make_room()
-        old, label, world.edition = self.canvas, self._label, self._edition
-        carried = (old.level, old.revision, old.instructions) == (label.level, self._revision, label.instructions)
+        old, key, world.edition = self.canvas, self._key, self._edition
+        carried = (old.level, old.revision, old.instructions) == (key.level, self._revision, key.instructions)
         self.canvas = replace(
-            self._canvas_of(label, world),
+            self._canvas_of(key, world),
             painted=tick or (old.painted if carried else None),
             picture=painted.color if painted else old.picture if old.edition == self._edition else None,
-            others={k.instructions: self._canvas_of(k, other) for k, other in self._worlds.kin(label).items()},
+            others={k.instructions: self._canvas_of(k, other) for k, other in self._worlds.kin(key).items()},
         )
         if tick:
             self._current = tick.frame
 
-    def _canvas_of(self, label: Label, world: World) -> Canvas:
+    def _canvas_of(self, key: MemoryKey, world: World) -> Canvas:
         return Canvas(
-            label.style, self._revision, label.level, world.edition, instructions=label.instructions,
+            key.style, self._revision, key.level, world.edition, instructions=key.instructions,
             sheets=[*world.foreseen, *world.recent, *world.memory.sheets], pins=world.memory.pins, fill=world.fill,
             wardrobe=world.wardrobe,
         )  # fmt: skip

@@ -8,8 +8,9 @@ import numpy as np
 
 from paintover.errors import PaintoverError
 from paintover.frame import Array
+from paintover.history.probes import sampled
 from paintover.history.sheets import Sheet
-from paintover.presenting.scenery import sampled, survey
+from paintover.presenting.scenery import survey
 
 DEFAULT_BUDGET_BYTES = 256 << 20
 MOST_SHEETS, MOST_PINS = 128, 64
@@ -40,13 +41,11 @@ class Memory:
         self.pins, self.sheets = ([sheet for sheet in sheets if sheet.pinned == kind] for kind in (True, False))
         self._trim()
 
-    def pin(self, sheet: Sheet) -> None:
+    def check_room_for_pin(self, sheet: Sheet) -> None:
         room = self.budget_bytes // 2 - sum(pin.nbytes for pin in self.pins)
         if len(self.pins) >= MOST_PINS or sheet.nbytes > room:
             text = f"There is no room for a pin beside these {len(self.pins)}. Unpin some, or raise --memory-mb."
             raise PaintoverError(text, code="memory")
-        self.pins = [replace(sheet, pinned=True), *self.pins]
-        self._trim()
 
     def _trim(self) -> None:
         def over() -> bool:
@@ -87,3 +86,10 @@ def erased(sheets: Sequence[Sheet], region: Sheet) -> list[Sheet]:
     """The sheets without the surfaces that `region` holds. One that is left empty goes."""
     kept = [sheet.without(gone) if (gone := shown_in(sheet, region)).any() else sheet for sheet in sheets]
     return [sheet for sheet in kept if sheet.depths.any()]
+
+
+def released(pins: Sequence[Sheet], region: Sheet | None) -> list[Sheet]:
+    """What stays pinned outside the region, then the paint within it as ordinary memory."""
+    parts = [(pin, pin.inner_depths > 0 if region is None else shown_in(pin, region)) for pin in pins]
+    freed = [replace(pin.without(~part), pinned=False) for pin, part in parts if part.any()]
+    return [*([] if region is None else erased(pins, region)), *freed]

@@ -1,8 +1,8 @@
 """How a server presents live frames."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
-from paintover.history.saved import Shelf
 from paintover.presenting.memory import DEFAULT_BUDGET_BYTES
 from paintover.presenting.scenery import Composer, compose
 
@@ -15,6 +15,6 @@ class LiveOptions:
 
     paint_delay_s: float = 0.0
     memory_bytes: int = DEFAULT_BUDGET_BYTES
-    shelf: Shelf | None = None
+    memory_folder: Path | None = None
     guard: bool = True
     composer: Composer = compose

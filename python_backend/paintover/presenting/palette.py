@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from paintover.frame import Array, Class
-from paintover.history.sheets import CLASS_BITS, Sheet
-from paintover.presenting.scenery import Fill, classify, sampled
-from paintover.presenting.shaders import DISTANCES, FACINGS, LUMAS, OUTLINE
+from paintover.history.memory_files import PALETTE_SHAPE as SHAPE
+from paintover.history.probes import sampled
+from paintover.history.sheets import Sheet
+from paintover.presenting.scenery import Fill, classify
+from paintover.presenting.shaders import DISTANCES, LUMAS, OUTLINE
 
-SHAPE = (CLASS_BITS + 1, FACINGS, 3, 6)
 _MOST_SAMPLES = 20_000
 _STIFFNESS = np.diag([2e-3, 2e-3])
 
@@ -19,10 +20,6 @@ class Palette:
     """For each class and facing, `sums` holds the products of (1, luma, distance) with those and the paint's colour."""
 
     sums: Array = field(default_factory=lambda: np.zeros(SHAPE))
-
-    @property
-    def empty(self) -> bool:
-        return not self.sums.any()
 
     def knows(self, labels: Array) -> Array:
         """Which pixels are of a class whose paint has been seen at length."""

@@ -120,9 +120,3 @@ def survey(view: Sheet, sheets: Sequence[Sheet], step: int | None = None) -> Arr
 def classify(view: Sheet, step: int) -> Array:
     """For every `step`th pixel, uint8: the distance, the fill's cell, and whether it is just behind a silhouette."""
     return Pass(view).run(vector_machine.CLASSIFY, 1, step)[0, ..., None].view(np.uint8)
-
-
-def sampled(image: Array, step: int) -> Array:
-    """The pixels that a shader with this step takes."""
-    rows, columns = (np.minimum(np.arange(max(1, n // step)) * step + step // 2, n - 1) for n in image.shape[:2])
-    return np.asarray(image[rows][:, columns])

@@ -1,5 +1,7 @@
 """All that a session knows about how one level looks in one way. Only the painter's thread changes it."""
 
+import copy
+from collections.abc import Container
 from dataclasses import dataclass, replace
 
 import cv2
@@ -9,11 +11,10 @@ from paintover.errors import PaintoverError
 from paintover.frame import Array, Class
 from paintover.history.keyframes import Keyframe
 from paintover.history.reproject import bordered, reusable_depth
-from paintover.history.saved import Saved
 from paintover.history.sheets import CLASS_BITS, DETAIL_SHIFT, FULL_DETAIL, MARKS, Sheet
 from paintover.presenting import guard, settling
 from paintover.presenting.boxes import Boxes
-from paintover.presenting.memory import Memory, erased, shown_in
+from paintover.presenting.memory import Memory, erased, released
 from paintover.presenting.options import LiveOptions
 from paintover.presenting.palette import Palette
 from paintover.presenting.scenery import Fill, Pass, compose, survey
@@ -50,10 +51,7 @@ class Recollection:
 
 
 class World:
-    """`recent` sheets are the newest few, loose paint and all. `synced` names the sheets that its file last held.
-
-    `edition` is that of the last canvas which showed it.
-    """
+    """`recent` sheets are the newest few, loose paint and all. `edition` is that of its last canvas."""
 
     def __init__(self, options: LiveOptions) -> None:
         self.memory, self._guarded = Memory(options.memory_bytes), options.guard
@@ -61,18 +59,7 @@ class World:
         self.foreseen: list[Sheet] = []
         self.palette, self.wardrobe = Palette(), Wardrobe()
         self.fill: Fill | None = None
-        self.synced: set[str] = set()
         self.edition = 0
-
-    @property
-    def saved(self) -> Saved:
-        return Saved([*self.memory.pins, *self.memory.sheets], self.palette.sums)
-
-    def restore(self, saved: Saved) -> None:
-        self.memory.take(saved.sheets)
-        self.synced = {sheet.name for sheet in saved.sheets}
-        self.palette = Palette(saved.palette)
-        self.fill = None if self.palette.empty else self.palette.fill()
 
     def recall(self, view: View) -> Recollection:
         if self.fill is None:
@@ -134,7 +121,8 @@ class World:
         shaded = Boxes(view.frame.entities, view.scenery).shadows(view.scenery.depth_m, view.frame.sun_direction)
         return settling.Parts(cutting.covered, cutting.covered | shaded | (view.ids > 0), void)
 
-    def pin(self, view: View, region: Array) -> None:
+    def pin_of(self, view: View, region: Array) -> Sheet:
+        """The region's paint as it is shown now."""
         known = self.recall(view).known
         held = region & (known[..., 3] > _FAINT)
         if not held.any():
@@ -143,23 +131,35 @@ class World:
             )
         texels = np.dstack([known[..., :3], view.scenery.inner_texels[..., 3]])
         depths = view.scenery.inner_depths & ~(MARKS ^ CLASS_BITS) | FULL_DETAIL << DETAIL_SHIFT
-        sheet = Sheet.of(depths, texels, view.scenery.camera).without(~held)
-        self.memory.pin(sheet)
+        sheet = replace(Sheet.of(depths, texels, view.scenery.camera).without(~held), pinned=True)
+        self.memory.check_room_for_pin(sheet)
+        return sheet
+
+    def add(self, sheet: Sheet) -> None:
+        self.memory.take([sheet, *self.memory.pins, *self.memory.sheets])
 
     def unpin(self, region: Sheet | None) -> None:
-        """The paint stays, as ordinary memory."""
-        pins = self.memory.pins
-        parts = [(pin, pin.inner_depths > 0 if region is None else shown_in(pin, region)) for pin in pins]
-        freed = [replace(pin.without(~part), pinned=False) for pin, part in parts if part.any()]
-        self.memory.take([*([] if region is None else erased(pins, region)), *self.memory.sheets, *freed])
+        self.memory.take([*self.memory.sheets, *released(self.memory.pins, region)])
 
-    def clear(self, region: Sheet | None) -> None:
-        """Forget all but the pinned paint."""
+    def clear(self, region: Sheet | None, replacement: Sheet | None = None, *, sparing: Container[str] = ()) -> None:
+        """Forget all but the pinned paint, and the sheets named in `sparing`."""
+
+        def left(sheet: Sheet) -> list[Sheet]:
+            return [sheet] if sheet.name in sparing else [] if region is None else erased([sheet], region)
+
         self.foreseen = []
-        self.recent = [] if region is None else erased(self.recent, region)
-        self.memory.sheets = [] if region is None else erased(self.memory.sheets, region)
+        self.recent = [part for sheet in self.recent for part in left(sheet)]
+        self.memory.sheets = [part for sheet in self.memory.sheets for part in left(sheet)]
         if region is None:
             self.palette = self.palette.faded()
+        if replacement:
+            self.add(replacement)
+
+    def copy(self) -> "World":
+        """Its lists are replaced and never changed, so the two may share them."""
+        twin = copy.copy(self)
+        twin.memory = copy.copy(self.memory)
+        return twin
 
 
 def black_paint() -> PaintoverError:

@@ -2,13 +2,17 @@
 
 import hashlib
 import json
+import uuid
 from collections.abc import Callable
 from dataclasses import replace
 
-from paintover.errors import PaintoverError
 from paintover.frame import Frame
-from paintover.history.saved import Label
+from paintover.history.keyframes import Keyframe
+from paintover.history.memory_key import MemoryKey
+from paintover.history.memory_store import MemoryStore
 from paintover.presenting.options import LiveOptions
+from paintover.presenting.persistence import Persistence
+from paintover.presenting.view import has_geometry, view_of
 from paintover.presenting.wardrobe import Wardrobe
 from paintover.presenting.world import World
 from paintover.renderers.following import followed
@@ -17,78 +21,102 @@ from paintover.renderers.styles import Style
 
 MOST_WORLDS = 32
 _MOST_DRESSED = 8  # Entities' paint is outside the budget, so fewer worlds keep theirs.
+_MOST_LISTED, _MOST_TOLD = 6, 256
 
 
-def label_of(renderer: Renderer, style: Style, seed: int, frame: Frame) -> Label:
+def memory_key(renderer: Renderer, style: Style, seed: int, project: str | None, frame: Frame) -> MemoryKey:
     spec, digest = renderer.spec, hashlib.sha256()
     lora = style.lora_for(spec.name)
     for path in filter(None, [style.reference, *(sorted(lora.rglob("*")) if lora and lora.is_dir() else [lora])]):
         digest.update(path.read_bytes() if path.is_file() else b"")
     words = [style.colors, style.classes, style.groups, style.negative, style.guidance, style.control]
     digest.update(json.dumps([style.steps, *(words if spec.reads_text else [])]).encode())
-    variant = json.dumps([float(style.strength), seed, style.prompt if spec.reads_text else ""])
-    hashes = renderer.weights_hash, digest.hexdigest()
-    return Label(frame.level, style.name, spec.name, variant, *hashes, followed(frame.instructions, spec))
+    return MemoryKey(
+        project, frame.level, style.name, spec.name, float(style.strength), seed,
+        style.prompt if spec.reads_text else "", style.steps, renderer.weights_hash, digest.hexdigest(),
+        followed(frame.instructions, spec),
+    )  # fmt: skip
+
+
+def stored_keyframes(key: MemoryKey, frame: Frame, options: LiveOptions, tell: Callable[[str], None]) -> list[Keyframe]:
+    """For an exact session, which only reads the store."""
+    if options.memory_folder is None or not has_geometry(frame):
+        return []
+    world, scenery = World(options), view_of(frame).scenery
+    persistence = Persistence(world, MemoryStore(options.memory_folder, key, tell), "", tell, shared=True)
+    persistence.sync(lambda: scenery)
+    persistence.page_in(lambda: scenery)
+    return [sheet.keyframe() for sheet in (*world.memory.pins, *world.memory.sheets)]
 
 
 class Worlds:
-    """With `reopen`, a world starts from its saved memory. `tell` passes a notice to the user."""
+    """With `shared`, a world shows what other sessions have stored. `tell` passes a notice to the user."""
 
-    def __init__(self, options: LiveOptions, tell: Callable[[str], None], *, reopen: bool) -> None:
-        self._options, self._tell, self._reopen = options, tell, reopen
-        self._kept: dict[Label, World] = {}
+    def __init__(self, options: LiveOptions, tell: Callable[[str], None], *, shared: bool) -> None:
+        self._options, self._tell, self._shared, self._author = options, tell, shared, uuid.uuid4().hex
+        self._kept: dict[MemoryKey, World] = {}
+        self.persistence: dict[MemoryKey, Persistence] = {}
+        self._dropped: dict[str, None] = {}
+        self._told: set[str] = set()
 
-    def __getitem__(self, label: Label) -> World:
-        return self._kept[label]
+    def __getitem__(self, key: MemoryKey) -> World:
+        return self._kept[key]
 
     @property
     def nbytes(self) -> int:
         return sum(world.memory.nbytes for world in self._kept.values())
 
-    def enter(self, label: Label) -> World:
+    def enter(self, key: MemoryKey) -> World:
         """Make this the world in use."""
-        world = self._kept[label] = self._kept.pop(label) if label in self._kept else self._opened(label)
+        world = self._kept[key] = self._kept.pop(key, None) or World(self._options)
+        if self._options.memory_folder:
+            store = MemoryStore(self._options.memory_folder, key, self._tell_once)
+            if key not in self.persistence:
+                self.persistence[key] = Persistence(world, store, self._author, self._tell_once, shared=self._shared)
+            if self._shared and (others := store.other_pins()):
+                listed = "; ".join(f"{count} in {settings}" for settings, count in others[:_MOST_LISTED])
+                more = f"; and in {len(others) - _MOST_LISTED} more" * (len(others) > _MOST_LISTED)
+                self._tell_once(
+                    f"There are pins of {key.level_name} under other settings: {listed}{more}. Change back to see them."
+                )
         return world
 
-    def kin(self, label: Label) -> dict[Label, World]:
+    def kin(self, key: MemoryKey) -> dict[MemoryKey, World]:
         """The painted worlds that differ from this one only in their instructions."""
         return {
             other: world
             for other, world in self._kept.items()
-            if world.fill and other != label and replace(other, instructions=label.instructions) == label
+            if world.fill and other != key and replace(other, instructions=key.instructions) == key
         }
 
-    def save(self, label: Label) -> None:
-        """With its kin, so that pins made by day are not lost by saving at night."""
-        if self._options.shelf is None:
-            raise PaintoverError("This backend saves no memory. Start it with --memory FOLDER.", code="memory")
-        for each, world in ({label: self[label]} | self.kin(label)).items():
-            merged, notice = self._options.shelf.save(each, world.saved, world.synced)
-            world.restore(merged)
-            if notice:
-                self._tell(notice)
+    def save(self) -> None:
+        """Every level and look that this session holds."""
+        for persistence in self.persistence.values():
+            persistence.save()
+        if self._dropped:
+            self._tell(
+                f"Unpinned paint of {', '.join(self._dropped)} had been dropped to make room, so it is not saved. "
+                "Save sooner, or raise --memory-mb."
+            )
+            self._dropped = {}
 
     def make_room(self) -> None:
         """The others keep their paint for as long as the one in use does not need the room."""
         for world in list(self._kept.values())[:-_MOST_DRESSED]:
             if world.wardrobe.sprites:
                 world.wardrobe = Wardrobe()
-        for label, world in list(self._kept.items())[:-1]:
+        for key, world in list(self._kept.items())[:-1]:
             world.recent = world.foreseen = []
             if self.nbytes > self._options.memory_bytes or len(self._kept) > MOST_WORLDS:
-                del self._kept[label]
-                if any(pin.name not in world.synced for pin in world.memory.pins):
-                    look = ", ".join([label.style, *(wish for _, wish in label.instructions)])
-                    self._tell(
-                        f"Unsaved pins of {label.level or 'the level'} in {look} were dropped to make room. "
-                        "Save before leaving a level, a style, a time or a weather, or raise --memory-mb."
-                    )
+                del self._kept[key]
+                look = f"{key.level_name} in {key.style} {key.wishes}".strip()
+                if (persistence := self.persistence.pop(key, None)) is None:
+                    if world.memory.pins:
+                        self._tell(f"The pins of {look} were dropped to make room. Leave --memory on to keep them.")
+                elif persistence.has_unsaved and len(self._dropped) < _MOST_LISTED:
+                    self._dropped[look] = None
 
-    def _opened(self, label: Label) -> World:
-        world = World(self._options)
-        try:
-            if self._reopen and self._options.shelf and (saved := self._options.shelf.open(label)):
-                world.restore(saved)
-        except PaintoverError as error:
-            self._tell(str(error))
-        return world
+    def _tell_once(self, notice: str) -> None:
+        if notice not in self._told and len(self._told) < _MOST_TOLD:
+            self._told.add(notice)
+            self._tell(notice)

@@ -14,7 +14,7 @@ from paintover.history.keyframes import Keyframe
 from paintover.presenting.canvas import Tick
 from paintover.presenting.easel import Easel
 from paintover.presenting.presenter import Shown
-from paintover.presenting.worlds import label_of
+from paintover.presenting.worlds import memory_key, stored_keyframes
 from paintover.renderers.interface import Renderer
 from paintover.renderers.stream import Stream
 from paintover.renderers.styles import Library, Style
@@ -179,11 +179,12 @@ class Painter:
         if session.live:
             tell = partial(self._tell, weakref.proxy(session))
             session.easel = Easel(
-                self._renderer, stream, hello.seed, session.options, tell, reopen=hello.memory is not False
-            )
+                self._renderer, stream, hello.seed, session.options, tell, project=hello.project,
+                shared=hello.memory is not False,
+            )  # fmt: skip
         session.stream, session.wearing = stream, Wearing(style)
-        if hello.memory and session.options.shelf is None:
-            self._tell(session, "This backend has no saved memory to start from. Start it with --memory FOLDER.")
+        if hello.memory and session.options.memory_folder is None:
+            self._tell(session, "This backend has no saved memory to start from. Start it without --memory off.")
         return m.Welcome(
             protocol=m.PROTOCOL, version=release(), renderer=spec.name, chunk_frames=spec.chunk_frames,
             credit=session.credit, heartbeat_s=min(HEARTBEAT_S, self._timeout_s / 5), timeout_s=self._timeout_s,
@@ -231,13 +232,8 @@ class Painter:
 
     def _saved_views(self, session: Session, frame: Frame) -> list[Keyframe]:
         assert session.stream is not None
-        label = label_of(self._renderer, session.stream.style, session.hello.seed, frame)
-        try:
-            saved = session.options.shelf.open(label) if session.options.shelf else None
-        except PaintoverError as error:
-            self._tell(session, str(error))
-            return []
-        return [sheet.keyframe() for sheet in saved.sheets] if saved else []
+        key = memory_key(self._renderer, session.stream.style, session.hello.seed, session.hello.project, frame)
+        return stored_keyframes(key, frame, session.options, partial(self._tell, session))
 
     def _hold_back(self, session: Session) -> None:
         """Be as busy as a slower machine would be. The delay may change meanwhile."""

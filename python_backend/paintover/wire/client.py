@@ -56,6 +56,7 @@ class Client:
         token: str | None = None,
         compress: bool = False,
         memory: bool | None = None,
+        project: str | None = None,
         name: str = "python",
         connect_timeout_s: float = 10.0,
     ) -> None:
@@ -64,7 +65,7 @@ class Client:
             wish = m.StyleRequest(name=style, strength=strength, prompt=prompt)
             hello = m.Hello(
                 protocol=m.PROTOCOL, client=name, mode=mode, style=wish, seed=seed, token=token,
-                reply_compression=self._compression, memory=memory,
+                reply_compression=self._compression, memory=memory, project=project,
             )  # fmt: skip
         except ValidationError as error:
             raise explain(error) from None
@@ -141,7 +142,7 @@ class Client:
             raise explain(error) from None
 
     def edit_memory(self, action: m.MemoryAction, region: tuple[int, int, int, int] | None = None) -> None:
-        """Pin, unpin, reroll or clear the paint in a region of the last frame sent, or save the level's memory.
+        """Pin, unpin, reroll or clear the paint in a region of the last frame sent, or save the session's paint.
 
         `region` is left, top, right and bottom in pixels. This waits until it is done, and raises if it is refused.
         """

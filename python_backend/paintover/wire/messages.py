@@ -118,6 +118,9 @@ class Hello(Model):
     reply_format: ReplyFormat = "rgb8"
     reply_compression: Compression = "none"
     token: Name | None = None
+    project: Annotated[
+        Name | None, Field(min_length=1, description="The game's name. Each has its own saved memory.")
+    ] = None
     memory: Annotated[
         bool | None, Field(description="Start from the level's saved memory. By default live does and exact does not.")
     ] = None

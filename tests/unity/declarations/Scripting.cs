@@ -100,6 +100,7 @@ namespace UnityEngine
         public static extern bool isBatchMode { get; }
         public static extern bool isEditor { get; }
         public static extern bool isPlaying { get; }
+        public static extern string productName { get; }
         public static extern bool runInBackground { get; set; }
         public static extern bool CanStreamedLevelBeLoaded(string levelName);
         public static extern void Quit(int exitCode);

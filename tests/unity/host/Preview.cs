@@ -91,6 +91,7 @@ namespace Paintover.Host
             {
                 Mode = request.Text("mode", "live"), Token = request.Text("token"), Compress = request.Text("compression") == "zlib",
                 ColorSpace = caster.Linear ? "linear" : "srgb", RowOrder = request.Text("row_order", "bottom_first"),
+                Project = request.Text("project"),
             };
             session = new Session(request.Text("address"), hello, new Notices(notices.Add)) { GiveUpS = request.Number("give_up_s", 300) };
         }

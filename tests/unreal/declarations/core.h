@@ -134,7 +134,7 @@ struct FPlatformProcess { static void Sleep(float); };
 //= Core Misc/App.h
 struct FApp {
     static bool CanEverRender(); static bool IsUnattended(); static bool UseFixedTimeStep(); static void SetUseFixedTimeStep(bool);
-    static double GetFixedDeltaTime(); static void SetFixedDeltaTime(double);
+    static const TCHAR* GetProjectName(); static double GetFixedDeltaTime(); static void SetFixedDeltaTime(double);
 };
 //= Core Misc/CommandLine.h
 struct FCommandLine { static const TCHAR* Get(); };
@@ -154,7 +154,7 @@ class FMonitoredProcess { public: FMonitoredProcess(const FString&, const FStrin
 //= Core Misc/Parse.h
 struct FParse { static bool Value(const TCHAR*, const TCHAR*, FString&); static bool Param(const TCHAR*, const TCHAR*); };
 //= Core Misc/Paths.h
-struct FPaths { static bool FileExists(const FString&); static FString ProjectSavedDir(); static FString ConvertRelativePathToFull(const FString&); };
+struct FPaths { static bool FileExists(const FString&); static FString ProjectDir(); static FString ProjectSavedDir(); static FString ConvertRelativePathToFull(const FString&); };
 //= Core Modules/ModuleManager.h
 class IModuleInterface { public: virtual ~IModuleInterface(); virtual void StartupModule(); virtual void ShutdownModule(); };
 class FDefaultModuleImpl : public IModuleInterface {};

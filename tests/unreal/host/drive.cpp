@@ -80,7 +80,7 @@ public:
     Json answer(const Json& request) {
         const std::string& verb = request["do"].text();
         if (verb == "connect") {
-            previewer_ = std::make_unique<Previewer>(PreviewOptions{request["address"].text(), "host", request["token"].text()}, dial);
+            previewer_ = std::make_unique<Previewer>(PreviewOptions{request["address"].text(), "host", request["token"].text(), 0, request["project"].text()}, dial);
         } else if (verb == "stop") {
             const double began_s = now_s();
             previewer_.reset();

@@ -42,7 +42,7 @@ namespace Paintover.Core
     /// <summary>The defaults are what Unity sends.</summary>
     internal sealed class Hello
     {
-        public string Client = "unity", Mode = "live", Token;
+        public string Client = "unity", Mode = "live", Token, Project;
         public string Right = "+x", Up = "+y", Forward = "+z";
         public string RowOrder = "bottom_first", ColorSpace = "srgb", ReplyFormat = "rgba8";
         public double UnitM = 1, SkyDepth;
@@ -53,7 +53,7 @@ namespace Paintover.Core
         {
             var message = new Outgoing();
             JsonWriter json = message.Header.Begin("hello").Whole("protocol", Protocol.Version);
-            json.Text("client", Client).Text("mode", Mode).Text("token", Token).Whole("seed", Seed);
+            json.Text("client", Client).Text("mode", Mode).Text("token", Token).Text("project", Project).Whole("seed", Seed);
             json.Object("conventions").Number("unit_m", UnitM).Number("sky_depth", SkyDepth);
             foreach (string axes in new[] { "world_axes", "camera_axes", "entity_axes" })
                 json.Object(axes).Text("right", Right).Text("up", Up).Text("forward", Forward).EndObject();

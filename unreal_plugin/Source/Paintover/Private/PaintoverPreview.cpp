@@ -3,6 +3,7 @@
 #include "Components/PrimitiveComponent.h"
 #include "Engine/World.h"
 #include "GameFramework/Actor.h"
+#include "Misc/App.h"
 #include "Misc/DateTime.h"
 #include "PaintoverCamera.h"
 #include "PaintoverCensus.h"
@@ -89,8 +90,9 @@ struct FPaintoverPreview::FState
     {
         Rig.reset();
         Address = PaintoverAddress();
+        const std::string Project = PaintoverConvert::ToCore(FString(FApp::GetProjectName()));
         Previewer = std::make_unique<paintover::Previewer>(
-            paintover::PreviewOptions{Address, PaintoverClientName(), PaintoverToken(), 0}, &PaintoverDial);
+            paintover::PreviewOptions{Address, PaintoverClientName(), PaintoverToken(), 0, Project}, &PaintoverDial);
         Rig = std::make_unique<FPaintoverRig>([To = Previewer.get()](paintover::Capture Done) { To->offer(std::move(Done)); });
         SendStyle();
         Previewer->set_direction(Direction);

@@ -36,9 +36,12 @@ void FPaintoverBackend::Start()
         Hear(TEXT("No Python with Paintover was found. Give its path under Editor Preferences > Plugins > Paintover."));
         return;
     }
+    // The editor's working folder is the engine's own, which is shared by all projects and often read-only.
+    const FString Project = FPaths::ConvertRelativePathToFull(FPaths::ProjectDir());
     // Without -u, Python holds back what it prints to a pipe.
-    const FString Arguments = FString::Printf(TEXT("-u -m paintover serve --address %s %s"),
-        *GetDefault<UPaintoverSettings>()->Address.TrimStartAndEnd(), *GetDefault<UPaintoverEditorSettings>()->Arguments);
+    const FString Arguments = FString::Printf(TEXT("-u -m paintover serve --address %s --memory \"%s\" --snapshots \"%s\" %s"),
+        *GetDefault<UPaintoverSettings>()->Address.TrimStartAndEnd(), *(Project / TEXT("paintover-memory")),
+        *(Project / TEXT("paintover-snapshots")), *GetDefault<UPaintoverEditorSettings>()->Arguments);
     Hear(TEXT("Starting the backend."));
     Process = MakeShared<FMonitoredProcess>(Program, Arguments.TrimStartAndEnd(), true, true);
     Process->SetSleepInterval(0.05f);  // At zero, its thread would spin for as long as the backend runs.

@@ -5,8 +5,6 @@
 namespace paintover {
 namespace {
 
-constexpr size_t kLongestName = 256;
-
 Json matrix_of(const Pose& pose) {
     Json numbers;
     for (const auto axis : {&Vec3::x, &Vec3::y, &Vec3::z}) {

@@ -19,6 +19,8 @@ Parts encode(const Message& message);
 std::optional<Message> decode(const Parts& parts);
 Message plain_message(const char* type);
 
+constexpr size_t kLongestName = 256;
+
 // Declares Unreal's conventions.
 Json hello_header(const std::string& client, const char* mode, const std::string& token, int64_t seed);
 

@@ -36,9 +36,14 @@ Message memory_edit_message(const std::string& action, PixelSize view) {
     return edit;
 }
 
+static Json preview_hello(const PreviewOptions& options) {
+    Json hello = hello_header(options.client, "live", options.token, options.seed);
+    if (!options.project.empty()) hello.set("project", clipped(options.project, kLongestName));
+    return hello;
+}
+
 Previewer::Previewer(const PreviewOptions& options, Dialler dialler)
-    : link_({options.address, hello_header(options.client, "live", options.token, options.seed), "paintover serve", true},
-            std::move(dialler), *this) {}
+    : link_({options.address, preview_hello(options), "paintover serve", true}, std::move(dialler), *this) {}
 
 Previewer::~Previewer() {
     const std::lock_guard<std::mutex> lock(mutex_);

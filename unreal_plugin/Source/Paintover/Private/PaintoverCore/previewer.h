@@ -51,6 +51,8 @@ struct PreviewStatus {
 struct PreviewOptions {
     std::string address, client, token;
     int64_t seed = 0;
+    // Each project has its own pins and saved paint.
+    std::string project{};
 };
 
 class Previewer final : private LinkUser {

@@ -1,0 +1,67 @@
+"""What paint depends on. Each key has a memory of its own, so going back to old settings finds their paint."""
+
+import hashlib
+import json
+import re
+from dataclasses import astuple, dataclass
+from pathlib import Path
+
+_WORD_LETTERS = 24  # Short, for Windows' limit on a path.
+
+
+def plain_word(name: str, letters: int = _WORD_LETTERS) -> str:
+    """A client chooses these names, so only their plain letters reach a path."""
+    return re.sub(r"[^a-z0-9]+", "_", name.lower())[-letters:]
+
+
+def _folder_name(names: tuple[str | None, ...], identity: object) -> str:
+    digest = hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:12]
+    return "-".join([*(plain_word(name) for name in names if name), digest])
+
+
+@dataclass(frozen=True)
+class MemoryKey:
+    """`base_hash` is of the renderer's weights, and `style_hash` of the style's LoRA, reference, steps and words."""
+
+    project: str | None
+    level: str | None
+    style: str
+    renderer: str
+    strength: float
+    seed: int
+    prompt: str
+    steps: int | None
+    base_hash: str
+    style_hash: str
+    instructions: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def wishes(self) -> str:
+        return " ".join(wish for _, wish in self.instructions)
+
+    @property
+    def level_name(self) -> str:
+        return self.level or "the level"
+
+    @property
+    def path(self) -> Path:
+        """Within the memory folder."""
+        level = _folder_name((self.project, self.level or "level"), [self.project, self.level])
+        return Path(level, _folder_name((self.style, self.wishes), astuple(self)))
+
+    def described_beside(self, other: "MemoryKey") -> str:
+        """This key's style, and each setting in which it differs from the other."""
+        same_style = (self.style, self.renderer, self.steps) == (other.style, other.renderer, other.steps)
+        settings = {
+            "no project": self.project != other.project,
+            f"the {self.renderer} renderer": self.renderer != other.renderer,
+            f"strength {self.strength:g}": self.strength != other.strength,
+            f"steps {self.steps or 'unset'}": self.steps != other.steps,
+            f"seed {self.seed}": self.seed != other.seed,
+            f'the prompt "{self.prompt[:60]}"': self.prompt != other.prompt and self.style == other.style,
+            self.wishes or "no instructions": self.instructions != other.instructions,
+            "other base weights": self.renderer == other.renderer and self.base_hash != other.base_hash,
+            "another LoRA, reference or wording": same_style and self.style_hash != other.style_hash,
+        }
+        differing = ", ".join(words for words, differs in settings.items() if differs)
+        return f"{self.style} with {differing}" if differing else self.style
