@@ -5,12 +5,12 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
+from paintover import limits
 from paintover.errors import PaintoverError
 from paintover.frame import Array
 
 MAX_PICTURE_SIDE_PX = 16_384
 MAX_PICTURE_PIXELS = 128_000_000
-MAX_PICTURE_BYTES = 1 << 30
 _FORMATS = ("PNG", "JPEG", "WEBP", "TIFF", "BMP", "GIF", "AVIF", "JPEG2000", "PPM", "TGA")
 
 Image.MAX_IMAGE_PIXELS = None  # Pillow's own check would come before ours, and names neither the size nor a remedy.
@@ -21,10 +21,7 @@ def read_picture(path: Path, max_side_px: int = MAX_PICTURE_SIDE_PX) -> Array:
     try:
         if not path.is_file():
             raise PaintoverError(f"{path} is missing, or is not a picture file. Check the path.")
-        if (size := path.stat().st_size) > MAX_PICTURE_BYTES:
-            raise PaintoverError(
-                f"{path} has {size:,} bytes, and a picture may have {MAX_PICTURE_BYTES >> 30} GiB. Scale it down."
-            )
+        limits.PICTURE.check(path)
         with Image.open(path, formats=_FORMATS) as image:
             if max(image.size) > max_side_px or image.width * image.height > MAX_PICTURE_PIXELS:
                 raise PaintoverError(

@@ -30,7 +30,10 @@ def test_a_style_reads_alike_however_it_was_saved(tmp_path, encoding, newline):
         ("", "is empty"),
         ('extends = "DESERT"', "Did you mean 'desert'"),
         ("version = 2", "upgrade Paintover"),
-        ("prompt = hello", "not valid TOML"),
+        ('version = "1"', "version is '1'.*without quotes"),
+        ("prompt = hello\n", "not valid TOML.*in 'prompt = hello'"),
+        ("steps = 2\nstrength =\xa01", r"in 'strength =\\xa01'. Use plain spaces"),
+        ("steps = 2\rstrength = 1", r"in 'steps = 2\\rstrength = 1'"),
         ('reference = "gone.png"', "does not exist"),
         ('lora = "folder"', r"\[lora\]"),
         ('[colors]\ngren = "x"', "Did you mean 'green'"),
@@ -39,6 +42,6 @@ def test_a_style_reads_alike_however_it_was_saved(tmp_path, encoding, newline):
     ],
 )
 def test_mistakes_name_the_file_and_the_fix(tmp_path, text, message):
-    (tmp_path / "mine.toml").write_text(text)
+    (tmp_path / "mine.toml").write_text(text, "utf-8")
     with pytest.raises(PaintoverError, match=f"mine.toml.*{message}"):
         find_style(str(tmp_path / "mine.toml"))

@@ -2,18 +2,21 @@
 
 import json
 from collections.abc import Iterator
+from functools import partial
 from itertools import repeat
 from pathlib import Path
 from typing import TypeVar
 
 from pydantic import ValidationError
 
+from paintover import limits
 from paintover.clips import manifest as mf
 from paintover.clips import streams
 from paintover.clips.video_in import VideoReader
 from paintover.errors import PaintoverError
 from paintover.files import hash_of
 from paintover.frame import IMAGE_FIELDS, Array, Frame
+from paintover.wire.messages import MAX_HEADER_BYTES
 from paintover.wire.records import camera_of, entity_of
 
 Line = TypeVar("Line", mf.FrameLine, mf.EntitiesLine)
@@ -46,6 +49,7 @@ class Clip:
         self.folder, path = folder, folder / mf.MANIFEST
         if not path.is_file():
             raise PaintoverError(f"{folder} holds several clips or none. Give one, such as {find_clips(folder)[0]}.")
+        limits.CLIP_MANIFEST.check(path)
         try:
             fields = json.loads(path.read_bytes())
             if isinstance(fields, dict) and fields.get("version", mf.VERSION) != mf.VERSION:
@@ -78,7 +82,10 @@ class Clip:
 
     def _lines(self, name: str, model: type[Line]) -> Iterator[Line]:
         with (self.folder / name).open("rb") as file:
-            for number, text in enumerate(self._counted(name, file), 1):
+            lines = iter(partial(file.readline, MAX_HEADER_BYTES + 1), b"")
+            for number, text in enumerate(self._counted(name, lines), 1):
+                if len(text) > MAX_HEADER_BYTES:
+                    raise _damaged(self.folder / name, f"is over {MAX_HEADER_BYTES >> 20} MiB on line {number}")
                 try:
                     yield model.model_validate_json(text)
                 except ValidationError as error:

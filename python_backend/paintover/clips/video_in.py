@@ -1,6 +1,7 @@
 """Reads any video file as upright sRGB frames, with what is needed to write one like it."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import chain
@@ -16,6 +17,10 @@ from paintover.errors import PaintoverError
 from paintover.frame import MAX_SIDE_PX, Array
 
 ACCURATE = Interpolation.BICUBIC | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
+MAX_HOURS = 100
+# FFmpeg decodes some frames just to open a file, and a later frame may be larger than the header says.
+# This is above our own limit, so that a video that is merely too large is refused with its size.
+_DECODER_OPTIONS = {"max_pixels": str(8192 * 8192)}
 _UNTAGGED, _HDR_TRANSFERS = 2, (16, 18)
 _SUFFIXES = (".mp4", ".mov", ".mkv", ".webm", ".avi", ".m4v", ".ts", ".mts", ".flv", ".wmv", ".mpg", ".ogv")
 
@@ -59,7 +64,7 @@ class Picture:
 
 def open_input(path: Path) -> av.container.InputContainer:
     # The prefix stops FFmpeg from reading a name with a colon in it as a URL.
-    return av.open(f"file:{path}", "r", metadata_errors="replace")
+    return av.open(f"file:{path}", "r", options=_DECODER_OPTIONS, metadata_errors="replace")
 
 
 class VideoReader:
@@ -87,14 +92,15 @@ class VideoReader:
         if not self._container.streams.video:
             raise PaintoverError(f"{self.path} has no video stream. Give a video file.")
         stream = self._stream = self._container.streams.video[0]
+        if stream.codec_context is None:
+            raise PaintoverError(f"{self.path} has a codec that FFmpeg cannot decode. Export it as H.264.")
+        self._check_size(stream.width, stream.height)
+        stream.codec_context.options = dict(_DECODER_OPTIONS)
         decoded = self._decode()
         if (first := next(decoded, None)) is None:
             raise PaintoverError(
-                f"{self.path} has no frame that can be decoded; it may be cut off. Copy or export it again."
-            )
-        if max(first.width, first.height) > MAX_SIDE_PX:
-            raise PaintoverError(
-                f"{self.path} is {first.width}x{first.height}. Scale it to at most {MAX_SIDE_PX} pixels a side."
+                f"{self.path} has no frame that can be decoded; it may be cut off, or far over {MAX_SIDE_PX} pixels "
+                "a side. Copy or export it again."
             )
         side = first.side_data.get("DISPLAYMATRIX")
         matrix = None if side is None else tuple(np.frombuffer(bytes(side), np.int32).tolist())
@@ -109,7 +115,19 @@ class VideoReader:
         self.is_hdr = first.color_trc in _HDR_TRANSFERS
         self._frames = chain([first], decoded)
         self._promised_s = self._promised_length_s()
+        self._check_length(self._promised_s)
         self.frame_count = stream.frames or round(self._promised_s * rate) or None
+
+    def _check_size(self, width: int, height: int) -> None:
+        if max(width, height) > MAX_SIDE_PX:
+            raise PaintoverError(f"{self.path} is {width}x{height}. Scale it to at most {MAX_SIDE_PX} pixels a side.")
+
+    def _check_length(self, seconds: float) -> None:
+        if not seconds <= 3600 * MAX_HOURS:
+            raise PaintoverError(
+                f"{self.path} lasts {seconds / 3600:,.1f} hours by its time stamps, and the limit is {MAX_HOURS}. "
+                "Cut it, or export it again."
+            )
 
     def __enter__(self) -> Self:
         return self
@@ -124,6 +142,7 @@ class VideoReader:
             stamped = frame.pts if frame.pts is not None else pts + duration
             pts, duration = stamped if count == 1 else max(stamped, pts + 1), frame.duration or usual
             first = pts if count == 1 else first
+            self._check_length(float((pts + duration - first) * layout.time_base))
             # Players take an untagged picture as BT.709 from 720 rows up, and as BT.601 below.
             guess = (
                 (Colorspace.ITU709 if frame.height >= 720 else Colorspace.ITU601)
@@ -146,8 +165,8 @@ class VideoReader:
         stream = self._stream
         if stream.duration and stream.time_base:
             return float(stream.duration * stream.time_base)
-        if tag := stream.metadata.get("DURATION"):  # Matroska gives the stream's end, as text.
-            hours, minutes, seconds = map(float, tag.split(":"))
+        with suppress(KeyError, ValueError):  # Matroska gives the stream's end, as text.
+            hours, minutes, seconds = map(float, stream.metadata["DURATION"].split(":"))
             return 3600 * hours + 60 * minutes + seconds - float((stream.start_time or 0) * (stream.time_base or 0))
         return (self._container.duration or 0) / av.time_base if len(self._container.streams) == 1 else 0.0
 
@@ -160,7 +179,9 @@ class VideoReader:
                     self.damage, frames = str(error.strerror), []
                 if packet.is_corrupt:
                     self.damage = "a frame is incomplete"
-                yield from frames
+                for frame in frames:
+                    self._check_size(frame.width, frame.height)
+                    yield frame
         except av.FFmpegError as error:
             self.damage = str(error.strerror)
 

@@ -12,30 +12,33 @@ from paintover.errors import PaintoverError
 from paintover.files import ASSETS
 from paintover.frame import PROXY_COLORS, Array, Class
 from paintover.pictures import read_picture
-from paintover.text_files import choices, read_toml
-from paintover.wire.messages import MAX_STRENGTH
+from paintover.text_files import choices, quoted, read_toml
+from paintover.wire.messages import MAX_STRENGTH, Name
 
 VERSION = 1
 DEFAULT_STYLE = "village"
 _SHIPPED = ASSETS / "styles"
 _FOLDER_FILE = "style.toml"
 
+_Text = Annotated[str, Field(max_length=16_384)]
+_Table = Annotated[dict[Name, _Text], Field(max_length=1024)]
+
 
 class _StyleFile(BaseModel):
     model_config = ConfigDict(strict=True, allow_inf_nan=False)
     version: int = VERSION
-    extends: str | None = None
-    prompt: str | None = None
+    extends: Name | None = None
+    prompt: _Text | None = None
     strength: Annotated[float | None, Field(ge=0, le=MAX_STRENGTH)] = None
-    steps: Annotated[int | None, Field(ge=1)] = None
+    steps: Annotated[int | None, Field(ge=1, le=1000)] = None
     guidance: Annotated[float | None, Field(ge=1, le=30)] = None
-    negative: str | None = None
+    negative: _Text | None = None
     control: Literal["depth", "colors", "edges"] | None = None
-    reference: str | None = None
-    lora: dict[str, str] = {}
-    colors: dict[str, str] = {}
-    classes: dict[str, str] = {}
-    groups: dict[str, str] = {}
+    reference: _Text | None = None
+    lora: _Table = {}
+    colors: _Table = {}
+    classes: _Table = {}
+    groups: _Table = {}
 
 
 @dataclass(frozen=True)
@@ -82,7 +85,7 @@ def _parse(path: Path) -> _StyleFile:
         raise _refusal(str(error)) from error
     if not fields:
         raise _refusal(f'{path} is empty. Give it at least a line such as extends = "village".')
-    if fields.get("version", VERSION) != VERSION:
+    if isinstance(fields.get("version"), int) and fields["version"] != VERSION:
         raise _refusal(
             f"{path} has version {fields['version']!r}, and this release reads {VERSION}. "
             "Correct it, or upgrade Paintover."
@@ -93,7 +96,9 @@ def _parse(path: Path) -> _StyleFile:
         fault = error.errors()[0]
         key = ".".join(map(str, fault["loc"]))
         example = ' Write it as [lora] with a line nano = "folder".' if key == "lora" else ""
-        raise _refusal(f"{path}: {key} is {fault['input']!r}. {fault['msg']}.{example}") from None
+        if fault["type"] in ("int_type", "float_type") and isinstance(fault["input"], str):
+            example = " Write it without quotes."
+        raise _refusal(f"{path}: {key} is {quoted(fault['input'])}. {fault['msg']}.{example}") from None
     known = (("key", fields, _StyleFile.model_fields), ("colour", parsed.colors, PROXY_COLORS),
              ("class", parsed.classes, [c.name.lower() for c in Class]))  # fmt: skip
     for what, given, names in (*known, ("shipped style", filter(None, [parsed.extends]), Library().paths())):

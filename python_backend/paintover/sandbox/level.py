@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from paintover.errors import PaintoverError
 from paintover.frame import Array, Class
 from paintover.sandbox import shapes
+from paintover.sandbox.gltf import read_gltf
 from paintover.sandbox.shapes import Triple
 from paintover.surfaces import Surface
 
@@ -69,17 +69,7 @@ class Builder:
 
 def load_gltf(path: Path) -> Level:
     """A glTF scene as an unlabelled level; its finished look is chosen by slope alone. Empty nodes are markers."""
-    import trimesh
-
-    try:
-        scene = trimesh.load_scene(path)
-        corners = np.asarray(scene.to_mesh().triangles)
-        empties = set(scene.graph.nodes) - {*scene.graph.nodes_geometry, scene.graph.base_frame}
-        markers = {str(node): np.array(scene.graph[node][0][:3, 3]) for node in sorted(empties, key=str)}
-    except Exception as error:  # trimesh raises whatever its parsers do
-        raise PaintoverError(f"Cannot read {path} as glTF ({error}). Export the level as a .glb file.") from error
-    if not len(corners):
-        raise PaintoverError(f"{path} holds no triangles. Export the level with its meshes.")
+    corners, markers = read_gltf(path)
     vertices = shapes.tagged(shapes.flat(corners), Class.UNLABELLED, 0, 0, 0).astype(np.float32)
     low, high = corners.min(axis=(0, 1)), corners.max(axis=(0, 1))
     return Level(

@@ -13,9 +13,22 @@ from pydantic_core import ErrorDetails
 from paintover.errors import PaintoverError
 from paintover.frame import MAX_ENTITIES
 from paintover.scenarios import variation
-from paintover.scenarios.schedule import peak_of
-from paintover.scenarios.spec import COLORS, VERSION, Attack, Body, Change, Group, Player, Scenario, Table
-from paintover.text_files import choices, read_toml
+from paintover.scenarios.schedule import peak_of, steps_of
+from paintover.scenarios.spec import (
+    COLORS,
+    MAX_ARRIVALS,
+    MAX_LIST_ENTRIES,
+    MAX_REPEATS,
+    VERSION,
+    Attack,
+    Body,
+    Change,
+    Group,
+    Player,
+    Scenario,
+    Table,
+)
+from paintover.text_files import choices, quoted, read_toml
 
 _MOST_OPTIONS = 64
 _TIMED = {
@@ -53,6 +66,11 @@ def read_script(path: Path, **overrides: Any) -> Script:
         raise PaintoverError(
             f"{path} has version {fields['version']!r}, and this release reads {VERSION}. "
             "Correct it, or upgrade Paintover."
+        )
+    if (longest := _longest(fields)) > MAX_LIST_ENTRIES:
+        raise PaintoverError(
+            f"{path} has a list of {longest:,} entries, and the limit is {MAX_LIST_ENTRIES:,}. "
+            "Shorten it; every_s repeats a change."
         )
     fields |= overrides
     return Script(path, fields, _every_option(path, fields)[0].clips)
@@ -114,7 +132,7 @@ def _worded(fault: ErrorDetails) -> str:
             return f"{key} is not a table. Begin it with {'[player]' if last == 'player' else '[[group]]'}."
         case "int_type" | "float_type" | "bool_type" if isinstance(value, str):
             return f"{key} is {value!r}. {message}, written without quotes."
-    return f"{key} is {value!r}. {message}."
+    return f"{key} is {quoted(value)}. {message}."
 
 
 def _conflicts(scenario: Scenario) -> Iterator[str]:
@@ -140,9 +158,31 @@ def _conflicts(scenario: Scenario) -> Iterator[str]:
         for number, attack in enumerate(scenario.attacks, 1):
             yield from _attack_conflicts(f"player.attacks[{number}]", attack, scenario.player)
     yield from _instruction_conflicts(scenario)
+    yield from _size_conflicts(scenario)
+
+
+def _repeats(scenario: Scenario, timed: Change | Attack) -> int:
+    """How often it happens in the clip, to within one."""
+    left_s = max(0.0, scenario.frames / scenario.fps - timed.at_s)
+    fitting = 1 + int(left_s / timed.every_s) if timed.every_s else 1
+    return min(fitting, timed.times or fitting)
+
+
+def _size_conflicts(scenario: Scenario) -> Iterator[str]:
+    """Repeats come first, since the other counts go through every one."""
+    cast = scenario.cast
+    timed: list[Change | Attack] = [*scenario.attacks, *(change for group in cast for change in group.schedule)]
+    if (repeats := sum(_repeats(scenario, entry) for entry in timed)) > MAX_REPEATS:
+        yield (
+            f"every_s makes {repeats:,} waves and attacks, and the limit is {MAX_REPEATS:,}. "
+            "Raise it, or give them `times`."
+        )
     peak = sum(peak_of(scenario, group) for group in cast)
     if peak > MAX_ENTITIES:
         yield f"group: the counts reach {peak}, and the limit is {MAX_ENTITIES}. Lower them, or give waves `times`."
+    arrivals = sum(max(0, step.after - step.before) for group in cast for step in steps_of(scenario, group))
+    if arrivals > MAX_ARRIVALS:
+        yield f"group: the schedules add {arrivals:,} members in all, and the limit is {MAX_ARRIVALS:,}. Add fewer."
 
 
 def _instruction_conflicts(scenario: Scenario) -> Iterator[str]:

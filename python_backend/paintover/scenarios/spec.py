@@ -10,6 +10,7 @@ from paintover.proxies import SIZES_M, Shape, shape_of
 from paintover.wire.directing import Weather
 
 VERSION = 1
+MAX_LIST_ENTRIES, MAX_REPEATS, MAX_ARRIVALS = 4096, 100_000, 1_000_000
 
 Color = Literal["red", "orange", "yellow", "yellow-green", "green", "cyan", "blue", "purple", "magenta"]
 Kind = Literal["character", "vehicle", "pickup", "prop"]
@@ -26,6 +27,7 @@ Count = Annotated[int, Field(ge=0, le=MAX_ENTITIES)]
 Seconds = Annotated[float, Field(ge=0, le=1e6)]
 Span = Annotated[float, Field(ge=0.001, le=1e6)]
 Metres = Annotated[float, Field(ge=0.05, le=500)]
+Times = Annotated[int, Field(ge=1, lt=1 << 53)]
 Side = Annotated[int, Field(ge=64, le=MAX_SIDE_PX)]
 
 
@@ -42,7 +44,7 @@ class Change(Table):
     remove: Count | None = None
     how: How | None = None
     every_s: Span | None = None
-    times: Annotated[int, Field(ge=1)] | None = None
+    times: Times | None = None
 
 
 class Instruction(Table):
@@ -59,7 +61,7 @@ class Attack(Table):
     at_s: Seconds
     for_s: Span = 0.5
     every_s: Span | None = None
-    times: Annotated[int, Field(ge=1)] | None = None
+    times: Times | None = None
     animation: Annotated[str, Field(max_length=1024)] | None = None
 
 

@@ -11,11 +11,14 @@ from typing import Any
 from safetensors import SafetensorError, safe_open
 from torch import Tensor, nn
 
+from paintover import limits
 from paintover.errors import PaintoverError
 from paintover.files import hash_of
+from paintover.text_files import read_text
 
 VERSION = 1
 VERSION_KEY, BASE_KEY = "paintover_version", "paintover_base_sha256"
+MAX_SCALE = 1_000_000
 FILES = ("pytorch_lora_weights.safetensors", "adapter_model.safetensors")
 
 _KEY = re.compile(
@@ -69,7 +72,7 @@ def _configs(file: Path, metadata: Mapping[str, str]) -> dict[str, dict[str, Any
             configs.setdefault(component + dot, {})[setting] = value
         return configs
     if file.name == FILES[1] and (beside := file.with_name("adapter_config.json")).is_file():
-        return {"": json.loads(beside.read_text("utf-8-sig"))}
+        return {"": json.loads(read_text(beside))}
     return {"": {"lora_alpha": float(metadata["alpha"])}} if "alpha" in metadata else {}
 
 
@@ -108,6 +111,8 @@ def matched(
         ):  # fmt: skip
             raise ValueError(f"has factors {list(up.shape)} and {list(down.shape)} for {name}, which is {list(shape)}")
         scale = float(group["alpha"]) / rank if "alpha" in group else _scale(name, rank, configs)
+        if not abs(scale) <= MAX_SCALE:
+            raise ValueError(f"has an alpha of {scale:g} times the rank for {name}, and the limit is {MAX_SCALE:,}")
         factors[layer] = down.flatten(1), up.flatten(1), scale
     if not factors:
         raise ValueError("is empty")
@@ -120,12 +125,15 @@ def read_lora(
 ) -> Lora:  # fmt: skip
     """A LoRA that records its base must have this one. Any other is judged by its keys and shapes."""
     try:
+        limits.LORA.check(file)
         with safe_open(file, "pt") as opened:
             names, metadata = opened.keys(), opened.metadata() or {}
             # Copies, so that the file is not held open while a trainer replaces it.
             tensors = {name: opened.get_tensor(name).clone() for name in names}
         configs = _configs(file, metadata)
-    except (OSError, SafetensorError, ValueError, AttributeError) as error:
+    except PaintoverError as error:
+        raise PaintoverError(str(error), code="style") from error
+    except (OSError, SafetensorError, ValueError, AttributeError, RecursionError) as error:
         text = f"Cannot read the LoRA {file} ({error}). Give a whole .safetensors file; pickles are never opened."
         raise PaintoverError(text, code="style") from error
     if metadata.get(VERSION_KEY, str(VERSION)) != str(VERSION):
@@ -137,6 +145,6 @@ def read_lora(
         if not all(bool(tensor.float().isfinite().all()) for tensor in tensors.values()):
             raise ValueError("holds NaN or infinity")
         return Lora(matched(convert(tensors), layers, configs), hash_of(file))
-    except (ValueError, TypeError, RuntimeError, re.error) as error:
+    except (ValueError, TypeError, AttributeError, OverflowError, RuntimeError, re.error) as error:
         text = f"The LoRA {file} {error}. Use one that was trained on this renderer's base model."
         raise PaintoverError(text, code="style") from None

@@ -12,6 +12,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
+from paintover import limits
 from paintover.errors import PaintoverError
 from paintover.renderers.fast.placement import out_of_memory
 from paintover.renderers.hub import weight_files
@@ -37,6 +38,7 @@ def read_model(kind: Any, folder: Path, dtype: torch.dtype) -> Any:
     """A frozen model of the class `kind`. Both libraries would fill in missing weights at random, with a log line."""
     variant = "fp16" if ".fp16" in weight_files(folder)[0].name else None
     with reading(folder):
+        limits.CHECKPOINT.check(folder, sum(file.stat().st_size for file in weight_files(folder)))
         model, report = kind.from_pretrained(
             folder, dtype=dtype, variant=variant, use_safetensors=True, local_files_only=True, output_loading_info=True
         )
@@ -53,6 +55,7 @@ def read_settings(kind: Any, folder: Path) -> Any:
 
 def read_tensors(path: Path) -> dict[str, Any]:
     with reading(path):
+        limits.CHECKPOINT.check(path)
         if path.suffix == ".safetensors":
             return load_file(path)
         return dict(torch.load(path, map_location="cpu", weights_only=True, mmap=True))
