@@ -31,7 +31,7 @@ def full_beyond(size):
 
 
 def contents(folder):
-    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+    return {path: path.read_bytes() if path.is_file() else b"" for path in folder.rglob("*")}
 
 
 def test_a_full_disk_spares_a_video(tmp_path):

@@ -85,7 +85,7 @@ def check_writable(folder: Path) -> None:
     """`folder` need not exist yet."""
     nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
     if not nearest.is_dir():
-        raise PaintoverError(f"{nearest} is not a folder, so nothing can be written in it. Give another name after -o.")
+        raise PaintoverError(f"Cannot write in {nearest}, which is not a folder. Give another name after -o.")
     if not os.access(nearest, os.W_OK | os.X_OK):
         raise PaintoverError(f"Cannot write in {nearest}. Check its permissions, or give another name after -o.")
 

@@ -13,6 +13,7 @@ from paintover.clips.clip import Clip, find_clips
 from paintover.clips.video_in import Picture
 from paintover.clips.video_out import steady_layout, write_video
 from paintover.detection.interface import Detection
+from paintover.files import hash_of
 from paintover.importing.footage import Footage
 from paintover.importing.plan import Recipe
 from paintover.importing.redrawing import redrawn
@@ -111,6 +112,21 @@ def test_shards_make_the_same_clips_and_a_second_run_adds_only_what_is_new(video
     with pytest.raises(PaintoverError, match=r"broken\.mp4 is not a video"):
         run_import([tmp_path / "broken.mp4", again], tmp_path / "whole", bare, 0, ALONE)
     assert "nearly the same as" in capsys.readouterr().out and len(find_clips(tmp_path / "whole")) == 3
+
+
+def test_a_retrained_detector_is_noticed_and_force_replaces_only_the_clips(tmp_path):
+    video, weights = film(tmp_path / "a.mp4", shot(4)), tmp_path / "mine.safetensors"
+    recipe, output = replace(RECIPE, inverse=False, detector=str(weights)), tmp_path / "out"
+    weights.write_text("first")
+    run_import([video], output, replace(recipe), 1, ALONE)
+    plain, varied = find_clips(output)
+    (varied / "notes.txt").write_text("mine")
+    weights.write_text("second")
+    with pytest.raises(PaintoverError, match=r"mine\.safetensors changed.*--force"):
+        run_import([video], output, recipe, 0, ALONE)
+    run_import([video], output, recipe, 0, ALONE, force=True)
+    assert find_clips(output) == [plain] and [path.name for path in varied.iterdir()] == ["notes.txt"]
+    assert Clip(plain).manifest.inputs == {weights.name: hash_of(weights)}
 
 
 @pytest.mark.parametrize(("rate", "wanted"), [(60, [0, 2, 5, 7, 10]), (24, list(range(12))), (10, list(range(12)))])

@@ -151,8 +151,6 @@ def test_buffers_are_exported_as_documented(video, truths, tmp_path):
     }
     got = scored(guess, truths["finished"])
     assert got["AbsRel, m"] < 0.5 and got["<30 deg"] > 0.45 and got["albedo dB"] > 18 and got["roughness"] < 0.2, got
-    with pytest.raises(PaintoverError, match="already there"):
-        run_buffers(video, out)
 
 
 def test_an_imported_blockout_has_the_footages_scenery(estimator, truths):

@@ -226,7 +226,7 @@ def test_nano_keeps_the_entities_of_a_replayed_clip(clip, detector, truth, tmp_p
     run_render(clip.folder, video := tmp_path / "painted.mp4", "nano", Library().get(None), 0)
     found = results([Scored(clip, video, "", follow(clip, video, detector), truth)])
     assert found["temporal_match"] > 0.95 and found["missed_count_changes"] == 0
-    with pytest.raises(PaintoverError, match="part of the clip"):
+    with pytest.raises(PaintoverError, match="being read"):
         run_render(clip.folder, clip.target, "nano", Library().get(None), 0)
 
 

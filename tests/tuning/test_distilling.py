@@ -172,8 +172,9 @@ def test_nano_learns_features_and_then_outputs_on_its_own_history_and_resumes(sm
     torch.testing.assert_close(lora_in(tmp_path / "paused"), lora_in(tmp_path / "whole"), atol=0, rtol=0)
     distill(small, tmp_path / "paused", steps=1, student_steps=3, restart=True)
     assert (style := read_style(tmp_path / "paused")).steps == 3 and style.reference is None
+    teacher.write_text('[lora]\nnano = "whole/nano"')
     with pytest.raises(PaintoverError, match="holds the teacher's LoRA"):
-        distill(small, tmp_path / "whole", style=tmp_path / "whole", restart=True)
+        distill(small, tmp_path / "whole", style=teacher, force=True)
 
 
 @pytest.mark.parametrize(

@@ -93,8 +93,8 @@ def test_whole_levels_are_held_out_and_never_trained_on(tmp_path):
     ("source", "renderer", "settings", "said"),
     [
         ("{root}/absent", "nano", {}, "is not a folder"),
-        ("{root}=heavy", "nano", {}, "a number above 0"),
-        ("{root}=0", "nano", {}, "a number above 0"),
+        ("{root}=heavy", "nano", {}, "from 1e-6 to 1e6"),
+        ("{root}=0", "nano", {}, "from 1e-6 to 1e6"),
         ("{root}/of-1", "wan", {}, "No clip is left"),
         ("{root}", "wann", {}, "Did you mean 'wan'"),
         ("{root}", "wan-stream", {}, "Train with --renderer wan"),

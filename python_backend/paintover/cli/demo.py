@@ -8,12 +8,15 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from paintover.cli.options import MAX_FRAMES
 from paintover.cli.progress import tracked
 from paintover.cli.serve import ready_renderer
 from paintover.clips.recording import read_recording
 from paintover.clips.video_in import Picture
 from paintover.clips.video_out import check_output, steady_layout, write_video
+from paintover.errors import PaintoverError
 from paintover.frame import Frame
+from paintover.outputs import check_outputs
 from paintover.renderers.styles import DEFAULT_STYLE, Library
 from paintover.sandbox.gl import NoOpenGLError
 from paintover.sandbox.stage import Stage
@@ -44,8 +47,11 @@ def _side_by_side(client: Client, frames: Iterator[Frame], count: int) -> Iterat
         yield Picture(pair, reply.index, 1)
 
 
-def run_demo(output: Path, count: int, renderer_name: str) -> None:
+def run_demo(output: Path, count: int, renderer_name: str, *, force: bool = False) -> None:
+    if count > MAX_FRAMES:
+        raise PaintoverError(f"--frames is {count}. Give at most {MAX_FRAMES}.")
     check_output(output)
+    check_outputs([output], "demo", force=force)
     renderer = ready_renderer(renderer_name)
     frames: Iterator[Frame]
     with ExitStack() as stack:
@@ -58,5 +64,5 @@ def run_demo(output: Path, count: int, renderer_name: str) -> None:
             size, frames = recording[0].size, back_and_forth(recording, count)
         client = stack.enter_context(Client(stack.enter_context(Server(renderer, ANY_LOCAL_PORT).running())))
         pictures = tracked(_side_by_side(client, frames, count), count, "Painting")
-        write_video(output, steady_layout((2 * size[0], size[1]), RATE), pictures)
+        write_video(output, steady_layout((2 * size[0], size[1]), RATE), pictures, made_by="demo")
     print(f"Wrote {output}")

@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 
 import typer
 
+from paintover.cli.options import MAX_CLIPS, MAX_TIMEOUT_S
+
 app = typer.Typer()
 
 _NEXT_STEP = {
@@ -38,8 +40,12 @@ def agent(
     output: Annotated[Path, typer.Option("--output", "-o", metavar="CLIPS_DIR")],
     python: Annotated[Path, typer.Option(help="The Python of an environment that has mlagents-envs.")],
     policy: Annotated[Path | None, typer.Option(help="A file with act(behavior, steps, spec); else random.")] = None,
-    clips: Annotated[int | None, typer.Option(min=1, help="How many, in place of the scenario's number.")] = None,
-    timeout: Annotated[int, typer.Option(min=10, help="The most seconds to wait for the build.")] = 120,
+    clips: Annotated[
+        int | None, typer.Option(min=1, max=MAX_CLIPS, help="How many, in place of the scenario's number.")
+    ] = None,
+    timeout: Annotated[
+        int, typer.Option(min=10, max=MAX_TIMEOUT_S // 2, help="The most seconds to wait for the build.")
+    ] = 120,
 ) -> None:
     """Launch a Unity build through ML-Agents, and record clips while a policy plays it."""
     from paintover.engines.agents import AgentRun, record_agent

@@ -2,23 +2,25 @@
 
 import logging
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 
 from paintover.cli.progress import counting, tracked
 from paintover.cli.shards import Shard
+from paintover.clips.existing import is_up_to_date, remove_clip
 from paintover.clips.manifest import MANIFEST, Subject
 from paintover.clips.video_in import find_videos
 from paintover.detection.choice import load_detector
 from paintover.detection.interface import Detector
 from paintover.errors import PaintoverError
 from paintover.frame import PROXY_COLORS, Frame
-from paintover.importing.pairing import is_written, write_piece
+from paintover.importing.pairing import write_piece
 from paintover.importing.pieces import Piece
-from paintover.importing.plan import Recipe, Reel, planned
+from paintover.importing.plan import Recipe, Reel, clip_folders, planned, recipe_hash, reel_name
 from paintover.importing.tracks import tracks_in
 from paintover.inverse.estimator import Estimator
+from paintover.outputs import check_writable
 from paintover.proxies import SIZES_M
 from paintover.renderers.plain_video import check_wishes
 from paintover.text_files import choices
@@ -71,15 +73,31 @@ def _import_reel(
         yield piece, len(tracks)
 
 
+def _remove_outdated(folders: Iterable[Path], is_written: Mapping[Path, bool]) -> None:
+    """Those that --force gave up, and that no new clip has replaced. They would be trained on with the new ones."""
+    for folder in sorted(folders):
+        if not is_written.get(folder, True) and (folder / MANIFEST).is_file():
+            remove_clip(folder)
+            print(f"removed  {folder}: it was of other settings.")
+
+
 def run_import(
-    sources: Sequence[Path], output: Path, recipe: Recipe, variants: int, shard: Shard, *, dry_run: bool = False
-) -> None:
+    sources: Sequence[Path], output: Path, recipe: Recipe, variants: int, shard: Shard, *, dry_run: bool = False,
+    force: bool = False,
+) -> None:  # fmt: skip
     if recipe.shortest > recipe.frames:
         raise PaintoverError(f"--shortest is {recipe.shortest}, and --frames only {recipe.frames}. Lower --shortest.")
     if output.is_file() or (output / MANIFEST).exists():
         raise PaintoverError(f"{output} is a file or a clip. Give a folder for clips after -o.")
     check_wishes(recipe.inverse, recipe.depth_model)
     paths = list(dict.fromkeys(_videos(sources)))
+    check_writable(output)
+    is_written = {
+        folder: is_up_to_date(folder, recipe_hash(recipe), recipe.inputs, force=force)
+        for path in paths
+        if output.exists() and path.is_file()
+        for folder in clip_folders(output, reel_name(path))
+    }
     detector = None if dry_run else load_detector(recipe.detector)(recipe.subjects)
     estimator = Estimator(recipe.depth_model) if recipe.inverse and not dry_run else None
     reels, faults = planned(paths, output, recipe, lambda pictures, of: tracked(pictures, of.frames, "Cutting"))
@@ -90,7 +108,7 @@ def run_import(
     for reel, piece in pieces:
         if piece.fault:
             print(f"dropped  {reel.span_of(piece)}: {piece.fault}.")
-        elif missing := [n for n in range(1 + variants) if not is_written(reel.folder_of(piece, output, n), recipe)]:
+        elif missing := [n for n in range(1 + variants) if not is_written.get(reel.folder_of(piece, output, n))]:
             todo.setdefault(reel, {})[piece] = missing
             if dry_run:
                 print(f"kept     {reel.span_of(piece)}")
@@ -104,7 +122,12 @@ def run_import(
                     wrote = f"wrote    {reel.span_of(piece)}: {reel.folder_of(piece, output)}, entities: {count}"
                     print(wrote if count else f"dropped  {reel.span_of(piece)}: the detector found nobody.", flush=True)
                     kept -= not count
+                    if not count:
+                        _remove_outdated((reel.folder_of(piece, output, n) for n in own[piece]), is_written)
                     advance()
+        for reel in reels:
+            places = {reel.folder_of(p, output, n) for p in reel.pieces if not p.fault for n in range(1 + variants)}
+            _remove_outdated(set(clip_folders(output, reel.name)) - places, is_written)
     print(f"Pieces: {kept} kept, {len(pieces) - kept} dropped." + " Those with no entity will go too." * dry_run)
     if faults:
         raise PaintoverError("\n".join(faults))

@@ -7,7 +7,8 @@ import signal
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 from paintover.cli.progress import counting
@@ -16,9 +17,11 @@ from paintover.clips.clip import Clip, find_clips
 from paintover.clips.manifest import MANIFEST
 from paintover.errors import PaintoverError
 from paintover.frame import MAX_SIDE_PX
+from paintover.outputs import check_writable
 from paintover.recording.connection import Connection
 from paintover.recording.director import Director
 from paintover.recording.jobs import SANDBOX, Job
+from paintover.recording.level_files import level_hashes
 from paintover.recording.play import Play
 from paintover.recording.sandbox_host import sandbox_playing
 from paintover.scenarios.reading import read_script
@@ -52,6 +55,7 @@ class Wishes:
     dry_run: bool = False
     timeout_s: float = 600
     shard: Shard = ALONE
+    force: bool = False
 
     def overrides(self) -> dict[str, int]:
         return {key: value for key in ("clips", "frames") if (value := getattr(self, key))}
@@ -73,7 +77,7 @@ def jobs_of(path: Path, wishes: Wishes) -> list[Job]:
     if script.clips > 1 and (output / MANIFEST).exists():
         raise PaintoverError(f"{output} is itself a clip. Give another folder after -o for {script.clips} clips.")
     numbers = range(script.clips) if wishes.only is None else [wishes.only]
-    return [
+    jobs = [
         Job(
             path,
             wishes.resized(script.clip(n)),
@@ -83,6 +87,8 @@ def jobs_of(path: Path, wishes: Wishes) -> list[Job]:
         )
         for n in wishes.shard.of(numbers)
     ]
+    hashes = cache(level_hashes)
+    return [replace(job, inputs=hashes(job.level_file)) if job.level_file else job for job in jobs]
 
 
 def _describe(job: Job) -> str:
@@ -104,11 +110,15 @@ def _tell(folder: Path, report: Report) -> None:
         print(f"{folder}: {len(findings) - _MOST_SHOWN} more findings are in its validation.json.")
 
 
-def record_jobs(jobs: Sequence[Job], address: str = RECORDER_ADDRESS, timeout_s: float = 600) -> None:
+def record_jobs(
+    jobs: Sequence[Job], address: str = RECORDER_ADDRESS, timeout_s: float = 600, *, force: bool = False
+) -> None:
     """Record those that are not yet there. They share an engine."""
-    todo, token = [job for job in jobs if not job.is_done()], os.environ.get("PAINTOVER_TOKEN")
+    todo, token = [job for job in jobs if not job.is_done(force=force)], os.environ.get("PAINTOVER_TOKEN")
     if len(todo) < len(jobs):
         print(f"{len(jobs) - len(todo)} of {len(jobs)} clips are already recorded.", flush=True)
+        if jobs[0].engine != SANDBOX:
+            print(f"If the level has since changed in {jobs[0].engine}, pass --force to record them again.", flush=True)
     if not todo:
         return
     engine = todo[0].engine
@@ -140,7 +150,7 @@ def record_scenario(path: Path | None, wishes: Wishes) -> None:
     elif wishes.dry_run:
         print("\n".join(map(_describe, jobs)))
     else:
-        record_jobs(jobs, own_address(wishes.address), wishes.timeout_s)
+        record_jobs(jobs, own_address(wishes.address), wishes.timeout_s, force=wishes.force)
 
 
 @contextmanager
@@ -160,6 +170,9 @@ def record_play(path: Path | None, wishes: Wishes) -> None:
         )
     if (wishes.output / MANIFEST).exists():
         raise PaintoverError(f"{wishes.output} is itself a clip. Give another folder after -o.")
+    if wishes.force:
+        raise PaintoverError("--play adds clips under new numbers, and never replaces one. Leave out --force.")
+    check_writable(wishes.output)
     overrides = wishes.overrides()
     settings = wishes.resized(read_script(path, **overrides).clip(0) if path else Scenario.model_validate(overrides))
     with Connection(wishes.address, os.environ.get("PAINTOVER_TOKEN"), wishes.timeout_s, any_mode=True) as connection:

@@ -13,11 +13,13 @@ import numpy as np
 from paintover.cli.progress import tracked
 from paintover.cli.shards import ALONE, Shard
 from paintover.clips.clip import Clip, find_clips
+from paintover.clips.existing import files_of
 from paintover.clips.manifest import BLOCKOUT, MANIFEST
 from paintover.clips.video_in import Picture, VideoReader, find_videos
 from paintover.clips.video_out import SUFFIXES, check_output, write_video
 from paintover.errors import PaintoverError
 from paintover.frame import Frame
+from paintover.outputs import check_outputs
 from paintover.renderers.plain_video import Geometry
 from paintover.renderers.registry import load_renderer
 from paintover.renderers.stream import Stream
@@ -68,20 +70,16 @@ def painted_clip(clip: Clip, stream: Stream) -> Iterator[Picture]:
 
 def _render_clip(source: Path, output: Path, start: Callable[[], Stream]) -> None:
     clip = Clip(source)
-    if output.name in clip.manifest.hashes and output.exists() and output.samefile(source / output.name):
-        raise PaintoverError(f"{output} is part of the clip. Give another name after -o.")
     with VideoReader(source / BLOCKOUT) as video:
         layout, stream = video.layout, start()
-    write_video(output, layout, tracked(painted_clip(clip, stream), clip.manifest.frames, "Painting"))
+    write_video(output, layout, tracked(painted_clip(clip, stream), clip.manifest.frames, "Painting"), made_by="render")
 
 
 def _render_video(source: Path, output: Path, start: Callable[[], Stream], geometry: Geometry) -> None:
     with VideoReader(source) as video:
-        if output.exists() and output.samefile(source):
-            raise PaintoverError(f"{output} is the video being read. Give another name after -o.")
         warn_of_hdr(video, source)
         pictures = tracked(_painted(video, start(), geometry), video.frame_count, "Painting")
-        write_video(output, video.layout, pictures, sound_from=source)
+        write_video(output, video.layout, pictures, sound_from=source, made_by="render")
     if video.damage:
         raise PaintoverError(
             f"{video.damage} Those frames are painted in {output}; copy or export the video again for the rest."
@@ -110,14 +108,18 @@ def _batch(source: Path, output: Path) -> list[tuple[Path, Path]]:
 
 def run_render(
     source: Path, output: Path, renderer_name: str, style: Style, seed: int, shard: Shard = ALONE, *,
-    skip_existing: bool = False, inverse: bool | None = None, depth_model: str | None = None,
+    skip_existing: bool = False, inverse: bool | None = None, depth_model: str | None = None, force: bool = False,
 ) -> None:  # fmt: skip
     """Each item of a batch has a stream of its own, so its paint is the same in any shard, and alone."""
     geometry = Geometry(inverse, depth_model)
     single = not source.is_dir() or (source / MANIFEST).exists()
     if single:
         check_output(output)
-    items, failed = shard.of([(source, output)] if single else _batch(source, output)), 0
+    whole = [(source, output)] if single else _batch(source, output)
+    items, failed = shard.of(whole), 0
+    inputs = [file for path, _ in whole for file in (files_of(path) if path.is_dir() else [path])]
+    places = [place for _, place in items if not (skip_existing and place.exists())]
+    check_outputs(places, "render", inputs, force=force)
     renderer = cache(partial(load_renderer, renderer_name))
     for path, place in items:
         if skip_existing and place.exists():
@@ -126,6 +128,8 @@ def run_render(
         if not single:
             Stream(renderer(), style, seed)  # A fault in either would be every item's, so it ends the batch.
         try:
+            if not single:  # Hours may have passed since the check.
+                check_outputs([place], "render", force=force)
             render = _render_clip if path.is_dir() else partial(_render_video, geometry=geometry)
             render(path, place, lambda: Stream(renderer(), style, seed))
             print(f"Wrote {place}", flush=True)

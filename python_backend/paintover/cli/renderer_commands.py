@@ -18,10 +18,12 @@ app = typer.Typer()
 
 @app.command()
 def bench(
-    frames: Annotated[int, typer.Option(min=2, help="Frames in each timed pass.")] = 96,
+    frames: Annotated[int, typer.Option(min=2, max=10_000, help="Frames in each timed pass.")] = 96,
     renderer: RendererName = DEFAULT_RENDERER,
     size: Annotated[str | None, typer.Option(metavar="WIDTHxHEIGHT", help="Instead of the renderer's usual.")] = None,
-    steps: Annotated[int | None, typer.Option(min=1, help="Instead of a pretrained renderer's usual.")] = None,
+    steps: Annotated[
+        int | None, typer.Option(min=1, max=1000, help="Instead of a pretrained renderer's usual.")
+    ] = None,
     random_weights: Annotated[
         bool, typer.Option("--random-weights", help="Time the full-size model without downloading it.")
     ] = False,

@@ -17,7 +17,8 @@ from paintover.detection.choice import load_detector
 from paintover.detection.examples import Example, example
 from paintover.detection.own import SHIPPED, load_spotter, save_spotter, working_scale
 from paintover.errors import PaintoverError
-from paintover.files import ASSETS, replacing
+from paintover.files import ASSETS
+from paintover.outputs import check_outputs, write_marked_json
 from paintover.renderers.choice import name_of
 from paintover.renderers.registry import load_renderer
 from paintover.renderers.stream import Stream
@@ -35,9 +36,12 @@ def _print(scores: Sequence[Scored], as_json: bool) -> None:
     print(json.dumps(results(scores), indent=2) if as_json else as_text(results(scores)))
 
 
-def run_score(folder: Path, video: Path, detector_name: str, report: Path | None, as_json: bool) -> None:
+def run_score(
+    folder: Path, video: Path, detector_name: str, report: Path | None, as_json: bool, *, force: bool = False
+) -> None:
     if report and (report.suffix.lower() not in (".html", ".htm") or report.is_dir()):
         raise PaintoverError(f"Cannot write a report to {report}. Give a file name that ends in .html.")
+    check_outputs([report] if report else [], "score", [video], force=force)
     clip = Clip(folder)
     detector = load_detector(detector_name)(clip.manifest.subjects)
     passes = 1 + bool(clip.target and not (video.is_file() and video.samefile(clip.target)))
@@ -45,7 +49,7 @@ def run_score(folder: Path, video: Path, detector_name: str, report: Path | None
         scored = score(clip, video, detector, advance)
     _print([scored], as_json)
     if report:
-        write_clip_report(scored, report)
+        write_clip_report(scored, report, "score")
         print(f"Wrote {report}", file=sys.stderr)
 
 
@@ -59,6 +63,7 @@ def run_suite(
     *,
     style: Style | None = None,
     clips: int | None = None,
+    force: bool = False,
 ) -> None:
     """Clips are kept between runs. Paint is always made afresh, so a score is never of an earlier model.
 
@@ -66,36 +71,38 @@ def run_suite(
     """
     if style and videos:
         raise PaintoverError("The videos are painted already. Leave out --style or --videos.")
-    detector_for = load_detector(detector_name)
-    renderer = None if videos else load_renderer(renderer_name)
     jobs = [
         job
         for path in sorted(suite.glob("*.toml"))
         for job in jobs_of(path, Wishes(output / "clips" / path.stem))[:clips]
     ]
-    with redirect_stdout(sys.stderr):
-        record_jobs(jobs)
     title = videos.resolve().name if videos else name_of(renderer_name) + (f"-{style.name}" if style else "")
     paths = [(videos or output / title) / f"{job.file.stem}-{job.number}.mp4" for job in jobs]
+    reports = [output / title / video.with_suffix(".html").name for video in paths]
+    index, totals = output / title / "index.html", output / title / "results.json"
+    check_outputs([*(() if videos else paths), *reports, index, totals], "suite", paths if videos else (), force=force)
+    detector_for = load_detector(detector_name)
+    renderer = None if videos else load_renderer(renderer_name)
+    with redirect_stdout(sys.stderr):
+        record_jobs(jobs, force=force)
     if videos and (missing := [path for path in paths if not path.is_file()]):
         raise PaintoverError(
             f"{len(missing)} videos are missing, such as {missing[0]}. Paint each clip in {output / 'clips'}."
         )
     pages = {}
-    for job, video in tracked(
-        zip(jobs, paths, strict=True), len(jobs), "Scoring" if videos else "Painting and scoring"
+    for job, video, page in tracked(
+        zip(jobs, paths, reports, strict=True), len(jobs), "Scoring" if videos else "Painting and scoring"
     ):
-        clip, page = Clip(job.folder), output / title / video.with_suffix(".html").name
+        clip = Clip(job.folder)
         if renderer:
             stream = Stream(renderer, style or Library().get(clip.manifest.look))
-            write_video(video, steady_layout(clip.size, clip.manifest.fps), painted_clip(clip, stream))
+            write_video(video, steady_layout(clip.size, clip.manifest.fps), painted_clip(clip, stream), made_by="suite")
         pages[page] = score(clip, video, detector_for(clip.manifest.subjects))
-        write_clip_report(pages[page], page)
-    write_index(pages, f"{title} on the held-out suite", output / title / "index.html")
-    with replacing(output / title / "results.json") as partial:
-        partial.write_text(json.dumps(results(list(pages.values())), indent=2) + "\n", "utf-8")
+        write_clip_report(pages[page], page, "suite")
+    write_index(pages, f"{title} on the held-out suite", index)
+    write_marked_json(totals, results(list(pages.values())), "suite")
     _print(list(pages.values()), as_json)
-    print(f"Wrote {output / title / 'index.html'}", file=sys.stderr)
+    print(f"Wrote {index}", file=sys.stderr)
 
 
 def _examples(clips: Sequence[Clip]) -> Iterator[Example]:
@@ -109,9 +116,10 @@ def _examples(clips: Sequence[Clip]) -> Iterator[Example]:
                 yield example(picture, [r.color for r in records], seen, scale)
 
 
-def run_detector_training(folder: Path, output: Path, steps: int) -> None:
+def run_detector_training(folder: Path, output: Path, steps: int, *, force: bool = False) -> None:
     if output.suffix != ".safetensors" or output.is_dir():
         raise PaintoverError(f"Cannot write a detector to {output}. Give a file name that ends in .safetensors.")
+    check_outputs([output], "train-detector", [SHIPPED], force=force)
     clips = [Clip(path) for path in find_clips(folder)]
     for clip in (clip for clip in clips if clip.target is None):
         print(f"{clip.folder} is left out: it has no target, and a detector learns from true renders only.")
@@ -120,7 +128,7 @@ def run_detector_training(folder: Path, output: Path, steps: int) -> None:
         raise PaintoverError(f"{folder} has no clip with a target and a clearly seen entity. Record a scenario first.")
     model = load_spotter(SHIPPED)
     losses = list(tracked(fit_detector(model, sources, steps, _RETRAINING_RATE), steps, "Training"))
-    save_spotter(model, output)
+    save_spotter(model, output, "train-detector")
     tenth = max(1, steps // 10)
     first, last = (sum(part) / tenth for part in (losses[:tenth], losses[-tenth:]))
     print(f"Wrote {output}, from {len(sources)} frames. The loss went from {first:.2f} to {last:.2f}.")

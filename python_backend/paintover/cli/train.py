@@ -18,8 +18,9 @@ from paintover.cli.progress import noting
 from paintover.cli.shards import launched
 from paintover.detection.choice import load_detector
 from paintover.errors import PaintoverError
+from paintover.outputs import check_not_inputs
 from paintover.renderers.fast.placement import out_of_memory
-from paintover.renderers.styles import find_style
+from paintover.renderers.styles import Library, find_style
 from paintover.tuning.choice import objective_for
 from paintover.tuning.distilling.choice import student_for, student_renderer
 from paintover.tuning.distilling.run import Distillation
@@ -28,7 +29,7 @@ from paintover.tuning.objective import Objective
 from paintover.tuning.run import Conduct, Run
 from paintover.tuning.selection import Source, select
 from paintover.tuning.settings import RECIPES, STUDENT_RECIPES, Settings
-from paintover.tuning.style_folder import WORK
+from paintover.tuning.style_folder import STYLE_FILE, WORK
 from paintover.tuning.team import Team
 
 
@@ -79,6 +80,8 @@ def run_distilling(request: Request, teacher: str, student_steps: int | None) ->
     _require_extra()
     renderer = student_renderer(request.renderer)
     student = student_for(renderer, find_style(teacher), student_steps)
+    teacher_path = Library().paths().get(teacher, Path(teacher))
+    check_not_inputs([request.output / STYLE_FILE], [teacher_path, teacher_path / STYLE_FILE])
     _conduct(replace(request, renderer=renderer), student, STUDENT_RECIPES, Distillation, student.plan)
 
 
@@ -101,7 +104,7 @@ def _conduct(
         raise PaintoverError(
             f"{shard.count} processes cannot share a batch of {settings.batch}. Make --batch a multiple."
         )
-    kind.check_output(request.output, objective)
+    kind.check_output(request.output, objective, conduct)
     selection = select(
         [Source.parse(text) for text in request.sources], objective, request.hold_out, request.validation
     )

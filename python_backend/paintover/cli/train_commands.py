@@ -6,27 +6,34 @@ from typing import Annotated, Literal
 import typer
 
 from paintover.cli.clip_commands import DepthModelName, DetectorName, ShardOption
-from paintover.cli.options import RendererName
+from paintover.cli.options import MAX_SEED, MAX_TRAINING_STEPS, Force, RendererName, not_nan
 from paintover.cli.shards import take_shard
 
 app = typer.Typer()
 
 _Sources = Annotated[list[str], typer.Argument(metavar="CLIPS_DIR[=WEIGHT]...")]
 _StyleFolder = Annotated[Path, typer.Option("--output", "-o", metavar="STYLE_DIR")]
-_Steps = Annotated[int | None, typer.Option(min=1, help="Training steps. This and the next three default by renderer.")]
-_Batch = Annotated[int | None, typer.Option(min=1, help="Samples in a step, over all processes.")]
+_Steps = Annotated[
+    int | None,
+    typer.Option(min=1, max=MAX_TRAINING_STEPS, help="Training steps. This and the next three default by renderer."),
+]
+_Batch = Annotated[int | None, typer.Option(min=1, max=4096, help="Samples in a step, over all processes.")]
 _Rank = Annotated[int | None, typer.Option(min=1, max=1024)]
-_Rate = Annotated[float | None, typer.Option(help="The peak learning rate.")]
-_Seed = Annotated[int, typer.Option(min=0, max=2**53 - 1)]
+_Rate = Annotated[float | None, typer.Option(min=0, max=1, callback=not_nan, help="The peak learning rate.")]
+_Seed = Annotated[int, typer.Option(min=0, max=MAX_SEED)]
 _Precision = Annotated[Literal["bf16", "fp32"] | None, typer.Option(help="bf16 on a GPU that has it.")]
-_MicroBatch = Annotated[int | None, typer.Option(min=1, help="Samples at a time; gradients accumulate.")]
+_MicroBatch = Annotated[int | None, typer.Option(min=1, max=4096, help="Samples at a time; gradients accumulate.")]
 _Checkpointing = Annotated[bool, typer.Option(help="Recompute activations to save memory.")]
-_HoldOut = Annotated[float, typer.Option(min=0, max=0.5, help="The share of levels kept for previews.")]
+_HoldOut = Annotated[
+    float, typer.Option(min=0, max=0.5, callback=not_nan, help="The share of levels kept for previews.")
+]
 _Validation = Annotated[Path | None, typer.Option(metavar="CLIPS_DIR", help="Hold these out instead.")]
-_Previews = Annotated[int, typer.Option(min=0, help="How many held-out clips to paint and score.")]
-_PreviewEvery = Annotated[int | None, typer.Option(min=1, help="Steps; a quarter of the run.")]
-_PauseAfter = Annotated[float | None, typer.Option(min=0.001, metavar="MINUTES", help="Then save and stop.")]
-_Restart = Annotated[bool, typer.Option("--restart", help="Discard the checkpoint and begin again.")]
+_Previews = Annotated[int, typer.Option(min=0, max=1000, help="How many held-out clips to paint and score.")]
+_PreviewEvery = Annotated[int | None, typer.Option(min=1, max=MAX_TRAINING_STEPS, help="Steps; a quarter of the run.")]
+_PauseAfter = Annotated[
+    float | None, typer.Option(min=0.001, max=1e6, callback=not_nan, metavar="MINUTES", help="Then save and stop.")
+]
+_Restart = Annotated[bool, typer.Option("--restart", help="Begin again, replacing the run's checkpoint and LoRA.")]
 _DryRun = Annotated[bool, typer.Option("--dry-run", help="List the clips and the memory needed.")]
 
 
@@ -40,7 +47,9 @@ def train(
     rank: _Rank = None,
     rate: _Rate = None,
     seed: _Seed = 0,
-    augment: Annotated[float, typer.Option(min=0, max=1, help="The share with motion blur and colour jitter.")] = 0,
+    augment: Annotated[
+        float, typer.Option(min=0, max=1, callback=not_nan, help="The share with motion blur and colour jitter.")
+    ] = 0,
     precision: _Precision = None,
     micro_batch: _MicroBatch = None,
     gradient_checkpointing: _Checkpointing = True,
@@ -52,6 +61,7 @@ def train(
     detector: DetectorName = "sandbox",
     pause_after: _PauseAfter = None,
     restart: _Restart = False,
+    force: Force = False,
     dry_run: _DryRun = False,
 ) -> None:
     """Learn a style from paired clips, as a LoRA for one renderer. Run it again to resume."""
@@ -63,7 +73,12 @@ def train(
         "precision": precision,
     }  # fmt: skip
     conduct = Conduct(
-        micro_batch, gradient_checkpointing, preview_every=preview_every, previews=previews, restart=restart
+        micro_batch,
+        gradient_checkpointing,
+        preview_every=preview_every,
+        previews=previews,
+        restart=restart,
+        force=force,
     )
     run_training(
         Request(sources, output, renderer, choices, conduct, hold_out, validation, detector, fsdp, pause_after, dry_run)
@@ -93,6 +108,7 @@ def distill(
     preview_every: _PreviewEvery = None,
     pause_after: _PauseAfter = None,
     restart: _Restart = False,
+    force: Force = False,
     dry_run: _DryRun = False,
 ) -> None:
     """Teach a style to paint in 1 to 4 streaming steps what it paints in many. Run it again to resume."""
@@ -101,7 +117,12 @@ def distill(
 
     choices = {"steps": steps, "batch": batch, "rank": rank, "rate": rate, "seed": seed, "precision": precision}
     conduct = Conduct(
-        micro_batch, gradient_checkpointing, preview_every=preview_every, previews=previews, restart=restart
+        micro_batch,
+        gradient_checkpointing,
+        preview_every=preview_every,
+        previews=previews,
+        restart=restart,
+        force=force,
     )
     request = Request(
         sources, output, renderer, dict(choices), conduct, hold_out, validation, pause_after_min=pause_after,
@@ -122,15 +143,16 @@ def import_footage(
     description: Annotated[str | None, typer.Option(help="The setting, for the captions.")] = None,
     look: Annotated[str | None, typer.Option(help="The art style, for the captions.")] = None,
     frames: Annotated[int, typer.Option(min=6, max=1000, help="The most in a clip.")] = 124,
-    shortest: Annotated[int, typer.Option(min=6, help="The fewest frames in a clip.")] = 22,
+    shortest: Annotated[int, typer.Option(min=6, max=1000, help="The fewest frames in a clip.")] = 22,
     fps: Annotated[int, typer.Option(min=1, max=240)] = 24,
     size: Annotated[str, typer.Option(metavar="WxH", help="Larger footage is shrunk to this area.")] = "1344x768",
     variants: Annotated[int, typer.Option(min=0, max=16, help="Copies with motion blur and colour jitter.")] = 0,
-    seed: Annotated[int, typer.Option(min=0, max=2**53 - 1)] = 0,
+    seed: Annotated[int, typer.Option(min=0, max=MAX_SEED)] = 0,
     inverse: Annotated[bool, typer.Option("--inverse/--no-inverse", help="Estimate scenery for the blockout.")] = True,
     depth_model: DepthModelName = None,
     shard: ShardOption = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="List the pieces, and detect nothing.")] = False,
+    force: Force = False,
 ) -> None:
     """Make paired clips from plain gameplay footage, by redrawing its entities as proxies. Run it again to resume."""
     from paintover.cli.import_footage import run_import, subjects_of
@@ -143,4 +165,4 @@ def import_footage(
         subjects_of(subject or ()), detector, shapes, fps, width * height, frames, shortest, description, look, seed,
         inverse, depth_model,
     )  # fmt: skip
-    run_import(sources, output, recipe, variants, take_shard(shard), dry_run=dry_run)
+    run_import(sources, output, recipe, variants, take_shard(shard), dry_run=dry_run, force=force)

@@ -45,7 +45,10 @@ class PlannedCount(Record):
 
 
 class Origin(Record):
-    """What a clip is of. `recipe` is a hash of all that decides its records, by which a run knows its own clips."""
+    """What a clip is of. `recipe` is a hash of its settings, by which a run knows its own clips.
+
+    `inputs` has the SHA-256 of each file that the settings name, such as a glTF level.
+    """
 
     source: Literal["scenario", "play", "footage"]
     engine: str
@@ -56,6 +59,7 @@ class Origin(Record):
     genre: str = "other"
     look: str | None = None
     recipe: str | None = None
+    inputs: dict[str, str] = {}
     scenario: dict[str, Any] | None = None
     subjects: list[Subject] = []
     plan: list[PlannedCount] = []

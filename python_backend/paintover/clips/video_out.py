@@ -13,6 +13,7 @@ from av.video.reformatter import ColorRange, Colorspace
 from paintover.clips.video_in import ACCURATE, Layout, Picture, open_input
 from paintover.errors import PaintoverError
 from paintover.files import replacing
+from paintover.outputs import blank_mark, seal
 
 SUFFIXES = (".mp4", ".mov", ".mkv")
 _BT709 = 1
@@ -83,11 +84,29 @@ def _video_stream(output: av.container.OutputContainer, layout: Layout) -> Any:
 
 
 @contextmanager
-def video_writer(path: Path, layout: Layout, sound_from: Path | None = None) -> Iterator[Callable[[Picture], None]]:
-    """Yield a function that takes upright pictures, one at a time. The file appears only once it is whole."""
+def _container(path: Path, made_by: str | None) -> Iterator[av.container.OutputContainer]:
+    # Sealing changes the tags, which Matroska's checksum of them would take for damage.
+    options = {"write_crc32": "0"} if made_by and path.suffix.lower() == ".mkv" else {}
+    with replacing(path) as partial:
+        with av.open(f"file:{partial}", "w", container_options=options) as output:
+            if made_by:
+                output.metadata["comment"] = blank_mark(made_by)
+            yield output
+        if made_by:
+            seal(partial)
+
+
+@contextmanager
+def video_writer(
+    path: Path, layout: Layout, sound_from: Path | None = None, made_by: str | None = None
+) -> Iterator[Callable[[Picture], None]]:
+    """Yield a function that takes upright pictures, one at a time. The file appears only once it is whole.
+
+    `made_by` is the command that may replace it unasked.
+    """
     check_output(path)
     try:
-        with replacing(path) as partial, av.open(f"file:{partial}", "w") as output, ExitStack() as stack:
+        with _container(path, made_by) as output, ExitStack() as stack:
             stream = _video_stream(output, layout)
             sound = _Sound(stack.enter_context(open_input(sound_from)), output) if sound_from else None
             durations: dict[int, int] = {}
@@ -119,8 +138,10 @@ def video_writer(path: Path, layout: Layout, sound_from: Path | None = None) -> 
         ) from error
 
 
-def write_video(path: Path, layout: Layout, pictures: Iterable[Picture], sound_from: Path | None = None) -> None:
-    with video_writer(path, layout, sound_from) as write:
+def write_video(
+    path: Path, layout: Layout, pictures: Iterable[Picture], sound_from: Path | None = None, made_by: str | None = None
+) -> None:
+    with video_writer(path, layout, sound_from, made_by) as write:
         for picture in pictures:
             write(picture)
 

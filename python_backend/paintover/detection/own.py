@@ -17,6 +17,7 @@ from paintover.detection.network import Spotter
 from paintover.errors import PaintoverError
 from paintover.files import ASSETS, replacing
 from paintover.frame import PROXY_COLORS, Array
+from paintover.outputs import MARK_KEY, blank_mark, seal
 
 SHIPPED = ASSETS / "detector.safetensors"
 WORKING_PIXELS = 672 * 384
@@ -28,10 +29,13 @@ _SHORTEST_PX, _LONGEST_PX = 32, 80
 _STRANGER_ODDS = 2.5
 
 
-def save_spotter(model: Spotter, path: Path) -> None:
+def save_spotter(model: Spotter, path: Path, made_by: str | None = None) -> None:
+    """`made_by` is the command that may replace it unasked."""
     tensors = {k: (v.half() if v.ndim == 4 else v).contiguous() for k, v in model.state_dict().items()}
     with replacing(path) as partial:
-        save_file(tensors, partial, {_VERSION_KEY: _VERSION})
+        save_file(tensors, partial, {_VERSION_KEY: _VERSION} | ({MARK_KEY: blank_mark(made_by)} if made_by else {}))
+        if made_by:
+            seal(partial)
 
 
 def load_spotter(path: Path) -> Spotter:

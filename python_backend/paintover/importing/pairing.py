@@ -8,11 +8,9 @@ import numpy as np
 from paintover.clips import manifest as mf
 from paintover.clips.augment import augmented_pairs
 from paintover.clips.caption import caption, with_absent_cast
-from paintover.clips.clip import Clip
+from paintover.clips.existing import replacing_clip
 from paintover.clips.sheet import frames_to_show
 from paintover.clips.writer import ClipWriter
-from paintover.errors import PaintoverError
-from paintover.files import new_folder
 from paintover.frame import Array, Frame
 from paintover.importing.pieces import Piece
 from paintover.importing.plan import Recipe, Reel, recipe_hash
@@ -22,12 +20,6 @@ from paintover.importing.tracks import Track
 from paintover.inverse.estimate import Estimate
 
 _ABSENT_CAST = 2
-
-
-def is_written(folder: Path, recipe: Recipe) -> bool:
-    if folder.exists() and Clip(folder).manifest.recipe != recipe_hash(recipe):
-        raise PaintoverError(f"{folder} was imported with other settings. Remove it, or give another folder after -o.")
-    return folder.exists()
 
 
 def write_piece(
@@ -47,12 +39,12 @@ def write_piece(
     subjects = [cast[color].model_copy(update={"shape": shape}) for color, shape in shapes.items()]
     origin = mf.Origin(
         source="footage", engine="footage", fps=reel.footage.fps, level=reel.name, seed=recipe.seed, clip=piece.number,
-        recipe=recipe_hash(recipe), subjects=subjects,
+        recipe=recipe_hash(recipe), inputs=recipe.inputs, subjects=subjects,
     )  # fmt: skip
     blockouts = redrawn(pictures, tracks, shapes, origin.fps, estimates)
     pairs: Iterable[tuple[Frame, Array]] = zip(blockouts, pictures, strict=True)
     hulls = {track.id: HULLS[shapes[track.subject.color]] for track in tracks}
-    with new_folder(folder) as partial, ClipWriter(partial, origin, frames_to_show(len(pictures))) as writer:
+    with replacing_clip(folder) as partial, ClipWriter(partial, origin, frames_to_show(len(pictures))) as writer:
         for frame, target in augmented_pairs(pairs, rng, jitter_target=True) if variant else pairs:
             writer.add(frame, target, shapes=hulls)
         shot = ["The camera moves through the scene" if piece.camera_moves else "The camera holds still"]

@@ -1,8 +1,10 @@
 """Decides which pieces of which videos become clips. Every shard of an import comes to the same plan."""
 
 import hashlib
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 from paintover.clips import manifest as mf
@@ -32,6 +34,12 @@ class Recipe:
     inverse: bool = True
     depth_model: str | None = None
 
+    @cached_property
+    def inputs(self) -> dict[str, str]:
+        """A detector of the user's may be trained again under the same name."""
+        path = Path(self.detector)
+        return {path.name: hash_of(path)} if path.suffix == ".safetensors" and path.is_file() else {}
+
 
 @dataclass(eq=False)
 class Reel:
@@ -50,6 +58,15 @@ class Reel:
 
 def recipe_hash(recipe: Recipe) -> str:
     return hashlib.sha256(repr(recipe).encode()).hexdigest()
+
+
+def reel_name(path: Path) -> str:
+    return f"{path.stem[:100]}-{hash_of(path)[:8]}"
+
+
+def clip_folders(output: Path, name: str) -> list[Path]:
+    """Whatever lies where an import of one video could write."""
+    return sorted(path for path in (output / name).glob("clip-*") if re.fullmatch(r"clip-\d{4,}(-v\d+)?", path.name))
 
 
 def _imported_before(output: Path, reels: Sequence[Reel]) -> Iterator[tuple[str, Signature]]:
@@ -72,7 +89,7 @@ def planned(
             continue
         survey = Survey.of(watch(footage.pictures(GLANCE_SIZE), footage))
         pieces = list(pieces_of(survey, footage.fps, recipe.shortest, recipe.frames))
-        reels.append(Reel(footage, f"{path.stem[:100]}-{hash_of(path)[:8]}", pieces))
+        reels.append(Reel(footage, reel_name(path), pieces))
         if footage.damage:
             faults.append(f"{footage.damage} That much is used. Copy or export it again for the rest.")
     kept = list(_imported_before(output, reels))

@@ -2,16 +2,21 @@
 
 import json
 import math
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
 import cv2
 import numpy as np
 
+from paintover.errors import PaintoverError
+from paintover.files import hash_of, updating_folder
 from paintover.frame import Array, Class
 from paintover.inverse.estimate import Inferred
+from paintover.outputs import check_not_inputs, check_outputs, check_writable, write_marked_json
 
 VERSION, INDEX = 1, "buffers.json"
+_PICTURE = re.compile(r"(depth|normals|classes|albedo|metallic|roughness)/\d{6,}\.png")
 
 
 def _pictures(buffers: dict[str, Array]) -> dict[str, Array]:
@@ -27,8 +32,36 @@ def _pictures(buffers: dict[str, Array]) -> dict[str, Array]:
     }
 
 
+def _pictures_in(folder: Path) -> dict[str, Path]:
+    found = {path.relative_to(folder).as_posix(): path for path in sorted(folder.glob("*/*.png"))}
+    return {name: path for name, path in found.items() if _PICTURE.fullmatch(name)}
+
+
+def check_folder(folder: Path, source: Path, *, force: bool) -> None:
+    """Refuse unless `folder` is free, or no file that `write_buffers` would replace has changed since it wrote it."""
+    check_writable(folder)
+    pictures = _pictures_in(folder)
+    check_not_inputs(pictures.values(), [source])
+    check_outputs([folder / INDEX], "buffers", force=force)
+    if force or not folder.exists() or not any(folder.iterdir()):
+        return
+    remedy = "Give a new or empty folder after -o, or pass --force to write in it."
+    if not (folder / INDEX).exists():
+        raise PaintoverError(f"{folder} is already there, and holds other files. {remedy}")
+    hashes = json.loads((folder / INDEX).read_bytes())["hashes"]
+    for name, path in pictures.items():
+        if hash_of(path) != hashes.get(name):
+            raise PaintoverError(f"{path} is not as `paintover buffers` wrote it. {remedy}")
+
+
 def write_buffers(folder: Path, frames: Iterable[Inferred]) -> None:
-    """A folder for each buffer, and an index with each frame's time and camera."""
+    """A folder for each buffer, and an index with each frame's time and camera. The user's other files are kept."""
+    outdated = _pictures_in(folder).values() if (folder / INDEX).exists() else ()
+    with updating_folder(folder, INDEX, outdated) as partial:
+        _write(partial, frames)
+
+
+def _write(folder: Path, frames: Iterable[Inferred]) -> None:
     records = []
     for frame in frames:
         for name, picture in _pictures(frame.estimate.buffers(frame.color)).items():
@@ -39,4 +72,5 @@ def write_buffers(folder: Path, frames: Iterable[Inferred]) -> None:
         view = {"focal_px": camera.fy, "pitch_deg": math.degrees(math.asin(-rise)), "height_m": height_m}
         records.append({"time_s": round(frame.time_s, 6), "cut": frame.cut} | {k: round(v, 2) for k, v in view.items()})
     index = {"version": VERSION, "classes": [label.name.lower() for label in Class], "frames": records}
-    (folder / INDEX).write_text(json.dumps(index, indent=1) + "\n", "utf-8")
+    hashes = {name: hash_of(path) for name, path in _pictures_in(folder).items()}
+    write_marked_json(folder / INDEX, index | {"hashes": hashes}, "buffers")

@@ -1,20 +1,21 @@
 """Records scripted clips: surveys the level, sends the timeline, and keeps what comes back if it can be trusted."""
 
 import logging
-import shutil
+import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import count, islice
+from pathlib import Path
 
 import numpy as np
 
 from paintover.clips.clip import Clip
-from paintover.clips.manifest import MANIFEST
+from paintover.clips.existing import files_of, remove_clip, replacing_clip
+from paintover.clips.manifest import CAPTION, VALIDATION
 from paintover.clips.sheet import frames_to_show
 from paintover.clips.writer import ClipWriter
 from paintover.errors import PaintoverError
-from paintover.files import new_folder
 from paintover.frame import Array
 from paintover.recording.connection import CREDIT, Connection, EngineLeftError
 from paintover.recording.interpreter import Captured
@@ -78,7 +79,7 @@ class Director:
             clip=next(self._rolls), frames=s.frames, fps=s.fps, width=s.width, height=s.height, materials=s.materials,
             look=s.look,
         )  # fmt: skip
-        with new_folder(job.folder) as partial:
+        with replacing_clip(job.folder) as partial:
             with ClipWriter(
                 partial, origin, frames_to_show(s.frames, [entry.frame for entry in origin.plan])
             ) as writer:
@@ -92,9 +93,7 @@ class Director:
                 writer.finish(training_caption(origin, s))
             clip = Clip(partial)
             store_report(clip, report := validate(clip))
-            rejected = job.folder.with_name(job.folder.name + ".rejected")
-            if (rejected / MANIFEST).is_file():
-                shutil.rmtree(rejected)
+            rejected = _place_for_rejected(job.folder, clip)
             if not report.passed:
                 partial.rename(rejected)
                 errors = " ".join(finding.message for finding in report.findings if finding.severity == "error")
@@ -123,6 +122,29 @@ class Director:
                 self._warn(notice)
             yield waiting.popleft(), connection.interpreter.captured(take, parts)
         connection.send(d.Wrap(clip=roll.clip))
+
+
+def _is_failed_attempt_at(clip: Clip, folder: Path) -> bool:
+    """Whether `folder` holds just what a recorder left there when such a clip failed validation."""
+    try:
+        Clip(folder)
+        return (
+            not folder.is_symlink()
+            and not Report.model_validate_json((folder / VALIDATION).read_bytes()).passed
+            and set(folder.iterdir()) == files_of(folder)
+            and (folder / CAPTION).read_bytes() == (clip.folder / CAPTION).read_bytes()
+        )
+    except (PaintoverError, OSError, ValueError):
+        return False
+
+
+def _place_for_rejected(folder: Path, clip: Clip) -> Path:
+    """A free name beside `folder`. An earlier attempt at `clip` makes way, unless the user has touched it."""
+    folder = folder.resolve()
+    places = (folder.with_name(folder.name + f".{n}" * (n > 1) + ".rejected") for n in count(1))
+    place = next(place for place in places if not os.path.lexists(place) or _is_failed_attempt_at(clip, place))
+    remove_clip(place)
+    return place
 
 
 def _strays(wanted: Array, found: Array) -> bool:

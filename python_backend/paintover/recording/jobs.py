@@ -1,14 +1,14 @@
 """One clip to record: its scenario, its level, its folder and its words."""
 
 import hashlib
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from paintover.clips import manifest as mf
 from paintover.clips import wording
 from paintover.clips.caption import caption, with_absent_cast
-from paintover.clips.clip import Clip
+from paintover.clips.existing import is_free, is_up_to_date
 from paintover.direction import CHOICES
 from paintover.errors import PaintoverError
 from paintover.renderers.styles import DEFAULT_STYLE, Library
@@ -38,11 +38,14 @@ _TIMES = (
 
 @dataclass(frozen=True)
 class Job:
+    """`inputs` has the hashes of the level's files."""
+
     file: Path
     scenario: Scenario
     number: int
     engine: str
     folder: Path
+    inputs: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def level(self) -> str | None:
@@ -58,23 +61,25 @@ class Job:
         return f"{name}-{seed}" if name in GENERATORS else name
 
     @property
+    def level_file(self) -> Path | None:
+        return Path(level) if (level := self.level) and level.lower().endswith(GLTF_SUFFIXES) else None
+
+    @property
     def recipe(self) -> str:
         settings = self.scenario.model_dump_json(exclude={"clips"}, exclude_defaults=True)
         return hashlib.sha256(f"{self.engine} {self.number} {settings}".encode()).hexdigest()
 
-    def is_done(self) -> bool:
-        """Whether the folder holds this very clip. Anything else in it is the user's, and stops the run."""
-        if not self.folder.exists() or (self.folder.is_dir() and not any(self.folder.iterdir())):
-            if self.folder.resolve() == Path.cwd():
-                raise PaintoverError("A clip cannot take the place of the current folder. Give a new one after -o.")
-            return False
-        if not (self.folder / mf.MANIFEST).is_file():
-            raise PaintoverError(f"{self.folder} exists and is not a clip. Give a new or empty folder after -o.")
-        if Clip(self.folder).manifest.recipe != self.recipe:
+    def is_done(self, *, force: bool = False) -> bool:
+        """An engine's level cannot be compared, so with `force` its clips are never done."""
+        if is_free(self.folder) and self.folder.resolve() == Path.cwd():
+            raise PaintoverError("A clip cannot take the place of the current folder. Give a new one after -o.")
+        if self.level_file and not self.inputs:
             raise PaintoverError(
-                f"{self.folder} holds a clip of other settings. Remove it, or give another folder after -o."
+                f"{self.file}: level names {self.level_file}, which does not exist. "
+                "Give a path from the scenario's folder."
             )
-        return True
+        is_same = is_up_to_date(self.folder, self.recipe, self.inputs, force=force)
+        return is_same and not (force and self.engine != SANDBOX)
 
     def origin(self, level: str) -> mf.Origin:
         s = self.scenario
@@ -90,6 +95,7 @@ class Job:
             source="scenario", engine=self.engine, fps=s.fps, level=level, seed=s.seed, clip=self.number, genre=s.genre,
             look=s.look or (DEFAULT_STYLE if self.engine == SANDBOX else None), recipe=self.recipe,
             scenario=s.model_dump(exclude_none=True, exclude={"clips"}), subjects=subjects, plan=plan,
+            inputs=dict(self.inputs),
         )  # fmt: skip
 
 

@@ -9,10 +9,11 @@ import numpy as np
 from paintover.clips import manifest as mf
 from paintover.clips.caption import note_subjects
 from paintover.clips.clip import Clip
+from paintover.clips.existing import is_free, replacing_clip
 from paintover.clips.writer import ClipWriter
 from paintover.errors import PaintoverError
-from paintover.files import new_folder
 from paintover.frame import Array, Frame
+from paintover.outputs import check_writable
 from paintover.recording.jobs import training_caption
 from paintover.scenarios.spec import Scenario
 from paintover.validation.validate import store_report, validate
@@ -56,16 +57,20 @@ def _checked_ids(frame: Frame, ids: Array) -> Array:
 
 
 def write_pairs(
-    folder: Path, pairs: Iterable[tuple[Frame, Array] | tuple[Frame, Array, Array]], fps: float, description: str | None
-) -> None:
-    if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
-        raise PaintoverError(f"{folder} exists already. Give a new or empty folder for the clip.")
+    folder: Path, pairs: Iterable[tuple[Frame, Array] | tuple[Frame, Array, Array]], fps: float,
+    description: str | None, *, force: bool = False,
+) -> None:  # fmt: skip
+    # Pairs may be of play, which cannot be done again, so not even an earlier call's clip is replaced unasked.
+    if folder.is_file() or not (force or is_free(folder)):
+        remedy = "" if folder.is_file() else ", or pass force=True to replace the clip in it"
+        raise PaintoverError(f"{folder} exists already. Give a new or empty folder{remedy}.")
+    check_writable(folder)
     if not 1e-3 <= fps <= 1000:
         raise PaintoverError(f"fps is {fps}. Give the frames in a second, up to 1000.")
     origin, reader = mf.Origin(source="play", engine="python", fps=fps), FrameReader(m.Conventions())
     subjects: dict[str, mf.Subject] = {}
     first = None
-    with new_folder(folder) as partial:
+    with replacing_clip(folder) as partial:
         with ClipWriter(partial, origin, _SHOWN) as writer:
             for given, target, *ids in pairs:
                 frame = _as_received(given, reader)

@@ -7,8 +7,9 @@ from html import escape
 from pathlib import Path
 from urllib.parse import quote
 
-from paintover.files import ASSETS, replacing
+from paintover.files import ASSETS
 from paintover.frame import PROXY_COLORS
+from paintover.outputs import write_marked_html
 from paintover.scoring import figures
 from paintover.scoring.incidents import MOST_PICTURED, Incident, incidents, photograph
 from paintover.scoring.ledger import Account
@@ -37,7 +38,7 @@ def _table(table: Table, links: Mapping[str, str] | None = None) -> str:
     return f"<table><tr>{head}</tr>{rows}</table>"
 
 
-def _write(path: Path, title: str, totals: Results, body: Iterable[str]) -> None:
+def _write(path: Path, title: str, totals: Results, body: Iterable[str], command: str) -> None:
     style = (ASSETS / "report.css").read_text("utf-8")
     head = f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{escape(title)}</title><style>{style}</style>'
     parts = [
@@ -46,8 +47,7 @@ def _write(path: Path, title: str, totals: Results, body: Iterable[str]) -> None
         *(f"<p>{escape(r)}</p>" for r in remarks(totals)),
         *map(_table, tables(totals)),
     ]
-    with replacing(path) as partial:
-        partial.write_text("\n".join([*parts, *body, "</html>\n"]), "utf-8", "backslashreplace")
+    write_marked_html(path, "\n".join([*parts, *body, "</html>\n"]), command)
 
 
 def _bar(account: Account, frames: int, numbers: Mapping[tuple[Account | None, int], int]) -> str:
@@ -116,11 +116,11 @@ def _misses(scored: Scored, found: Sequence[Incident], page: Path) -> Iterator[s
     yield "</div>"
 
 
-def write_clip_report(scored: Scored, path: Path) -> None:
+def write_clip_report(scored: Scored, path: Path, command: str) -> None:
     found = incidents(scored)
     photograph(scored, found[:MOST_PICTURED])
     body = [*_timelines(scored, found), *_changes(scored), *_misses(scored, found, path)]
-    _write(path, f"{scored.video.name} against {scored.clip.folder.resolve().name}", results([scored]), body)
+    _write(path, f"{scored.video.name} against {scored.clip.folder.resolve().name}", results([scored]), body, command)
 
 
 def write_index(pages: Mapping[Path, Scored], title: str, path: Path) -> None:
@@ -136,4 +136,4 @@ def write_index(pages: Mapping[Path, Scored], title: str, path: Path) -> None:
     ]
     links = {page.stem: _link(page, path) for page in pages}
     body = ["<h2>Clips</h2>", _table([["clip", "temporal_match", "true video"], *table], links)]
-    _write(path, title, results(list(pages.values())), body)
+    _write(path, title, results(list(pages.values())), body, "suite")

@@ -8,6 +8,7 @@ from safetensors.torch import save_file
 from torch import Tensor
 
 from paintover.files import hash_of, replacing
+from paintover.outputs import MARK_KEY, seal
 from paintover.renderers.nano import atlas, weights
 from paintover.renderers.nano.control import FILE as CONTROL_FILE
 from paintover.renderers.nano.control import Control
@@ -20,7 +21,8 @@ def save_halves(tensors: dict[str, Tensor], path: Path, metadata: dict[str, str]
     halves = {k: (v.half() if v.is_floating_point() else v).detach().contiguous() for k, v in tensors.items()}
     with replacing(path) as partial:
         save_file(halves, partial, metadata)
-        partial.chmod(0o644)
+        if MARK_KEY in metadata:
+            seal(partial)
 
 
 def lora_stamp(base_hash: str) -> dict[str, str]:

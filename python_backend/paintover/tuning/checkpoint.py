@@ -1,8 +1,11 @@
 """A run's state in one file, which any number of processes can resume from."""
 
 import json
+import secrets
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import torch
 from safetensors import SafetensorError, safe_open
@@ -24,16 +27,28 @@ def adapter_of(learner: nn.Module) -> Tensors:
     return {name: whole(weight) for name, weight in learner.named_parameters() if ".lora_" in name}
 
 
+@dataclass(frozen=True)
+class Saved:
+    """`run` is the name in the marks of the run's LoRAs, if it marks them.
+
+    `replaces` has the hashes of the LoRA that the run found, and was allowed to replace, until it has done so.
+    """
+
+    step: int
+    facts: dict[str, Any]
+    run: str | None
+    replaces: list[str]
+
+
 class Checkpoint:
     """`facts` are what must be the same for a run to go on from it."""
 
     def __init__(self, path: Path, facts: Mapping[str, object]) -> None:
         self.path, self.facts = path, dict(facts)
+        self.run = secrets.token_hex(8)
+        self.replaces: list[str] = []
 
-    def step(self) -> int:
-        """The steps already taken."""
-        if not self.path.exists():
-            return 0
+    def saved(self) -> Saved:
         try:
             with safe_open(self.path, "pt") as file:
                 saved = json.loads(file.metadata()[_KEY])
@@ -43,11 +58,19 @@ class Checkpoint:
             raise PaintoverError(
                 f"{self.path} has version {saved['version']}, and this release reads {VERSION}. {_REMEDY}"
             )
+        return Saved(int(saved["step"]), saved["facts"], saved.get("run"), saved.get("replaces", []))
+
+    def step(self) -> int:
+        """The steps already taken."""
+        if not self.path.exists():
+            return 0
+        saved = self.saved()
         for key, value in self.facts.items():
-            if (earlier := saved["facts"].get(key)) != value:
+            if (earlier := saved.facts.get(key)) != value:
                 change = _HASHED.get(key, f"{key} {earlier}, not {value}")
                 raise PaintoverError(f"{self.path.parent} holds a run with {change}. Ask for the same. {_REMEDY}")
-        return int(saved["step"])
+        self.run = saved.run or self.run
+        return saved.step
 
     def gather(self, learner: nn.Module, optimizer: torch.optim.Optimizer) -> Tensors:
         """Every process calls this."""
@@ -58,7 +81,9 @@ class Checkpoint:
         return tensors
 
     def write(self, tensors: Tensors, step: int) -> None:
-        header = json.dumps({"version": VERSION, "step": step, "facts": self.facts})
+        header = json.dumps(
+            {"version": VERSION, "step": step, "facts": self.facts, "run": self.run, "replaces": self.replaces}
+        )
         with replacing(self.path) as partial:
             save_file({name: tensor.contiguous() for name, tensor in tensors.items()}, partial, {_KEY: header})
 

@@ -121,8 +121,8 @@ class Objective(ABC):
         return []
 
     @abstractmethod
-    def save(self, adapter: Tensors, folder: Path) -> None:
-        """Write the learner's LoRA tensors as the folder that the renderer loads."""
+    def save(self, adapter: Tensors, folder: Path, mark: str) -> None:
+        """Write the learner's LoRA tensors as the folder that the renderer loads, with `mark` sealed in its weights."""
 
     @abstractmethod
     def previewing(self) -> AbstractContextManager[Renderer]:

@@ -12,6 +12,10 @@ from typing import Any
 import torch
 
 from paintover.detection.choice import DetectorFor
+from paintover.errors import PaintoverError
+from paintover.files import hash_of, new_folder, updating_folder
+from paintover.outputs import blank_mark, check_writable
+from paintover.renderers.nano import costumes, weights
 from paintover.renderers.styles import Style, read_style
 from paintover.tuning.cache import Shelf
 from paintover.tuning.checkpoint import Checkpoint, adapter_of
@@ -19,13 +23,16 @@ from paintover.tuning.loop import Loop, Step
 from paintover.tuning.objective import Objective
 from paintover.tuning.pool import Pool
 from paintover.tuning.previews import Previews, spread_over_levels
+from paintover.tuning.published import check_lora, labels_in, lora_files, lora_label
 from paintover.tuning.selection import Selection, caption_of, identity_of
 from paintover.tuning.settings import Settings
-from paintover.tuning.style_folder import WORK, check_output, write_style
+from paintover.tuning.style_folder import CHECKPOINT, WORK, check_output, write_style
 from paintover.tuning.team import Team
 
 Bar = Callable[[str, int, int], AbstractContextManager[Callable[[str], None]]]
 """Given a label, a total and how much is done, it yields a function that advances by one and shows a note."""
+
+_RESULTS = (CHECKPOINT, "previews/step-*.png", "previews/[0-9]*-*-*.mp4", "tensorboard/events.out.tfevents.*")
 
 
 @dataclass(frozen=True)
@@ -38,6 +45,7 @@ class Conduct:
     preview_every: int | None = None
     previews: int = 3
     restart: bool = False
+    force: bool = False
 
 
 def _facts(selection: Selection, objective: Objective, settings: Settings) -> dict[str, object]:
@@ -58,20 +66,46 @@ class Run:
         self._selection, self._objective, self._settings = selection, objective, settings
         self._output, self._conduct, self._team = output, conduct, team
         self.work = output / WORK / objective.work_name
-        self._checkpoint = Checkpoint(self.work / "checkpoint.safetensors", _facts(selection, objective, settings))
-        if conduct.restart and team.leads:
-            self._checkpoint.path.unlink(missing_ok=True)
-            for name in ("previews", "tensorboard"):
-                shutil.rmtree(self.work / name, ignore_errors=True)
-        team.wait()
-        self.step = self._checkpoint.step()
+        self._checkpoint = Checkpoint(self.work / CHECKPOINT, _facts(selection, objective, settings))
+        self._lora = output / objective.name
+        self._find_step(restart=conduct.restart)
         self.seconds = self.waited_s = 0.0
         clips = spread_over_levels(selection.held_out, conduct.previews)
         self._previews = self.previews(objective, clips, self.work / "previews", writes=team.leads) if clips else None
 
+    @classmethod
+    def check_output(cls, folder: Path, objective: Objective, conduct: Conduct) -> None:
+        cls._check_style(folder, objective, force=conduct.force)
+        check_writable(folder / objective.name)
+        if not conduct.force:
+            checkpoint = Checkpoint(folder / WORK / objective.work_name / CHECKPOINT, {})
+            check_lora(folder / objective.name, checkpoint, restart=conduct.restart)
+
     @staticmethod
-    def check_output(folder: Path, objective: Objective) -> None:
-        check_output(folder, objective)
+    def _check_style(folder: Path, objective: Objective, *, force: bool) -> None:
+        check_output(folder, objective, force=force)
+
+    def _find_step(self, *, restart: bool = False) -> None:
+        """Take up the checkpoint. With `force`, one that does not fit is discarded."""
+        try:
+            self.step = 0 if restart else self._checkpoint.step()
+        except PaintoverError:
+            if not self._conduct.force:
+                raise
+            self.step, restart = 0, True
+        self._team.wait()
+        if restart and self._team.leads:
+            for path in [path for pattern in _RESULTS for path in self.work.glob(pattern)]:
+                path.unlink()
+        self._team.wait()
+
+    def _note_existing_lora(self) -> None:
+        """`check_output` has allowed it to be replaced, which must still hold if this run is killed and resumed."""
+        self._checkpoint.replaces = [hash_of(path) for path in lora_files(self._lora)]
+        copy = self.work / "lora-before-resuming"
+        if self.step and self._checkpoint.saved().run is None and self._checkpoint.replaces and not copy.exists():
+            with new_folder(copy) as partial:
+                shutil.copytree(self._lora, partial, copy_function=shutil.copyfile, dirs_exist_ok=True)
 
     def prepare(self, bar: Bar, should_pause: Callable[[], bool]) -> Pool | None:
         """Load the base, and encode the clips that the cache lacks. Each process takes its share. None if paused."""
@@ -80,7 +114,7 @@ class Run:
             team.device, torch.bfloat16 if settings.precision == "bf16" else torch.float32, sharded=team.sharded
         )
         self._checkpoint.facts["base weights"] = objective.base_hash
-        self._checkpoint.step()
+        self._find_step()
         ways = (False, True) if settings.augment else (False,)
         shelves = {
             source: [Shelf(clip, augmented, objective, self.work / "cache") for clip in clips for augmented in ways]
@@ -99,6 +133,8 @@ class Run:
     def train(self, pool: Pool, bar: Bar, should_pause: Callable[[], bool]) -> None:
         """Go on to the last step, or to the first at which any process `should_pause`."""
         objective, team, settings, conduct = self._objective, self._team, self._settings, self._conduct
+        if team.leads:
+            self._note_existing_lora()
         torch.manual_seed(settings.seed)
         self._learner = objective.learner(settings, checkpointing=conduct.checkpointing)
         if not self.step:
@@ -151,7 +187,12 @@ class Run:
     def _publish(self) -> Style:
         adapter = adapter_of(self._learner)
         if self._team.leads:
-            self._objective.save(adapter, self._output / self._objective.name)
+            label = lora_label(self._checkpoint.run, self.step)
+            if labels_in(self._lora) != [label]:
+                outdated = [*lora_files(self._lora), self._lora / costumes.FILE]
+                with updating_folder(self._lora, weights.LORA_FILE, outdated) as partial:
+                    self._objective.save(adapter, partial, blank_mark(label))
+            self._checkpoint.replaces = []
             self._write_style()
         self._team.wait()
         return read_style(self._output)

@@ -35,8 +35,8 @@ class Source:
             weight = float(number)
         except ValueError:
             weight = math.nan
-        if not 0 < weight < math.inf:
-            raise PaintoverError(f"The weight of {folder} is {number!r}. Give a number above 0, as in {folder}=2.")
+        if not 1e-6 <= weight <= 1e6:
+            raise PaintoverError(f"The weight of {folder} is {number!r}. Give one from 1e-6 to 1e6, as in {folder}=2.")
         return Source(Path(folder), weight)
 
 

@@ -14,13 +14,15 @@ from paintover.text_files import read_toml
 from paintover.tuning.objective import Objective
 from paintover.tuning.selection import caption_of
 
-STYLE_FILE, WORK = "style.toml", "training"
+STYLE_FILE, WORK, CHECKPOINT = "style.toml", "training", "checkpoint.safetensors"
 
 
-def check_output(folder: Path, objective: Objective) -> None:
-    ours = (folder / STYLE_FILE).is_file() or (folder / WORK).is_dir()
-    if folder.exists() and not ours and (not folder.is_dir() or any(folder.iterdir())):
-        raise PaintoverError(f"{folder} exists and is not a style. Give a new or empty folder after -o.")
+def check_output(folder: Path, objective: Objective, *, force: bool = False) -> None:
+    names = {path.name for path in folder.iterdir()} if folder.is_dir() else set()
+    ours = names <= {WORK} or STYLE_FILE in names or any(folder.glob(f"{WORK}/*/{CHECKPOINT}"))
+    if folder.is_file() or not (ours or force):
+        remedy = "" if folder.is_file() else ", or pass --force to write in it"
+        raise PaintoverError(f"{folder} exists and is not a style. Give a new or empty folder after -o{remedy}.")
     path, name = folder / STYLE_FILE, objective.name
     fields = read_toml(path) if path.is_file() else {}
     loras = fields.get("lora", {})
@@ -51,6 +53,7 @@ def write_style(folder: Path, objective: Objective, clips: Sequence[Clip]) -> No
     fields = read_toml(path) if path.exists() else {}
     data = path.read_bytes() if fields else f"version = {VERSION}\n".encode()
     text = data.decode("utf-16" if b"\0" in data else "utf-8-sig").replace("\r\n", "\n").rstrip("\n") + "\n"
+    before = text
     if objective.reads_text:
         wanted["prompt"] = Counter(prompt_of(caption_of(clip)) for clip in clips).most_common(1)[0][0]
         if (looks := looks_of(clips)) and "colors" not in fields:
@@ -63,5 +66,7 @@ def write_style(folder: Path, objective: Objective, clips: Sequence[Clip]) -> No
         text, found = re.subn(r"^\[lora\].*\n", lambda header: header[0] + entry, text, flags=re.MULTILINE)
         if not found:
             raise PaintoverError(f"{path} does not name the new LoRA. Put {entry.strip()} under [lora], and run again.")
-    with replacing(path) as partial:
+    if text == before:
+        return
+    with replacing(path.resolve()) as partial:
         partial.write_text(text, "utf-8", newline="\n")

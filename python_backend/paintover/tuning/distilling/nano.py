@@ -13,6 +13,7 @@ from torch import Tensor, nn
 from torch.func import functional_call
 
 from paintover.clips.clip import Clip
+from paintover.outputs import MARK_KEY
 from paintover.renderers.interface import Renderer
 from paintover.renderers.nano import atlas, costumes, figures, weights
 from paintover.renderers.nano import conditioning as planes
@@ -137,7 +138,7 @@ class NanoStudent(Student, NanoObjective):
     def learner(self, settings: Settings, *, checkpointing: bool) -> nn.Module:
         return _Learner(self._kit, settings.rank, self.steps, self.teacher.steps or TEACHER_STEPS).to(self._device)
 
-    def save(self, adapter: Tensors, folder: Path) -> None:
+    def save(self, adapter: Tensors, folder: Path, mark: str) -> None:
         """One LoRA that holds the teacher's, at its strength, and the student's."""
         named, ranks = Tensors(), dict[str, int]()
         for key, base in self._base.state_dict().items():
@@ -151,11 +152,10 @@ class NanoStudent(Student, NanoObjective):
                 named |= {f"{layer}.lora_A.weight": down, f"{layer}.lora_B.weight": up}
                 ranks[layer] = len(down)
         lora_config(max(ranks.values()), ranks).save_pretrained(str(folder))
-        (folder / costumes.FILE).unlink(missing_ok=True)
         if self._lora and self.teacher.strength >= COSTUMED_FROM and (self._lora / costumes.FILE).exists():
             shutil.copyfile(self._lora / costumes.FILE, folder / costumes.FILE)
         named = {weights.PEFT_PREFIX + key: value for key, value in named.items()}
-        save_halves(named, folder / weights.LORA_FILE, lora_stamp(self.base_hash))
+        save_halves(named, folder / weights.LORA_FILE, lora_stamp(self.base_hash) | {MARK_KEY: mark})
 
     def taught(self, renderer: Renderer) -> Stream:
         return Stream(renderer, self.teacher)

@@ -123,7 +123,7 @@ class PretrainedStudent(Student, PretrainedObjective):
             layer.lora_A["default"].weight.flatten(1)[: len(down)] = down
             layer.lora_B["default"].weight.flatten(1)[:, : len(down)] = up
 
-    def save(self, adapter: Tensors, folder: Path) -> None:
+    def save(self, adapter: Tensors, folder: Path, mark: str) -> None:
         carried = {}
         for prefix, encoder in zip(
             ("text_encoder", "text_encoder_2"), getattr(self.parts, "text_encoders", ()), strict=False
@@ -133,7 +133,7 @@ class PretrainedStudent(Student, PretrainedObjective):
                     down, up, _ = self._of_text.factors[layer]
                     carried[f"{prefix}.{name}.lora_A.weight"] = down.cpu()
                     carried[f"{prefix}.{name}.lora_B.weight"] = up.cpu()
-        super().save(adapter | carried, folder)
+        super().save(adapter | carried, folder, mark)
 
     @contextmanager
     def previewing(self) -> Iterator[Renderer]:

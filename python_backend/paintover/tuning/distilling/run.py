@@ -9,13 +9,14 @@ import tomlkit
 
 from paintover.errors import PaintoverError
 from paintover.files import replacing
+from paintover.outputs import check_not_inputs
 from paintover.renderers.styles import VERSION, Library, Style
 from paintover.tuning.distilling.comparison import Comparison
 from paintover.tuning.distilling.student import Student
 from paintover.tuning.objective import Objective
 from paintover.tuning.pool import Pool
 from paintover.tuning.run import Bar, Run
-from paintover.tuning.style_folder import STYLE_FILE, WORK
+from paintover.tuning.style_folder import CHECKPOINT, STYLE_FILE, WORK
 
 _WORDS = ("prompt", "colors", "classes", "groups")
 
@@ -34,17 +35,20 @@ class Distillation(Run):
     _objective: Student
 
     @staticmethod
-    def check_output(folder: Path, objective: Objective) -> None:
+    def _check_style(folder: Path, objective: Objective, *, force: bool) -> None:
         """A style has one number of steps, so a student shares its folder with no other LoRA."""
         assert isinstance(objective, Student)
-        if any(path.is_relative_to(folder.resolve()) for path in objective.teacher.loras.values()):
+        teacher = objective.teacher
+        if any(path.is_relative_to(folder.resolve()) for path in teacher.loras.values()):
             raise PaintoverError(f"{folder} holds the teacher's LoRA. Give a new or empty folder after -o.")
-        if (folder / WORK / objective.work_name).is_dir():
+        if teacher.reference:
+            check_not_inputs([folder / f"reference{teacher.reference.suffix}"], [teacher.reference])
+        if force or (folder / WORK / objective.work_name / CHECKPOINT).is_file():
             return
         if folder.exists() and (not folder.is_dir() or any(path.name != WORK for path in folder.iterdir())):
             raise PaintoverError(
-                f"{folder} exists and is not a {objective.name} student's run. Give a new or empty folder after -o, "
-                "and the teacher after --style."
+                f"{folder} exists and is not a {objective.name} student's run. Give a new or empty folder after -o "
+                "and the teacher after --style, or pass --force to replace the style in it."
             )
 
     def train(self, pool: Pool, bar: Bar, should_pause: Callable[[], bool]) -> None:
@@ -61,6 +65,7 @@ class Distillation(Run):
             fields["control"] = student.teacher.control
         if reference := student.teacher.reference:
             fields["reference"] = f"reference{reference.suffix}"
-            shutil.copyfile(reference, self._output / fields["reference"])
+            with replacing(self._output / fields["reference"]) as partial:
+                shutil.copyfile(reference, partial)
         with replacing(path) as partial:
             partial.write_text(tomlkit.dumps(fields | {"lora": {student.name: student.name}}), "utf-8", newline="\n")

@@ -14,6 +14,7 @@ from paintover.clips.clip import Clip
 from paintover.direction import understood
 from paintover.errors import PaintoverError
 from paintover.files import ASSETS, hash_of
+from paintover.outputs import MARK_KEY
 from paintover.renderers.interface import Renderer
 from paintover.renderers.nano import costumes, weights
 from paintover.renderers.nano.figures import Figures
@@ -89,13 +90,13 @@ class NanoObjective(Objective):
             {"params": [self._learner.change_of("figures")], "lr": 10 * settings.rate, **sparse},
         ]
 
-    def save(self, adapter: Tensors, folder: Path) -> None:
+    def save(self, adapter: Tensors, folder: Path, mark: str) -> None:
         named = {weights.PEFT_PREFIX + k.removeprefix("nano.").replace(".default", ""): v for k, v in adapter.items()}
         wearers, volumes = (named.pop(f"{weights.PEFT_PREFIX}lora_{name}") for name in ("wearers", "volumes"))
         own, stamp = wearers[:, 0] >= 0, lora_stamp(self.base_hash)
         save_halves({"wearers": wearers[own].int(), "volumes": volumes[own]}, folder / costumes.FILE, stamp)
         self._learner.config.save_pretrained(str(folder))
-        save_halves(named, folder / weights.LORA_FILE, stamp)
+        save_halves(named, folder / weights.LORA_FILE, stamp | {MARK_KEY: mark})
 
     @cached_property
     def _renderer(self) -> Renderer:

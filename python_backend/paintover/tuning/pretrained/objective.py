@@ -19,6 +19,7 @@ from torch import Tensor, nn
 from paintover.clips.clip import Clip
 from paintover.errors import PaintoverError
 from paintover.files import replacing
+from paintover.outputs import MARK_KEY, seal
 from paintover.renderers import sizing
 from paintover.renderers.choice import Choice
 from paintover.renderers.fast.placement import Placement
@@ -146,15 +147,15 @@ class PretrainedObjective(Objective):
         repeated = [module for module in denoiser.modules() if type(module).__name__ in kinds]
         return [*reversed(repeated), denoiser]
 
-    def save(self, adapter: Tensors, folder: Path) -> None:
+    def save(self, adapter: Tensors, folder: Path, mark: str) -> None:
         """diffusers' own layout. Alpha equals the rank, which is what every loader assumes."""
         named = {
             re.sub("^denoiser", self.prefix, key).replace(".default", ""): v.contiguous() for key, v in adapter.items()
         }
         stamp = {"format": "pt", lora.VERSION_KEY: str(lora.VERSION), lora.BASE_KEY: self.base_hash}
         with replacing(folder / lora.FILES[0]) as partial:
-            save_file(named, partial, stamp)
-            partial.chmod(0o644)
+            save_file(named, partial, stamp | {MARK_KEY: mark})
+            seal(partial)
 
     @contextmanager
     def previewing(self) -> Iterator[Renderer]:
