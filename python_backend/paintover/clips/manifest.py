@@ -4,10 +4,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from paintover.frame import MAX_SIDE_PX, Vec3
-from paintover.wire.messages import CameraRecord, EntityRecord
+from paintover.frame import MAX_ENTITIES, MAX_SIDE_PX, Vec3
+from paintover.wire.messages import CameraRecord, EntityRecord, Instructions, PlayerInput
 
 VERSION = 1
+MAX_FRAMES = 100_000_000
 MANIFEST, FRAMES, ENTITIES = "clip.json", "frames.jsonl", "entities.jsonl"
 BLOCKOUT, TARGET, CAPTION, SHEET, VALIDATION = (
     "blockout.mp4",
@@ -69,7 +70,7 @@ class Manifest(Origin):
     """`hashes` has the SHA-256 of every file but the caption, the sheet and the validation, which may be made anew."""
 
     version: int = VERSION
-    frames: Annotated[int, Field(ge=1)]
+    frames: Annotated[int, Field(ge=1, le=MAX_FRAMES)]
     width: Side
     height: Side
     hashes: dict[FileName, str]
@@ -81,8 +82,8 @@ class FrameLine(Record):
     camera: CameraRecord | None = None
     sun_direction: Vec3 | None = None
     cut: bool = False
-    player_input: dict[str, float] = {}
-    instructions: dict[str, str] = {}
+    player_input: PlayerInput = {}
+    instructions: Instructions = {}
 
 
 class EntityLine(EntityRecord):
@@ -95,4 +96,4 @@ class EntityLine(EntityRecord):
 
 class EntitiesLine(Record):
     frame: int
-    entities: list[EntityLine]
+    entities: Annotated[list[EntityLine], Field(max_length=MAX_ENTITIES, fail_fast=True)]

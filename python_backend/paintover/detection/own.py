@@ -10,6 +10,7 @@ import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 
+from paintover import limits
 from paintover.clips.manifest import Subject
 from paintover.detection import network
 from paintover.detection.interface import Detection, distinct
@@ -41,6 +42,7 @@ def save_spotter(model: Spotter, path: Path, made_by: str | None = None) -> None
 def load_spotter(path: Path) -> Spotter:
     model = Spotter()
     try:
+        limits.DETECTOR.check(path)
         with safe_open(path, "pt") as file:
             version, names = (file.metadata() or {}).get(_VERSION_KEY), file.keys()
             if version == _VERSION:

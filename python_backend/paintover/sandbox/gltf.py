@@ -37,6 +37,14 @@ def _buffer_files(path: Path, document: dict[str, Any]) -> set[str]:
     return {name for uri in uris for name in (uri, Path(uri).name) if (path.parent / name).is_file()}
 
 
+def files_of(path: Path) -> set[str]:
+    """The names of a level and its buffers. Only its own if it is damaged, which `read_gltf` explains."""
+    try:
+        return {path.name, *_buffer_files(path, _document(path))}
+    except (struct.error, ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return {path.name}
+
+
 def _check_count(path: Path, count: int, limit: int, what: str) -> None:
     if count > limit:
         raise PaintoverError(

@@ -12,6 +12,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save_file
 from torch import nn
 
+from paintover import limits
 from paintover.errors import PaintoverError
 from paintover.files import replacing
 from paintover.tuning.objective import Tensors
@@ -50,15 +51,16 @@ class Checkpoint:
 
     def saved(self) -> Saved:
         try:
+            limits.CHECKPOINT.check(self.path)
             with safe_open(self.path, "pt") as file:
                 saved = json.loads(file.metadata()[_KEY])
-        except (OSError, SafetensorError, KeyError, TypeError, ValueError) as error:
+            if saved["version"] != VERSION:
+                raise PaintoverError(
+                    f"{self.path} has version {saved['version']}, and this release reads {VERSION}. {_REMEDY}"
+                )
+            return Saved(int(saved["step"]), dict(saved["facts"]), saved.get("run"), saved.get("replaces", []))
+        except (OSError, SafetensorError, KeyError, TypeError, ValueError, OverflowError, RecursionError) as error:
             raise PaintoverError(f"The checkpoint {self.path} is damaged ({error}). {_REMEDY}") from None
-        if saved["version"] != VERSION:
-            raise PaintoverError(
-                f"{self.path} has version {saved['version']}, and this release reads {VERSION}. {_REMEDY}"
-            )
-        return Saved(int(saved["step"]), saved["facts"], saved.get("run"), saved.get("replaces", []))
 
     def step(self) -> int:
         """The steps already taken."""
@@ -90,9 +92,15 @@ class Checkpoint:
     @torch.no_grad()
     def restore(self, learner: nn.Module, optimizer: torch.optim.Optimizer) -> None:
         tensors, fused = load_file(self.path), optimizer.defaults["fused"]
+
+        def stored(key: str, weight: torch.Tensor) -> torch.Tensor:
+            if key not in tensors or tensors[key].shape != weight.shape:
+                raise PaintoverError(f"The checkpoint {self.path} has no {key} of {list(weight.shape)}. {_REMEDY}")
+            return like(tensors[key].clone(), weight)
+
         for name, weight in learner.named_parameters():
             if ".lora_" in name:
-                weight.copy_(like(tensors[f"adapter/{name}"], weight))
+                weight.copy_(stored(f"adapter/{name}", weight))
             if (count := tensors.get(f"step/{name}")) is not None:
-                moments = {key: like(tensors[f"{key}/{name}"].clone(), weight) for key in _MOMENTS}
+                moments = {key: stored(f"{key}/{name}", weight) for key in _MOMENTS}
                 optimizer.state[weight] = {"step": count.to(weight.device if fused else "cpu", copy=True), **moments}

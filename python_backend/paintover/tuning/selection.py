@@ -8,10 +8,12 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from paintover import limits
 from paintover.clips import manifest as mf
 from paintover.clips.clip import Clip
 from paintover.clips.video_in import count_frames
 from paintover.errors import PaintoverError
+from paintover.text_files import read_text
 from paintover.tuning.objective import Objective
 from paintover.validation.findings import Report
 
@@ -66,10 +68,8 @@ class Selection:
 def caption_of(clip: Clip) -> str:
     """Empty if there is none. People edit it, so it may have a BOM and CRLF."""
     path = clip.folder / mf.CAPTION
-    try:
-        return path.read_text("utf-8-sig").strip() if path.is_file() else ""
-    except UnicodeDecodeError:
-        raise PaintoverError(f"its {mf.CAPTION} is not UTF-8 text. Save it as UTF-8.") from None
+    text = read_text(path, limits.CAPTION) if path.is_file() else ""
+    return text.replace("\r\n", "\n").replace("\r", "\n").strip()
 
 
 def identity_of(clip: Clip) -> str:
@@ -109,7 +109,7 @@ def _opened(folder: Path, objective: Objective) -> Clip:
     objective.check(clip)
     if (path := folder / mf.VALIDATION).is_file():
         try:
-            findings = Report.model_validate_json(path.read_bytes()).findings
+            findings = Report.model_validate_json(read_text(path)).findings
         except ValidationError:
             raise PaintoverError(f"its {mf.VALIDATION} is damaged. Remove that file.") from None
         for finding in (finding for finding in findings if finding.severity == "error"):
