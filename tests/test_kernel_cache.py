@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import paintover
@@ -31,10 +32,16 @@ def doubled(x):
 CALL = "from paintover.toy import doubled; print(doubled(10), 'loaded' if doubled.stats.cache_hits else 'compiled')"
 
 
+def copy_if_there(source, target):
+    with suppress(FileNotFoundError):  # Another test may be writing to a cache.
+        shutil.copy2(source, target)
+
+
 class Install:
     def __init__(self, folder, *, left_out):
         self.folder, self.package, self.home, self.launcher = folder, folder / "paintover", folder / "home", []
-        shutil.copytree(Path(paintover.__file__).parent, self.package, ignore=shutil.ignore_patterns(*left_out))
+        ignore = shutil.ignore_patterns(*left_out)
+        shutil.copytree(Path(paintover.__file__).parent, self.package, ignore=ignore, copy_function=copy_if_there)
         self.home.mkdir()
         for name, text in TOY.items():
             self.write(name, text)
