@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from paintover.cli.options import RendererName
+from paintover.cli.options import Force, RendererName
 from paintover.cli.serve_settings import DEFAULT_MEMORY, DEFAULT_PAGE, DEFAULT_SNAPSHOTS, DEFAULT_STYLES, Settings
 from paintover.errors import PaintoverError
 from paintover.renderers.registry import DEFAULT_RENDERER
@@ -27,12 +27,13 @@ def demo(
     frames: Annotated[int | None, typer.Option(min=1, help="Length, at 24 frames a second.  [default: 360]")] = None,
     renderer: RendererName = DEFAULT_RENDERER,
     browser: Annotated[bool, typer.Option(help="Whether --live opens the page.")] = True,
+    force: Force = False,
 ) -> None:
     """Paint a walk through a sandbox town in every style, as a side-by-side video. Or play it, with --live."""
     if not live:
         from paintover.cli.demo import run_demo
 
-        run_demo(output or Path("paintover-demo.mp4"), frames or 360, renderer)
+        run_demo(output or Path("paintover-demo.mp4"), frames or 360, renderer, force=force)
         return
     if output or frames:
         raise PaintoverError("--live writes no video, so it takes no --output or --frames. Leave out one or the other.")

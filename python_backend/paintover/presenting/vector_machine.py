@@ -1,8 +1,6 @@
 """Compiles a shader into a numba kernel that takes sixteen pixels at a time and holds no lock."""
 
-import hashlib
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import Any
 
 from numba import types
@@ -11,9 +9,8 @@ from numba.extending import intrinsic
 
 from paintover import vectors
 from paintover.frame import Array
-from paintover.history import sheets
 from paintover.kernels import kernel
-from paintover.presenting import machine, sampling, shaders
+from paintover.presenting import shaders
 from paintover.presenting.machine import TILE, Given, Machine, Of
 from paintover.vectors import FLOAT, INT, LANES, Vector
 
@@ -153,27 +150,16 @@ _plan = _traced(shaders.plan, sparse=True)
 COMPOSE, SURVEY, PLAN, CLASSIFY = range(4)
 
 
-def _built() -> Callable[[int, tuple[Array, ...], int, int, int], None]:
-    # numba's cache watches only this file and what the kernel closes over, so it closes over the other sources' hash.
-    text = b"".join(Path(str(module.__file__)).read_bytes() for module in (shaders, sampling, machine, vectors, sheets))
-    sources = int.from_bytes(hashlib.sha256(text).digest()[:4])
-
-    @kernel
-    def run(shader: int, arrays: tuple[Array, ...], step: int, first_row: int, last_row: int) -> Any:
-        for row in range(first_row, last_row):
-            for column in range(0, arrays[7].shape[2], LANES):
-                if shader == COMPOSE:
-                    _compose(arrays, row, column, step)
-                elif shader == SURVEY:
-                    _survey(arrays, row, column, step)
-                elif shader == PLAN:
-                    _plan(arrays, row, column, step)
-                else:
-                    _classify(arrays, row, column, step)
-        return sources
-
-    return run
-
-
-run = _built()
-"""run(shader, (depths, texels, given, numbers, addresses, table, tiles, out), step, first row, last row)"""
+@kernel
+def run(shader: int, arrays: tuple[Array, ...], step: int, first_row: int, last_row: int) -> None:
+    """`arrays` are the depths, texels, given, numbers, addresses, table, tiles and out."""
+    for row in range(first_row, last_row):
+        for column in range(0, arrays[7].shape[2], LANES):
+            if shader == COMPOSE:
+                _compose(arrays, row, column, step)
+            elif shader == SURVEY:
+                _survey(arrays, row, column, step)
+            elif shader == PLAN:
+                _plan(arrays, row, column, step)
+            else:
+                _classify(arrays, row, column, step)

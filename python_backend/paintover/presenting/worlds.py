@@ -68,7 +68,7 @@ class Worlds:
 
     def enter(self, key: MemoryKey) -> World:
         """Make this the world in use."""
-        world = self._kept[key] = self._kept.pop(key, None) or World(self._options)
+        world = self._kept[key] = self._kept.pop(key) if key in self._kept else World(self._options)
         if self._options.memory_folder:
             store = MemoryStore(self._options.memory_folder, key, self._tell_once)
             if key not in self.persistence:
