@@ -6,8 +6,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 
 import numpy as np
-import pytest
-from browsers import chromium, tab
+from browsers import tab
 from helpers import difference, open_stage
 from paged import paged
 from paintover import Client
@@ -18,12 +17,6 @@ from waiting import Player, until
 from yard import Muralist, mural, shoot, walker
 
 MARKUP = "<img src=x onerror=alert(1)>"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as launched:
-        yield launched
 
 
 def canvas(page):
@@ -44,6 +37,10 @@ def test_a_visitor_plays_switches_style_wipes_and_takes_a_snapshot(browser, nano
         page.locator("#size").select_option("144")
         expect(page.locator("#right-label")).to_have_text("village")
         (session,) = (s for s in studio.server.sessions() if s.live)
+        until(lambda: session.latest.frame.size == (256, 144))
+        page.reload()
+        expect(page.locator("#size")).to_have_value("144")
+        expect(page.locator("#picture")).to_be_visible()
 
         def pose():
             return session.latest.frame.camera.world_from_camera

@@ -3,15 +3,17 @@
 import asyncio
 import http.client
 import json
+import shutil
 import socket
 from contextlib import ExitStack, closing
+from pathlib import Path
 from urllib.parse import quote, urlsplit
 
 import aiohttp
 import numpy as np
 import pytest
 from helpers import noise_frame, quick_negative
-from paged import paged
+from paged import add_snapshot, connected, paged, write_style
 from paintover import Client
 from paintover.page import hosting, routes, viewer, views
 from paintover.page.gate import Gate
@@ -165,3 +167,36 @@ def test_the_overlay_marks_the_wall_that_the_paint_moved_and_no_other():
     assert kept.sum() > 100 and not lost.any()
     rows, columns = np.nonzero(views.edge_masks(frame.color, frame.depth_m, frame.classes, mural(moved))[1])
     assert len(rows) > 15 and np.ptp(rows) < 5 and columns.max() < 64
+
+
+@pytest.mark.parametrize("kind", ["styles", "snapshots"])
+def test_a_list_takes_work_in_proportion_to_its_length(page, monkeypatch, kind):
+    looked_at, glob = [], Path.glob
+
+    def counted(folder, pattern):
+        found = list(glob(folder, pattern))
+        looked_at.extend(path for path in found if path.is_relative_to(page.album.folder.parent))
+        return iter(found)
+
+    first = add_snapshot(page.album)
+    for number in range(40):
+        write_style(page, f"style {number}", 'extends = "ink"'), shutil.copytree(first, first.with_name(str(number)))
+    monkeypatch.setattr(Path, "glob", counted)
+    listed = json.loads(ask(page.url, f"/api/{kind}").text)
+    assert len(listed) > 40 and not any("error" in entry for entry in listed)
+    assert 40 <= len(looked_at) <= 3 * 40
+
+
+def test_the_backend_too_takes_no_snapshot_of_the_session_that_was_shown_before(page):
+    async def script(tab):
+        await tab.send_json({"type": "want", "session": 1, "views": ["painted"]})
+        while not isinstance((await tab.receive()).data, bytes):
+            pass
+        await tab.send_json({"type": "want", "session": 2, "views": ["painted"]})
+        await tab.send_json({"type": "snapshot"})
+        while (answer := await tab.receive_json())["type"] not in ("snapshot", "error"):
+            pass
+        return answer
+
+    with connected(page), connected(page, frames=0):
+        assert "no picture yet" in watching(page.url, script).get("text", "")

@@ -1,4 +1,5 @@
 import json
+import zlib
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +9,7 @@ from paintover import PaintoverError
 from paintover.cli import review
 from paintover.frame import images_of
 from paintover.renderers.styles import Library, read_reference
+from paintover.reviewing.pictures import write_png
 from paintover.reviewing.snapshots import Album, Look, Provenance, read_snapshot
 from yard import shoot, walker
 
@@ -86,3 +88,38 @@ def test_mistaken_paths_are_named(album, tmp_path):
 def test_reworded_styles_come_back_as_they_were():
     edited = replace(STYLE, prompt="a moon base", groups={"orcs": "green"}, guidance=3.0, own_text=True)
     assert Look.of(edited).applied_to(Library().get("winter")) == edited
+
+
+@pytest.mark.parametrize("suffix", [".html", ".png"])
+def test_damage_costs_the_sheet_only_its_own_cells(album, tmp_path, caplog, suffix):
+    (first(album).folder / "snapshot.json").write_text("{")
+    (styles := tmp_path / "styles").mkdir()
+    (styles / "broken.toml").write_text("="), (styles / "slow.toml").write_text("steps = 12")
+    review.run_sheet(album.folder, output := tmp_path / f"a{suffix}", "nano", ["broken", "slow", "ink"], styles)
+    faults = "is not JSON", "not valid TOML", "12 steps"
+    assert [caplog.text.count(fault) for fault in faults] == [1, 1, 1]
+    if suffix == ".html":
+        text = output.read_text("utf-8")
+        assert text.count("data:image/jpeg") == 3 and all(fault in text for fault in faults)
+    else:
+        assert read_reference(output)[-102:-30, -136:-8].mean() > 100
+    with pytest.raises(PaintoverError, match="Did you mean 'ink'"):
+        review.run_sheet(album.folder, output, "nano", ["inc"], styles)
+
+
+def test_a_snapshots_files_are_held_to_the_sizes_that_it_declares(album):
+    folder = first(album).folder
+    write_png(folder / "picture.png", np.zeros((72, 3000, 3), np.uint8))
+    with pytest.raises(PaintoverError, match="3000x72"):
+        first(album).picture()
+    (folder / "color.zlib").write_bytes(zlib.compress(bytes(20 << 20)))
+    with pytest.raises(PaintoverError, match="damaged color"):
+        first(album).frame()
+    (folder / "color.zlib").write_bytes(bytes(1 << 20))
+    with pytest.raises(PaintoverError, match=r"1,048,576 bytes.*unpacks to 27,648"):
+        first(album).frame()
+    record = json.loads((folder / "snapshot.json").read_bytes())
+    record["frame"] |= {"width": 4096, "height": 4096, "color": record["frame"]["color"] | {"format": "rgba32f"}}
+    (folder / "snapshot.json").write_text(json.dumps(record))
+    with pytest.raises(PaintoverError, match="may have 268,435,456"):
+        first(album)

@@ -7,6 +7,7 @@ import pytest
 from paintover import PaintoverError
 from paintover.files import ASSETS
 from paintover.renderers.styles import Library, read_reference
+from paintover.reviewing.pictures import write_png
 from paintover.reviewing.style_edits import Saving, StyleFolder
 from pydantic import ValidationError
 
@@ -85,3 +86,17 @@ def test_a_full_disk_leaves_the_style_as_it_was(styles, monkeypatch):
     with pytest.raises(PaintoverError, match=r"disk is full.*Free some space"):
         save(styles, reference=REFERENCE, strength=0)
     assert [path.read_text() for path in styles.folder.iterdir()] == [MINE]
+
+
+def test_a_replaced_reference_goes_only_if_a_save_made_it_and_nothing_names_it(styles):
+    def pictures():
+        return {path.name for path in styles.folder.glob("*.png")}
+
+    write_png(styles.folder / "mine-0123abcd.png", np.zeros((2, 2, 3), np.uint8))
+    (styles.folder / "mine.toml").write_text('reference = "mine-0123abcd.png"')
+    save(styles, reference=REFERENCE), save(styles, copy_as="copy")
+    both = {"mine-0123abcd.png", styles.get("copy").reference.name}
+    save(styles, reference=False)
+    assert pictures() == both
+    save(styles, "copy", reference=False)
+    assert pictures() == {"mine-0123abcd.png"}

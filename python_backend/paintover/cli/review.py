@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from paintover.cli.progress import counting
@@ -30,10 +31,20 @@ def _style(name_or_path: str, library: Library) -> Style:
     return find_style(name_or_path) if is_path else library.get(name_or_path)
 
 
-def _check_output(path: Path, snapshots: list[Snapshot], *suffixes: str) -> None:
+def _style_or_fault(name_or_path: str, library: Library) -> Style | PaintoverError:
+    """A damaged style costs only its column. A name that means nothing is a slip, and is refused."""
+    try:
+        return _style(name_or_path, library)
+    except PaintoverError as error:
+        if name_or_path not in library.paths() and not Path(name_or_path).exists():
+            raise
+        return error
+
+
+def _check_output(path: Path, snapshots: list[Path], *suffixes: str) -> None:
     if path.suffix.lower() not in suffixes or path.is_dir():
         raise PaintoverError(f"Cannot write to {path}. Give a file name that ends in {' or '.join(suffixes)}.")
-    if any(path.resolve() == (snapshot.folder / PICTURE).resolve() for snapshot in snapshots):
+    if any(path.resolve() == (folder / PICTURE).resolve() for folder in snapshots):
         raise PaintoverError(f"{path} is part of a snapshot. Give another name after -o.")
 
 
@@ -51,7 +62,7 @@ def run_repaint(
     *, force: bool = False,
 ) -> None:  # fmt: skip
     snapshot, library = read_snapshot(path), _library(styles)
-    _check_output(output, [snapshot], ".png")
+    _check_output(output, [snapshot.folder], ".png")
     record, frame = snapshot.record, snapshot.frame()
     style = _style(style_name, library) if style_name else snapshot.style(library)
     check_outputs([output], "repaint", [style.reference], force=force)
@@ -73,21 +84,36 @@ def run_sheet(
     paths = [folder] if (folder / RECORD).is_file() else [folder / name for name in Album(folder).names()]
     if not paths:
         raise PaintoverError(f"{folder} holds no snapshots. Take some on the page of `paintover demo --live`.")
-    snapshots = list(map(read_snapshot, paths))
-    _check_output(output, snapshots, ".html", ".png")
-    for snapshot in snapshots:  # A damaged one shows now, and not after an hour of painting.
-        Row.of(snapshot, [])
-    chosen = [_style(name, library) for name in style_names or sorted(library.paths(), key=DEFAULT_STYLE.__ne__)]
-    check_outputs([output], "sheet", [style.reference for style in chosen], force=force)
-    renderer, rows, told = load_renderer(renderer_name), [], set[str]()
-    with counting(len(snapshots) * len(chosen), "Painting") as advance:
-        for snapshot in snapshots:
-            frame, paints = snapshot.frame(), []
-            for style in chosen:
-                paints.append(_painted(renderer, frame, style, snapshot.record.seed, told))
-                advance()
-            rows.append(Row.of(snapshot, paints))
-    names = [style.name for style in chosen]
+    _check_output(output, paths, ".html", ".png")
+    wanted = style_names or sorted(library.paths(), key=DEFAULT_STYLE.__ne__)
+    chosen = {name: _style_or_fault(name, library) for name in wanted}
+    usable = [style for style in chosen.values() if isinstance(style, Style)]
+    check_outputs([output], "sheet", [style.reference for style in usable], force=force)
+    told = set[str]()
+
+    def paint(snapshot: Snapshot, frame: Frame, name: str) -> Array:
+        advance()
+        if isinstance(style := chosen[name], PaintoverError):
+            raise style
+        return _painted(renderer, frame, style, snapshot.record.seed, told)
+
+    def tell(faults: Iterable[str]) -> None:
+        for fault in faults:
+            if fault not in told:
+                log.warning("Left off the sheet: %s", fault)
+                told.add(fault)
+
+    # What is damaged shows now, and not after an hour of painting.
+    unpainted = [Row.of(path, [], paint) for path in paths]
+    if not any(row.cells for row in unpainted):
+        raise PaintoverError(f"No snapshot can be read. {unpainted[0].caption}")
+    tell(fault for row in unpainted for fault in row.faults)
+    tell(str(style) for style in chosen.values() if isinstance(style, PaintoverError))
+    renderer = load_renderer(renderer_name)
+    with counting(sum(bool(row.cells) for row in unpainted) * len(chosen), "Painting") as advance:
+        rows = [Row.of(path, list(chosen), paint) for path in paths]
+    tell(fault for row in rows for fault in row.faults)
+    names = [style.name if isinstance(style, Style) else name for name, style in chosen.items()]
     if output.suffix.lower() == ".png":
         write_marked_png(output, encoded(sheet_picture(rows, names), ".png"), "sheet")
     else:

@@ -25,8 +25,8 @@ _HEADERS = {
 }
 
 
-def refusal(status: int, text: str) -> web.Response:
-    return web.json_response({"error": text}, status=status)
+def refusal(status: int, text: str, field: str | None = None) -> web.Response:
+    return web.json_response({"error": text, "field": field}, status=status)
 
 
 async def add_headers(_: web.Request, response: web.StreamResponse) -> None:

@@ -32,19 +32,20 @@ async def _serve(routes: Routes, studio: Studio, listener: socket.socket, stop: 
 
     def connection() -> web.RequestHandler:
         """The oldest makes way, so that connections that say nothing cannot pile up."""
-        for idle in [each for each in http.connections if each not in routes.watching][:-MOST_CONNECTIONS]:
+        for idle in [each for each in http.connections if each not in studio.viewers][:-MOST_CONNECTIONS]:
             if idle.transport:
                 idle.transport.abort()
         return http()
 
     accepting = await asyncio.get_running_loop().create_server(connection, sock=listener)
-    game = asyncio.create_task(studio.sandbox.run()) if studio.sandbox else None
+    jobs = [studio.follow_files(), *([studio.sandbox.run()] if studio.sandbox else [])]
+    tasks = [asyncio.create_task(job) for job in jobs]
     await stop.wait()
     accepting.close()
-    if game:
-        game.cancel()
+    for task in tasks:
+        task.cancel()
         with suppress(asyncio.CancelledError):
-            await game
+            await task
     await runner.cleanup()
 
 

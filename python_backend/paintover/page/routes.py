@@ -11,17 +11,19 @@ from pydantic import ValidationError
 
 from paintover.direction import CHOICES
 from paintover.errors import PaintoverError
+from paintover.frame import Array, Frame
 from paintover.page import status
 from paintover.page.gate import Gate, add_headers, refusal
 from paintover.page.studio import Studio
 from paintover.page.viewer import Viewer
 from paintover.page.views import CLASS_COLORS, DEPTH_RANGE_M
+from paintover.pictures import MAX_PICTURE_PIXELS, MAX_PICTURE_SIDE_PX
 from paintover.renderers.registry import DEFAULT_RENDERER
-from paintover.renderers.styles import DEFAULT_STYLE, read_reference
+from paintover.renderers.styles import read_reference
 from paintover.reviewing.pictures import decoded, encoded, shrunk
 from paintover.reviewing.sheet import Row, sheet_html
-from paintover.reviewing.snapshots import Look
-from paintover.reviewing.style_edits import Saving
+from paintover.reviewing.snapshots import Snapshot
+from paintover.reviewing.style_edits import Editing, Reference, Saving
 from paintover.sandbox.controls import SIZES
 from paintover.wire.headers import explain
 from paintover.wire.release import release
@@ -38,7 +40,7 @@ async def _worded(request: web.Request, handler: Handler) -> web.StreamResponse:
     except ValidationError as error:
         return refusal(400, str(explain(error)))
     except PaintoverError as error:
-        return refusal(503 if error.code == "busy" else 400, str(error))
+        return refusal(503 if error.code == "busy" else 400, str(error), error.field)
     except web.HTTPRequestEntityTooLarge:
         return refusal(413, f"The request is over {_MOST_BODY_BYTES >> 20} MiB. Send less.")
 
@@ -48,10 +50,8 @@ def _jpeg(data: bytes) -> web.Response:
 
 
 class Routes:
-    """`watching` has the connection of each open tab."""
-
     def __init__(self, studio: Studio, gate: Gate) -> None:
-        self._studio, self.watching = studio, set[object]()
+        self._studio = studio
         types = mimetypes.MimeTypes()  # Python's own table, since the Windows registry may call JavaScript plain text.
         self._files = {p.name: (p.read_bytes(), types.guess_type(p.name)[0]) for p in _STATIC.iterdir()}
         self.app = web.Application(middlewares=[gate.check, _worded], client_max_size=_MOST_BODY_BYTES)
@@ -63,7 +63,8 @@ class Routes:
             web.post("/api/styles", self._save_style), web.get("/api/swatch", self._swatch),
             web.get("/api/reference", self._reference), web.get("/api/snapshots", self._snapshots),
             web.get("/api/snapshot", self._snapshot), web.delete("/api/snapshot", self._remove_snapshot),
-            web.get("/api/sheet", self._sheet),
+            web.get("/api/sheet", self._sheet), web.post("/api/draft", self._edit_draft),
+            web.delete("/api/draft", self._discard_draft),
         ])  # fmt: skip
 
     async def _file(self, request: web.Request) -> web.Response:
@@ -84,59 +85,61 @@ class Routes:
             "swatches": server.renderer.spec.name == DEFAULT_RENDERER,
             "colors": status.proxy_colors(), "classes": {c.name.lower(): css for c, css in CLASS_COLORS.items()},
             "depth_range_m": DEPTH_RANGE_M, "sizes": SIZES, "snapshots": str(self._studio.album.folder),
-            "instructions": CHOICES,
+            "instructions": CHOICES, "run": self._studio.run,
+            "picture_limits": {"side_px": MAX_PICTURE_SIDE_PX, "pixels": MAX_PICTURE_PIXELS},
             "refusal": self._refusal(),  # A browser does not say why a WebSocket was refused.
         })  # fmt: skip
 
     def _refusal(self) -> str | None:
-        full = len(self.watching) >= MOST_VIEWERS
+        if self._studio.is_frozen:
+            return "The backend has stopped answering its clients. If it stays so, start it again."
+        full = len(self._studio.viewers) >= MOST_VIEWERS
         return f"The page is open in its limit of {MOST_VIEWERS} tabs. Close one." if full else None
 
     async def _watch(self, request: web.Request) -> web.StreamResponse:
         if reason := self._refusal():
             return refusal(503, reason)
         socket = web.WebSocketResponse(max_msg_size=_MOST_ORDER_BYTES, heartbeat=20, compress=False)
-        self.watching.add(request.protocol)
+        self._studio.viewers.add(request.protocol)
         try:
             await socket.prepare(request)
             await Viewer(self._studio, socket).run()
         finally:
-            self.watching.discard(request.protocol)
+            self._studio.viewers.discard(request.protocol)
             if socket.prepared and request.transport:
                 request.transport.abort()  # A polite close would wait for a stalled tab to read.
         return socket
 
     async def _styles(self, _: web.Request) -> web.Response:
-        def listed() -> list[dict[str, Any]]:
-            return [self._described(name) for name in sorted(self._studio.styles.paths(), key=DEFAULT_STYLE.__ne__)]
-
-        return web.json_response(await self._studio.on_disk(listed))
-
-    def _described(self, name: str) -> dict[str, Any]:
-        try:
-            style, file = self._studio.styles.get(name), self._studio.styles.file_for(name)
-        except PaintoverError as error:
-            return {"name": name, "error": str(error)}
-        return Look.of(style).model_dump() | {
-            "name": name, "file": str(file), "is_saved": file.exists(), "stamp": self._studio.stamp(name),
-            "reference": style.reference and style.reference.name,
-            "has_lora": style.lora_for(self._studio.server.renderer.spec.name) is not None,
-        }  # fmt: skip
+        return web.json_response(await self._studio.styling(self._studio.catalog.describe))
 
     async def _save_style(self, request: web.Request) -> web.Response:
         saving = Saving.model_validate_json(await request.read())
-        return web.json_response({"file": str(await self._studio.on_disk(self._studio.styles.save, saving))})
+        return web.json_response({"file": str(await self._studio.styling(self._studio.catalog.save, saving))})
+
+    async def _edit_draft(self, request: web.Request) -> web.Response:
+        await self._studio.styling(self._studio.catalog.edit, Editing.model_validate_json(await request.read()))
+        await self._studio.styling(self._studio.sync.update)
+        return web.json_response({})
+
+    async def _discard_draft(self, request: web.Request) -> web.Response:
+        await self._studio.styling(self._studio.catalog.discard, request.query.get("name", ""))
+        return web.json_response({})
 
     async def _swatch(self, request: web.Request) -> web.Response:
         return _jpeg(await self._studio.painting(self._studio.painted_file, None, request.query.get("style", "")))
 
     async def _reference(self, request: web.Request) -> web.Response:
-        def file() -> bytes:
-            if (path := self._studio.styles.get(request.query.get("style")).reference) is None:
-                raise PaintoverError("This style has no reference picture. Add one.")
-            return encoded(shrunk(read_reference(path), 480), ".jpg")
+        name = request.query.get("style", "")
 
-        return _jpeg(await self._studio.on_disk(file))
+        def picture() -> bytes:
+            if isinstance(unsaved := self._studio.catalog.draft(name).reference, Reference):
+                return encoded(unsaved.pixels, ".png")
+            if (path := self._studio.styles.get(name).reference) is None:
+                raise PaintoverError("This style has no reference picture. Add one.")
+            return encoded(shrunk(read_reference(path), 480), ".png")
+
+        return web.Response(body=await self._studio.on_disk(picture), content_type="image/png")
 
     async def _snapshots(self, _: web.Request) -> web.Response:
         def described(name: str) -> dict[str, Any]:
@@ -169,11 +172,11 @@ class Routes:
     async def _sheet(self, request: web.Request) -> web.Response:
         studio, styles = self._studio, list(dict.fromkeys(request.query.getall("style", [])))
 
-        def row(name: str) -> Row:
-            paints = (decoded(studio.painted_file(name, style)) for style in styles)
-            return Row.of(studio.album.get(name), [paint for paint in paints if paint is not None])
+        def paint(snapshot: Snapshot, _: Frame, style: str) -> Array:
+            return decoded(studio.painted_file(snapshot.folder.name, style))
 
-        rows = [await studio.painting(row, name) for name in await studio.on_disk(studio.album.names)]
+        names = await studio.on_disk(studio.album.names)
+        rows = [await studio.painting(Row.of, studio.album.folder / name, styles, paint) for name in names]
         text = await studio.on_disk(sheet_html, rows, styles, studio.server.renderer.spec.name)
         headers = {"Content-Disposition": 'attachment; filename="review.html"'}
         return web.Response(text=text, content_type="text/html", headers=headers)

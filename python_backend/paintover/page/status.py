@@ -8,6 +8,9 @@ import numpy as np
 
 from paintover.direction import understood
 from paintover.frame import PROXY_COLORS, Frame
+from paintover.page.catalog import listed_name
+from paintover.page.style_sync import client_adjustments
+from paintover.reviewing.snapshots import Look
 from paintover.serving.session import Session
 
 _WINDOW_S, _MOST_GROUPS, _MOST_OTHERS = 2.0, 24, 4
@@ -16,7 +19,7 @@ _WINDOW_S, _MOST_GROUPS, _MOST_OTHERS = 2.0, 24, 4
 def summary(session: Session) -> dict[str, Any]:
     frame = session.latest.frame if session.latest else None
     return {
-        "id": session.number, "client": session.hello.client or "client", "mode": session.hello.mode,
+        "id": session.number, "client": session.hello.client or "unnamed client", "mode": session.hello.mode,
         "level": frame and frame.level, "size": frame and frame.size,
     }  # fmt: skip
 
@@ -25,8 +28,9 @@ def details(session: Session) -> dict[str, Any]:
     now, latest, style = time.monotonic(), session.latest, session.wearing.style
     recent = [(at, took_s) for at, took_s in list(session.pace) if now - at < _WINDOW_S]
     found = summary(session) | {
-        "style": style and style.name, "seed": session.hello.seed, "paint_delay_s": session.paint_delay_s,
+        "style": style and listed_name(style), "seed": session.hello.seed, "paint_delay_s": session.paint_delay_s,
         "notices": list(session.told), "fps": 0.0, "overrides": dict(session.overrides.wishes),
+        "look": style and Look.of(style).model_dump(), "adjustments": client_adjustments(style),
     }  # fmt: skip
     if len(recent) > 1:
         found["fps"] = (len(recent) - 1) / max(recent[-1][0] - recent[0][0], 1e-3)

@@ -1,6 +1,9 @@
 """What every tab of the page shares: the backend, the folders, and a thread for each kind of slow work."""
 
 import asyncio
+import logging
+import secrets
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, lru_cache
@@ -10,9 +13,11 @@ from paintover.clips.recording import read_recording
 from paintover.errors import PaintoverError
 from paintover.files import explained
 from paintover.frame import Array, Frame
+from paintover.page.catalog import StyleCatalog
 from paintover.page.sandbox_process import SandboxProcess
+from paintover.page.style_sync import StyleSync
 from paintover.reviewing.pictures import encoded, shrunk
-from paintover.reviewing.snapshots import Album
+from paintover.reviewing.snapshots import RECORD, Album
 from paintover.reviewing.style_edits import StyleFolder
 from paintover.sandbox.controls import AnyOrder
 from paintover.serving.server import Server
@@ -20,7 +25,9 @@ from paintover.wire.client import Client
 
 Result = TypeVar("Result")
 
-OWN_CLIENT = "review"
+log = logging.getLogger("paintover")
+
+_POLL_S, _FROZEN_S = 0.5, 5.0
 _MOST_WAITING, _CELL_PX, _SWATCH_PX = 64, 1280, 320
 
 
@@ -43,33 +50,55 @@ class _Queue:
 
 
 class Studio:
-    """`notices` are about the backend as a whole."""
+    """`notices` are about the backend as a whole. `run` tells this backend from an earlier one at the same address.
+
+    `viewers` has the connection of each open tab. The catalog is changed only on the `styling` thread.
+    """
 
     def __init__(self, server: Server, styles: StyleFolder, album: Album, token: str | None, *, play: bool) -> None:
         self.server, self.styles, self.album, self._token = server, styles, album, token
         self.sandbox = SandboxProcess(server.local_address) if play else None
         self.drawing, self.on_disk, self.painting = _Queue("drawing"), _Queue("disk"), _Queue("painting")
+        self.styling, self.catalog = _Queue("styling"), StyleCatalog(styles, server.renderer)
+        self.sync, server.live_style = StyleSync(server, self.catalog), self.catalog.live_style
+        self.run, self.viewers = secrets.token_hex(4), set[object]()
+        self.own_client = f"review {self.run}"
         self.notices: list[str] = []
         self._cached = lru_cache(maxsize=128)(self._painted_file)
+
+    @property
+    def is_frozen(self) -> bool:
+        """The page has a thread of its own, which may run on when the one that answers clients does not."""
+        return time.monotonic() - self.server.turned_at > _FROZEN_S
 
     def give(self, order: AnyOrder) -> None:
         if self.sandbox:
             self.sandbox.give(order)
 
     def close(self) -> None:
-        for queue in (self.drawing, self.painting, self.on_disk):
-            queue.pool.shutdown(wait=queue is self.on_disk, cancel_futures=True)
+        for queue in (self.drawing, self.painting, self.on_disk, self.styling):
+            queue.pool.shutdown(wait=queue in (self.on_disk, self.styling), cancel_futures=True)
 
-    def stamp(self, style: str) -> str:
-        """It changes whenever the style's file does."""
-        self.styles.get(style)
-        return str(self.styles.paths()[style].stat().st_mtime_ns)
+    async def follow_files(self) -> None:
+        """Until it is cancelled. Style files are polled, since a shared folder reports no changes."""
+        while True:
+            try:
+                await self.styling(self._follow)
+            except PaintoverError as error:
+                log.debug("The styles could not be read. %s", error)
+            await asyncio.sleep(_POLL_S)
+
+    def _follow(self) -> None:
+        if self.viewers:
+            self.catalog.refresh()
+        self.sync.update()
 
     def painted_file(self, snapshot: str | None, style: str) -> bytes:
         """A snapshot painted again, as a JPEG. Without one, it is a small sample of the style."""
-        return self._cached(snapshot, style, self.stamp(style))
+        taken = snapshot is not None and (self.album.get(snapshot).folder / RECORD).stat().st_mtime_ns
+        return self._cached(snapshot, style, (self.catalog.stamp(style), taken))
 
-    def _painted_file(self, name: str | None, style: str, _stamp: str) -> bytes:
+    def _painted_file(self, name: str | None, style: str, _stamps: tuple[int, int]) -> bytes:
         if name is None:
             return encoded(shrunk(self._paint(self._sample, style, 0), _SWATCH_PX), ".jpg")
         snapshot = self.album.get(name)
@@ -82,7 +111,7 @@ class Studio:
     def _paint(self, frame: Frame, style: str, seed: int) -> Array:
         """As any client would, so that it takes its turn with the sessions."""
         with Client(
-            self.server.local_address, style=style, seed=seed, token=self._token, name=OWN_CLIENT,
+            self.server.local_address, style=style, seed=seed, token=self._token, name=self.own_client,
             connect_timeout_s=self.server.paint_timeout_s,
         ) as client:  # fmt: skip
             (reply,) = client.stream([frame])

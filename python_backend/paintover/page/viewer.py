@@ -12,17 +12,16 @@ from pydantic import Field, TypeAdapter, ValidationError
 from paintover.direction import CHOICES
 from paintover.errors import PaintoverError
 from paintover.page import status
-from paintover.page.studio import OWN_CLIENT, Studio
+from paintover.page.studio import Studio
 from paintover.page.views import View, draw
 from paintover.reviewing.snapshots import Look, Provenance
-from paintover.reviewing.style_edits import StyleEdit
 from paintover.sandbox.controls import Action, Glance, Keys, Order, Resize
 from paintover.serving.session import MOST_DELAY_S, Exchange, Session
 from paintover.text_files import choices
 from paintover.wire.headers import explain
 
 _STATUS_S, _LOOK_S, _PICTURE_S, _STALLED_S = 0.25, 0.008, 1 / 40, 10.0
-_ORDER_S = 0.002
+_ORDER_S, _BEAT_S = 0.002, 1.0
 
 
 class Want(Order):
@@ -37,7 +36,6 @@ class Want(Order):
 class Restyle(Order):
     type: Literal["restyle"]
     name: str
-    edit: StyleEdit = StyleEdit()
 
 
 class Delay(Order):
@@ -75,8 +73,8 @@ class Viewer:
         self._plays = False
 
     async def run(self) -> None:
-        """Returns when the tab has gone, or has not read for ten seconds."""
-        tasks = [asyncio.create_task(job) for job in (self._listen(), self._show())]
+        """Returns when the tab has gone, or has not read for ten seconds, or the backend has frozen."""
+        tasks = [asyncio.create_task(job) for job in (self._listen(), self._show(), self._beat())]
         try:
             for task in (await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED))[0]:
                 with suppress(ConnectionError, TimeoutError):
@@ -91,8 +89,19 @@ class Viewer:
     def _session(self) -> Session | None:
         return next((s for s in self._studio.server.sessions() if s.number == self._want.session), None)
 
+    @property
+    def _on_screen(self) -> Exchange | None:
+        """The last picture that was sent, unless the tab has chosen another session since."""
+        return self._shown if self._shown_as[0] == self._want.session else None
+
     async def _tell(self, kind: str, **fields: Any) -> None:
         await asyncio.wait_for(self._socket.send_json({"type": kind, **fields}), _STALLED_S)
+
+    async def _beat(self) -> None:
+        """Apart from the status, which may wait long for large frames to be drawn."""
+        while not self._studio.is_frozen:
+            await self._tell("heartbeat")
+            await asyncio.sleep(_BEAT_S)
 
     async def _listen(self) -> None:
         async for message in self._socket:
@@ -108,10 +117,11 @@ class Viewer:
 
     async def _obey(self, request: Request) -> None:
         if isinstance(request, Want):
+            if request.session != self._want.session:  # The tab has dropped its picture.
+                self._shown = None
             self._want, self._owed, self._asked_at = request, True, time.monotonic()
         elif isinstance(request, Restyle):
-            style = request.edit.applied_to(self._studio.styles.get(request.name))
-            self._studio.server.restyle(self._live_session(), style)
+            await asyncio.to_thread(self._studio.sync.choose, self._live_session(), request.name)
         elif isinstance(request, Delay):
             self._studio.server.set_paint_delay(self._live_session(), request.seconds)
         elif isinstance(request, Direct):
@@ -119,7 +129,7 @@ class Viewer:
         elif isinstance(request, Release):
             self._live_session().overrides.wishes = {}
         elif isinstance(request, Snap):
-            await self._tell("snapshot", name=await self._studio.on_disk(self._snap))
+            await self._tell("snapshot", name=await self._studio.on_disk(self._snap, self._on_screen))
         else:
             self._plays = True
             self._studio.give(request)
@@ -138,8 +148,8 @@ class Viewer:
         overrides = self._live_session().overrides
         overrides.wishes = {**overrides.wishes, **wishes}
 
-    def _snap(self) -> str:
-        shown, renderer = self._shown, self._studio.server.renderer
+    def _snap(self, shown: Exchange | None) -> str:
+        renderer = self._studio.server.renderer
         if shown is None or shown.style is None:
             raise PaintoverError("There is no picture yet. Wait for the first frame.")
         provenance = Provenance(
@@ -167,15 +177,17 @@ class Viewer:
         studio = self._studio
         if self._owed and self._want.views and not self._want.held:  # The game pauses while nobody waits for it.
             studio.give(Action(name="watch"))
+        # The outcome is read first, so that a style is never neither being applied nor applied.
+        details = session and studio.sync.describe(session) | await studio.drawing(status.details, session)
+        sessions = [status.summary(s) for s in studio.server.sessions() if s.hello.client != studio.own_client]
         await self._tell(
-            "status", sessions=[status.summary(s) for s in studio.server.sessions() if s.hello.client != OWN_CLIENT],
-            session=session and await studio.drawing(status.details, session),
-            sandbox=studio.sandbox and {"notice": studio.sandbox.notice}, notices=studio.notices,
+            "status", sessions=sessions, session=details, sandbox=studio.sandbox and studio.sandbox.describe(),
+            notices=studio.notices, styles_revision=studio.catalog.revision,
         )  # fmt: skip
 
     def _due(self, session: Session | None) -> Exchange | None:
         want = self._want
-        exchange = self._shown if want.held else session.latest if session else None
+        exchange = self._on_screen if want.held else session.latest if session else None
         fresh = exchange is not self._shown or (want.session, want.views) != self._shown_as
         return exchange if self._owed and want.views and fresh else None
 

@@ -18,9 +18,9 @@ def encoded(picture: Array, suffix: Literal[".png", ".jpg"]) -> bytes:
     return bytes(cv2.imencode(suffix, swapped, jpeg if suffix == ".jpg" else [])[1])
 
 
-def decoded(data: bytes) -> Array | None:
-    picture = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR) if data else None
-    return None if picture is None else np.asarray(cv2.cvtColor(picture, cv2.COLOR_BGR2RGB))
+def decoded(data: bytes) -> Array:
+    """For bytes that this program has encoded. A file is read with `read_picture`, which has limits."""
+    return np.asarray(cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR))[..., ::-1].copy()
 
 
 def shrunk(picture: Array, longest_px: int, *, labels: bool = False) -> Array:

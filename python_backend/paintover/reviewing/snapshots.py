@@ -1,6 +1,7 @@
 """A snapshot: one picture, with all that is needed to paint it again. docs/page.md gives the format."""
 
 import json
+import os
 import shutil
 import threading
 from dataclasses import dataclass, replace
@@ -12,14 +13,16 @@ from typing import Annotated, Literal, Self
 from pydantic import AwareDatetime, Field, ValidationError
 
 from paintover.errors import PaintoverError
-from paintover.files import new_folder
+from paintover.files import explained, new_folder
 from paintover.frame import Array, Frame
+from paintover.pictures import read_picture
 from paintover.renderers.styles import Library, Style
-from paintover.reviewing.pictures import decoded, encoded
+from paintover.reviewing.pictures import encoded
 from paintover.text_files import read_text
 from paintover.wire import messages as m
 from paintover.wire.frames import write_frame
 from paintover.wire.headers import explain
+from paintover.wire.pixels import unpacked_bytes
 from paintover.wire.reader import FrameReader
 
 VERSION = 1
@@ -65,19 +68,26 @@ class Record(Provenance):
     frame: m.FrameHeader
 
 
-def _part_files(header: m.FrameHeader) -> list[str]:
-    images = {value.part: name for name, value in header if isinstance(value, m.Image)}
-    return [f"{images[part]}.zlib" for part in sorted(images)]
+def _part_files(header: m.FrameHeader) -> dict[str, int]:
+    """In the order of the parts, each with the bytes that the header says it unpacks to."""
+    images = {value.part: (name, value) for name, value in header if isinstance(value, m.Image)}
+    size = header.width, header.height
+    return {f"{name}.zlib": unpacked_bytes(image, size) for _, (name, image) in sorted(images.items())}
 
 
 def _damaged(path: Path, how: str) -> PaintoverError:
     return PaintoverError(f"{path} {how}. Copy or take the snapshot again.")
 
 
-def _contents(path: Path) -> bytes:
-    if not path.is_file() or path.stat().st_size > m.MAX_MESSAGE_BYTES:
-        raise _damaged(path, "is missing or too large")
-    return path.read_bytes()
+def _contents(path: Path, unpacked: int) -> bytes:
+    if not path.is_file():
+        raise _damaged(path, "is missing")
+    try:
+        if (size := path.stat().st_size) > unpacked * 1.01 + 1024:  # Noise grows a little in zlib.
+            raise _damaged(path, f"has {size:,} bytes, though {RECORD} says that it unpacks to {unpacked:,}")
+        return path.read_bytes()
+    except OSError as error:
+        raise explained(error) from error
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,12 +96,15 @@ class Snapshot:
     record: Record
 
     def picture(self) -> Array:
-        if (picture := decoded(_contents(self.folder / PICTURE))) is None:
-            raise _damaged(self.folder / PICTURE, "is not a picture")
+        width, height = self.record.frame.width, self.record.frame.height
+        picture = read_picture(self.folder / PICTURE, max(width, height))
+        if picture.shape[:2] != (height, width):
+            size = f"{picture.shape[1]}x{picture.shape[0]}"
+            raise _damaged(self.folder / PICTURE, f"is {size}, though its frame is {width}x{height}")
         return picture
 
     def frame(self) -> Frame:
-        parts = [b"", *(_contents(self.folder / name) for name in _part_files(self.record.frame))]
+        parts = [b"", *(_contents(self.folder / name, size) for name, size in _part_files(self.record.frame).items())]
         try:
             return FrameReader(m.Conventions()).read(self.record.frame, parts)
         except PaintoverError as error:
@@ -123,6 +136,8 @@ def read_snapshot(path: Path) -> Snapshot:
         raise _damaged(file, "is not JSON") from None
     if 0 in (record.frame.width, record.frame.height):
         raise _damaged(file, "has a frame with no pixels")
+    if (total := sum(_part_files(record.frame).values())) > m.MAX_MESSAGE_BYTES:
+        raise _damaged(file, f"declares {total:,} bytes of images, and a frame may have {m.MAX_MESSAGE_BYTES:,}")
     return Snapshot(folder, record)
 
 
@@ -145,8 +160,9 @@ class Album:
         shutil.rmtree(self._folder_of(name))
 
     def _folder_of(self, name: str) -> Path:
-        """A name is looked up and never joined as it came, so it cannot lead anywhere else."""
-        if name not in self.names():
+        """Only a plain name is joined, so it cannot lead anywhere else."""
+        is_plain = name.strip() and Path(name).name == name and not name.startswith(".")
+        if not (is_plain and os.path.isfile(self.folder / name / RECORD)):  # noqa: PTH113 - Path raises on a long name.
             raise PaintoverError(f"There is no snapshot named {name[:80]!r}. Load the list again.")
         return self.folder / name
 

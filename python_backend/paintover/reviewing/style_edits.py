@@ -8,16 +8,17 @@ import threading
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 import tomlkit
+from PIL import Image
 from pydantic import Base64Bytes, BaseModel, ConfigDict, Field, model_validator
 from tomlkit.exceptions import TOMLKitError
 
 from paintover.errors import PaintoverError
 from paintover.files import ASSETS, replacing
-from paintover.frame import PROXY_COLORS, Class
+from paintover.frame import PROXY_COLORS, Array, Class
 from paintover.renderers.styles import VERSION, Library, Style, read_style
 from paintover.reviewing.pictures import write_png
 from paintover.text_files import read_text
@@ -27,7 +28,9 @@ CLASS_NAMES = [label.name.lower() for label in Class]
 
 _NEW_NAME = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)$)\w([\w -]{0,38}\w)?", re.IGNORECASE)
 _Words = Annotated[str, Field(max_length=1024)]
-_Side = Annotated[int, Field(ge=1, le=768)]
+_MAX_REFERENCE_PX = 768
+_Side = Annotated[int, Field(ge=1, le=_MAX_REFERENCE_PX)]
+_TABLES = ("colors", "classes", "groups")
 
 
 class _Strict(BaseModel):
@@ -45,7 +48,21 @@ class Reference(_Strict):
     def _whole(self) -> Self:
         if len(self.rgba) != 4 * self.width * self.height:
             raise ValueError("rgba must hold four bytes for each pixel")
+        if not any(self.rgba[3::4]):
+            raise ValueError("the picture is wholly transparent; use one that shows something")
         return self
+
+    @property
+    def pixels(self) -> Array:
+        return np.frombuffer(self.rgba, np.uint8).reshape(self.height, self.width, 4)
+
+    @property
+    def digest(self) -> str:
+        return _digest(self.rgba)
+
+
+def _digest(rgba: bytes) -> str:
+    return hashlib.sha256(rgba).hexdigest()[:8]
 
 
 class StyleEdit(_Strict):
@@ -54,26 +71,42 @@ class StyleEdit(_Strict):
     prompt: Annotated[str, Field(max_length=8192)] | None = None
     negative: _Words | None = None
     strength: Annotated[float, Field(ge=0, le=MAX_STRENGTH)] | None = None
-    steps: Annotated[int, Field(ge=1, le=100)] | None = None
+    steps: Annotated[int, Field(ge=1, le=1000)] | Literal["default"] | None = None
     colors: dict[Annotated[str, Field(pattern=f"^({'|'.join(PROXY_COLORS)})$")], _Words] = Field(default_factory=dict)
     classes: dict[Annotated[str, Field(pattern=f"^({'|'.join(CLASS_NAMES)})$")], _Words] = Field(default_factory=dict)
     groups: dict[Name, _Words] = Field(default_factory=dict, max_length=64)
 
     def applied_to(self, style: Style) -> Style:
         return replace(
-            style.adjusted(self.strength, self.prompt), steps=self.steps or style.steps,
+            style.adjusted(self.strength, self.prompt),
+            steps=None if self.steps == "default" else self.steps or style.steps,
             negative=style.negative if self.negative is None else self.negative, colors={**style.colors, **self.colors},
             classes={**style.classes, **self.classes}, groups={**style.groups, **self.groups},
         )  # fmt: skip
 
+    def then(self, later: "StyleEdit") -> "StyleEdit":
+        tables = {table: getattr(self, table) | getattr(later, table) for table in _TABLES}
+        return StyleEdit.model_validate(self.model_dump() | later.model_dump(exclude_none=True) | tables)
 
-class Saving(_Strict):
+    def beyond(self, style: Style) -> "StyleEdit":
+        """Without what the style says already."""
+        saved = vars(style) | {"steps": style.steps or "default"}
+        changes = {key: value for key, value in self if value != saved[key]}
+        for table in _TABLES:
+            changes[table] = {k: words for k, words in getattr(self, table).items() if words != saved[table].get(k, "")}
+        return StyleEdit.model_validate(changes)
+
+
+class Editing(_Strict):
     """A `reference` of None leaves it as it is, and False removes it."""
 
     name: str
-    copy_as: str | None = None
     edit: StyleEdit = StyleEdit()
-    reference: Reference | bool | None = None
+    reference: Reference | Literal[False] | None = None
+
+
+class Saving(Editing):
+    copy_as: str | None = None
 
 
 class StyleFolder(Library):
@@ -87,16 +120,15 @@ class StyleFolder(Library):
         found = Library(self.folder if self.folder.is_dir() else None).paths()
         return {name: path for name, path in found.items() if not name.startswith(".")}
 
-    def file_for(self, name: str) -> Path:
+    def file_for(self, name: str, path: Path) -> Path:
         """Where edits go. A shipped style is not touched: a file of the same name extends it, and takes its place."""
-        path = self.paths()[name]
         return self.folder / f"{name}.toml" if path.is_relative_to(ASSETS) else path
 
     def save(self, saving: Saving) -> Path:
         """Only the changed keys are written, so comments and other people's changes stay."""
         with self._saving:
-            self.get(saving.name)
-            source = self.file_for(saving.name)
+            before = self.get(saving.name)
+            source = self.file_for(saving.name, self.paths()[saving.name])
             target = source if saving.copy_as is None else self._new_file(saving.copy_as)
             if target.exists() and not target.stat().st_mode & stat.S_IWUSR:
                 raise PaintoverError(f"{target} is read-only. Check it out of source control, or save a copy.")
@@ -109,7 +141,22 @@ class StyleFolder(Library):
                 _repoint(document, source.parent, target.parent)
             _apply(document, saving.edit)
             _write(target, document, saving.reference, "\r\n" if "\r\n" in text else "\n")
+            if before.reference and saving.reference is not None:
+                with suppress(OSError, PaintoverError):  # If it cannot be shown to be spare, it stays.
+                    self._remove_if_spare(before.reference)
         return target
+
+    def _remove_if_spare(self, picture: Path) -> None:
+        """Only a picture that a save wrote, as its name proves, and that no style names, not even a damaged one."""
+        if not picture.is_relative_to(self.folder.resolve()):
+            return
+        with Image.open(picture, formats=["PNG"]) as image:
+            if max(image.size) > _MAX_REFERENCE_PX:
+                return
+            ending = f"-{_digest(image.convert('RGBA').tobytes())}.png"
+        texts = (read_text(path).casefold() for path in {*self.folder.rglob("*.toml"), *self.paths().values()})
+        if picture.name.endswith(ending) and not any(picture.name.casefold() in text for text in texts):
+            picture.unlink()
 
     def _new_file(self, name: str) -> Path:
         if not _NEW_NAME.fullmatch(name):
@@ -130,6 +177,8 @@ def _apply(document: Any, edit: StyleEdit) -> None:
         if isinstance(value, dict):
             document.setdefault(key, tomlkit.table())
             document[key].update(value)
+        elif (key, value) == ("steps", "default"):
+            document.pop(key, None)
         else:
             document[key] = value
 
@@ -137,17 +186,21 @@ def _apply(document: Any, edit: StyleEdit) -> None:
 def _write(target: Path, document: Any, reference: Reference | bool | None, newline: str) -> None:
     added = None
     if isinstance(reference, Reference):
-        picture = target.with_name(f"{target.stem}-{hashlib.sha256(reference.rgba).hexdigest()[:8]}.png")
+        picture = target.with_name(f"{target.stem}-{reference.digest}.png")
         document["reference"], added = picture.name, None if picture.exists() else picture
-        pixels = np.frombuffer(reference.rgba, np.uint8).reshape(reference.height, reference.width, 4)
-        write_png(picture, pixels[..., :3])
+        write_png(picture, reference.pixels)
     elif reference is False:
         document.pop("reference", None)
+    if not document:  # A file with no keys is taken for one that was cut short.
+        document["version"] = VERSION
     try:
         with replacing(target.resolve()) as partial:
-            partial.write_text(tomlkit.dumps(document), "utf-8", newline=newline)
-            if not target.is_symlink():
-                read_style(partial)  # A file that could not be read back must not replace one that can.
+            text = tomlkit.dumps(document)
+            if not target.is_symlink():  # A file that could not be read back must not replace one that can.
+                _repoint(document, target.parent.resolve(), partial.parent)
+                partial.write_text(tomlkit.dumps(document), "utf-8")
+                read_style(partial)
+            partial.write_text(text, "utf-8", newline=newline)
     except BaseException:
         with suppress(OSError):
             if added:

@@ -47,5 +47,12 @@ class Resize(Order):
     height: Literal[144, 216, 288, 360, 540, 720] | None = None
 
 
+class Report(BaseModel):
+    """What the game says of itself, whenever that changes."""
+
+    playable: bool = False
+    notice: str | None = None
+
+
 AnyOrder = Keys | Glance | Action | Resize
 ORDER: TypeAdapter[AnyOrder] = TypeAdapter(Annotated[AnyOrder, Field(discriminator="type")])

@@ -1,7 +1,7 @@
 """`python -m paintover.sandbox.playing ADDRESS` plays the game as a live client, as an engine would.
 
 It reads orders as lines of JSON, and ends when they do. It is a process of its own since OpenGL calls hold the
-interpreter, and on macOS want the main thread. Each line that it prints is a notice for the player.
+interpreter, and on macOS want the main thread. Each line that it prints is a `Report`.
 """
 
 import math
@@ -21,7 +21,8 @@ from paintover.clips.recording import read_recording
 from paintover.direction import ATTACK
 from paintover.errors import PaintoverError
 from paintover.frame import Frame
-from paintover.sandbox.controls import ORDER, SIZES, Action, AnyOrder, Glance, Keys, Resize
+from paintover.renderers.styles import DEFAULT_STYLE, Library
+from paintover.sandbox.controls import ORDER, SIZES, Action, AnyOrder, Glance, Keys, Report, Resize
 from paintover.sandbox.game import Game
 from paintover.sandbox.generate import town
 from paintover.sandbox.gl import NoOpenGLError
@@ -31,7 +32,7 @@ from paintover.sandbox.tour import DEMO_SEED, back_and_forth
 from paintover.wire.client import Client
 
 _TICK_S, _LONGEST_STEP_S, _UNWATCHED_S = 1 / 30, 0.25, 3.0
-_SLOW_S, _FAST_S = 1 / 18, 1 / 28
+_SLOW_S, _FAST_S, _RETRY_S = 1 / 18, 1 / 28, 2.0
 
 Orders = Queue[AnyOrder | None]
 
@@ -117,15 +118,43 @@ def _ticks(orders: Orders) -> Iterator[tuple[list[AnyOrder], float]]:
         yield given, elapsed_s
 
 
+def _report(notice: str, *, playable: bool = False) -> None:
+    print(Report(playable=playable, notice=notice or None).model_dump_json(), flush=True)
+
+
+def _connect(address: str) -> tuple[Client, str]:
+    """In the first shipped style that the backend takes, and with a notice if that is not the default.
+
+    A user's file may have taken the place of any of them. If all are refused, this waits for one to be mended.
+    """
+    token, told = os.environ.get("PAINTOVER_TOKEN"), None
+    while True:
+        refusal = None
+        for name in sorted(Library().paths(), key=DEFAULT_STYLE.__ne__):
+            try:
+                client = Client(address, "live", style=name, token=token, name="sandbox")
+            except PaintoverError as error:
+                if error.code != "style":
+                    raise
+                refusal = refusal or str(error)
+            else:
+                return client, f"The sandbox started in {name}, not {DEFAULT_STYLE}. {refusal}" if refusal else ""
+        if told != (told := refusal):
+            _report(f"The sandbox is waiting for a style that works. {refusal}")
+        time.sleep(_RETRY_S)
+
+
 def play(address: str, orders: Orders) -> None:
     with ExitStack() as stack:
-        console, replayed = None, iter(list[Frame]())
+        console, replayed, no_opengl = None, iter(list[Frame]()), ""
         try:
             console = Console(stack.enter_context(Stage()))
         except NoOpenGLError as error:
-            print(f"{error} Until then this is a short recording, which cannot be played.", flush=True)
+            no_opengl = f"{error} Until then this is a short recording, which cannot be played."
             replayed = back_and_forth(list(read_recording()), sys.maxsize)
-        client = stack.enter_context(Client(address, "live", token=os.environ.get("PAINTOVER_TOKEN"), name="sandbox"))
+        client, other_style = _connect(address)
+        stack.enter_context(client)
+        _report(f"{no_opengl} {other_style}".strip(), playable=console is not None)
         for index, (given, elapsed_s) in zip(count(), _ticks(orders)):
             started = time.monotonic()
             client.send(console.frame(index, given, elapsed_s) if console else next(replayed))
@@ -148,5 +177,5 @@ if __name__ == "__main__":
     try:
         play(sys.argv[1], queue)
     except PaintoverError as failure:
-        print(failure, flush=True)
+        _report(str(failure))
         sys.exit(1)

@@ -20,6 +20,8 @@ export function setText(element, text) {
   if (element.textContent !== text) element.textContent = text;
 }
 
+export const stored = (storage, key) => JSON.parse(storage.getItem(key));
+
 const drawnFrom = new WeakMap();
 
 /** Rebuilds an element's children, but only if `data` has changed, so that open menus and selections survive. */

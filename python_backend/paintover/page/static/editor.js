@@ -1,157 +1,165 @@
-// The style editor. Changes show in the session as they are made, and reach the style's file on Save.
+// The style editor. Changes show in live sessions as they are made, and reach the style's file on Save.
 
 import { $, ask, make, redraw, reporting, setText, swatch, toast } from "./dom.js";
-import { loadStyles, markStyle, onChoice, onStyles, styles } from "./library.js";
-import { getBlob, on, request, send } from "./link.js";
+import { TABLES, change, editOf, isChanged, onDrafts, refusedSteps, revert, save } from "./drafts.js";
+import { markStyles, onChoice, onStyles, styleNamed, styles } from "./library.js";
+import { on, send } from "./link.js";
+import { showReference } from "./reference.js";
 
-const PREVIEW_MS = 250, CATCH_UP_MS = 10_000, REFERENCE_PX = 512;
-const TABLES = ["colors", "classes", "groups"];
-const drafts = new Map(); // Unsaved changes by style, so that looking at another style loses nothing.
-let backend, name = null, live = false, chosenAt = -Infinity, previewing = null, seenGroups = {};
+// `name` is the style that is open. `chosen` was picked here, and the session is not painted in it, or not yet.
+let backend, session = null, name = null, chosen = null, chosenAs = null, saving = false, toldRefusal = null;
 
-const saved = () => styles.find((style) => style.name === name && !style.error);
-const draft = () => drafts.get(name) ?? { edit: {} };
-const fields = (table) => [...$(table).querySelectorAll("input")];
-const words = (table, input) => (Object.hasOwn(table, input.name) ? table[input.name] : undefined);
+const words = (table, key) => (table && Object.hasOwn(table, key) ? table[key] : undefined);
+const version = (style) => JSON.stringify([style?.stamp, style?.edit]);
 const row = ([key, color]) =>
   make("label", { title: key }, swatch(color), make("span", {}, key), make("input", { name: key, maxLength: 1024 }));
 
-function restyle() {
-  clearTimeout(previewing);
-  previewing = null;
-  if (live) send({ type: "restyle", name, edit: draft().edit });
+function setValue(input, value) {
+  if (input.value !== `${value}`) input.value = value; // Assigning would move the caret.
 }
 
-function setDraft(changes) {
-  const next = { ...draft(), ...changes };
-  if (Object.keys(next.edit).length || next.reference !== undefined) drafts.set(name, next);
-  else drafts.delete(name);
-  showDraft();
-}
-
-/** Only what differs from the file, so that saving leaves the rest of it alone. */
-function readFields() {
-  const style = saved();
-  const steps = $("steps").validity.valid ? $("steps").valueAsNumber || style.steps : style.steps;
-  const values = { prompt: $("prompt").value, negative: $("negative").value, strength: $("strength").valueAsNumber, steps };
-  if (Math.abs(values.strength - style.strength) < 0.025) delete values.strength; // The slider has rounded it.
-  const edit = Object.fromEntries(Object.entries(values).filter(([key, value]) => value !== style[key]));
-  for (const table of TABLES) {
-    const changed = fields(table).filter((input) => input.value !== (words(style[table], input) ?? ""));
-    if (changed.length) edit[table] = Object.fromEntries(changed.map((input) => [input.name, input.value]));
-  }
-  setDraft({ edit });
-  previewing ??= setTimeout(restyle, PREVIEW_MS);
-}
-
-function showDraft() {
-  const changed = drafts.has(name);
-  $("unsaved").hidden = !changed;
-  $("save").disabled = $("revert").disabled = !changed;
-  setText($("strength-text"), (draft().edit.strength ?? saved()?.strength ?? 1).toFixed(2));
-}
-
-async function showReference() {
-  const [{ reference }, shownFor] = [draft(), name];
-  const fetched = reference === undefined && saved().reference;
-  const blob = fetched ? await getBlob("reference", { style: name }).catch(() => null) : reference?.file;
-  if (shownFor !== name) return;
-  URL.revokeObjectURL($("reference-image").src);
-  if (blob) $("reference-image").src = URL.createObjectURL(blob);
-  $("reference-image").hidden = $("reference-remove").hidden = !blob;
-  $("reference-text").hidden = Boolean(fetched);
-  setText($("reference-text"), blob ? "Save to paint with it" : "Drop a concept picture here, or choose one");
-}
-
-function showStyle() {
-  const style = saved();
-  markStyle(name);
-  $("style").inert = !style;
-  if (!style) return;
-  const { edit } = draft();
-  setText($("style-name"), name);
-  setText($("style-file"), style.is_saved ? style.file : `A shipped style. Your changes go to ${style.file}`);
-  for (const key of ["prompt", "negative", "strength", "steps"]) $(key).value = edit[key] ?? style[key] ?? "";
+function showFields(style, edit) {
+  for (const key of ["prompt", "negative", "strength"]) setValue($(key), edit[key] ?? style[key] ?? "");
+  setText($("strength-text"), (edit.strength ?? style.strength ?? 1).toFixed(2));
+  const [refused, steps] = [refusedSteps.get(name), edit.steps ?? style.steps ?? "default"];
+  const fault = refused?.text ?? (edit.steps ? null : style.steps_error);
+  setValue($("steps"), refused?.value ?? (steps === "default" ? "" : steps));
+  $("steps").setAttribute("aria-invalid", Boolean(fault));
+  $("steps-error").hidden = !fault;
+  setText($("steps-error"), fault ?? "");
+  $("steps-default").hidden = !refused && steps === "default";
   const named = Object.keys({ ...style.groups, ...edit.groups }).map((group) => [group, "gray"]);
-  const rows = { colors: backend.colors, classes: backend.classes, groups: { ...Object.fromEntries(named), ...seenGroups } };
+  const seen = (session?.entities?.groups ?? []).map((group) => [group.name, group.color]);
+  const groups = Object.fromEntries([...named, ...seen].sort(([a], [b]) => a.localeCompare(b)));
+  const rows = { colors: backend.colors, classes: backend.classes, groups };
   for (const table of TABLES) {
-    redraw($(table), rows[table], () => Object.entries(rows[table]).map(row));
-    for (const input of fields(table)) input.value = words(edit[table] ?? {}, input) ?? words(style[table], input) ?? "";
+    if (!$(table).contains(document.activeElement)) redraw($(table), rows[table], () => Object.entries(rows[table]).map(row));
+    for (const input of $(table).querySelectorAll("input")) {
+      setValue(input, words(edit[table], input.name) ?? words(style[table], input.name) ?? "");
+    }
   }
-  $("no-lora").hidden = style.has_lora;
-  showDraft();
-  showReference();
 }
 
-/** The editor follows the session's style, except just after a choice, while the backend catches up. */
-export function followSession(session) {
-  live = session?.mode === "live";
-  seenGroups = Object.fromEntries((session?.entities?.groups ?? []).map((group) => [group.name, group.color]));
-  const theirs = session?.style ?? name ?? styles[0]?.name ?? null;
-  if (theirs === name) chosenAt = -Infinity;
-  if (theirs === name || (!live && chosenAt > 0) || performance.now() - chosenAt < CATCH_UP_MS) return;
-  name = theirs;
-  showStyle();
+/** Each way in which the picture is not what the fields say. */
+function differences(style) {
+  const applied = session?.style === name;
+  const fault = style ? style.error : `The file of ${name} is gone.`;
+  const { strength, prompt } = (applied && session.adjustments) || {};
+  const own = [strength !== undefined && `strength (${strength.toFixed(2)})`, prompt !== undefined && `prompt (“${prompt}”)`];
+  return [
+    fault,
+    fault && applied && "The picture keeps the style as it was, which is shown here.",
+    !fault && session?.refused?.name === name && `Not applied. ${session.refused.text}`,
+    session?.style && !applied && `The picture is in ${session.style}.`,
+    session?.mode === "exact" && "An exact session must stay repeatable, so changes here do not reach its picture.",
+    !fault && own.some(Boolean) && `The picture has the client's own ${own.filter(Boolean).join(" and ")}, until you change that here.`,
+  ].filter(Boolean);
 }
 
-function choose(chosen) {
-  [name, chosenAt] = [chosen, performance.now()];
-  showStyle();
-  restyle();
+function show() {
+  markStyles({ applied: session?.style, open: name });
+  $("style").inert = !name || !styles.length;
+  if ($("style").inert) return;
+  const style = styleNamed(name), editable = Boolean(style) && !style.error, notes = differences(style);
+  setText($("style-name"), name);
+  setText($("style-file"), !editable ? "" : style.is_saved ? style.file : `A shipped style. Your changes go to ${style.file}`);
+  $("style-state").hidden = !notes.length;
+  setText($("style-state"), notes.join(" "));
+  $("style-follow").hidden = !session?.style || session.style === name;
+  setText($("style-follow"), `Open ${session?.style}`);
+  // Text can still be selected in a style whose file is gone, so that it can be rescued.
+  if (editable) showFields(style, editOf(name));
+  else showFields(session?.style === name ? session.look : {}, session?.style === name ? {} : editOf(name));
+  for (const input of $("style").querySelectorAll("input, textarea")) {
+    input[["range", "file"].includes(input.type) ? "disabled" : "readOnly"] = !editable;
+  }
+  $("no-lora").hidden = !editable || style.has_lora;
+  showReference(editable ? style : { name });
+  $("unsaved").hidden = !isChanged(name);
+  $("steps-default").disabled = !editable;
+  $("revert").disabled = saving || !(isChanged(name) || refusedSteps.has(name));
+  $("save-copy").disabled = saving || !editable || refusedSteps.has(name);
+  $("save").disabled = $("save-copy").disabled || !isChanged(name);
+  setText($("save"), saving ? "Saving…" : "Save");
 }
 
-async function save(copyAs) {
-  const { edit, reference } = draft();
-  const body = JSON.stringify({ name, copy_as: copyAs, edit, reference: reference && reference.pixels });
-  const { file } = await (await request("styles", {}, { method: "POST", body })).json();
-  drafts.delete(name);
-  await loadStyles();
-  choose(copyAs ?? name);
-  toast(`Saved ${file}`);
+/** The editor follows the session's style, but never out from under somebody who is working in it. */
+export function followSession(next) {
+  const restyled = next?.style !== session?.style && next?.applying !== chosen;
+  if (next?.id !== session?.id || restyled || next?.style === chosen) chosen = null;
+  session = next;
+  const inUse = saving || $("ask").open || $("style").contains(document.activeElement);
+  if (!name || !inUse) name = chosen ?? session?.style ?? name ?? styles[0]?.name ?? null;
+  if (session?.refused && session.refused.number !== toldRefusal) {
+    toldRefusal = session.refused.number;
+    toast(session.refused.text, true);
+  }
+  show();
 }
 
-async function pixelsOf(file) {
-  const image = await createImageBitmap(file).catch(() => {
-    throw new Error(`${file.name} is not a picture that this browser reads. Use a PNG or JPEG file.`);
-  });
-  const scale = Math.min(1, REFERENCE_PX / Math.max(image.width, image.height));
-  const [width, height] = [image.width, image.height].map((side) => Math.max(1, Math.round(side * scale)));
-  const context = make("canvas", { width, height }).getContext("2d");
-  Object.assign(context, { fillStyle: "white", imageSmoothingQuality: "high" }).fillRect(0, 0, width, height);
-  context.drawImage(image, 0, 0, width, height);
-  const bytes = context.getImageData(0, 0, width, height).data;
-  return { width, height, rgba: btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join("")) };
+function open(style) {
+  [name, chosen, chosenAs] = [style, style, version(styleNamed(style))];
+  show();
+}
+
+function choose(style) {
+  open(style);
+  if (session) send({ type: "restyle", name });
+}
+
+function typeSteps() {
+  const { value, validity, valueAsNumber } = $("steps");
+  if (validity.valid) {
+    refusedSteps.delete(name);
+    return change(name, { edit: { steps: valueAsNumber || "default" } });
+  }
+  refusedSteps.set(name, { value, text: "Give a whole number of steps, such as 1 or 4, or go back to the default." });
+  show();
+}
+
+async function saveAs(style, copyAs) {
+  const sessionId = session?.id;
+  saving = true;
+  show();
+  try {
+    toast(`Saved ${await save(style, copyAs)}`);
+    if (copyAs && name === style) (session?.id === sessionId && session?.mode === "live" ? choose : open)(copyAs);
+  } finally {
+    saving = false;
+    show();
+  }
 }
 
 on("up", (told) => {
-  backend = told;
+  [backend, toldRefusal] = [told, null];
   $("negative").hidden = !backend.reads_text;
   $("no-text").hidden = backend.reads_text;
   setText($("no-text"), `${backend.renderer} reads no text. The words are kept for the renderers that do.`);
 });
-onStyles(showStyle);
-$("groups").parentElement.ontoggle = showStyle;
+onStyles(() => {
+  // A style that was refused is tried again once it has been changed.
+  if (chosen && session?.refused?.name === chosen && version(styleNamed(chosen)) !== chosenAs) choose(chosen);
+  show();
+});
+onDrafts(show);
 onChoice(choose);
 
-$("style").oninput = ({ target }) => target.type !== "file" && readFields();
-$("reference-file").onchange = reporting(async ({ target }) => {
-  const [file] = target.files;
-  target.value = "";
-  if (file) setDraft({ reference: { file, pixels: await pixelsOf(file) } });
-  await showReference();
-});
-$("reference-remove").onclick = () => {
-  setDraft({ reference: saved().reference ? false : undefined });
-  showReference();
+$("style").oninput = ({ target }) => {
+  const table = TABLES.find((id) => $(id).contains(target));
+  if (table) change(name, { edit: { [table]: { [target.name]: target.value } } });
+  else if (target.id === "steps") typeSteps();
+  else if (target.id === "strength") change(name, { edit: { strength: target.valueAsNumber } });
+  else if (target.type !== "file") change(name, { edit: { [target.id]: target.value } });
 };
-$("revert").onclick = () => {
-  drafts.delete(name);
-  choose(name);
+$("steps-default").onclick = () => {
+  $("steps").value = "";
+  typeSteps();
 };
-$("save").onclick = reporting(() => save());
+$("style-follow").onclick = () => open(session.style);
+$("revert").onclick = reporting(() => revert(name));
+$("save").onclick = reporting(() => saveAs(name));
 $("save-copy").onclick = reporting(async () => {
-  const text = `A new style, with these changes. ${name} stays as it is.`;
+  const [style, text] = [name, `A new style, with these changes. ${name} stays as it is.`];
   const copyAs = await ask({ title: "Name of the copy", text, button: "Save", field: "text", value: `${name} 2` });
-  if (copyAs) await save(copyAs.trim());
+  if (copyAs) await saveAs(style, copyAs.trim());
 });
-addEventListener("beforeunload", (event) => drafts.size && event.preventDefault());

@@ -1,4 +1,4 @@
-// The session's figures, its entities and notices, and the paint delay.
+// The session's figures, its entities, and the paint delay.
 
 import { $, make, redraw, setText, swatch } from "./dom.js";
 import { send } from "./link.js";
@@ -62,14 +62,10 @@ function showDelay(seconds) {
   setText($("delay-text"), seconds ? `${seconds.toFixed(1)} s` : "none");
 }
 
-export function inspect(session, otherNotices) {
+export function inspect(session) {
   if ((session?.id ?? null) !== shownId) [history, shownId] = [{}, session?.id ?? null];
   showMeters(session);
   showEntities(session?.entities);
-  const notices = [...otherNotices, session?.status === "failed" && session.reason, ...(session?.notices ?? [])];
-  const texts = [...new Set(notices.filter(Boolean))];
-  $("notices-section").hidden = !texts.length;
-  redraw($("notices"), texts, () => texts.map((text) => make("li", {}, text)));
   $("delay").disabled = session?.mode !== "live";
   if (performance.now() - delayTouchedAt > 1500) {
     $("delay").value = session?.paint_delay_s ?? 0;

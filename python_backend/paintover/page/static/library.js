@@ -1,58 +1,99 @@
 // The backend's styles, and the strip that switches between them.
 
-import { $, make, press, redraw, reporting, toast } from "./dom.js";
+import { $, make, press, redraw, stored } from "./dom.js";
 import { getBlob, getJson, on } from "./link.js";
 
+const KEYS = [1, 2, 3, 4, 5, 6, 7, 8, 9];
 const listeners = [];
 const samples = new Map();
-let backend, current = null, choose = () => {};
+let backend, marks = {}, choose = () => {}, keys = [], revision = null, loading = false;
+let turn = Promise.resolve(), sampling = Promise.resolve();
 
 export let styles = [];
+export const styleNamed = (name) => styles.find((style) => style.name === name);
 export const onStyles = (listener) => listeners.push(listener);
 export const onChoice = (listener) => (choose = listener);
 
+/** Styles are read and changed one job at a time, so that a late answer never undoes a newer one. */
+export function inTurn(job) {
+  const done = turn.then(job);
+  turn = done.catch(() => {});
+  return done;
+}
+
+/** A style keeps its key for as long as it exists, and a new one takes the first that is free. */
+function assignKeys(names) {
+  const before = stored(localStorage, "keys") ?? [];
+  const waiting = names.filter((name) => !before.includes(name));
+  keys = KEYS.map((_, i) => (names.includes(before[i]) ? before[i] : waiting.shift() ?? before[i] ?? null));
+  localStorage.setItem("keys", JSON.stringify(keys));
+}
+
+/** Call it in turn. */
 export async function loadStyles() {
-  styles = await getJson("styles");
-  redraw($("strip"), styles, () => styles.map(card));
-  markStyle(current);
+  const listed = await getJson("styles");
+  assignKeys(listed.map(({ name }) => name));
+  const keyOf = ({ name }) => keys.indexOf(name) + 1 || KEYS.length + 1;
+  styles = listed.sort((a, b) => keyOf(a) - keyOf(b));
+  const cards = styles.map((style) => ({
+    name: style.name, stamp: style.stamp, prompt: style.prompt, key: KEYS[keyOf(style) - 1],
+    fault: style.error ?? (style.edit.steps ? null : style.steps_error),
+  }));
+  redraw($("strip"), cards, () => {
+    watcher.disconnect();
+    return cards.map(card);
+  });
+  markStyles(marks);
   listeners.forEach((listener) => listener());
 }
 
-export function markStyle(name) {
-  current = name;
-  styles.forEach((style, i) => press($("strip").children[i], style.name === name));
-}
-
-export function pickStyle(number) {
-  const style = styles[number];
-  if (style?.error) toast(style.error, true);
-  else if (style) choose(style.name);
-}
-
-async function showSample(place, { name, stamp }) {
-  if (samples.get(name)?.stamp !== stamp) {
-    samples.get(name)?.url.then(URL.revokeObjectURL, () => {});
-    samples.set(name, { stamp, url: getBlob("swatch", { style: name }).then(URL.createObjectURL) });
+/** Only the style that the session is painted in is highlighted. One that is merely open in the editor is outlined. */
+export function markStyles({ applied, open }) {
+  marks = { applied, open };
+  for (const button of $("strip").children) {
+    press(button, button.value === applied);
+    button.classList.toggle("open", button.value === open);
   }
-  // Without its sample a card still has its initial, and choosing it says what is wrong.
-  await samples.get(name).url.then((src) => place.append(make("img", { src, alt: "" })), () => samples.delete(name));
 }
 
-function card(style, number) {
-  const sample = make("span", { className: "sample", ariaHidden: "true" }, make("span", {}, [...style.name][0]));
-  if (backend.swatches && !style.error) showSample(sample, style);
-  const title = style.error ?? style.prompt;
+export function pickStyle(key) {
+  if (styleNamed(keys[key - 1])) choose(keys[key - 1]);
+}
+
+// One at a time and only in view, since the browser allows few connections and edits need one.
+const watcher = new IntersectionObserver((entries) => {
+  for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
+    watcher.unobserve(target);
+    // Without its sample a card still has its initial, and choosing it says what is wrong.
+    sampling = sampling.then(() => target.isConnected && showSample(target)).catch(() => {});
+  }
+});
+
+async function showSample(place) {
+  const { name, stamp } = place.of;
+  if (samples.get(name)?.stamp !== stamp) {
+    const src = URL.createObjectURL(await getBlob("swatch", { style: name }));
+    URL.revokeObjectURL(samples.get(name)?.src);
+    samples.set(name, { stamp, src });
+  }
+  place.append(make("img", { src: samples.get(name).src, alt: "" }));
+}
+
+function card({ name, stamp, prompt, key, fault }) {
+  const sample = make("span", { className: "sample", ariaHidden: "true", of: { name, stamp } }, make("span", {}, [...name][0]));
+  if (backend.swatches && !fault) watcher.observe(sample);
   return make(
     "button",
-    { className: style.error ? "broken" : "", title, ariaLabel: style.name, onclick: () => pickStyle(number) },
+    { className: fault ? "broken" : "", title: fault ?? prompt, ariaLabel: name, value: name, onclick: () => choose(name) },
     sample,
-    make("span", { className: "row" }, make("span", {}, style.name), number < 9 && make("kbd", {}, number + 1)),
+    make("span", { className: "row" }, make("span", {}, name), key && make("kbd", {}, key)),
   );
 }
 
-on("up", reporting((told) => {
-  backend = told;
-  return loadStyles();
-}));
-// A style file may have been edited in another program meanwhile.
-addEventListener("focus", () => backend && loadStyles().catch(() => {}));
+on("up", (told) => ([backend, revision] = [told, null]));
+on("status", ({ styles_revision: latest }) => {
+  if (latest === revision || loading) return;
+  loading = true;
+  // If it fails, the next status tries again.
+  inTurn(loadStyles).then(() => (revision = latest), () => {}).finally(() => (loading = false));
+});

@@ -2,6 +2,9 @@
 
 import { ask } from "./dom.js";
 
+const SILENCE_MS = 5000; // The backend sends a heartbeat every second.
+const NO_ANSWER = "The backend does not answer. Start it again.";
+const FROZEN = "The backend has stopped answering. If it stays so, start it again.";
 let loggingIn = null;
 
 async function logIn() {
@@ -18,16 +21,17 @@ async function logIn() {
 }
 
 export async function request(path, query = {}, options = {}) {
-  const response = await fetch(`/api/${path}?${new URLSearchParams(query)}`, options).catch(() => {
-    throw new Error("The backend does not answer. Start it again.");
+  const signal = options.timeoutMs && AbortSignal.timeout(options.timeoutMs);
+  const response = await fetch(`/api/${path}?${new URLSearchParams(query)}`, { ...options, signal }).catch(() => {
+    throw new Error(signal?.aborted ? FROZEN : NO_ANSWER);
   });
   if (response.status === 401) {
     await (loggingIn ??= logIn().finally(() => (loggingIn = null)));
     return request(path, query, options);
   }
   if (response.ok) return response;
-  const { error } = await response.json().catch(() => ({}));
-  throw new Error(error ?? `The backend failed (${response.status}). Its log has the cause.`);
+  const { error, field } = await response.json().catch(() => ({}));
+  throw Object.assign(new Error(error ?? `The backend failed (${response.status}). Its log has the cause.`), { field });
 }
 
 export const getJson = async (path) => (await request(path)).json();
@@ -52,22 +56,32 @@ export function send(message) {
 }
 
 export async function connect() {
+  let backend, silence;
   const again = (reason) => {
+    clearTimeout(silence);
+    if (socket) Object.assign(socket, { onopen: null, onclose: null, onmessage: null }).close();
+    socket = null;
     emit("down", reason);
     setTimeout(connect, 1000);
   };
-  let backend;
+  // A suspended process keeps its connections open, so only its silence tells.
+  const listen = () => {
+    clearTimeout(silence);
+    silence = setTimeout(again, SILENCE_MS, FROZEN);
+  };
   try {
-    backend = await getJson("backend");
+    backend = await (await request("backend", {}, { timeoutMs: SILENCE_MS })).json();
   } catch (error) {
     return again(error.message);
   }
   if (backend.refusal) return again(backend.refusal);
   socket = new WebSocket(`${location.origin.replace("http", "ws")}/api/watch`);
+  listen();
   socket.binaryType = "arraybuffer";
   socket.onopen = () => emit("up", backend);
-  socket.onclose = () => again("The backend does not answer. Start it again.");
+  socket.onclose = () => again(NO_ANSWER);
   socket.onmessage = async ({ data }) => {
+    listen();
     if (typeof data !== "string") return emit("picture", await unpack(data));
     const message = JSON.parse(data);
     emit(message.type, message);

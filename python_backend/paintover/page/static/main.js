@@ -1,18 +1,25 @@
-// Chooses the session to show, and binds the shortcuts.
+// Passes the backend's status to each part of the page, and binds the shortcuts.
 
-import { $, isShortcut, make, redraw, setText, tabs, toast } from "./dom.js";
+import { $, isShortcut, setText, tabs, toast } from "./dom.js";
 import { followSession } from "./editor.js";
 import { inspect } from "./inspector.js";
 import { pickStyle } from "./library.js";
 import { connect, on, send } from "./link.js";
-import { setPlayable } from "./play.js";
+import { showNotices } from "./notices.js";
+import { showSandbox } from "./play.js";
 import { loadSnapshots } from "./review.js";
 import { nextChoice, showScene } from "./scene.js";
-import { explain, nextView, toggle, want, watch } from "./stage.js";
+import { showSessions } from "./sessions.js";
+import { explain, nextView, toggle, want } from "./stage.js";
 
-let backend, watched = null;
+let backend, snapshotsOwed = 0;
 
-const snapshot = () => send({ type: "snapshot" });
+function snapshot() {
+  if ($("snapshot").disabled) return toast(`No snapshot was taken. ${$("empty-title").textContent || "There is no picture yet"}.`, true);
+  snapshotsOwed += 1;
+  send({ type: "snapshot" });
+}
+
 const SHORTCUTS = {
   KeyV: nextView,
   KeyX: () => toggle("wipe"),
@@ -23,21 +30,19 @@ const SHORTCUTS = {
   KeyR: () => nextChoice("weather"),
 };
 
-function showSessions(sessions) {
-  // An editor opens a new session each time that play starts, so the page moves on to the newest by itself.
-  if (!sessions.some(({ id }) => id === watched)) watched = sessions.at(-1)?.id ?? null;
-  const option = ({ id, client, mode, level, size }) =>
-    make("option", { value: id }, [client, level, size?.join(" × "), mode].filter(Boolean).join(" · "));
-  redraw($("sessions"), sessions, () => sessions.map(option));
-  Object.assign($("sessions"), { hidden: !sessions.length, value: watched });
-  watch(watched);
+function whyEmpty({ shown, gone }, sandbox) {
+  if (shown) return shown.size ? [] : ["Waiting for a frame", `${shown.client} is connected, and has sent none yet.`];
+  if (sandbox && (!gone || gone === "sandbox")) return ["Starting the sandbox", sandbox.notice ?? "It is building a town."];
+  const connect = gone ? `${gone} has disconnected. Connect it again` : "Connect Unreal, Unity or a Python client";
+  return ["Waiting for an engine", `${connect} to ${backend.address}, and it shows here.`];
 }
 
-function whyEmpty(sessions, sandbox) {
-  const session = sessions.find(({ id }) => id === watched);
-  if (session) return session.size ? [] : ["Waiting for a frame", `${session.client} is connected, and has sent none yet.`];
-  if (sandbox) return ["Starting the sandbox", sandbox.notice ?? "It is building a town."];
-  return ["Waiting for an engine", `Connect Unreal, Unity or a Python client to ${backend.address}, and it shows here.`];
+function showSession(session, sandbox, notices) {
+  showSandbox(session?.client === "sandbox" && sandbox);
+  showNotices([...notices, sandbox?.notice, ...(session?.notices ?? []), session?.status === "failed" && session.reason]);
+  inspect(session);
+  showScene(session);
+  followSession(session);
 }
 
 on("up", (told) => {
@@ -48,35 +53,31 @@ on("up", (told) => {
 });
 
 on("down", (reason) => {
-  watched = null;
   $("backend").className = "";
-  $("sessions").hidden = true;
   setText($("backend-text"), "Not connected");
   explain("Not connected", `${reason} This page reconnects by itself.`);
-  setPlayable(false);
-  inspect(null, []);
-  showScene(null);
+  showSession(null, null, []);
+  if (snapshotsOwed) toast("The backend stopped answering before it confirmed the snapshot. Look for it in Review.", true);
+  snapshotsOwed = 0;
 });
 
 on("status", ({ sessions, session, sandbox, notices }) => {
-  showSessions(sessions);
-  explain(...whyEmpty(sessions, sandbox));
-  setPlayable(Boolean(sandbox) && session?.client === "sandbox" && !sandbox.notice);
-  inspect(session, [sandbox?.notice, ...notices]);
-  showScene(session);
-  followSession(session);
+  const choice = showSessions(sessions);
+  explain(...whyEmpty(choice, sandbox));
+  // The details are of the session that was last asked for, which may not be the one that is chosen now.
+  showSession(session?.id === choice.shown?.id ? session : null, sandbox, notices);
 });
 
-on("error", ({ text }) => toast(text, true));
+on("snapshot", () => (snapshotsOwed = Math.max(0, snapshotsOwed - 1)));
+on("error", ({ text }) => {
+  snapshotsOwed = 0;
+  toast(text, true);
+});
 
 $("snapshot").onclick = snapshot;
-$("sessions").onchange = ({ target }) => {
-  watch((watched = Number(target.value)));
-  target.blur();
-};
 addEventListener("keydown", (event) => {
   if (event.repeat || !isShortcut(event)) return;
-  if (/^Digit[1-9]$/.test(event.code)) pickStyle(event.code.at(-1) - 1);
+  if (/^Digit[1-9]$/.test(event.code)) pickStyle(Number(event.code.at(-1)));
   SHORTCUTS[event.code]?.();
 });
 tabs(["session", "style"]);

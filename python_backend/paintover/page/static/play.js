@@ -16,12 +16,14 @@ const RADIANS_PER_PIXEL = 0.003;
 
 const canvas = $("canvas");
 const down = new Set();
-let playable = false, glance = null, dragged = 0;
+let playable = false, glance = null, dragged = 0, height;
 
-export function setPlayable(value) {
-  playable = value;
-  $("keys").hidden = $("sandbox").hidden = !value;
-  $("picture").classList.toggle("playable", value);
+/** `sandbox` is what the game says of itself, if its session is the one that is shown. */
+export function showSandbox(sandbox) {
+  playable = Boolean(sandbox?.playable);
+  $("keys").hidden = $("sandbox").hidden = !playable;
+  $("picture").classList.toggle("playable", playable);
+  if (playable && sandbox.height !== height) $("size").value = (height = sandbox.height) ?? "";
 }
 
 function sendKeys() {
@@ -100,7 +102,7 @@ $("size").onchange = ({ target }) => {
   target.blur();
 };
 on("up", ({ sizes }) => {
-  const option = ([width, height]) => make("option", { value: height }, `${width} × ${height}`);
+  const option = (size) => make("option", { value: size[1] }, size.join(" × "));
   redraw($("size"), sizes, () => [make("option", { value: "" }, "Automatic"), ...sizes.map(option)]);
-  $("size").value = "";
+  height = undefined;
 });

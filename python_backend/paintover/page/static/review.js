@@ -4,13 +4,13 @@ import { $, ask, make, press, redraw, reporting, setText, toast } from "./dom.js
 import { onStyles, styles } from "./library.js";
 import { getBlob, getJson, on, request } from "./link.js";
 
-const FIRST_STYLES = 5;
 const choices = new Map();
-let backend, snapshots = [], cells = new Map(), grid = [], painting = Promise.resolve(), enlarged = [0, 0];
+let backend, snapshots = [], cells = new Map(), grid = [], painting = Promise.resolve(), enlarged = null;
 
-const usable = () => styles.filter((style) => !style.error);
+const faultOf = (style) => style.error ?? style.steps_error;
+const usable = () => styles.filter((style) => !faultOf(style));
 // A large renderer takes minutes over a cell, so it paints nothing until it is asked to.
-const chosen = () => usable().filter(({ name }, i) => choices.get(name) ?? (backend.swatches && i < FIRST_STYLES));
+const chosen = () => usable().filter(({ name }) => choices.get(name) ?? backend.swatches);
 
 const watcher = new IntersectionObserver((entries) => {
   for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
@@ -28,6 +28,7 @@ async function fill(cell) {
   } catch (error) {
     cell.replaceChildren(error.message);
   }
+  if ($("lightbox").open && cell === enlarged) showEnlarged();
 }
 
 function cellOf(snapshot, { heading, query, stamp }, kept) {
@@ -73,8 +74,10 @@ function showSheet() {
     choices.set(name, !chosen().some((style) => style.name === name));
     showSheet();
   };
-  const buttons = () => usable().map(({ name }) => make("button", { className: "tool", onclick: () => toggle(name) }, name));
-  redraw($("review-styles"), usable().map((style) => style.name), buttons);
+  const offers = styles.map((style) => [style.name, faultOf(style) ?? ""]);
+  const offer = ([name, fault]) =>
+    make("button", { className: "tool", disabled: Boolean(fault), title: fault, onclick: () => toggle(name) }, name);
+  redraw($("review-styles"), offers, () => offers.map(offer));
   for (const button of $("review-styles").children) press(button, names.includes(button.textContent));
   $("sheet").hidden = $("snapshot-count").hidden = $("download").disabled = !snapshots.length;
   $("no-snapshots").hidden = Boolean(snapshots.length);
@@ -89,7 +92,7 @@ function showSheet() {
     const kept = new Map();
     watcher.disconnect();
     grid = snapshots.map((snapshot) => (snapshot.error ? [] : columns.map((column) => cellOf(snapshot, column, kept))));
-    grid.forEach((row, y) => row.forEach((cell, x) => (cell.onclick = () => enlarge(y, x))));
+    grid.flat().forEach((cell) => (cell.onclick = () => enlarge(cell)));
     for (const [key, cell] of cells) if (kept.get(key) !== cell) URL.revokeObjectURL(cell.querySelector("img")?.src);
     cells = kept;
     const headings = columns.map(({ heading }) => make("h3", {}, heading));
@@ -97,13 +100,27 @@ function showSheet() {
   });
 }
 
-function enlarge(y, x) {
-  const image = grid[y]?.[x]?.querySelector("img");
-  if (!image) return;
-  enlarged = [y, x];
-  Object.assign($("lightbox").querySelector("img"), { src: image.src, alt: image.alt });
-  $("lightbox").querySelector("p").textContent = `${image.alt} · the arrow keys compare`;
+function showEnlarged() {
+  const [image, large] = [enlarged.querySelector("img"), $("lightbox").querySelector("img")];
+  large.style.visibility = image ? "" : "hidden";
+  if (image) Object.assign(large, { src: image.src, alt: image.alt });
+  const state = image ? "the arrow keys compare" : enlarged.textContent || "painting…";
+  setText($("lightbox").querySelector("p"), `${enlarged.ariaLabel} · ${state}`);
+}
+
+function enlarge(cell) {
+  enlarged = cell;
+  // Scrolling to it has it painted, in its turn.
+  cell.scrollIntoView({ block: "nearest", inline: "nearest" });
+  showEnlarged();
   if (!$("lightbox").open) $("lightbox").showModal();
+}
+
+function step(down, right) {
+  const rows = grid.filter((row) => row.length);
+  const y = rows.findIndex((row) => row.includes(enlarged));
+  const next = y >= 0 && rows[y + down]?.[rows[y].indexOf(enlarged) + right];
+  if (next) enlarge(next);
 }
 
 export const loadSnapshots = reporting(async () => {
@@ -122,9 +139,11 @@ on("snapshot", ({ name }) => {
 onStyles(showSheet);
 
 $("lightbox").onclick = () => $("lightbox").close();
-$("lightbox").onkeydown = ({ code }) => {
-  const [down, right] = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] }[code] ?? [0, 0];
-  enlarge(enlarged[0] + down, enlarged[1] + right);
+$("lightbox").onkeydown = (event) => {
+  const move = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] }[event.code];
+  if (!move) return;
+  event.preventDefault();
+  step(...move);
 };
 $("download").onclick = reporting(async () => {
   Object.assign($("download"), { disabled: true, textContent: "Painting…" });

@@ -87,11 +87,21 @@ function moveWipe(at) {
   paint();
 }
 
+function setPicture(next) {
+  Object.values(picture?.images ?? {}).forEach((image) => image.close());
+  picture = next;
+  showPresence();
+}
+
+function showPresence() {
+  $("picture").hidden = $("snapshot").disabled = stale || !picture;
+}
+
 export function watch(id) {
   if (id === session) return;
   session = id;
-  if (id !== null) change({ held: false });
-  else want();
+  setPicture(null);
+  change({ held: false });
 }
 
 /** Says why there is no picture, or with no title, that there should be one. */
@@ -100,20 +110,16 @@ export function explain(title, text = "") {
   setText($("empty-title"), title ?? "");
   setText($("empty-text"), text);
   $("empty").hidden = !stale;
-  $("picture").hidden = stale || !picture;
-  $("snapshot").disabled = $("picture").hidden;
+  showPresence();
 }
 
-on("up", (told) => {
-  [backend, session, state.held] = [told, null, false];
-  showState();
-});
+on("up", (told) => (backend = told));
+on("down", () => watch(null));
 
 on("picture", (next) => {
-  Object.values(picture?.images ?? {}).forEach((image) => image.close());
-  picture = next;
+  if (next.session !== session) return Object.values(next.images).forEach((image) => image.close());
+  setPicture(next);
   canvas.dataset.frame = next.index;
-  $("picture").hidden = stale;
   paint();
   want();
 });
