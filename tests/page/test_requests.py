@@ -200,3 +200,8 @@ def test_the_backend_too_takes_no_snapshot_of_the_session_that_was_shown_before(
 
     with connected(page), connected(page, frames=0):
         assert "no picture yet" in watching(page.url, script).get("text", "")
+
+
+def test_a_sheet_may_name_a_thousand_styles(page):
+    query = "&".join(f"style=a+style+with+a+long+name+{number}" for number in range(1000))
+    assert ask(page.url, f"/api/sheet?{query}").text.count("<th>") == 1002

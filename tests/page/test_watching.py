@@ -54,7 +54,7 @@ def test_a_frozen_backend_shows_as_such_and_so_does_a_snapshot_that_it_missed(br
         return summary(session)
 
     with connected(studio), tab(browser, studio.url) as page:
-        expect(page.locator("#picture")).to_be_visible()
+        expect(page.locator("#picture")).to_be_visible(), expect(page.locator("#snapshot")).to_be_enabled()
         page.keyboard.press("h")
         monkeypatch.setattr(status, "summary", stuck)
         try:
@@ -125,8 +125,10 @@ def test_the_arrow_keys_reach_cells_beyond_the_window_and_pass_a_damaged_row(bro
     with tab(browser, studio.url, (640, 420)) as page:
         page.get_by_role("tab", name="Review").click()
         page.locator("#sheet .cell img").first.wait_for()
-        page.locator("#sheet .cell").first.click()
+        page.locator("#sheet .cell").first.press("Enter")
         for key in ["ArrowRight"] * 7 + ["ArrowDown"] * 7:
             page.keyboard.press(key)
         expect(page.locator("#lightbox img")).to_have_attribute("alt", f"winter · {folders[0].name}")
         expect(page.locator("#lightbox img")).to_be_visible()
+        cell, caption = (page.locator(f"#sheet .{kind}").first.bounding_box() for kind in ("cell", "caption"))
+        assert cell["y"] + cell["height"] <= caption["y"] + 1

@@ -15,6 +15,7 @@ from paintover.page.studio import Studio
 from paintover.serving.addresses import bound_to
 
 MOST_CONNECTIONS = 96
+_MAX_URL_BYTES = 128 << 10  # The sheet's request names each of its styles.
 
 # A malformed request is its sender's fault, and is answered. Logging each would let anybody fill the disk.
 _http_log = logging.getLogger("paintover.http")
@@ -24,7 +25,7 @@ _http_log.addFilter(lambda record: not (record.exc_info and "aiohttp" in type(re
 async def _serve(routes: Routes, studio: Studio, listener: socket.socket, stop: asyncio.Event) -> None:
     runner = web.AppRunner(
         routes.app, access_log=None, logger=_http_log, shutdown_timeout=0.1, keepalive_timeout=75,
-        handler_cancellation=True, auto_decompress=False,
+        handler_cancellation=True, auto_decompress=False, max_line_size=_MAX_URL_BYTES,
     )  # fmt: skip
     await runner.setup()
     http = runner.server

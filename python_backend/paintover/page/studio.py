@@ -27,7 +27,7 @@ Result = TypeVar("Result")
 
 log = logging.getLogger("paintover")
 
-_POLL_S, _FROZEN_S = 0.5, 5.0
+_POLL_S, _LONGEST_POLL_S, _FROZEN_S = 0.5, 3.0, 5.0
 _MOST_WAITING, _CELL_PX, _SWATCH_PX = 64, 1280, 320
 
 
@@ -64,6 +64,7 @@ class Studio:
         self.run, self.viewers = secrets.token_hex(4), set[object]()
         self.own_client = f"review {self.run}"
         self.notices: list[str] = []
+        self._refresh_at = 0.0
         self._cached = lru_cache(maxsize=128)(self._painted_file)
 
     @property
@@ -89,8 +90,11 @@ class Studio:
             await asyncio.sleep(_POLL_S)
 
     def _follow(self) -> None:
-        if self.viewers:
+        if self.viewers and time.monotonic() >= self._refresh_at:
+            started_s = time.thread_time()
             self.catalog.refresh()
+            # Hundreds of styles are looked at less often, so that they do not take the interpreter from the replies.
+            self._refresh_at = time.monotonic() + min(30 * (time.thread_time() - started_s), _LONGEST_POLL_S)
         self.sync.update()
 
     def painted_file(self, snapshot: str | None, style: str) -> bytes:

@@ -90,7 +90,7 @@ class StyleEdit(_Strict):
 
     def beyond(self, style: Style) -> "StyleEdit":
         """Without what the style says already."""
-        saved = vars(style) | {"steps": style.steps or "default"}
+        saved: dict[str, Any] = vars(style) | {"steps": style.steps or "default"}
         changes = {key: value for key, value in self if value != saved[key]}
         for table in _TABLES:
             changes[table] = {k: words for k, words in getattr(self, table).items() if words != saved[table].get(k, "")}
