@@ -27,7 +27,7 @@ SYSTEM_PACKAGES = {
     "pacman": ("-S --needed --noconfirm", "mesa libglvnd", "gcc", "chromium"),
 }
 COMPILE = (
-    "from paintover.presenting.start_up import ready_composer; from paintover.renderers.registry import load_renderer; "
+    "from paintover.live.warm_up import ready_composer; from paintover.renderers.registry import load_renderer; "
     "load_renderer('nano').warm_up(); ready_composer()"
 )
 CHROMIUMS = (
@@ -150,6 +150,7 @@ def main() -> None:
     with subprocess.Popen([PYTHON, "-c", COMPILE]):
         for check in (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"]):
             require("The messages above say why.", PYTHON, "-m", *check)
+        require("docs/architecture.md lists the layers.", PYTHON.with_name("lint-imports"), "--no-cache")
     require("The messages above say why.", PYTHON, "-m", "pytest", *workers, *rest)
 
 

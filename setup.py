@@ -15,9 +15,9 @@ class BuildWithPlugins(build_py):
         super().run()
         if self.editable_mode:
             return
-        sources = runpy.run_path(str(ROOT / "python_backend/paintover/engines/sources.py"))
+        sources = runpy.run_path(str(ROOT / "python_backend/paintover/cli/installer/sources.py"))
         for folder in sources["FOLDERS"].values():
-            bundled = Path(self.build_lib, "paintover", "engines", folder)
+            bundled = Path(self.build_lib, "paintover", "cli", "installer", folder)
             # An earlier build's folder may hold files that have since been removed.
             shutil.rmtree(bundled, ignore_errors=True)
             for name in sources["plugin_files"](ROOT / folder):

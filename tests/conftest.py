@@ -4,7 +4,8 @@ import pytest
 from helpers import open_stage
 from paintover.renderers.nano.renderer import NanoRenderer
 from paintover.sandbox.tour import tour
-from paintover.serving.server import ANY_LOCAL_PORT, Server
+from paintover.serving.server import Server
+from paintover.wire.addresses import ANY_LOCAL_PORT
 
 
 @pytest.fixture(scope="session")

@@ -9,33 +9,34 @@ import numpy as np
 import pytest
 import zmq
 from paintover import Frame
-from paintover.renderers.interface import Brush, Painted, Renderer, Spec
+from paintover.renderers.interface import Painted, Renderer, RendererSession, RendererSpec
 from paintover.renderers.stream import Stream
-from paintover.renderers.styles import Library
 from paintover.sandbox.gl import NoOpenGLError
 from paintover.sandbox.stage import Stage
-from paintover.serving.server import ANY_LOCAL_PORT, Server
+from paintover.serving.server import Server
+from paintover.styles.style import Library
+from paintover.wire.addresses import ANY_LOCAL_PORT
 
 
 class Negative(Renderer):
     """Inverts colours, and insists on its chunk length and size rules as a video model does."""
 
     def __init__(self, chunk_frames=17, size_multiple=32, max_pixels=128 * 96, whole_chunks=True):
-        self.spec = Spec(
+        self.spec = RendererSpec(
             "negative", chunk_frames, whole_chunks, size_multiple, max_pixels, frozenset({"depth_m"}), True
         )
         self.chunks, self.contexts, self.faults = [], [], {}
         self.gate = threading.Event()
         self.gate.set()
 
-    def brush(self, seed):
-        return NegativeBrush(self)
+    def open_session(self, seed):
+        return NegativeSession(self)
 
     def warm_up(self):
         pass
 
 
-class NegativeBrush(Brush):
+class NegativeSession(RendererSession):
     def __init__(self, renderer):
         self.renderer = renderer
 

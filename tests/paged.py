@@ -3,22 +3,22 @@
 from contextlib import contextmanager
 from dataclasses import replace
 
-from helpers import Negative, NegativeBrush, noise_frame
+from helpers import Negative, NegativeSession, noise_frame
 from paintover import Client, PaintoverError
-from paintover.page.hosting import hosting
-from paintover.page.studio import Studio
-from paintover.renderers.styles import Library
-from paintover.reviewing.snapshots import Album, Look, Provenance
-from paintover.reviewing.style_edits import StyleFolder
-from paintover.serving.addresses import Endpoint, listen
-from paintover.serving.server import ANY_LOCAL_PORT, Server
+from paintover.serving.page.hosting import hosting
+from paintover.serving.page.studio import Studio
+from paintover.serving.server import Server
+from paintover.serving.snapshots.store import Provenance, SnapshotStore, StyleValues
+from paintover.styles.editing import StyleFolder
+from paintover.styles.style import Library
+from paintover.wire.addresses import ANY_LOCAL_PORT, Endpoint, listen
 
 
 @contextmanager
 def paged(renderer, folder, *, play=False, token=None, port=0, names=()):
     styles = StyleFolder(folder / "styles")
     server = Server(renderer, ANY_LOCAL_PORT, library=styles, token=token)
-    studio = Studio(server, styles, Album(folder / "snapshots"), token, play=play)
+    studio = Studio(server, styles, SnapshotStore(folder / "snapshots"), token, play=play)
     with server.running(), hosting(studio, listen(Endpoint("127.0.0.1", port), "--page"), token, names) as url:
         yield studio, url
 
@@ -30,11 +30,11 @@ class Picky(Negative):
         super().__init__(chunk_frames=1, size_multiple=1, max_pixels=1 << 20, whole_chunks=False)
         self.spec = replace(self.spec, name="nano")
 
-    def brush(self, seed):
-        return _PickyBrush(self)
+    def open_session(self, seed):
+        return _PickySession(self)
 
 
-class _PickyBrush(NegativeBrush):
+class _PickySession(NegativeSession):
     def set_style(self, style):
         if (style.steps or 1) > 8:
             raise PaintoverError(f"{style.name} asks for {style.steps} steps. nano takes 1 to 8.", code="style")
@@ -60,5 +60,5 @@ def write_style(studio, name, text):
 
 
 def add_snapshot(album):
-    origin = Provenance(client="", renderer="nano", base_sha256="", seed=0, style=Look.of(Library().get(None)))
+    origin = Provenance(client="", renderer="nano", base_sha256="", seed=0, style=StyleValues.of(Library().get(None)))
     return album.add(noise_frame(), noise_frame(1).color, origin).folder

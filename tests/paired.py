@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 from paintover import Camera, Entity, Frame, write_clip
 from paintover.cli.train import Request, run_training
-from paintover.frame import look_at
-from paintover.importing.shapes import Canvas
-from paintover.tuning.run import Conduct
+from paintover.core.frame import look_at
+from paintover.recording.importing.shapes import RayCastImage
+from paintover.training.run import Conduct
 from safetensors.torch import load_file
 
 
@@ -19,7 +19,7 @@ def pairs(frames, size=(64, 32), seed=0, level=None):
         camera = Camera(width * 0.6, width * 0.6, width / 2, height / 2, look_at(eye, eye + np.array((0, -0.3, 1))))
         stands = np.eye(4)
         stands[:3, 3] = seed + 0.4, 0.9, 0.37 * seed + 3.5
-        figure, canvas = Entity(1, "character", "red", stands, (0.7, 1.8, 0.7)), Canvas(camera, size)
+        figure, canvas = Entity(1, "character", "red", stands, (0.7, 1.8, 0.7)), RayCastImage(camera, size)
         canvas.draw(figure, "cylinder")
         rows = (np.arange(height)[:, None] + 0.5 - camera.cy) / camera.fy
         ahead = np.minimum(canvas.depth_m, 99) * (

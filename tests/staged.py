@@ -7,13 +7,13 @@ from helpers import open_stage
 from paintover.cli.record import Wishes, jobs_of, record_jobs
 from paintover.clips.clip import Clip
 from paintover.clips.manifest import TARGET, Origin
+from paintover.clips.scenarios.reading import read_script
+from paintover.clips.scenarios.site import Polyline
+from paintover.clips.scenarios.timeline import timeline
 from paintover.clips.writer import ClipWriter
-from paintover.frame import Class
+from paintover.core.frame import Class
 from paintover.sandbox.level import Builder
 from paintover.sandbox.sites import site_of
-from paintover.scenarios.reading import read_script
-from paintover.scenarios.site import Line
-from paintover.scenarios.timeline import timeline
 
 
 def scenario_file(folder, text, name="scenario.toml"):
@@ -29,7 +29,7 @@ def walled_site():
     b.box((0, 0, 15.75), (1, 3, 8.5), Class.WALL)
     b.box((15, 0, -15), (6, 3, 6), Class.WALL)
     markers = {"west": (-10, 0, -5), "east": (10, 0, -5), "vault": (15, 0, -15), "cloud": (0, 25, 0)}
-    lane = Line(np.array([(-15.0, 0.4, -15), (-5, 0.4, -15), (-5, 0.4, 15), (-15, 0.4, 15)]), closed=True)
+    lane = Polyline(np.array([(-15.0, 0.4, -15), (-5, 0.4, -15), (-5, 0.4, 15), (-15, 0.4, 15)]), closed=True)
     site = site_of(b.build("walled", 30, [], []))
     return replace(site, markers={k: np.array(v, float) for k, v in markers.items()}, splines={"lane": lane})
 

@@ -121,7 +121,7 @@ def _attentive(transformer):
 @cache
 def wan():
     """The pipeline's folder. Beside it are `causal.pt`, `gbuffer.safetensors` and `codec.safetensors`."""
-    from paintover.renderers.wan.tiny_codec import TinyAutoencoder
+    from paintover.renderers.pretrained.wan.tiny_codec import TinyAutoencoder
 
     torch.manual_seed(2)
     folder = _root() / "wan"

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 import numpy as np
 from helpers import noise_frame
 from paintover import Client
-from paintover.serving import zmtp
-from paintover.serving.addresses import endpoint_of
+from paintover.wire import zmtp
+from paintover.wire.addresses import endpoint_of
 
 
 class Raw:

@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 from paintover import Camera, Entity, Frame
-from paintover.benchmarks.replay import Replay
-from paintover.direction import attackers
-from paintover.frame import Class, look_at
-from paintover.presenting.options import LiveOptions
-from paintover.renderers.interface import Brush, Painted, Renderer, Spec
+from paintover.core.frame import Class, look_at
+from paintover.core.instructions import attackers
+from paintover.live.options import LiveOptions
+from paintover.renderers.interface import Painted, Renderer, RendererSession, RendererSpec
+
+from tools.benchmarks.replay import Replay
 
 SIZE = (128, 72)
 WALL = ((-5, 0, 8), (5, 3, 9))
@@ -93,20 +94,22 @@ class Muralist(Renderer):
     """
 
     def __init__(self, *, fickle=False, matte=True, whole_chunks=False):
-        self.spec = Spec("muralist", 4, whole_chunks, 1, 1 << 22, frozenset({"depth_m", "classes", "instances"}), True)
+        self.spec = RendererSpec(
+            "muralist", 4, whole_chunks, 1, 1 << 22, frozenset({"depth_m", "classes", "instances"}), True
+        )
         self.fickle, self.matte, self.weights_hash = fickle, matte, "first"
         self.chunks, self.contexts, self.left_out, self.spoil = [], [], set(), lambda color: color
         self.gate, self.started = threading.Event(), threading.Event()
         self.gate.set()
 
-    def brush(self, seed):
-        return _MuralBrush(self, seed)
+    def open_session(self, seed):
+        return _MuralSession(self, seed)
 
     def warm_up(self):
         pass
 
 
-class _MuralBrush(Brush):
+class _MuralSession(RendererSession):
     def __init__(self, owner, seed):
         self.owner, self.seed = owner, seed
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from os import PathLike
 from pathlib import Path
 
-from paintover.errors import PaintoverError
-from paintover.frame import Array, Camera, Entity, Frame
+from paintover.core.errors import PaintoverError
+from paintover.core.frame import Array, Camera, Entity, Frame
 from paintover.wire.client import Client, Reply
 
 __all__ = ["Camera", "Client", "Entity", "Frame", "PaintoverError", "Reply", "read_clip", "write_clip"]

@@ -7,7 +7,7 @@ from paintover import Frame, PaintoverError, read_clip, write_clip
 from paintover.cli import render
 from paintover.cli.record import Wishes, jobs_of
 from paintover.cli.shards import Shard, own_address, take_shard
-from paintover.renderers.styles import Style
+from paintover.styles.style import Style
 from paired import clip, pairs
 from staged import scenario_file
 

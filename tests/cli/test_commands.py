@@ -15,10 +15,10 @@ from paintover import Client, Frame
 from paintover.cli import bench, demo
 from paintover.clips.video_in import Picture, VideoReader
 from paintover.clips.video_out import steady_layout, write_video
-from paintover.files import ASSETS
+from paintover.core.files import ASSETS
 from paintover.renderers.stream import Stream
-from paintover.renderers.styles import Library
 from paintover.sandbox import gl
+from paintover.styles.style import Library
 
 ROOT = Path(__file__).parents[2]
 COMMAND = [sys.executable, "-m", "paintover"]

@@ -17,8 +17,8 @@ from paintover.cli import demo, render, review, score
 from paintover.cli.main import app
 from paintover.clips.video_in import Picture
 from paintover.clips.video_out import steady_layout, write_video
-from paintover.renderers.styles import Library
-from paintover.reviewing.snapshots import Album, Look, Provenance
+from paintover.serving.snapshots.store import Provenance, SnapshotStore, StyleValues
+from paintover.styles.style import Library
 from paired import clip, pairs
 from PIL import Image
 from staged import scenario_file
@@ -37,8 +37,8 @@ def inputs(tmp_path_factory):
     root, frame = tmp_path_factory.mktemp("inputs"), noise_frame()
     clip(root / "clip", 12, size=(64, 48))
     write_video(root / "video.mp4", steady_layout((40, 24), 24), [Picture(frame.color, n, 1) for n in range(2)])
-    origin = Provenance(client="", renderer="nano", base_sha256="", seed=0, style=Look.of(Library().get(None)))
-    Album(root / "shots").add(frame, frame.color, origin).folder.rename(root / "shots" / "one")
+    origin = Provenance(client="", renderer="nano", base_sha256="", seed=0, style=StyleValues.of(Library().get(None)))
+    SnapshotStore(root / "shots").add(frame, frame.color, origin).folder.rename(root / "shots" / "one")
     return root
 
 
@@ -183,7 +183,7 @@ def test_files_get_the_mode_that_the_umask_gives(tmp_path):
 @pytest.mark.skipif(os.name == "nt", reason="The kill comes from a limit on a file's size")
 def test_a_kill_inside_safetensors_leaves_nothing_after_the_next_write(tmp_path):
     script = (
-        "import resource, signal, numpy, pathlib, safetensors.numpy as st, paintover.files as files\n"
+        "import resource, signal, numpy, pathlib, safetensors.numpy as st, paintover.core.files as files\n"
         "signal.signal(signal.SIGXFSZ, signal.SIG_DFL)\n"
         "resource.setrlimit(resource.RLIMIT_CORE, (0, 0)), resource.setrlimit(resource.RLIMIT_FSIZE, (9999, 9999))\n"
         "with files.replacing(pathlib.Path('out/a.safetensors')) as path: st.save_file({'a': numpy.ones(99999)}, path)"

@@ -15,9 +15,9 @@ from helpers import noise_frame, open_stage
 from paintover import Client
 from paintover.cli import supervise
 from paintover.cli.main import app
-from paintover.cli.serve_settings import DEFAULT_PAGE, Settings
-from paintover.serving.addresses import endpoint_of
-from paintover.wire import directing, messages
+from paintover.serving.settings import DEFAULT_PAGE, ServeSettings
+from paintover.wire import messages, recording_messages
+from paintover.wire.addresses import endpoint_of
 from typer.testing import CliRunner
 from waiting import Player, until
 from yard import shoot
@@ -34,7 +34,7 @@ def interrupt(): os.kill(os.getppid(), signal.SIGINT); time.sleep(60)
 
 def supervised(monkeypatch, script, **settings):
     monkeypatch.setattr(supervise, "BACKEND", [sys.executable, "-S", "-c", OPENING + script])
-    return supervise.supervise(Settings(renderer="nano", address="tcp://127.0.0.1:*", **settings))
+    return supervise.supervise(ServeSettings(renderer="nano", address="tcp://127.0.0.1:*", **settings))
 
 
 def is_gone(pid):
@@ -123,5 +123,5 @@ def test_memory_is_on_unless_it_is_turned_off(monkeypatch, options, folder):
 
 
 def test_the_backend_its_page_and_a_recorder_can_run_side_by_side():
-    defaults = messages.DEFAULT_ADDRESS, DEFAULT_PAGE, directing.RECORDER_ADDRESS
+    defaults = messages.DEFAULT_ADDRESS, DEFAULT_PAGE, recording_messages.RECORDER_ADDRESS
     assert len({endpoint_of(address, address).port for address in defaults}) == 3

@@ -7,7 +7,7 @@ import pytest
 from helpers import difference, quick_negative
 from paintover import PaintoverError
 from paintover.cli import render
-from paintover.renderers.styles import Style
+from paintover.styles.style import Style
 
 COLOR = np.array((200, 60, 40))
 LUMA_WEIGHTS = {1: (0.2126, 0.0722), 5: (0.299, 0.114)}  # By colorspace tag: BT.709 and BT.601.

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 from paintover.clips.clip import Clip
+from paintover.clips.validation.validate import validate
 from paintover.history.reproject import correspond
-from paintover.validation.validate import validate
 
 
 @pytest.fixture

@@ -9,12 +9,12 @@ import numpy as np
 import pytest
 from paintover.cli.record import Wishes, jobs_of
 from paintover.clips.clip import Clip
-from paintover.frame import Class
+from paintover.core.frame import Class
 from paintover.recording.connection import Connection
 from paintover.recording.director import Director
 from paintover.recording.sandbox_host import sandbox_playing
 from paintover.sandbox.level import Builder
-from paintover.serving.server import ANY_LOCAL_PORT
+from paintover.wire.addresses import ANY_LOCAL_PORT
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "unity"))
 sys.path.insert(0, str(Path(__file__).parents[1] / "unreal"))

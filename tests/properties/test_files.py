@@ -12,14 +12,14 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from paintover import PaintoverError, read_clip
 from paintover.clips.manifest import Origin
+from paintover.clips.scenarios.reading import read_script
+from paintover.clips.scenarios.schedule import peak_of
 from paintover.clips.writer import ClipWriter
-from paintover.files import hash_of
-from paintover.frame import MAX_ENTITIES, images_of
-from paintover.renderers.styles import Library, read_style
-from paintover.reviewing.snapshots import Album, Look, Provenance, read_snapshot
-from paintover.reviewing.style_edits import Saving, StyleEdit, StyleFolder
-from paintover.scenarios.reading import read_script
-from paintover.scenarios.schedule import peak_of
+from paintover.core.files import hash_of
+from paintover.core.frame import MAX_ENTITIES, images_of
+from paintover.serving.snapshots.store import Provenance, SnapshotStore, StyleValues, read_snapshot
+from paintover.styles.editing import Saving, StyleEdit, StyleFolder
+from paintover.styles.style import Library, read_style
 from seeded import mutated, seeded, spoilt
 from yard import shoot, walker
 
@@ -36,8 +36,8 @@ def folder(tmp_path_factory):
     with ClipWriter(folder / "clip", Origin(source="play", engine="test", fps=30), {0}) as writer:
         writer.add(frame), writer.add(frame)
         writer.finish("")
-    origin = Provenance(client="", renderer="nano", base_sha256="", seed=0, style=Look.of(Library().get("ink")))
-    Album(folder).add(frame, frame.color, origin).folder.rename(folder / "snapshot")
+    origin = Provenance(client="", renderer="nano", base_sha256="", seed=0, style=StyleValues.of(Library().get("ink")))
+    SnapshotStore(folder).add(frame, frame.color, origin).folder.rename(folder / "snapshot")
     return folder
 
 

@@ -10,17 +10,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from paintover import Frame, PaintoverError
-from paintover.calibration.report import calibration_report
-from paintover.frame import images_of
-from paintover.serving import zmtp
+from paintover.core.frame import images_of
+from paintover.serving.calibration.report import calibration_report
 from paintover.serving.faults import error_message
 from paintover.serving.requests import request_in
 from paintover.wire import messages as m
+from paintover.wire import zmtp
 from paintover.wire.frames import write_frame
 from paintover.wire.headers import parse_answer, parse_request
 from paintover.wire.reader import FrameReader
-from paintover.wire.schema import files
 from seeded import mutated, seeded, spoilt
+
+from tools.schema.write import files
 
 GOLDEN = {name[7:-5]: json.loads(text) for name, text in files().items() if name.startswith("golden/")}
 FRAME, PARTS = GOLDEN["frame"]["header"], [bytes.fromhex(part) for part in GOLDEN["frame"]["parts_hex"]]

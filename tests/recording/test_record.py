@@ -14,13 +14,13 @@ from helpers import bare, noise_frame, open_stage
 from paintover import Client, PaintoverError, read_clip
 from paintover.cli.record import Wishes, jobs_of, validate_clips
 from paintover.clips.clip import Clip
+from paintover.clips.scenarios.spec import Scenario
 from paintover.recording.connection import Connection
 from paintover.recording.director import Director
 from paintover.recording.play import Play
 from paintover.recording.sandbox_host import SandboxHost
-from paintover.scenarios.spec import Scenario
-from paintover.serving.server import ANY_LOCAL_PORT
-from paintover.wire import directing as d
+from paintover.wire import recording_messages as d
+from paintover.wire.addresses import ANY_LOCAL_PORT
 from paintover.wire.frames import write_frame
 from staged import recorded, scenario_file
 

@@ -14,16 +14,16 @@ import tiny_models
 import torch
 from diffusers.models import attention_dispatch
 from helpers import difference, paint
-from paintover.renderers.fast import checks, engines
-from paintover.renderers.fast.accelerated import Accelerated
-from paintover.renderers.fast.placement import Placement
+from paintover.renderers.gpu import checks, engines
+from paintover.renderers.gpu.accelerated import Accelerated
+from paintover.renderers.gpu.placement import Placement
 from paintover.renderers.nano import backends, conditioning
 from paintover.renderers.nano.gpu import OnGpu
 from paintover.renderers.nano.renderer import NanoRenderer
 from paintover.renderers.pretrained.renderer import sample_frames
+from paintover.renderers.pretrained.wan.streaming import StreamingWan
 from paintover.renderers.registry import load_renderer
-from paintover.renderers.styles import Style
-from paintover.renderers.wan.streaming import StreamingWan
+from paintover.styles.style import Style
 from safetensors.torch import save_file
 
 STYLE = Style("moss", "Moss.", steps=2, colors={"red": "a guard"})

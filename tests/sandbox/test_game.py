@@ -3,14 +3,14 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from paintover.direction import attackers
-from paintover.frame import Class, images_of
+from paintover.core.frame import Class, images_of
+from paintover.core.instructions import attackers
 from paintover.sandbox.controls import SIZES, Action, Glance, Keys, Resize
 from paintover.sandbox.culling import Runs
 from paintover.sandbox.game import WAVE_COLORS, WAVE_SIZE, Game
 from paintover.sandbox.level import Builder
-from paintover.sandbox.playing import Console, Sizer
 from paintover.sandbox.tour import tour
+from paintover.serving.page.sandbox_client import Console, Sizer
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from helpers import difference
 from paintover import Frame
-from paintover.scoring.metrics import psnr, reprojection_error, surviving_edges
+from paintover.scoring.picture_metrics import psnr, reprojection_error, surviving_edges
 
 
 def test_psnr():

@@ -16,14 +16,15 @@ from paintover.clips.clip import Clip
 from paintover.clips.manifest import BLOCKOUT, TARGET
 from paintover.clips.video_in import Picture, VideoReader
 from paintover.clips.video_out import steady_layout, write_video
-from paintover.detection.choice import load_detector
-from paintover.renderers.styles import Library
 from paintover.sandbox.sites import HELD_OUT_SEEDS, open_level
 from paintover.sandbox.stage import Shot
-from paintover.scoring.directed_suite import score_directed
-from paintover.scoring.figures import FIGURES
+from paintover.scoring.detection.choice import load_detector
+from paintover.scoring.entity_metrics import FIGURES
 from paintover.scoring.score import Scored, follow, results
+from paintover.styles.style import Library
 from staged import recorded, rewritten, scenario_file
+
+from tools.measurements.entities_under_instructions import score_directed
 
 FRAMES, BIRTH, DEATH = 30, 10, 20
 SCENARIO = f"""

@@ -1,6 +1,7 @@
 import pytest
 from helpers import quick_negative
-from paintover.serving.server import ANY_LOCAL_PORT, Server
+from paintover.serving.server import Server
+from paintover.wire.addresses import ANY_LOCAL_PORT
 
 
 @pytest.fixture

@@ -10,9 +10,9 @@ from contextlib import ExitStack, contextmanager
 import pytest
 from helpers import bare, frame_header, noise_frame, quick_negative, serving
 from paintover import Client, PaintoverError
-from paintover.frame import MAX_ENTITIES
-from paintover.serving import outbox, router, zmtp
-from paintover.serving.addresses import endpoint_of
+from paintover.core.frame import MAX_ENTITIES
+from paintover.wire import listener, outbox, zmtp
+from paintover.wire.addresses import endpoint_of
 from unattended import count, paints, raw
 from waiting import until
 from yard import walker
@@ -90,11 +90,11 @@ def test_the_longest_hello_fits_in_a_strangers_allowance(server):
 
 def test_idle_connections_make_way_and_sessions_do_not(server):
     with Client(server.address) as client, ExitStack() as stack:
-        first, *_ = [stack.enter_context(raw(server.address)) for _ in range(router.MOST_STRANGERS + 10)]
+        first, *_ = [stack.enter_context(raw(server.address)) for _ in range(listener.MOST_STRANGERS + 10)]
         with pytest.raises((AssertionError, ConnectionResetError)):
             first.receive()
         assert paints(server.address) and next(client.stream([noise_frame()])).status == "painted"
-        assert count(server, "connections") <= router.MOST_STRANGERS + 2
+        assert count(server, "connections") <= listener.MOST_STRANGERS + 2
 
 
 def test_another_protocol_is_hung_up_on(server):

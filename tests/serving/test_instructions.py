@@ -2,7 +2,8 @@ from dataclasses import replace
 
 from helpers import difference, noise_frame, paint, quick_negative, serving
 from paintover import Client
-from paintover.serving.server import ANY_LOCAL_PORT, Server
+from paintover.serving.server import Server
+from paintover.wire.addresses import ANY_LOCAL_PORT
 from waiting import Player
 from yard import Muralist, mural, shoot
 

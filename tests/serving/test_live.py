@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from helpers import bare, difference, serving
 from paintover import Client, PaintoverError
-from paintover.cli.serve import live_options
+from paintover.serving.backend import live_options
 from waiting import Player
 from yard import Muralist, camera, mural, shoot
 

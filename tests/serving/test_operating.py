@@ -7,9 +7,9 @@ import logging
 import pytest
 from helpers import bare, noise_frame
 from paintover import Client, PaintoverError
-from paintover.serving.addresses import token_from_environment
 from paintover.serving.logs import event, logging_to
 from paintover.wire import messages as m
+from paintover.wire.addresses import token_from_environment
 from unattended import count, paints
 from waiting import until
 

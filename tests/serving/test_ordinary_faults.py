@@ -10,9 +10,10 @@ import pytest
 import zmq
 from helpers import bare, difference, noise_frame, quick_negative, serving
 from paintover import Client, PaintoverError
-from paintover.wire.schema import files
 from waiting import Player
 from yard import Muralist, camera, figure_pixels, mural, proxy_pixels, shoot, walker
+
+from tools.schema.write import files
 
 
 def test_nano_lives_through_no_memory_at_frame_10_and_nan_at_frame_20(nano, nano_address, monkeypatch):

@@ -15,11 +15,12 @@ import pytest
 import zmq
 from helpers import difference, frame_header, noise_frame, quick_negative, serving
 from paintover import Client, PaintoverError
-from paintover.renderers.styles import Library
+from paintover.core.threads import own_pool
 from paintover.serving import priority
 from paintover.serving.faults import PainterLostError
-from paintover.serving.server import ANY_LOCAL_PORT, Server
-from paintover.threads import own_pool
+from paintover.serving.server import Server
+from paintover.styles.style import Library
+from paintover.wire.addresses import ANY_LOCAL_PORT
 from unattended import count, raw
 from waiting import Player, until
 from yard import Muralist, camera, mural, shoot

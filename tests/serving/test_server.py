@@ -9,8 +9,8 @@ import pytest
 import zmq
 from helpers import Negative, bare, frame_header, noise_frame, paint, quick_negative, serving
 from paintover import Client, PaintoverError
-from paintover.serving.addresses import guarded
 from paintover.serving.server import Server
+from paintover.wire.addresses import guarded
 from paintover.wire.messages import DEFAULT_ADDRESS, MAX_SESSIONS
 
 

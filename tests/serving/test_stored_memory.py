@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 from helpers import difference, serving
 from paintover import Client, PaintoverError
-from paintover.cli.serve import live_options
-from paintover.renderers.styles import Library
+from paintover.serving.backend import live_options
+from paintover.styles.style import Library
 from safetensors import safe_open
 from safetensors.numpy import load_file, save_file
 from waiting import Player

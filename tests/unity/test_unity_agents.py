@@ -7,8 +7,8 @@ import sys
 
 import pytest
 from paintover.clips.clip import Clip
-from paintover.engines.agents import AgentRun, record_agent
-from paintover.errors import PaintoverError
+from paintover.core.errors import PaintoverError
+from paintover.recording.ml_agents import AgentRun, record_agent
 from unity_host import HERE, PACKAGE
 from unity_tools import find_ml_agents, needed
 

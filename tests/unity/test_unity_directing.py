@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import numpy as np
 import pytest
-from paintover.wire import directing as d
+from paintover.wire import recording_messages as d
 from unity_host import running
 from unity_peers import scripted
 

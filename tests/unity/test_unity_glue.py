@@ -6,7 +6,7 @@ import subprocess
 import tomllib
 
 import pytest
-from paintover.direction import CHOICES
+from paintover.core.instructions import CHOICES
 from unity_host import HERE, PACKAGE, build_core, compile_csharp, sources_of
 from unity_metas import FOLDERS, ROOT, assets, meta_of
 from unity_tools import find_glslang, needed

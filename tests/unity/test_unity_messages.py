@@ -3,8 +3,8 @@ import json
 from pathlib import Path
 
 import pytest
-from paintover.wire import directing as d
 from paintover.wire import messages as m
+from paintover.wire import recording_messages as d
 
 GOLDEN = Path(__file__).parents[2] / "shared_schema" / "golden"
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from helpers import difference, quick_negative, serving
 from paintover import Camera, Client, Entity, Frame
-from paintover.direction import CHOICES
-from paintover.frame import PROXY_COLORS, Class
+from paintover.core.frame import PROXY_COLORS, Class
+from paintover.core.instructions import CHOICES
 from paintover.sandbox.shapes import rotation
 from unity_peers import picture_of
 

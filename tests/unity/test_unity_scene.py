@@ -6,8 +6,8 @@ import time
 
 import numpy as np
 import pytest
-from paintover.frame import PROXY_COLORS, Class
-from paintover.wire.directing import FIRST_ENGINE_ID
+from paintover.core.frame import PROXY_COLORS, Class
+from paintover.wire.recording_messages import FIRST_ENGINE_ID
 
 
 def test_classes_and_colours_are_the_backends(query):

@@ -6,9 +6,9 @@ import subprocess
 
 import numpy as np
 import pytest
-from paintover.frame import PROXY_COLORS, Class
+from paintover.core.frame import PROXY_COLORS, Class
 from paintover.wire import messages as m
-from paintover.wire.directing import TO_RECORDER
+from paintover.wire.recording_messages import TO_RECORDER
 from unreal_driving import driving, fuzz_seeds, golden
 
 

@@ -8,8 +8,8 @@ from importlib.metadata import distribution
 from pathlib import Path
 
 import pytest
-from paintover.direction import CHOICES
-from paintover.frame import PROXY_COLORS, Class
+from paintover.core.frame import PROXY_COLORS, Class
+from paintover.core.instructions import CHOICES
 from unreal_host import HERE, PLUGIN, PRIVATE, compile_together
 
 SOURCE = PLUGIN / "Source"

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from helpers import frame_header, noise_frame
 from paintover import Camera, Entity, Frame, PaintoverError
-from paintover.frame import images_of
+from paintover.core.frame import images_of
 from paintover.wire.frames import write_frame
 from paintover.wire.headers import parse_request
 from paintover.wire.messages import Conventions

@@ -7,16 +7,16 @@ from functools import partial
 
 import numpy as np
 
-from paintover.frame import Array, Frame
+from paintover.core.frame import Array, Frame
+from paintover.core.surfaces import Surface
 from paintover.renderers import sizing
 from paintover.renderers.nano import atlas, conditioning
 from paintover.renderers.nano.backends import choose_backend
 from paintover.renderers.nano.int8.products import HAS_AVX2
 from paintover.renderers.nano.renderer import NanoRenderer
 from paintover.renderers.stream import Stream
-from paintover.renderers.styles import Style
-from paintover.scoring.metrics import psnr
-from paintover.surfaces import Surface
+from paintover.scoring.picture_metrics import psnr
+from paintover.styles.style import Style
 
 _NETWORK_ROUNDS, _PAINTING_ROUNDS = 40, 3
 

@@ -12,19 +12,19 @@ import torch
 
 from paintover.cli.bench import sample_play
 from paintover.cli.progress import tracked
-from paintover.errors import PaintoverError
-from paintover.frame import Array, Frame
+from paintover.core.errors import PaintoverError
+from paintover.core.frame import Array, Frame
 from paintover.renderers import sizing
-from paintover.renderers.choice import Choice
-from paintover.renderers.fast.placement import explaining_memory
+from paintover.renderers.gpu.placement import explaining_memory
 from paintover.renderers.pretrained import loading
 from paintover.renderers.pretrained.adapters import Adapters
-from paintover.renderers.pretrained.renderer import Parts, Pretrained, PretrainedBrush
-from paintover.renderers.stock import pipelines
-from paintover.renderers.stock.random_parts import random_parts
+from paintover.renderers.pretrained.choice import Choice
+from paintover.renderers.pretrained.renderer import Parts, PretrainedRenderer, PretrainedSession
+from paintover.renderers.pretrained.stock import pipelines
+from paintover.renderers.pretrained.stock.random_parts import random_parts
 from paintover.renderers.stream import Stream
-from paintover.renderers.styles import Library, Style
 from paintover.sandbox.tour import back_and_forth
+from paintover.styles.style import Library, Style
 
 _WAN_WINDOW = 81
 
@@ -46,12 +46,12 @@ def _timed(parts: Parts, paint: Callable[[], list[Array]]) -> tuple[list[Array],
     return pictures, len(pictures) / (time.perf_counter() - start), _memory_gb(parts)
 
 
-def _style(renderer: Pretrained, steps: int | None, random: bool) -> Style:
+def _style(renderer: PretrainedRenderer, steps: int | None, random: bool) -> Style:
     """The default style's prompt, with the renderer's steps and guidance spelt out for the stock pipeline."""
-    style, brush = Style("bench", Library().get(None).prompt, steps=steps), renderer.brush(0)
+    style, brush = Style("bench", Library().get(None).prompt, steps=steps), renderer.open_session(0)
     if random and renderer.spec.name.startswith("image"):  # As with the few-step LoRA, which costs nothing merged.
         style = replace(style, steps=steps or 4, guidance=1)
-    assert isinstance(brush, PretrainedBrush)
+    assert isinstance(brush, PretrainedSession)
     brush.set_style(style)
     return replace(style, steps=brush.steps, guidance=brush.guidance)
 
@@ -64,7 +64,9 @@ def _window(choice: Choice, chunk_frames: int, count: int) -> int:
     return chunk_frames if choice.name == "h3" else count
 
 
-def _stock(parts: Parts, plain: Pretrained, frames: Sequence[Frame], style: Style) -> tuple[list[Array], float, float]:
+def _stock(
+    parts: Parts, plain: PretrainedRenderer, frames: Sequence[Frame], style: Style
+) -> tuple[list[Array], float, float]:
     adapters = Adapters(merge=not parts.place.offload)
     with explaining_memory(parts.choice), adapters.applied(plain.stack(style)):
         pipelines.paint(parts, frames if plain.spec.whole_chunks else frames[:1], replace(style, steps=1), 0)
@@ -74,7 +76,7 @@ def _stock(parts: Parts, plain: Pretrained, frames: Sequence[Frame], style: Styl
 
 
 def _streamed(
-    parts: Parts, renderer: Pretrained, drawn: list[Frame], style: Style, count: int
+    parts: Parts, renderer: PretrainedRenderer, drawn: list[Frame], style: Style, count: int
 ) -> tuple[float, float, str]:
     """Frames a second once the context is full, the peak memory, and how the last chunks compare with the first."""
     stream, length = Stream(renderer, style), renderer.spec.chunk_frames

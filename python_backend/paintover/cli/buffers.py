@@ -5,9 +5,9 @@ from pathlib import Path
 from paintover.cli.progress import tracked
 from paintover.cli.render import plain_frames, warn_of_hdr
 from paintover.clips.video_in import VideoReader
-from paintover.errors import PaintoverError
-from paintover.inverse.estimator import Estimator
-from paintover.inverse.export import check_folder, write_buffers
+from paintover.core.errors import PaintoverError
+from paintover.renderers.inverse.estimator import Estimator
+from paintover.renderers.inverse.export import check_folder, write_buffers
 
 
 def run_buffers(source: Path, output: Path, depth_model: str | None = None, *, force: bool = False) -> None:

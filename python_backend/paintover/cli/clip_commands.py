@@ -17,8 +17,8 @@ from paintover.cli.options import (
 )
 from paintover.cli.shards import take_shard
 from paintover.renderers.registry import DEFAULT_RENDERER
-from paintover.renderers.styles import DEFAULT_STYLE, find_style
-from paintover.wire.directing import RECORDER_ADDRESS
+from paintover.styles.style import DEFAULT_STYLE, find_style
+from paintover.wire.recording_messages import RECORDER_ADDRESS
 
 app = typer.Typer()
 

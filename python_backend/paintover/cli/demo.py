@@ -10,18 +10,19 @@ import numpy as np
 
 from paintover.cli.options import MAX_FRAMES
 from paintover.cli.progress import tracked
-from paintover.cli.serve import ready_renderer
-from paintover.clips.recording import read_recording
+from paintover.clips.demo_clip import read_recording
 from paintover.clips.video_in import Picture
 from paintover.clips.video_out import check_output, steady_layout, write_video
-from paintover.errors import PaintoverError
-from paintover.frame import Frame
-from paintover.outputs import check_outputs
-from paintover.renderers.styles import DEFAULT_STYLE, Library
+from paintover.core.errors import PaintoverError
+from paintover.core.frame import Frame
+from paintover.core.outputs import check_outputs
 from paintover.sandbox.gl import NoOpenGLError
 from paintover.sandbox.stage import Stage
 from paintover.sandbox.tour import DEMO_SEED, RATE, back_and_forth, tour
-from paintover.serving.server import ANY_LOCAL_PORT, Server
+from paintover.serving.backend import ready_renderer
+from paintover.serving.server import Server
+from paintover.styles.style import DEFAULT_STYLE, Library
+from paintover.wire.addresses import ANY_LOCAL_PORT
 from paintover.wire.client import Client
 
 _SIZE = (640, 360)

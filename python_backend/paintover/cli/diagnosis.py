@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from paintover.serving.addresses import TOKEN_SETTING, endpoint_of, token_from_environment
 from paintover.wire import messages as m
+from paintover.wire.addresses import TOKEN_SETTING, endpoint_of, token_from_environment
 from paintover.wire.headers import check_protocol, dump, parse_answer
 from paintover.wire.link import Link
 from paintover.wire.release import release
@@ -16,7 +16,7 @@ WAIT_S = 5.0
 
 
 @dataclass(frozen=True)
-class Line:
+class CheckResult:
     name: str
     state: Literal["ok", "absent", "FAILED"]
     detail: str
@@ -43,7 +43,7 @@ def _greeting(address: str) -> tuple[m.ToClient | None, float | None]:
         link.close(dump(m.Bye()))
 
 
-def backend_lines(asked: str | None) -> Iterator[Line]:
+def backend_lines(asked: str | None) -> Iterator[CheckResult]:
     """A backend need not be running, unless one was `asked` about."""
     endpoint = endpoint_of(asked or m.DEFAULT_ADDRESS, m.DEFAULT_ADDRESS)
     address = f"tcp://{endpoint}"
@@ -51,18 +51,20 @@ def backend_lines(asked: str | None) -> Iterator[Line]:
         socket.create_connection((endpoint.host, endpoint.port), WAIT_S).close()
     except OSError as error:
         fix = "Start one with `paintover serve`" + (", and check any tunnel or firewall." if asked else ".")
-        yield Line("backend", "FAILED" if asked else "absent", f"none at {address} ({error.strerror or error})", fix)
+        yield CheckResult(
+            "backend", "FAILED" if asked else "absent", f"none at {address} ({error.strerror or error})", fix
+        )
         return
     answer, ping_ms = _greeting(address)
     if isinstance(answer, m.Welcome):
         check_protocol(answer.protocol)
         reach = "" if ping_ms is None else f", answering in {ping_ms:.0f} ms"
-        yield Line("backend", "ok", f"{answer.renderer} at {address}{reach}")
+        yield CheckResult("backend", "ok", f"{answer.renderer} at {address}{reach}")
         if answer.version == release():
-            yield Line("version", "ok", f"the backend is {release()} too, with protocol {answer.protocol}")
+            yield CheckResult("version", "ok", f"the backend is {release()} too, with protocol {answer.protocol}")
         else:
             detail = f"the backend is {answer.version or 'older'} and this is {release()}, which can still talk"
-            yield Line("version", "absent", detail, "Upgrade the older one, and restart the backend.")
+            yield CheckResult("version", "absent", detail, "Upgrade the older one, and restart the backend.")
     elif isinstance(answer, m.Error):
         fixes = {
             "token": f"Set {TOKEN_SETTING} here to the backend's.",
@@ -70,7 +72,7 @@ def backend_lines(asked: str | None) -> Iterator[Line]:
             "busy": "Close one of its sessions.",
         }
         detail = f"{address} refuses: {answer.message[:300].partition('. ')[0].rstrip('.')}"
-        yield Line(
+        yield CheckResult(
             "backend",
             "FAILED",
             detail,
@@ -78,9 +80,9 @@ def backend_lines(asked: str | None) -> Iterator[Line]:
         )
     elif ping_ms is not None:
         detail = f"{address} answers, but its painter was too busy to open a session in {WAIT_S:g} s"
-        yield Line("backend", "FAILED", detail, "Wait for its chunk to finish, or restart it.")
+        yield CheckResult("backend", "FAILED", detail, "Wait for its chunk to finish, or restart it.")
     else:
         detail = f"something listens at {address}, but does not answer as Paintover"
-        yield Line(
+        yield CheckResult(
             "backend", "FAILED", detail, "Start the backend behind the tunnel, or free the port, or check the address."
         )

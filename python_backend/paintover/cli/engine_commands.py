@@ -22,7 +22,7 @@ def install_plugin(
     force: Annotated[bool, typer.Option("--force", help="Move changed plugin files to a backup folder.")] = False,
 ) -> None:
     """Copy the engine's plugin into a project, or bring it up to date. Files of your own are kept."""
-    from paintover.engines.install import install
+    from paintover.cli.installer.install import install
 
     done = install(engine, project, force=force)
     if done.backup:
@@ -48,6 +48,6 @@ def agent(
     ] = 120,
 ) -> None:
     """Launch a Unity build through ML-Agents, and record clips while a policy plays it."""
-    from paintover.engines.agents import AgentRun, record_agent
+    from paintover.recording.ml_agents import AgentRun, record_agent
 
     record_agent(AgentRun(build, scenario, output, python, policy, clips, timeout))

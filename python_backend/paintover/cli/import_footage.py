@@ -10,20 +10,20 @@ from paintover.cli.progress import counting, tracked
 from paintover.cli.shards import Shard
 from paintover.clips.existing import is_up_to_date, remove_clip
 from paintover.clips.manifest import MANIFEST, Subject
+from paintover.clips.tracking.detector import Detector
 from paintover.clips.video_in import find_videos
-from paintover.detection.choice import load_detector
-from paintover.detection.interface import Detector
-from paintover.errors import PaintoverError
-from paintover.frame import PROXY_COLORS, Frame
-from paintover.importing.pairing import write_piece
-from paintover.importing.pieces import Piece
-from paintover.importing.plan import Recipe, Reel, clip_folders, planned, recipe_hash, reel_name
-from paintover.importing.tracks import tracks_in
-from paintover.inverse.estimator import Estimator
-from paintover.outputs import check_writable
-from paintover.proxies import SIZES_M
+from paintover.core.errors import PaintoverError
+from paintover.core.frame import PROXY_COLORS, Frame
+from paintover.core.outputs import check_writable
+from paintover.core.proxies import SIZES_M
+from paintover.core.text_files import choices
+from paintover.recording.importing.pairing import write_piece
+from paintover.recording.importing.pieces import Piece
+from paintover.recording.importing.plan import ImportSettings, Reel, clip_folders, planned, recipe_hash, reel_name
+from paintover.recording.importing.tracks import tracks_in
+from paintover.renderers.inverse.estimator import Estimator
 from paintover.renderers.plain_video import check_wishes
-from paintover.text_files import choices
+from paintover.scoring.detection.choice import load_detector
 
 log = logging.getLogger("paintover")
 
@@ -57,7 +57,7 @@ def _import_reel(
     reel: Reel,
     todo: dict[Piece, list[int]],
     output: Path,
-    recipe: Recipe,
+    recipe: ImportSettings,
     detector: Detector,
     estimator: Estimator | None,
 ) -> Iterator[tuple[Piece, int]]:
@@ -82,7 +82,8 @@ def _remove_outdated(folders: Iterable[Path], is_written: Mapping[Path, bool]) -
 
 
 def run_import(
-    sources: Sequence[Path], output: Path, recipe: Recipe, variants: int, shard: Shard, *, dry_run: bool = False,
+    sources: Sequence[Path], output: Path, recipe: ImportSettings, variants: int, shard: Shard, *,
+    dry_run: bool = False,
     force: bool = False,
 ) -> None:  # fmt: skip
     if recipe.shortest > recipe.frames:

@@ -6,7 +6,6 @@ import sys
 
 import typer
 
-from paintover.allocator import reuse_large_blocks
 from paintover.cli import (
     clip_commands,
     engine_commands,
@@ -15,8 +14,9 @@ from paintover.cli import (
     serve_commands,
     train_commands,
 )
-from paintover.errors import PaintoverError
-from paintover.files import explained
+from paintover.core.allocator import reuse_large_blocks
+from paintover.core.errors import PaintoverError
+from paintover.core.files import explained
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None,
                   help="Paint game blockouts in a finished style.")  # fmt: skip

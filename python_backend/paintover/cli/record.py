@@ -15,21 +15,21 @@ from paintover.cli.progress import counting
 from paintover.cli.shards import ALONE, Shard, own_address
 from paintover.clips.clip import Clip, find_clips
 from paintover.clips.manifest import MANIFEST
-from paintover.errors import PaintoverError
-from paintover.frame import MAX_SIDE_PX
-from paintover.outputs import check_writable
+from paintover.clips.scenarios.reading import read_script
+from paintover.clips.scenarios.spec import Scenario
+from paintover.clips.validation.findings import Report
+from paintover.clips.validation.validate import store_report, validate
+from paintover.core.errors import PaintoverError
+from paintover.core.frame import MAX_SIDE_PX
+from paintover.core.outputs import check_writable
 from paintover.recording.connection import Connection
 from paintover.recording.director import Director
 from paintover.recording.jobs import SANDBOX, Job
 from paintover.recording.level_files import level_hashes
 from paintover.recording.play import Play
 from paintover.recording.sandbox_host import sandbox_playing
-from paintover.scenarios.reading import read_script
-from paintover.scenarios.spec import Scenario
-from paintover.serving.server import ANY_LOCAL_PORT
-from paintover.validation.findings import Report
-from paintover.validation.validate import store_report, validate
-from paintover.wire.directing import RECORDER_ADDRESS
+from paintover.wire.addresses import ANY_LOCAL_PORT
+from paintover.wire.recording_messages import RECORDER_ADDRESS
 
 log = logging.getLogger("paintover")
 

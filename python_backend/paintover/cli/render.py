@@ -17,13 +17,13 @@ from paintover.clips.existing import files_of
 from paintover.clips.manifest import BLOCKOUT, MANIFEST
 from paintover.clips.video_in import Picture, VideoReader, find_videos
 from paintover.clips.video_out import SUFFIXES, check_output, write_video
-from paintover.errors import PaintoverError
-from paintover.frame import Frame
-from paintover.outputs import check_outputs
+from paintover.core.errors import PaintoverError
+from paintover.core.frame import Frame
+from paintover.core.outputs import check_outputs
 from paintover.renderers.plain_video import Geometry
 from paintover.renderers.registry import load_renderer
 from paintover.renderers.stream import Stream
-from paintover.renderers.styles import Style
+from paintover.styles.style import Style
 
 log = logging.getLogger("paintover")
 

@@ -5,13 +5,14 @@ from typing import Annotated
 import typer
 
 from paintover.cli.options import RendererName
-from paintover.errors import PaintoverError
-from paintover.renderers import auto, home, hub, inventory
-from paintover.renderers.catalog import MODELS
-from paintover.renderers.choice import option, parse
-from paintover.renderers.fast.accelerators import card
+from paintover.core.errors import PaintoverError
+from paintover.renderers import home
+from paintover.renderers.gpu.accelerators import card
+from paintover.renderers.pretrained import auto, hub, inventory
+from paintover.renderers.pretrained.catalog import MODELS
+from paintover.renderers.pretrained.choice import option, parse
 from paintover.renderers.registry import DEFAULT_RENDERER
-from paintover.renderers.styles import Library, find_style
+from paintover.styles.style import Library, find_style
 
 app = typer.Typer()
 

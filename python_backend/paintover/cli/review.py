@@ -6,18 +6,18 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from paintover.cli.progress import counting
-from paintover.cli.serve_settings import DEFAULT_STYLES
-from paintover.errors import PaintoverError
-from paintover.frame import Array, Frame
-from paintover.outputs import check_outputs, write_marked_html, write_marked_png
+from paintover.core.errors import PaintoverError
+from paintover.core.frame import Array, Frame
+from paintover.core.outputs import check_outputs, write_marked_html, write_marked_png
+from paintover.core.picture_encoding import encoded
 from paintover.renderers.interface import Renderer
 from paintover.renderers.registry import load_renderer
 from paintover.renderers.stream import Stream
-from paintover.renderers.styles import DEFAULT_STYLE, Library, Style, find_style
-from paintover.reviewing.pictures import encoded
-from paintover.reviewing.sheet import Row, sheet_html, sheet_picture
-from paintover.reviewing.snapshots import PICTURE, RECORD, Album, Snapshot, read_snapshot
-from paintover.reviewing.style_edits import StyleFolder
+from paintover.serving.settings import DEFAULT_STYLES
+from paintover.serving.snapshots.review_sheet import Row, sheet_html, sheet_picture
+from paintover.serving.snapshots.store import PICTURE, RECORD, Snapshot, SnapshotStore, read_snapshot
+from paintover.styles.editing import StyleFolder
+from paintover.styles.style import DEFAULT_STYLE, Library, Style, find_style
 
 log = logging.getLogger("paintover")
 
@@ -81,7 +81,7 @@ def run_sheet(
     folder: Path, output: Path, renderer_name: str, style_names: list[str], styles: Path | None, *, force: bool = False
 ) -> None:
     library = _library(styles)
-    paths = [folder] if (folder / RECORD).is_file() else [folder / name for name in Album(folder).names()]
+    paths = [folder] if (folder / RECORD).is_file() else [folder / name for name in SnapshotStore(folder).names()]
     if not paths:
         raise PaintoverError(f"{folder} holds no snapshots. Take some on the page of `paintover demo --live`.")
     _check_output(output, paths, ".html", ".png")

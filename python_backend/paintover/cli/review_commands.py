@@ -7,8 +7,8 @@ import typer
 
 from paintover.cli.options import MAX_SEED, Force, RendererName
 from paintover.cli.serve_commands import StylesFolder
-from paintover.cli.serve_settings import DEFAULT_SNAPSHOTS
 from paintover.renderers.registry import DEFAULT_RENDERER
+from paintover.serving.settings import DEFAULT_SNAPSHOTS
 
 app = typer.Typer()
 

@@ -13,20 +13,20 @@ from paintover.clips.clip import Clip, find_clips
 from paintover.clips.manifest import TARGET
 from paintover.clips.sightings import Sighting
 from paintover.clips.video_out import steady_layout, write_video
-from paintover.detection.choice import load_detector
-from paintover.detection.examples import Example, example
-from paintover.detection.own import SHIPPED, load_spotter, save_spotter, working_scale
-from paintover.errors import PaintoverError
-from paintover.files import ASSETS
-from paintover.outputs import check_outputs, write_marked_json
-from paintover.renderers.choice import name_of
+from paintover.core.errors import PaintoverError
+from paintover.core.files import ASSETS
+from paintover.core.outputs import check_outputs, write_marked_json
+from paintover.renderers.pretrained.choice import name_of
 from paintover.renderers.registry import load_renderer
 from paintover.renderers.stream import Stream
-from paintover.renderers.styles import Library, Style
+from paintover.scoring.detection.choice import load_detector
+from paintover.scoring.detection.examples import LabelledPicture, example
+from paintover.scoring.detection.own import SHIPPED, load_spotter, save_spotter, working_scale
 from paintover.scoring.report import write_clip_report, write_index
 from paintover.scoring.score import Scored, results, score
 from paintover.scoring.tables import as_text
-from paintover.training.fit_detector import fit_detector
+from paintover.styles.style import Library, Style
+from paintover.training.detector import fit_detector
 
 SUITE = ASSETS / "suite"
 _MOST_EXAMPLES, _RETRAINING_RATE = 6000, 0.4
@@ -105,7 +105,7 @@ def run_suite(
     print(f"Wrote {index}", file=sys.stderr)
 
 
-def _examples(clips: Sequence[Clip]) -> Iterator[Example]:
+def _examples(clips: Sequence[Clip]) -> Iterator[LabelledPicture]:
     every = -(-sum(clip.manifest.frames for clip in clips) // _MOST_EXAMPLES)
     for clip in tracked(clips, len(clips), "Reading"):
         for frame, (picture, records) in enumerate(zip(clip.pictures(TARGET), clip.records(), strict=True)):

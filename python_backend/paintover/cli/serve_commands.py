@@ -6,10 +6,10 @@ from typing import Annotated
 import typer
 
 from paintover.cli.options import Force, RendererName
-from paintover.cli.serve_settings import DEFAULT_MEMORY, DEFAULT_PAGE, DEFAULT_SNAPSHOTS, DEFAULT_STYLES, Settings
-from paintover.errors import PaintoverError
+from paintover.core.errors import PaintoverError
 from paintover.renderers.registry import DEFAULT_RENDERER
 from paintover.serving.logs import Format
+from paintover.serving.settings import DEFAULT_MEMORY, DEFAULT_PAGE, DEFAULT_SNAPSHOTS, DEFAULT_STYLES, ServeSettings
 from paintover.wire.messages import DEFAULT_ADDRESS
 
 app = typer.Typer()
@@ -40,7 +40,7 @@ def demo(
     from paintover.cli.supervise import supervise
 
     raise typer.Exit(
-        supervise(Settings(renderer=renderer, address="tcp://127.0.0.1:*", play=True), open_browser=browser)
+        supervise(ServeSettings(renderer=renderer, address="tcp://127.0.0.1:*", play=True), open_browser=browser)
     )
 
 
@@ -73,7 +73,7 @@ def serve(
     """Paint frames that arrive over ZeroMQ, and mirror them on a browser page."""
     from paintover.cli.supervise import supervise
 
-    settings = Settings(
+    settings = ServeSettings(
         renderer=renderer, address=address, styles=styles, snapshots=snapshots,
         memory=None if memory == Path("off") else memory, memory_mb=memory_mb,
         paint_delay_s=paint_delay, paint_timeout_s=paint_timeout, has_page=page != "off",

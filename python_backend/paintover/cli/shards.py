@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from paintover.errors import PaintoverError
+from paintover.core.errors import PaintoverError
 
 Item = TypeVar("Item")
 

@@ -8,25 +8,25 @@ import time
 import webbrowser
 from contextlib import suppress
 
-from paintover.cli.serve_settings import DEFAULT_PAGE, DEFAULT_STYLES, PAGE_LINE, Settings
-from paintover.files import sweep
-from paintover.serving.addresses import guarded, token_from_environment
+from paintover.core.files import sweep
 from paintover.serving.logs import event, logging_to
+from paintover.serving.settings import DEFAULT_PAGE, DEFAULT_STYLES, PAGE_LINE, ServeSettings
 from paintover.serving.supervisor import READY, run_child, stop_signals
+from paintover.wire.addresses import guarded, token_from_environment
 from paintover.wire.messages import DEFAULT_ADDRESS
 
-BACKEND = [sys.executable, "-P", "-X", "faulthandler", "-m", "paintover.cli.backend"]
+BACKEND = [sys.executable, "-P", "-X", "faulthandler", "-m", "paintover.serving.backend_process"]
 _FROZEN_S, _STEADY_S, _LONGEST_PAUSE_S, _MOST_FAILED_STARTS = 300.0, 60.0, 30.0, 5
 
 
-def _sweep_folders(settings: Settings) -> None:
+def _sweep_folders(settings: ServeSettings) -> None:
     for folder in filter(None, (settings.styles or DEFAULT_STYLES, settings.snapshots, settings.memory)):
         with suppress(OSError):
             for pattern in (".*", "*/.*", "*/*/.*"):
                 sweep(folder, pattern)
 
 
-def supervise(settings: Settings, *, open_browser: bool = False) -> int:
+def supervise(settings: ServeSettings, *, open_browser: bool = False) -> int:
     """Returns the exit code."""
     token = token_from_environment()
     guarded(settings.address, DEFAULT_ADDRESS, token)

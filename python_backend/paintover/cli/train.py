@@ -16,21 +16,21 @@ from filelock import FileLock, Timeout
 
 from paintover.cli.progress import noting
 from paintover.cli.shards import launched
-from paintover.detection.choice import load_detector
-from paintover.errors import PaintoverError
-from paintover.outputs import check_not_inputs
-from paintover.renderers.fast.placement import out_of_memory
-from paintover.renderers.styles import Library, find_style
-from paintover.tuning.choice import objective_for
-from paintover.tuning.distilling.choice import student_for, student_renderer
-from paintover.tuning.distilling.run import Distillation
-from paintover.tuning.memory import needs
-from paintover.tuning.objective import Objective
-from paintover.tuning.run import Conduct, Run
-from paintover.tuning.selection import Source, select
-from paintover.tuning.settings import RECIPES, STUDENT_RECIPES, Settings
-from paintover.tuning.style_folder import STYLE_FILE, WORK
-from paintover.tuning.team import Team
+from paintover.core.errors import PaintoverError
+from paintover.core.outputs import check_not_inputs
+from paintover.renderers.gpu.placement import out_of_memory
+from paintover.scoring.detection.choice import load_detector
+from paintover.styles.style import Library, find_style
+from paintover.training.choice import objective_for
+from paintover.training.distilling.choice import student_for, student_renderer
+from paintover.training.distilling.run import Distillation
+from paintover.training.memory import needs
+from paintover.training.objective import Objective
+from paintover.training.process_group import ProcessGroup
+from paintover.training.run import Conduct, TrainingRun
+from paintover.training.selection import ClipSource, select
+from paintover.training.settings import RECIPES, STUDENT_RECIPES, TrainingSettings
+from paintover.training.style_folder import STYLE_FILE, WORK
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ def _require_extra() -> None:
 
 def run_training(request: Request) -> None:
     _require_extra()
-    _conduct(request, objective_for(request.renderer), RECIPES, Run)
+    _conduct(request, objective_for(request.renderer), RECIPES, TrainingRun)
 
 
 def run_distilling(request: Request, teacher: str, student_steps: int | None) -> None:
@@ -86,7 +86,11 @@ def run_distilling(request: Request, teacher: str, student_steps: int | None) ->
 
 
 def _conduct(
-    request: Request, objective: Objective, recipes: Mapping[str, Settings], kind: type[Run], *remarks: str
+    request: Request,
+    objective: Objective,
+    recipes: Mapping[str, TrainingSettings],
+    kind: type[TrainingRun],
+    *remarks: str,
 ) -> None:
     started, shard, conduct = time.monotonic(), launched(), request.conduct
 
@@ -106,7 +110,7 @@ def _conduct(
         )
     kind.check_output(request.output, objective, conduct)
     selection = select(
-        [Source.parse(text) for text in request.sources], objective, request.hold_out, request.validation
+        [ClipSource.parse(text) for text in request.sources], objective, request.hold_out, request.validation
     )
     say(*selection.lines())
     if not selection.clips:
@@ -128,7 +132,7 @@ def _conduct(
     detector_for = load_detector(request.detector)
     with (
         _without_denormals(),
-        closing(Team(objective.device, fsdp=request.fsdp)) as team,
+        closing(ProcessGroup(objective.device, fsdp=request.fsdp)) as team,
         _alone_in(request.output, team),
         _memory_explained(),
     ):
@@ -181,7 +185,7 @@ def _memory_explained() -> Iterator[None]:
 
 
 @contextmanager
-def _alone_in(output: Path, team: Team) -> Iterator[None]:
+def _alone_in(output: Path, team: ProcessGroup) -> Iterator[None]:
     (output / WORK).mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(output / WORK / "lock", timeout=0) if team.leads else nullcontext():

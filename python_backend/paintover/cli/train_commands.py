@@ -66,7 +66,7 @@ def train(
 ) -> None:
     """Learn a style from paired clips, as a LoRA for one renderer. Run it again to resume."""
     from paintover.cli.train import Request, run_training
-    from paintover.tuning.run import Conduct
+    from paintover.training.run import Conduct
 
     choices: dict[str, object] = {
         "steps": steps, "batch": batch, "rank": rank, "rate": rate, "seed": seed, "augment": augment,
@@ -113,7 +113,7 @@ def distill(
 ) -> None:
     """Teach a style to paint in 1 to 4 streaming steps what it paints in many. Run it again to resume."""
     from paintover.cli.train import Request, run_distilling
-    from paintover.tuning.run import Conduct
+    from paintover.training.run import Conduct
 
     choices = {"steps": steps, "batch": batch, "rank": rank, "rate": rate, "seed": seed, "precision": precision}
     conduct = Conduct(
@@ -157,11 +157,11 @@ def import_footage(
     """Make paired clips from plain gameplay footage, by redrawing its entities as proxies. Run it again to resume."""
     from paintover.cli.import_footage import run_import, subjects_of
     from paintover.cli.record import size_of
-    from paintover.importing.plan import Recipe
-    from paintover.importing.shapes import SHAPES
+    from paintover.recording.importing.plan import ImportSettings
+    from paintover.recording.importing.shapes import SHAPES
 
     (width, height), shapes = size_of(size), SHAPES if shape == "mixed" else (shape,)
-    recipe = Recipe(
+    recipe = ImportSettings(
         subjects_of(subject or ()), detector, shapes, fps, width * height, frames, shortest, description, look, seed,
         inverse, depth_model,
     )  # fmt: skip

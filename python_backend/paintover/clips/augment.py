@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from paintover.frame import Array, Frame
+from paintover.core.frame import Array, Frame
 
 SUB_FRAMES = 8
 _FLOW_WIDTH, _SMALLEST_FLOW = 480, 32

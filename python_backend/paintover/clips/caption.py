@@ -9,8 +9,8 @@ from numpy.random import Generator
 
 from paintover.clips.manifest import Subject
 from paintover.clips.sightings import color_name
-from paintover.frame import PROXY_COLORS, Frame
-from paintover.proxies import shape_of
+from paintover.core.frame import PROXY_COLORS, Frame
+from paintover.core.proxies import shape_of
 
 _USUAL_LOOKS = {
     "character": "a fully dressed character whose outfit is mainly {color}",

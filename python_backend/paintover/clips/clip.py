@@ -9,13 +9,13 @@ from typing import TypeVar
 
 from pydantic import ValidationError
 
-from paintover import limits
 from paintover.clips import manifest as mf
 from paintover.clips import streams
 from paintover.clips.video_in import VideoReader
-from paintover.errors import PaintoverError
-from paintover.files import hash_of
-from paintover.frame import IMAGE_FIELDS, Array, Frame
+from paintover.core import limits
+from paintover.core.errors import PaintoverError
+from paintover.core.files import hash_of
+from paintover.core.frame import IMAGE_FIELDS, Array, Frame
 from paintover.wire.messages import MAX_HEADER_BYTES
 from paintover.wire.records import camera_of, entity_of
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from paintover.clips import manifest as mf
 from paintover.clips.clip import Clip
-from paintover.errors import PaintoverError
-from paintover.files import updating_folder
-from paintover.outputs import check_writable
+from paintover.core.errors import PaintoverError
+from paintover.core.files import updating_folder
+from paintover.core.outputs import check_writable
 
 _REMEDY = "Give another folder after -o, or pass --force to replace it."
 

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from paintover.frame import MAX_ENTITIES, MAX_SIDE_PX, Vec3
+from paintover.core.frame import MAX_ENTITIES, MAX_SIDE_PX, Vec3
 from paintover.wire.messages import CameraRecord, EntityRecord, Instructions, PlayerInput
 
 VERSION = 1

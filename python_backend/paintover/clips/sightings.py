@@ -8,8 +8,8 @@ from itertools import product
 import cv2
 import numpy as np
 
-from paintover.frame import PROXY_COLORS, Array, Camera, Entity, Frame
-from paintover.proxies import shape_of
+from paintover.core.frame import PROXY_COLORS, Array, Camera, Entity, Frame
+from paintover.core.proxies import shape_of
 
 Box = tuple[int, int, int, int]
 

@@ -7,8 +7,8 @@ from typing import BinaryIO
 
 import numpy as np
 
-from paintover.errors import PaintoverError
-from paintover.frame import Array
+from paintover.core.errors import PaintoverError
+from paintover.core.frame import Array
 
 # Each stream's type and channels.
 LAYOUTS = {

@@ -13,8 +13,8 @@ import numpy as np
 from av.video.reformatter import Colorspace, Interpolation
 
 from paintover.clips.manifest import MANIFEST
-from paintover.errors import PaintoverError
-from paintover.frame import MAX_SIDE_PX, Array
+from paintover.core.errors import PaintoverError
+from paintover.core.frame import MAX_SIDE_PX, Array
 
 ACCURATE = Interpolation.BICUBIC | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
 MAX_HOURS = 100
@@ -26,7 +26,7 @@ _SUFFIXES = (".mp4", ".mov", ".mkv", ".webm", ".avi", ".m4v", ".ts", ".mts", ".f
 
 
 @dataclass(frozen=True)
-class Layout:
+class VideoLayout:
     """`size` is as stored, and `matrix` is the file's display matrix, which turns or mirrors that for viewing."""
 
     size: tuple[int, int]
@@ -105,7 +105,7 @@ class VideoReader:
         side = first.side_data.get("DISPLAYMATRIX")
         matrix = None if side is None else tuple(np.frombuffer(bytes(side), np.int32).tolist())
         rate = Fraction(stream.average_rate or stream.guessed_rate or 24)
-        self.layout = Layout(
+        self.layout = VideoLayout(
             (first.width, first.height),
             rate,
             Fraction(stream.time_base or 1 / rate),

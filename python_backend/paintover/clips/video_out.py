@@ -10,10 +10,10 @@ from typing import Any
 import av
 from av.video.reformatter import ColorRange, Colorspace
 
-from paintover.clips.video_in import ACCURATE, Layout, Picture, open_input
-from paintover.errors import PaintoverError
-from paintover.files import replacing
-from paintover.outputs import blank_mark, seal
+from paintover.clips.video_in import ACCURATE, Picture, VideoLayout, open_input
+from paintover.core.errors import PaintoverError
+from paintover.core.files import replacing
+from paintover.core.outputs import blank_mark, seal
 
 SUFFIXES = (".mp4", ".mov", ".mkv")
 _BT709 = 1
@@ -66,7 +66,7 @@ class _Sound:
             self._output.mux(encoder.encode())
 
 
-def _video_stream(output: av.container.OutputContainer, layout: Layout) -> Any:
+def _video_stream(output: av.container.OutputContainer, layout: VideoLayout) -> Any:
     options = {"crf": "17", "preset": "veryfast", "bf": "0"}  # Without B-frames, uneven timing is stored exactly.
     stream: Any = output.add_stream("libx264", layout.rate, options)
     stream.width, stream.height = layout.size
@@ -98,7 +98,7 @@ def _container(path: Path, made_by: str | None) -> Iterator[av.container.OutputC
 
 @contextmanager
 def video_writer(
-    path: Path, layout: Layout, sound_from: Path | None = None, made_by: str | None = None
+    path: Path, layout: VideoLayout, sound_from: Path | None = None, made_by: str | None = None
 ) -> Iterator[Callable[[Picture], None]]:
     """Yield a function that takes upright pictures, one at a time. The file appears only once it is whole.
 
@@ -139,14 +139,18 @@ def video_writer(
 
 
 def write_video(
-    path: Path, layout: Layout, pictures: Iterable[Picture], sound_from: Path | None = None, made_by: str | None = None
+    path: Path,
+    layout: VideoLayout,
+    pictures: Iterable[Picture],
+    sound_from: Path | None = None,
+    made_by: str | None = None,
 ) -> None:
     with video_writer(path, layout, sound_from, made_by) as write:
         for picture in pictures:
             write(picture)
 
 
-def steady_layout(size: tuple[int, int], rate: float) -> Layout:
+def steady_layout(size: tuple[int, int], rate: float) -> VideoLayout:
     """For pictures numbered 0, 1, 2 at a fixed rate."""
     exact = Fraction(rate).limit_denominator(1001)
-    return Layout(size, exact, 1 / exact)
+    return VideoLayout(size, exact, 1 / exact)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from paintover.direction import understood
+from paintover.core.instructions import understood
 
 SKIES = {"clear": "The sky is clear", "overcast": "The sky is overcast", "fog": "Fog hangs in the air",
          "rain": "Rain is falling", "snow": "Snow is falling"}  # fmt: skip

@@ -9,12 +9,12 @@ from typing import BinaryIO, Self
 
 from paintover.clips import manifest as mf
 from paintover.clips import streams
-from paintover.clips.sheet import ContactSheet
+from paintover.clips.contact_sheet import ContactSheet
 from paintover.clips.sightings import sightings
-from paintover.clips.video_in import Layout, Picture
+from paintover.clips.video_in import Picture, VideoLayout
 from paintover.clips.video_out import steady_layout, video_writer
-from paintover.files import hash_of
-from paintover.frame import Array, Camera, Entity, Frame, images_of
+from paintover.core.files import hash_of
+from paintover.core.frame import Array, Camera, Entity, Frame, images_of
 from paintover.wire.messages import CameraRecord
 
 _PLAY_TIME_BASE = Fraction(1, 90_000)
@@ -61,7 +61,7 @@ class ClipWriter:
         self._size, self._start_s, self._pts = frame.size, frame.time_s, -1
         self._layout = steady_layout(frame.size, self.origin.fps)
         if self.origin.source == "play":
-            self._layout = Layout(frame.size, self._layout.rate, _PLAY_TIME_BASE)
+            self._layout = VideoLayout(frame.size, self._layout.rate, _PLAY_TIME_BASE)
         names = (mf.BLOCKOUT, mf.TARGET)[: 1 + has_target]
         self._videos = [self._files.enter_context(video_writer(self.folder / name, self._layout)) for name in names]
 

@@ -5,9 +5,9 @@ from typing import Any
 import cv2
 import numpy as np
 
-from paintover.frame import Array, Camera
-from paintover.kernels import f32, inline, kernel
-from paintover.lanes import patch
+from paintover.core.frame import Array, Camera
+from paintover.core.kernels import f32, inline, kernel
+from paintover.core.simd_filtering import patch
 
 Mapping = tuple[Any, ...]
 

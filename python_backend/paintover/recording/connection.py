@@ -7,15 +7,15 @@ from typing import Self
 
 from pydantic import ValidationError
 
-from paintover.errors import PaintoverError
+from paintover.core.errors import PaintoverError
 from paintover.recording.interpreter import Interpreter
-from paintover.recording.postbox import HEARTBEAT_S, Postbox
-from paintover.serving.addresses import same_secret
-from paintover.serving.peer import Peer
-from paintover.serving.zmtp import Message
-from paintover.wire import directing as d
+from paintover.recording.io_thread import HEARTBEAT_S, IoThread
 from paintover.wire import messages as m
+from paintover.wire import recording_messages as d
+from paintover.wire.addresses import same_secret
 from paintover.wire.headers import Part, check_protocol, dump, explain
+from paintover.wire.peer import Peer
+from paintover.wire.zmtp import Message
 
 CREDIT = 4
 _SILENCE_S, _POLL_S = 30.0, 0.02
@@ -30,7 +30,7 @@ class Connection:
 
     def __init__(self, address: str, token: str | None, timeout_s: float, *, any_mode: bool = False) -> None:
         self._token, self._timeout_s, self._any_mode = token, timeout_s, any_mode
-        self._postbox = Postbox(address, token, 2 * CREDIT)
+        self._postbox = IoThread(address, token, 2 * CREDIT)
         self.address = self._postbox.address
         self._engine: Peer | None = None
         self._dismissed = False

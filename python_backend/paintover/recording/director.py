@@ -11,20 +11,20 @@ from pathlib import Path
 import numpy as np
 
 from paintover.clips.clip import Clip
+from paintover.clips.contact_sheet import frames_to_show
 from paintover.clips.existing import files_of, remove_clip, replacing_clip
 from paintover.clips.manifest import CAPTION, VALIDATION
-from paintover.clips.sheet import frames_to_show
+from paintover.clips.scenarios.site import SurveyedLevel
+from paintover.clips.scenarios.timeline import Moment, timeline
+from paintover.clips.validation.findings import Report
+from paintover.clips.validation.validate import store_report, validate
 from paintover.clips.writer import ClipWriter
-from paintover.errors import PaintoverError
-from paintover.frame import Array
+from paintover.core.errors import PaintoverError
+from paintover.core.frame import Array
 from paintover.recording.connection import CREDIT, Connection, EngineLeftError
 from paintover.recording.interpreter import Captured
 from paintover.recording.jobs import SANDBOX, Job, training_caption
-from paintover.scenarios.site import Site
-from paintover.scenarios.timeline import Moment, timeline
-from paintover.validation.findings import Report
-from paintover.validation.validate import store_report, validate
-from paintover.wire import directing as d
+from paintover.wire import recording_messages as d
 
 log = logging.getLogger("paintover")
 
@@ -36,7 +36,7 @@ class Director:
 
     def __init__(self, connection: Connection, on_frame: Callable[[], None] = lambda: None) -> None:
         self._connection, self._on_frame = connection, on_frame
-        self._surveyed: tuple[object, Site] | None = None
+        self._surveyed: tuple[object, SurveyedLevel] | None = None
         self._rolls, self._told = count(), set[str]()
 
     def record(self, job: Job) -> Report:
@@ -53,7 +53,7 @@ class Director:
             self._told.add(notice)
             log.warning(notice)
 
-    def _site(self, job: Job) -> Site:
+    def _site(self, job: Job) -> SurveyedLevel:
         subject = self._connection.interpreter, job.level  # Each hello brings a new interpreter, and an empty scene.
         if self._surveyed is None or self._surveyed[0] != subject:
             self._connection.send(d.Survey(level=job.level))

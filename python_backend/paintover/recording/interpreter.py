@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from paintover.frame import Array, Camera, Frame
-from paintover.scenarios.site import Line, Site
-from paintover.scenarios.timeline import Actor, Moment
+from paintover.clips.scenarios.site import Polyline, SurveyedLevel
+from paintover.clips.scenarios.timeline import ActorState, Moment
+from paintover.core.frame import Array, Camera, Frame
 from paintover.wire import converting, pixels
-from paintover.wire import directing as d
 from paintover.wire import messages as m
+from paintover.wire import recording_messages as d
 from paintover.wire.headers import Part
 from paintover.wire.reader import FrameReader
 
@@ -54,7 +54,7 @@ class Interpreter(FrameReader):
             raise pixels.fault(field, "it holds NaN or infinite corners. Leave those triangles out.")
         return self._points(corners)
 
-    def site(self, header: d.Site, parts: Sequence[Part]) -> Site:
+    def site(self, header: d.Site, parts: Sequence[Part]) -> SurveyedLevel:
         walkable, solids = (
             self._triangles("walkable", header.walkable, parts),
             self._triangles("solids", header.solids, parts),
@@ -62,8 +62,8 @@ class Interpreter(FrameReader):
         if not len(walkable) + len(solids):
             raise pixels.fault("site", f"the level {header.level} has no triangles. Give it a floor with collision.")
         markers = {marker.name: self._points(marker.position) for marker in header.markers}
-        splines = {spline.name: Line(self._points(spline.points), spline.closed) for spline in header.splines}
-        return Site(header.level, walkable, solids, markers, splines)
+        splines = {spline.name: Polyline(self._points(spline.points), spline.closed) for spline in header.splines}
+        return SurveyedLevel(header.level, walkable, solids, markers, splines)
 
     def _matrix(self, pose: Array, local: Array) -> list[float]:
         theirs = np.eye(4)
@@ -78,7 +78,7 @@ class Interpreter(FrameReader):
             vars(camera) | {"fx": camera.fx * unit, "fy": camera.fy * unit, "world_from_camera": pose}
         )
 
-    def _actor(self, actor: Actor) -> d.Actor:
+    def _actor(self, actor: ActorState) -> d.Actor:
         e, unit = actor.entity, self._conventions.unit_m
         return d.Actor(
             id=e.id, kind=e.kind, color=e.color, group=e.group, travelled=(e.travelled_m or 0) / unit,

@@ -9,14 +9,14 @@ from paintover.clips import manifest as mf
 from paintover.clips import wording
 from paintover.clips.caption import caption, with_absent_cast
 from paintover.clips.existing import is_free, is_up_to_date
-from paintover.direction import CHOICES
-from paintover.errors import PaintoverError
-from paintover.renderers.styles import DEFAULT_STYLE, Library
+from paintover.clips.scenarios.cues import attacks_by_frame, instructions_by_frame
+from paintover.clips.scenarios.schedule import steps_of
+from paintover.clips.scenarios.spec import Scenario
+from paintover.clips.scenarios.variation import stream
+from paintover.core.errors import PaintoverError
+from paintover.core.instructions import CHOICES
 from paintover.sandbox.sites import GENERATORS, GLTF_SUFFIXES, HELD_OUT_SEEDS
-from paintover.scenarios.cues import attacks_by_frame, instructions_by_frame
-from paintover.scenarios.schedule import steps_of
-from paintover.scenarios.spec import Scenario
-from paintover.scenarios.variation import stream
+from paintover.styles.style import DEFAULT_STYLE, Library
 
 SANDBOX = "sandbox"
 _CAMERAS = {

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from paintover.files import hash_of
-from paintover.sandbox.gltf import files_of
+from paintover.core.files import hash_of
+from paintover.levels.gltf import files_of
 
 
 def level_hashes(path: Path) -> dict[str, str]:

@@ -10,13 +10,13 @@ from paintover.clips import manifest as mf
 from paintover.clips.caption import note_subjects
 from paintover.clips.clip import Clip
 from paintover.clips.existing import is_free, replacing_clip
+from paintover.clips.scenarios.spec import Scenario
+from paintover.clips.validation.validate import store_report, validate
 from paintover.clips.writer import ClipWriter
-from paintover.errors import PaintoverError
-from paintover.frame import Array, Frame
-from paintover.outputs import check_writable
+from paintover.core.errors import PaintoverError
+from paintover.core.frame import Array, Frame
+from paintover.core.outputs import check_writable
 from paintover.recording.jobs import training_caption
-from paintover.scenarios.spec import Scenario
-from paintover.validation.validate import store_report, validate
 from paintover.wire import messages as m
 from paintover.wire.frames import write_frame
 from paintover.wire.reader import FrameReader

@@ -8,19 +8,19 @@ from pathlib import Path
 
 from paintover.clips import manifest as mf
 from paintover.clips.caption import note_subjects
-from paintover.clips.sheet import frames_to_show
+from paintover.clips.contact_sheet import frames_to_show
+from paintover.clips.scenarios.spec import Scenario
+from paintover.clips.scenarios.timeline import Moment
 from paintover.clips.writer import ClipWriter
-from paintover.errors import PaintoverError
-from paintover.files import new_folder
+from paintover.core.errors import PaintoverError
+from paintover.core.files import new_folder
 from paintover.recording.connection import Connection, EngineLeftError
 from paintover.recording.director import Director
 from paintover.recording.interpreter import Captured
 from paintover.recording.jobs import training_caption
-from paintover.scenarios.spec import Scenario
-from paintover.scenarios.timeline import Moment
-from paintover.wire import directing as d
 from paintover.wire import messages as m
 from paintover.wire import pixels
+from paintover.wire import recording_messages as d
 
 log = logging.getLogger("paintover")
 

@@ -8,17 +8,17 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from paintover.errors import PaintoverError
-from paintover.frame import Array
+from paintover.clips.scenarios.timeline import ActorState, Moment
+from paintover.core.errors import PaintoverError
+from paintover.core.frame import Array
+from paintover.core.text_files import choices
 from paintover.sandbox.level import Level
 from paintover.sandbox.player import shot_of, stand_ins
 from paintover.sandbox.sites import open_level, site_of
 from paintover.sandbox.stage import DEFAULT_SUN, Stage
 from paintover.sandbox.themes import THEMES
-from paintover.scenarios.timeline import Actor, Moment
-from paintover.text_files import choices
-from paintover.wire import directing as d
 from paintover.wire import messages as m
+from paintover.wire import recording_messages as d
 from paintover.wire.frames import write_frame
 from paintover.wire.headers import dump
 from paintover.wire.link import Link
@@ -31,7 +31,7 @@ Levels = Callable[[str | None], Level]
 
 def _moment(tick: d.Tick) -> Moment:
     assert tick.camera is not None
-    cast = tuple(Actor(entity_of(a), a.shape, a.asset, a.animation, a.age_s) for a in tick.cast)
+    cast = tuple(ActorState(entity_of(a), a.shape, a.asset, a.animation, a.age_s) for a in tick.cast)
     x, y, z = tick.sun_direction or DEFAULT_SUN
     return Moment(
         tick.index, tick.time_s, camera_of(tick.camera), cast, tick.hour, (x, y, z), tick.weather, tick.instructions,

@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 
-from paintover.direction import understood
-from paintover.frame import Frame
-from paintover.renderers.interface import Spec
+from paintover.core.frame import Frame
+from paintover.core.instructions import understood
+from paintover.renderers.interface import RendererSpec
 
 Followed = tuple[tuple[str, str], ...]
 
 
-def followed(instructions: Mapping[str, str], spec: Spec) -> Followed:
+def followed(instructions: Mapping[str, str], spec: RendererSpec) -> Followed:
     """Those that change the paint, in one spelling and order. A renderer that reads text follows any."""
     if not instructions or not (spec.reads_text or spec.directable):
         return ()
@@ -18,7 +18,7 @@ def followed(instructions: Mapping[str, str], spec: Spec) -> Followed:
     return tuple(sorted((free | known).items()))
 
 
-def redirected(earlier: Frame, later: Frame, spec: Spec) -> bool:
+def redirected(earlier: Frame, later: Frame, spec: RendererSpec) -> bool:
     """Whether the two ask this renderer for different looks."""
     before, after = earlier.instructions, later.instructions
     return before != after and followed(before, spec) != followed(after, spec)

@@ -4,13 +4,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from paintover.frame import Array, Frame
+from paintover.core.frame import Array, Frame
 from paintover.history.keyframes import History
-from paintover.renderers.styles import Style
+from paintover.styles.style import Style
 
 
 @dataclass(frozen=True)
-class Spec:
+class RendererSpec:
     """What a renderer needs. The stream resizes, pads and strips frames to suit, and undoes that afterwards.
 
     With `whole_chunks`, every chunk has exactly `chunk_frames` frames. Without, a chunk may be shorter, and the paint
@@ -45,7 +45,7 @@ class Painted:
     guessed: Frame | None = None
 
 
-class Brush(ABC):
+class RendererSession(ABC):
     """One session's use of a renderer. It holds all that changes, so sessions are independent."""
 
     @abstractmethod
@@ -64,12 +64,12 @@ class Brush(ABC):
 class Renderer(ABC):
     """A loaded model. Others register a factory under the entry point group `paintover.renderers`."""
 
-    spec: Spec
+    spec: RendererSpec
     weights_hash: str = ""
     """Saved paint is reopened only by a renderer with the same one."""
 
     @abstractmethod
-    def brush(self, seed: int) -> Brush:
+    def open_session(self, seed: int) -> RendererSession:
         """A new brush; `set_style` is called before it paints."""
 
     @abstractmethod

@@ -5,12 +5,12 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from paintover.errors import PaintoverError
-from paintover.frame import Frame
-from paintover.renderers.interface import Spec
+from paintover.core.errors import PaintoverError
+from paintover.core.frame import Frame
+from paintover.renderers.interface import RendererSpec
 
 if TYPE_CHECKING:
-    from paintover.inverse.estimator import Estimator
+    from paintover.renderers.inverse.estimator import Estimator
 
 
 def check_wishes(inverse: bool | None, depth_model: str | None) -> None:
@@ -29,11 +29,11 @@ class Geometry:
 
     @cached_property
     def _estimator(self) -> "Estimator":
-        from paintover.inverse.estimator import Estimator
+        from paintover.renderers.inverse.estimator import Estimator
 
         return Estimator(self._depth_model)
 
-    def added(self, frames: Iterable[Frame], spec: Spec) -> Iterator[Frame]:
+    def added(self, frames: Iterable[Frame], spec: RendererSpec) -> Iterator[Frame]:
         usual = "albedo" in spec.inputs
         if not (usual if self._inverse is None else self._inverse):
             yield from frames

@@ -4,12 +4,12 @@ import logging
 from importlib.metadata import entry_points
 from typing import TYPE_CHECKING
 
-from paintover.errors import PaintoverError
-from paintover.renderers import auto, hub
-from paintover.renderers.catalog import MODELS
-from paintover.renderers.choice import name_of, parse
-from paintover.renderers.fast.accelerators import card
+from paintover.core.errors import PaintoverError
+from paintover.renderers.gpu.accelerators import card
 from paintover.renderers.home import require_consent
+from paintover.renderers.pretrained import auto, hub
+from paintover.renderers.pretrained.catalog import MODELS
+from paintover.renderers.pretrained.choice import name_of, parse
 
 if TYPE_CHECKING:  # The interface brings numba, which `--help` has no need of.
     from paintover.renderers.interface import Renderer

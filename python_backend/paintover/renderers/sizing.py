@@ -7,8 +7,8 @@ from typing import Any
 import cv2
 import numpy as np
 
-from paintover.frame import Array, Frame, images_of, rescaled
-from paintover.renderers.interface import Spec
+from paintover.core.frame import Array, Frame, images_of, rescaled
+from paintover.renderers.interface import RendererSpec
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Fit:
     padded: tuple[int, int]
 
 
-def fit_for(size: tuple[int, int], spec: Spec) -> Fit:
+def fit_for(size: tuple[int, int], spec: RendererSpec) -> Fit:
     scale = min(math.inf if spec.enlarges else 1.0, math.sqrt(spec.max_pixels / (size[0] * size[1])))
     while True:
         scaled = max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
@@ -30,7 +30,7 @@ def fit_for(size: tuple[int, int], spec: Spec) -> Fit:
         scale *= 0.99
 
 
-def fitted(frame: Frame, fit: Fit, spec: Spec) -> Frame:
+def fitted(frame: Frame, fit: Fit, spec: RendererSpec) -> Frame:
     """The frame at the padded size, with only the images that the renderer reads."""
     changes: dict[str, Any] = {}
     right, below = fit.padded[0] - fit.scaled[0], fit.padded[1] - fit.scaled[1]

@@ -6,15 +6,15 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from paintover.direction import CHOICES, understood
-from paintover.errors import PaintoverError
-from paintover.frame import Array, Class, Frame
+from paintover.core.errors import PaintoverError
+from paintover.core.frame import Array, Class, Frame
+from paintover.core.instructions import CHOICES, understood
 from paintover.history.keyframes import History, Keyframe
-from paintover.inverse.estimate import Inferred
 from paintover.renderers import sizing
 from paintover.renderers.following import redirected
 from paintover.renderers.interface import Painted, Renderer
-from paintover.renderers.styles import Style
+from paintover.renderers.inverse.estimate import Inferred
+from paintover.styles.style import Style
 
 _BAND_ROWS = 32
 _MOST_NOTICES = 256
@@ -57,7 +57,7 @@ class Stream:
     def __init__(self, renderer: Renderer, style: Style, seed: int = 0, *, remember: bool = True) -> None:
         self.spec = renderer.spec
         self.history = History()
-        self._brush, self._remember = renderer.brush(seed), remember
+        self._brush, self._remember = renderer.open_session(seed), remember
         self.recall: Callable[[Frame], list[Keyframe]] | None = None
         self._last: Frame | None = None
         self._notices: dict[str, str | None] = {}

@@ -6,7 +6,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from paintover.frame import Array
+from paintover.core.frame import Array
 from paintover.sandbox.patterns import rgb
 from paintover.sandbox.themes import Theme
 

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from paintover.frame import Array, Entity, Vec3
-from paintover.proxies import SIZES_M, class_of, shape_of
+from paintover.core.frame import Array, Entity, Vec3
+from paintover.core.proxies import SIZES_M, class_of, shape_of
+from paintover.core.surfaces import STRIDE_M
 from paintover.sandbox.shapes import Triple, box, capsule, cylinder, placed, rotation, sphere, tagged
-from paintover.surfaces import STRIDE_M
 
 ModelKey = tuple[str, str, int | None]
 

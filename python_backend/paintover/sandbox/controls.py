@@ -47,7 +47,7 @@ class Resize(Order):
     height: Literal[144, 216, 288, 360, 540, 720] | None = None
 
 
-class Report(BaseModel):
+class GameStatus(BaseModel):
     """What the game says of itself, whenever that changes."""
 
     playable: bool = False

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from paintover.frame import Array
+from paintover.core.frame import Array
 
 _RUN_VERTICES = 3 * 128
 

@@ -4,15 +4,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from paintover.frame import Array, Camera, Entity, look_at
-from paintover.proxies import SIZES_M
+from paintover.clips.scenarios.ground import Ground
+from paintover.core.frame import Array, Camera, Entity, look_at
+from paintover.core.proxies import SIZES_M
 from paintover.sandbox.controls import Glance, Keys
 from paintover.sandbox.level import Level
 from paintover.sandbox.shapes import rotation
 from paintover.sandbox.simulation import Simulation, perspective
 from paintover.sandbox.sites import site_of
 from paintover.sandbox.stage import Shot
-from paintover.scenarios.ground import Ground
 
 WAVE_SIZE = 8
 WAVE_COLORS = ("red", "purple", "orange", "magenta", "cyan", "yellow")

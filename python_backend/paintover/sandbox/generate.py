@@ -5,11 +5,11 @@ from itertools import product
 import numpy as np
 from numpy.random import Generator
 
-from paintover.frame import Array, Class
+from paintover.core.frame import Array, Class
+from paintover.core.surfaces import Surface
 from paintover.sandbox import scenery, shapes
 from paintover.sandbox.level import Builder, Level
 from paintover.sandbox.shapes import placed, rotation
-from paintover.surfaces import Surface
 
 _STREET_M = 8.0
 

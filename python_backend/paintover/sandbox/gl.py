@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from paintover.errors import PaintoverError
-from paintover.frame import Array, Camera
-from paintover.surfaces import TILE_M, WEATHERING_TILES, Surface
+from paintover.core.errors import PaintoverError
+from paintover.core.frame import Array, Camera
+from paintover.core.surfaces import TILE_M, WEATHERING_TILES, Surface
 
 _SHADERS = Path(__file__).parent / "shaders"
 _DEFINES = {**{s.name: s.value for s in Surface}, "TILE_M": TILE_M, "WEATHERING_TILES": float(WEATHERING_TILES)}

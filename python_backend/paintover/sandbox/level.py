@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from paintover.frame import Array, Class
+from paintover.core.frame import Array, Class
+from paintover.core.surfaces import Surface
+from paintover.levels.gltf import read_gltf
 from paintover.sandbox import shapes
-from paintover.sandbox.gltf import read_gltf
 from paintover.sandbox.shapes import Triple
-from paintover.surfaces import Surface
 
 _SURFACE_OF = {
     Class.GROUND: Surface.GROUND,

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.random import Generator
 
-from paintover.frame import Array, Class, Vec3
+from paintover.core.frame import Array, Class, Vec3
 
 _GREYS = np.array([0.72, 0.0, 0.56, 0.64, 0.80, 0.70, 0.62, 0.66, 0.52, 0.7, 0.7, 0.7, 0.9])
 
 
 @dataclass(frozen=True, eq=False)
-class Look:
+class BlockoutLook:
     """`albedo` has a row per class; `steep` replaces the ground's on slopes and loose shapes."""
 
     albedo: Array = field(default_factory=lambda: np.repeat(_GREYS[:, None], 3, axis=1))
@@ -34,7 +34,7 @@ def _vec3(values: Array) -> Vec3:
     return float(values[0]), float(values[1]), float(values[2])
 
 
-def random_look(rng: Generator) -> Look:
+def random_look(rng: Generator) -> BlockoutLook:
     """Light or dark greys, grids, chequers, coloured primitives, semantic colours or wireframe."""
     kind = rng.choice(("greys", "dark floor", "coloured", "semantic", "wire"), p=(0.42, 0.3, 0.12, 0.08, 0.08))
     grey = rng.uniform(0.3, 0.9)
@@ -58,7 +58,7 @@ def random_look(rng: Generator) -> Look:
             rng.uniform(0.7, 0.9) * np.array((0.92, 0.97, 1)),
             rng.uniform(0.6, 1) * np.array((0.4, 0.6, 0.9)),
         )
-    return Look(
+    return BlockoutLook(
         albedo=albedo[:-1],
         steep=_vec3(albedo[-1]),
         zenith=_vec3(zenith),

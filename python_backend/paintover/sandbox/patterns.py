@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from paintover.frame import Array
+from paintover.core.frame import Array
 
 SIZE = 256
 _V, _U = (np.mgrid[:SIZE, :SIZE] + 0.5) / SIZE

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from paintover.direction import ATTACK
+from paintover.clips.scenarios.timeline import ActorState, Moment
+from paintover.core.instructions import ATTACK
 from paintover.sandbox.atmosphere import Atmosphere
 from paintover.sandbox.cast import ANIMATIONS, ASSETS, Costume
 from paintover.sandbox.stage import Shot
-from paintover.scenarios.timeline import Actor, Moment
 
 
-def _costume(actor: Actor, moment: Moment) -> Costume:
+def _costume(actor: ActorState, moment: Moment) -> Costume:
     attacking = actor.entity.group == "player" and bool(moment.player_input.get(ATTACK))
     return Costume(actor.shape, actor.asset if actor.asset in ASSETS else None, actor.animation == "idle", attacking)
 

@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.random import Generator
 
-from paintover.frame import Array, Class
+from paintover.core.frame import Array, Class
+from paintover.core.surfaces import Surface
 from paintover.sandbox.level import Builder
 from paintover.sandbox.shapes import box, cylinder, flat, placed, rotation, sphere
-from paintover.surfaces import Surface
 
 STOREY_M = 3.0
 

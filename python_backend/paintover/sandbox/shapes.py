@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from paintover.frame import Array
+from paintover.core.frame import Array
 
 Triple = Sequence[float] | Array
 

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from paintover.frame import PROXY_COLORS, Array, Camera, Entity, look_at
-from paintover.proxies import SIZES_M
+from paintover.core.frame import PROXY_COLORS, Array, Camera, Entity, look_at
+from paintover.core.proxies import SIZES_M
 from paintover.sandbox.level import Level
 from paintover.sandbox.shapes import rotation
 
 
-class Route:
+class Circuit:
     """A closed line, measured in metres along it."""
 
     def __init__(self, points: Array) -> None:
@@ -23,11 +23,11 @@ class Route:
 
 
 @dataclass(frozen=True)
-class Actor:
+class RouteFollower:
     id: int
     kind: str
     color: str
-    route: Route
+    route: Circuit
     start_m: float
     speed_m_s: float
     offset_m: float = 0.0
@@ -53,20 +53,20 @@ class Simulation:
     def __init__(self, level: Level, seed: int, walkers_per_route: int = 5) -> None:
         rng = np.random.default_rng([seed, 3])
         self.level = level
-        self.actors: list[Actor] = []
+        self.actors: list[RouteFollower] = []
         others = [name for name in PROXY_COLORS if name != "blue"]
 
-        def spawn(kind: str, route: Route, speed: float, offset: float) -> None:
+        def spawn(kind: str, route: Circuit, speed: float, offset: float) -> None:
             color = str(rng.choice(others)) if self.actors else "blue"
             start = rng.uniform(0, route.length_m)
-            self.actors.append(Actor(len(self.actors) + 1, kind, color, route, start, speed, offset))
+            self.actors.append(RouteFollower(len(self.actors) + 1, kind, color, route, start, speed, offset))
 
-        for route in map(Route, level.footpaths):
+        for route in map(Circuit, level.footpaths):
             for _ in range(walkers_per_route):
                 speed = rng.choice((-1, 1, 0), p=(0.42, 0.42, 0.16)) * rng.uniform(1.0, 2.0) if self.actors else 2.2
                 spawn("character", route, speed, 0.42 * np.sign(speed) if speed else 1.0)
             spawn("pickup", route, 0.0, -0.45)
-        for route in map(Route, level.roads):
+        for route in map(Circuit, level.roads):
             spawn("vehicle", route, rng.uniform(3, 6), 0.0)
 
     def entities(self, time_s: float) -> list[Entity]:

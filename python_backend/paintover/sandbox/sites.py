@@ -4,12 +4,12 @@ from pathlib import Path
 
 import numpy as np
 
-from paintover.errors import PaintoverError
-from paintover.frame import Class
+from paintover.clips.scenarios.site import Polyline, SurveyedLevel
+from paintover.core.errors import PaintoverError
+from paintover.core.frame import Class
+from paintover.core.text_files import choices
 from paintover.sandbox.generate import town, yard
 from paintover.sandbox.level import Level, load_gltf
-from paintover.scenarios.site import Line, Site
-from paintover.text_files import choices
 
 GENERATORS = {"town": town, "yard": yard}
 GLTF_SUFFIXES = (".glb", ".gltf")
@@ -34,11 +34,11 @@ def open_level(name: str | None) -> Level:
     return load_gltf(path)
 
 
-def site_of(level: Level) -> Site:
+def site_of(level: Level) -> SurveyedLevel:
     """Footpaths and roads are splines, numbered from 1, and the start of each footpath is a marker."""
     triangles = level.proxy.reshape(-1, 3, level.proxy.shape[1])
     floors = np.isin(triangles[:, 0, 6], _FLOORS) & (triangles[:, :, 4].mean(axis=1) > 0.5)
     markers = {f"corner-{n}": points[0] for n, points in enumerate(level.footpaths, 1)}
     routes = (("footpath", level.footpaths), ("road", level.roads))
-    splines = {f"{kind}-{n}": Line(points, True) for kind, lines in routes for n, points in enumerate(lines, 1)}
-    return Site(level.name, triangles[floors, :, :3], triangles[:, :, :3], markers | level.markers, splines)
+    splines = {f"{kind}-{n}": Polyline(points, True) for kind, lines in routes for n, points in enumerate(lines, 1)}
+    return SurveyedLevel(level.name, triangles[floors, :, :3], triangles[:, :, :3], markers | level.markers, splines)

@@ -7,12 +7,12 @@ from typing import Any, Self
 import cv2
 import numpy as np
 
-from paintover.frame import PROXY_COLORS, Array, Camera, Class, Entity, Frame, Vec3, lens_of, look_at, rescaled
+from paintover.core.frame import PROXY_COLORS, Array, Camera, Class, Entity, Frame, Vec3, lens_of, look_at, rescaled
 from paintover.sandbox import cast, gl
 from paintover.sandbox.atmosphere import Atmosphere
 from paintover.sandbox.culling import Runs, side_planes
 from paintover.sandbox.level import Level
-from paintover.sandbox.looks import Look
+from paintover.sandbox.looks import BlockoutLook
 from paintover.sandbox.themes import THEMES, textures_of
 
 DEFAULT_SUN: Vec3 = (0.48, 0.74, 0.47)
@@ -99,9 +99,9 @@ class Stage:
             self._shadows[name].clear(depth=1.0)
             self._draw(self._shadows[name], "shadow", self._shadow_from_world, [(name, None)])
 
-    def blockout(self, shot: Shot, look: Look | None = None, *, labelled: bool = True) -> Frame:
+    def blockout(self, shot: Shot, look: BlockoutLook | None = None, *, labelled: bool = True) -> Frame:
         """The frame that an engine would send."""
-        look = look or Look()
+        look = look or BlockoutLook()
         actors = [(cast.proxy_key(e, costume, look.boxy), e) for e, costume in shot.dressed()]
         shared = self._fill_geometry("proxy", actors, shot.camera, shot.size, look.shadows)
         target = self._run("blockout", shot.size, [(4, "f1"), (2, "f4")], **(asdict(look) | shared))

@@ -6,10 +6,10 @@ from functools import cache
 
 import numpy as np
 
-from paintover.frame import Array
+from paintover.core.frame import Array
+from paintover.core.surfaces import Surface as S
 from paintover.sandbox import patterns as p
 from paintover.sandbox.patterns import cells, courses, masonry, mottled, planks, shingles
-from paintover.surfaces import Surface as S
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from paintover.frame import Frame
+from paintover.core.frame import Frame
 from paintover.sandbox.generate import town
 from paintover.sandbox.simulation import Simulation
 from paintover.sandbox.stage import Shot, Stage

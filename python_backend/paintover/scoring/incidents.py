@@ -10,8 +10,8 @@ import numpy as np
 
 from paintover.clips.manifest import BLOCKOUT
 from paintover.clips.video_in import VideoReader
-from paintover.frame import Array
-from paintover.scoring import figures
+from paintover.core.frame import Array
+from paintover.scoring import entity_metrics
 from paintover.scoring.ledger import Account
 from paintover.scoring.score import Scored
 
@@ -43,7 +43,7 @@ def incidents(scored: Scored) -> list[Incident]:
     """Longest first."""
     found = [
         Incident("not found" if run.state == "missed" else "in another group's look", run.first, run.last, account)
-        for account in figures.scored(scored.ledger)
+        for account in entity_metrics.scored(scored.ledger)
         for run in account.runs
         if run.state in ("missed", "wrong")
     ]

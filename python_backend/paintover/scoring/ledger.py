@@ -8,9 +8,9 @@ import numpy as np
 
 from paintover.clips.manifest import EntityLine
 from paintover.clips.sightings import Sighting, color_name
-from paintover.frame import Array
-from paintover.scoring.matching import Matcher, offsets, pair_costs
-from paintover.scoring.tracking import Tracked
+from paintover.clips.tracking.matching import Matcher, offsets, pair_costs
+from paintover.clips.tracking.tracker import Tracked
+from paintover.core.frame import Array
 
 State = Literal["matched", "wrong", "missed", "dim"]
 
@@ -19,7 +19,7 @@ _DIM_COST = 0.25
 
 
 @dataclass(eq=False)
-class Run:
+class FrameSpan:
     """Frames `first` to `last`, both included."""
 
     state: State
@@ -39,7 +39,7 @@ class Account:
     color: str
     born: int
     gone: int | None = None
-    runs: list[Run] = field(default_factory=list)
+    runs: list[FrameSpan] = field(default_factory=list)
     clear: int = 0
     matched: int = 0
     judged: int = 0
@@ -59,7 +59,7 @@ class Account:
         if self.runs and (self.runs[-1].state, self.runs[-1].last) == (state, frame - 1):
             self.runs[-1].last = frame
         else:
-            self.runs.append(Run(state, frame, frame))
+            self.runs.append(FrameSpan(state, frame, frame))
 
     def clear_within(self, first: int, last: int) -> int:
         return sum(max(0, min(r.last, last) - max(r.first, first) + 1) for r in self.runs if r.state != "dim")

@@ -7,10 +7,10 @@ from html import escape
 from pathlib import Path
 from urllib.parse import quote
 
-from paintover.files import ASSETS
-from paintover.frame import PROXY_COLORS
-from paintover.outputs import write_marked_html
-from paintover.scoring import figures
+from paintover.core.files import ASSETS
+from paintover.core.frame import PROXY_COLORS
+from paintover.core.outputs import write_marked_html
+from paintover.scoring import entity_metrics
 from paintover.scoring.incidents import MOST_PICTURED, Incident, incidents, photograph
 from paintover.scoring.ledger import Account
 from paintover.scoring.score import Scored, results
@@ -72,7 +72,7 @@ def _timelines(scored: Scored, found: Sequence[Incident]) -> Iterator[str]:
         + "</p>"
     )
     yield f"<p>Frames 0 to {frames - 1}. A thin bar is the true video. Choose a miss to see it.</p><div class=entities>"
-    for account in sorted(figures.scored(scored.ledger), key=lambda a: (a.group, a.id)):
+    for account in sorted(entity_metrics.scored(scored.ledger), key=lambda a: (a.group, a.id)):
         color = "".join(f"{round(255 * channel):02x}" for channel in PROXY_COLORS[account.color])
         truth = f'<div class="bar thin">{_bar(truths[account], frames, {})}</div>' if truths else ""
         yield (
@@ -90,9 +90,9 @@ def _changes(scored: Scored) -> Iterator[str]:
             group,
             way,
             f"{sum(followed)} of {len(followed)}",
-            "missed" if figures.is_missed(followed) else "kept",
+            "missed" if entity_metrics.is_missed(followed) else "kept",
         ]
-        for (frame, group, way), followed in figures.count_changes(scored.ledger).items()
+        for (frame, group, way), followed in entity_metrics.count_changes(scored.ledger).items()
     ]
     if rows:
         yield "<h2>Count changes</h2>" + _table([["frame", "group", "change", "entities followed", "verdict"], *rows])
@@ -126,12 +126,12 @@ def write_clip_report(scored: Scored, path: Path, command: str) -> None:
 def write_index(pages: Mapping[Path, Scored], title: str, path: Path) -> None:
     """The pooled figures, and a row for each clip's own report, worst first."""
 
-    def match(ledger_tally: figures.Tally) -> float:
+    def match(ledger_tally: entity_metrics.Tally) -> float:
         return float(ledger_tally["temporal_match"][:, 0].mean())
 
-    rows = sorted((match(figures.tally(s.ledger)), page.stem, s) for page, s in pages.items())
+    rows = sorted((match(entity_metrics.tally(s.ledger)), page.stem, s) for page, s in pages.items())
     table = [
-        [name, f"{100 * own:.1f}", f"{100 * match(figures.tally(s.truth)):.1f}" if s.truth else "-"]
+        [name, f"{100 * own:.1f}", f"{100 * match(entity_metrics.tally(s.truth)):.1f}" if s.truth else "-"]
         for own, name, s in rows
     ]
     links = {page.stem: _link(page, path) for page in pages}

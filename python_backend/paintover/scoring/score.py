@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from paintover.clips.clip import Clip
+from paintover.clips.tracking.detector import Detection, Detector
+from paintover.clips.tracking.tracker import tracked
 from paintover.clips.video_in import VideoReader
-from paintover.detection.interface import Detection, Detector
-from paintover.errors import PaintoverError
-from paintover.scoring import figures
+from paintover.core.errors import PaintoverError
+from paintover.scoring import entity_metrics
 from paintover.scoring.ledger import Ledger
-from paintover.scoring.tracking import tracked
 
 VERSION = 1
 _ASPECT_SLACK = 0.04
@@ -62,9 +62,10 @@ def follow(clip: Clip, video: Path, detector: Detector, on_frame: Callable[[], N
 
 def score(clip: Clip, video: Path, detector: Detector, on_frame: Callable[[], None] = lambda: None) -> Scored:
     ledger = follow(clip, video, detector, on_frame)
-    if not figures.scored(ledger):
+    if not entity_metrics.scored(ledger):
         raise PaintoverError(
-            f"{clip.folder} has no entity that is clearly seen for {figures.SHORTEST_LIFE} frames, so there is nothing "
+            f"{clip.folder} has no entity that is clearly seen for {entity_metrics.SHORTEST_LIFE} frames, "
+            "so there is nothing "
             "to score. Record a longer clip, with ids and larger entities."
         )
     if clip.target is None or video.samefile(clip.target):
@@ -73,13 +74,13 @@ def score(clip: Clip, video: Path, detector: Detector, on_frame: Callable[[], No
 
 
 def _results(rows: Sequence[tuple[Clip, Ledger]]) -> dict[str, Any]:
-    def summed(tallies: Sequence[figures.Tally]) -> dict[str, Any]:
-        return figures.summary(tallies[0] if len(tallies) == 1 else figures.pooled(tallies))
+    def summed(tallies: Sequence[entity_metrics.Tally]) -> dict[str, Any]:
+        return entity_metrics.summary(tallies[0] if len(tallies) == 1 else entity_metrics.pooled(tallies))
 
-    whole = [figures.tally(ledger) for _, ledger in rows]
-    sized = [figures.tally_by_size(ledger, clip.size[0]) for clip, ledger in rows]
+    whole = [entity_metrics.tally(ledger) for _, ledger in rows]
+    sized = [entity_metrics.tally_by_size(ledger, clip.size[0]) for clip, ledger in rows]
     genres = [clip.manifest.genre for clip, _ in rows]
-    by_size = {name: summed([one[name] for one in sized]) for name in figures.SIZES}
+    by_size = {name: summed([one[name] for one in sized]) for name in entity_metrics.SIZES}
     by_genre = {
         name: summed([t for t, genre in zip(whole, genres, strict=True) if genre == name])
         for name in sorted(set(genres))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from paintover.scoring.figures import FIGURES, HIGHER_IS_BETTER
+from paintover.scoring.entity_metrics import FIGURES, HIGHER_IS_BETTER
 
 Results = Mapping[str, Any]
 Table = list[list[str]]

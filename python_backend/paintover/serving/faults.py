@@ -4,11 +4,11 @@ import sys
 import threading
 import traceback
 
-from paintover.errors import PaintoverError
-from paintover.files import explained
-from paintover.serving.outbox import Message
+from paintover.core.errors import PaintoverError
+from paintover.core.files import explained
 from paintover.wire import messages as m
 from paintover.wire.headers import dump
+from paintover.wire.outbox import Message
 
 # After any of these, every later call into CUDA fails too, for as long as the process lives.
 _DEVICE_FAULTS = (

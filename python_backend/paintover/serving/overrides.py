@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from paintover.frame import Frame
+from paintover.core.frame import Frame
 
 
 class Overrides:

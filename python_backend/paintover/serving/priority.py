@@ -13,7 +13,7 @@ from contextlib import suppress
 
 import psutil
 
-from paintover.errors import PaintoverError
+from paintover.core.errors import PaintoverError
 from paintover.serving.worker import Worker
 
 SETTING = "PAINTOVER_PAINTER_NICE"

@@ -2,11 +2,11 @@
 
 import re
 
-from paintover.errors import PaintoverError
-from paintover.frame import MAX_ENTITIES
-from paintover.serving.zmtp import Message
+from paintover.core.errors import PaintoverError
+from paintover.core.frame import MAX_ENTITIES
 from paintover.wire import messages as m
 from paintover.wire.headers import Part, parse_request
+from paintover.wire.zmtp import Message
 
 # Twice what the most entities need. 8 MiB of tiny values would take the parser many seconds, and gigabytes.
 _MOST_MARKS = {

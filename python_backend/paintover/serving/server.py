@@ -9,27 +9,26 @@ from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from itertools import count
 
-from paintover.calibration.report import calibration_report
-from paintover.errors import PaintoverError
-from paintover.frame import Frame
-from paintover.presenting.options import LiveOptions
+from paintover.core.errors import PaintoverError
+from paintover.core.frame import Frame
+from paintover.live.options import LiveOptions
 from paintover.renderers.interface import Renderer
-from paintover.renderers.styles import Library, Style
-from paintover.serving import zmtp
-from paintover.serving.addresses import same_secret
+from paintover.serving.calibration.report import calibration_report
 from paintover.serving.faults import PainterLostError, error_message
 from paintover.serving.logs import event
 from paintover.serving.metrics import Metrics
-from paintover.serving.outbox import Message
-from paintover.serving.painter import Painter
-from paintover.serving.peer import Peer
+from paintover.serving.paint_worker import PaintWorker
 from paintover.serving.requests import request_in
-from paintover.serving.router import Router
 from paintover.serving.session import Answered, Edit, Restyle, Session
+from paintover.styles.style import Library, Style
 from paintover.wire import messages as m
+from paintover.wire import zmtp
+from paintover.wire.addresses import same_secret
 from paintover.wire.headers import dump
+from paintover.wire.listener import Router
+from paintover.wire.outbox import Message
+from paintover.wire.peer import Peer
 
-ANY_LOCAL_PORT = "tcp://127.0.0.1:*"
 _POLL_S, _NEWS_S = 0.2, 120.0
 
 
@@ -65,7 +64,7 @@ class Server:
         self.metrics = Metrics(renderer.spec.name, self.sessions, self._router.peers)
         self._library = library or Library()
         self.live_style: Callable[[str | None], Style] = self._library.get
-        self._painter = Painter(renderer, self._library, self._style_for, timeout_s, self._post, self.metrics)
+        self._painter = PaintWorker(renderer, self._library, self._style_for, timeout_s, self._post, self.metrics)
 
     def run(self) -> None:
         """Serve until `stop` is called. Raises PainterLostError if only a new process can paint again."""

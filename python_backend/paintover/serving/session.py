@@ -6,22 +6,22 @@ from collections import deque
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 
-from paintover.frame import Array, Frame
-from paintover.presenting.backlog import Backlog
-from paintover.presenting.canvas import Canvas, Tick
-from paintover.presenting.easel import Easel
-from paintover.presenting.options import LiveOptions
-from paintover.presenting.presenter import Presenter, Shown
+from paintover.core.frame import Array, Frame
+from paintover.live.backlog import Backlog
+from paintover.live.options import LiveOptions
+from paintover.live.presenter import Presenter, Shown
+from paintover.live.session_painter import SessionPainter
+from paintover.live.snapshot import MemorySnapshot, TimedFrame
 from paintover.renderers.following import redirected
-from paintover.renderers.interface import Spec
+from paintover.renderers.interface import RendererSpec
 from paintover.renderers.stream import Stream, continues
-from paintover.renderers.styles import Style
 from paintover.serving.metrics import Metrics
-from paintover.serving.outbox import Message, Outbox
 from paintover.serving.overrides import Overrides
+from paintover.styles.style import Style
 from paintover.wire import messages as m
 from paintover.wire import pixels
 from paintover.wire.headers import dump
+from paintover.wire.outbox import Message, Outbox
 from paintover.wire.reader import FrameReader
 
 MOST_DELAY_S = 60
@@ -42,10 +42,10 @@ _TURN = _Turn()
 
 
 @dataclass(frozen=True, eq=False)
-class Sitting:
+class LiveChunk:
     """A live chunk."""
 
-    ticks: list[Tick]
+    ticks: list[TimedFrame]
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +76,7 @@ class Exchange:
 
 
 @dataclass(frozen=True, eq=False)
-class Wearing:
+class AppliedStyle:
     """One object, so that another thread never sees a style with the wrong revision."""
 
     style: Style | None = None
@@ -97,7 +97,7 @@ class Session:
 
     number: int
     hello: m.Hello
-    spec: Spec
+    spec: RendererSpec
     options: LiveOptions
     metrics: Metrics
     jobs: deque[Control | Frame | Answered | _Turn] = field(default_factory=deque)
@@ -106,9 +106,9 @@ class Session:
     heard_at: float = field(default_factory=time.monotonic)
     welcomed_at: float = math.inf
     stream: Stream | None = None
-    easel: Easel | None = None
+    easel: SessionPainter | None = None
     last_frame: Frame | None = None
-    wearing: Wearing = field(default_factory=Wearing)
+    wearing: AppliedStyle = field(default_factory=AppliedStyle)
     awaiting: deque[float] = field(default_factory=deque)
     pace: deque[tuple[float, float]] = field(default_factory=lambda: deque(maxlen=240))
     latest: Exchange | None = None
@@ -150,7 +150,7 @@ class Session:
         """Whether paint made now would be out of style before anyone saw it."""
         return any(isinstance(job, m.SetStyle | Restyle) for job in list(self.jobs))
 
-    def take(self) -> list[Frame] | Sitting | Control | Answered | None:
+    def take(self) -> list[Frame] | LiveChunk | Control | Answered | None:
         """The next chunk or other job, or None if there is none or a chunk is still filling."""
         if self.jobs and self.jobs[0] is _TURN and self.restyling():
             self.jobs.popleft()
@@ -160,7 +160,7 @@ class Session:
             return None
         if not isinstance(first := self.jobs[0], Frame):
             self.jobs.popleft()
-            return Sitting(self.backlog.take()) if isinstance(first, _Turn) else first
+            return LiveChunk(self.backlog.take()) if isinstance(first, _Turn) else first
         chunk: list[Frame] = []
         for job in self.jobs:
             if (
@@ -180,7 +180,7 @@ class Session:
         """Answer a live frame."""
         frame, overridden = self.overrides.applied(frame)
         notices = notices + overridden
-        canvas = self.easel.canvas_for(frame) if self.easel else Canvas()
+        canvas = self.easel.canvas_for(frame) if self.easel else MemorySnapshot()
         shown, self.last_frame = self.presenter.present(frame, canvas), frame
         fields = {"notices": notices, "restored": self.easel.restored if self.easel else 0, "discarded": self.discarded}
         if shown.color is None:

@@ -1,1 +1,1 @@
-"""The recipe that makes the shipped `nano` weights."""
+"""The style trainer, its objectives, and distilling."""

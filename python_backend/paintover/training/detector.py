@@ -1,87 +1,52 @@
-"""`python -m paintover.training.detector SCENARIOS` makes the shipped detector, from the sandbox's true renders."""
+"""Trains the entity detector on true renders."""
 
-from collections.abc import Iterator
-from dataclasses import replace
-from pathlib import Path
-from typing import Annotated
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import torch
-import typer
+from torch import Tensor
+from torch.nn.functional import cross_entropy, logsigmoid
 
-from paintover.allocator import reuse_large_blocks
-from paintover.clips.sightings import sightings
-from paintover.detection.examples import Example, example
-from paintover.detection.network import Spotter
-from paintover.detection.own import load_spotter, save_spotter
-from paintover.files import replacing
-from paintover.frame import PROXY_COLORS, rescaled
-from paintover.sandbox.looks import Look
-from paintover.sandbox.player import shot_of
-from paintover.sandbox.sites import open_level, site_of
-from paintover.sandbox.stage import DEFAULT_SUN, Stage
-from paintover.sandbox.themes import THEMES
-from paintover.scenarios.reading import read_script
-from paintover.scenarios.timeline import timeline
-from paintover.training.fit_detector import fit_detector
+from paintover.scoring.detection import examples, network
+from paintover.scoring.detection.examples import LabelledPicture
+from paintover.scoring.detection.network import DetectorNetwork
+from paintover.training.optimiser import Muon, rate_at
 
-FIRST_SEED = 30_000
-_WINDOW, _VIEWS, _LOOKS = (384, 256), 8, 2
+BATCH = 16
 
 
-def draw_examples(stage: Stage, path: Path, number: int, motley: bool) -> Iterator[Example]:
-    """Windows on some frames of one clip, at varied scales. In a `motley` clip each entity has a colour of its own."""
-    rng = np.random.default_rng([FIRST_SEED, number])
-    scenario = read_script(path, seed=FIRST_SEED + number).clip(0)
-    level = open_level(f"{scenario.level or 'town'}-{FIRST_SEED + number}")
-    moments = list(timeline(scenario, site_of(level)))
-    stage.load(level, moments[0].sun_direction or DEFAULT_SUN)
-    for index in np.linspace(0, len(moments) - 1, _VIEWS).astype(int):
-        scale = rng.uniform(0.33, 0.55)
-        shot = shot_of(moments[index], _WINDOW)
-        camera = rescaled(shot.camera, scale, scale)
-        cx, cy = np.multiply(_WINDOW, 0.5 + rng.normal(0, 0.1, 2))
-        entities = [replace(entity, color=str(rng.choice(list(PROXY_COLORS)))) for entity in shot.entities]
-        shot = replace(shot, camera=replace(camera, cx=cx, cy=cy), entities=entities if motley else shot.entities)
-        if rng.random() < 0.4:
-            shot = replace(shot, atmosphere=type(shot.atmosphere)())
-        seen = sightings(stage.blockout(shot, Look(shadows=False)), {a.entity.id: a.shape for a in moments[index].cast})
-        for picture in stage.finished(shot, rng.choice(list(THEMES), _LOOKS, replace=False).tolist()).colors.values():
-            yield example(picture, [entity.color for entity in shot.entities], seen)
+def detection_loss(planes: Tensor, targets: Tensor) -> Tensor:
+    """A focal loss on the centres, and on the cells around each its box and colour."""
+    logits, peaks, weight = planes[:, network.HEAT], targets[:, examples.HEAT], targets[:, examples.WEIGHT]
+    heat = logits.sigmoid()
+    found = peaks * (1 - heat) ** 2 * logsigmoid(logits) + targets[:, examples.NEGATIVE] * heat**2 * logsigmoid(-logits)
+    near = weight > 0
+    cells, wanted = planes.permute(0, 2, 3, 1)[near], targets.permute(0, 2, 3, 1)[near]
+    apart = (cells[:, network.OFFSET.start : network.LOG_SIZE.stop] - wanted[:, examples.BOX]).abs()
+    color = cross_entropy(cells[:, network.COLOR], wanted[:, examples.COLOR].long(), reduction="none")
+    details = apart[:, :2].sum(dim=1) * 2 + apart[:, 2:].sum(dim=1) + 0.4 * color
+    loss: Tensor = ((weight[near] * details).sum() - found.sum()) / peaks.sum().clamp(min=BATCH)
+    return loss
 
 
-def _examples(scenarios: list[Path], clips: int, folder: Path) -> Iterator[Example]:
-    with Stage() as stage:
-        for number in range(clips):
-            if not (path := folder / f"{number}.npz").exists():
-                drawn = draw_examples(stage, scenarios[number % len(scenarios)], number, motley=number < 0.6 * clips)
-                with replacing(path) as partial:
-                    np.savez(partial, *(array for e in drawn for array in (e.jpeg, e.labels)))
-            with np.load(path) as stored:
-                arrays = list(stored.values())
-            yield from map(Example, arrays[::2], arrays[1::2])
-
-
-def main(
-    scenarios: Annotated[Path, typer.Argument(help="A folder of scenario files.")],
-    work: Annotated[Path, typer.Option(help="Holds the renders, which are reused, and the result.")] = Path(
-        "runs/detector"
-    ),
-    clips: Annotated[int, typer.Option(min=1)] = 190,
-    steps: Annotated[int, typer.Option(min=0)] = 4500,
-    start: Annotated[Path | None, typer.Option(help="A detector to continue from.")] = None,
-) -> None:
-    """Draw true renders of training levels, and train a detector on them."""
-    reuse_large_blocks()
-    torch.manual_seed(0)
-    sources = list(_examples(sorted(scenarios.glob("*.toml")), clips, work / "renders"))
-    model, losses = load_spotter(start) if start else Spotter(), []
-    for step, loss in enumerate(fit_detector(model, sources, steps), 1):
-        losses.append(loss)
-        if step % 100 == 0 or step == steps:
-            print(f"step {step} of {steps}: loss {np.mean(losses[-100:]):.3f}", flush=True)
-            save_spotter(model, work / "detector.safetensors")
-
-
-if __name__ == "__main__":
-    typer.run(main)
+def fit_detector(
+    model: DetectorNetwork, sources: Sequence[LabelledPicture], steps: int, rate: float = 1.0
+) -> Iterator[float]:
+    """Train in place, yielding each step's loss. `rate` scales the learning rates, for a trained model."""
+    device, rng = "cuda" if torch.cuda.is_available() else "cpu", np.random.default_rng(0)
+    model.to(device).to(memory_format=torch.channels_last).train()  # type: ignore[call-overload]
+    inner = [p for name, p in model.named_parameters() if p.ndim == 4 and not name.startswith("head")]
+    rest = [p for p in model.parameters() if all(p is not other for other in inner)]
+    muon, adam = Muon(inner, 0.02 * rate, decay=0.05), torch.optim.AdamW(rest, betas=(0.9, 0.98), weight_decay=0)
+    for step in range(steps):
+        crops = [examples.crop(sources[n], rng) for n in rng.integers(len(sources), size=BATCH)]
+        pictures, targets = (torch.from_numpy(np.stack(part)).to(device) for part in zip(*crops, strict=True))
+        loss = detection_loss(model(pictures.permute(0, 3, 1, 2).float()), targets)
+        loss.backward()  # type: ignore[no-untyped-call]
+        torch.nn.utils.clip_grad_norm_(model.parameters(), 5.0)
+        adam.param_groups[0]["lr"] = 6e-3 * rate * rate_at(step, steps)
+        adam.step()
+        adam.zero_grad()
+        muon.step(rate_at(step, steps))
+        yield loss.item()
+    model.cpu().eval()

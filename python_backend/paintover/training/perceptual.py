@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from paintover.errors import PaintoverError
+from paintover.core.errors import PaintoverError
 
 MODEL = "microsoft/resnet-18"
 _STAGES = 2

@@ -1,1 +1,1 @@
-"""The protocol: messages, their binary parts, and the Python client."""
+"""The protocol: messages, the client and the listener."""

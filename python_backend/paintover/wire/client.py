@@ -12,8 +12,8 @@ from typing import Self
 import numpy as np
 from pydantic import ValidationError
 
-from paintover.errors import PaintoverError
-from paintover.frame import Array, Frame
+from paintover.core.errors import PaintoverError
+from paintover.core.frame import Array, Frame
 from paintover.wire import messages as m
 from paintover.wire import pixels
 from paintover.wire.frames import write_frame

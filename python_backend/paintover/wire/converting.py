@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from paintover.frame import Array, Class
+from paintover.core.frame import Array, Class
 from paintover.wire import messages as m
 from paintover.wire import scans
 from paintover.wire.pixels import fault, plain

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import ValidationError
 from pydantic_core import to_json
 
-from paintover.frame import MAX_ENTITIES, Array, Entity, Frame, images_of
+from paintover.core.frame import MAX_ENTITIES, Array, Entity, Frame, images_of
 from paintover.wire import messages as m
 from paintover.wire import pixels
 from paintover.wire.headers import check_size, explain

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel, ValidationError
 
-from paintover.errors import PaintoverError
+from paintover.core.errors import PaintoverError
 from paintover.wire import messages as m
 
 Part = bytes | memoryview

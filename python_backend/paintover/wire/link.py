@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import zmq
 
-from paintover.errors import PaintoverError
+from paintover.core.errors import PaintoverError
 from paintover.wire import messages as m
 from paintover.wire.headers import dump
 

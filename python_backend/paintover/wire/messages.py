@@ -4,7 +4,7 @@ from typing import Annotated, Generic, Literal, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, model_validator
 
-from paintover.frame import MAX_ENTITIES, MAX_SIDE_PX, PROXY_COLORS
+from paintover.core.frame import MAX_ENTITIES, MAX_SIDE_PX, PROXY_COLORS
 
 PROTOCOL = 1
 DEFAULT_ADDRESS = "tcp://127.0.0.1:5577"

@@ -7,8 +7,8 @@ from typing import Any
 import cv2
 import numpy as np
 
-from paintover.errors import PaintoverError
-from paintover.frame import Array
+from paintover.core.errors import PaintoverError
+from paintover.core.frame import Array
 from paintover.wire import messages as m
 from paintover.wire.headers import Part
 

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from paintover.entity_table import EntityTable
-from paintover.errors import PaintoverError
-from paintover.frame import Array, Camera, Entity, Frame
+from paintover.core.entity_table import EntityTable
+from paintover.core.errors import PaintoverError
+from paintover.core.frame import Array, Camera, Entity, Frame
 from paintover.wire import converting, pixels, scans
 from paintover.wire import messages as m
 from paintover.wire.frames import IMAGES

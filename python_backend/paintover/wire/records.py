@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from paintover.frame import Camera, Entity
+from paintover.core.frame import Camera, Entity
 from paintover.wire.messages import CameraRecord, EntityRecord
 
 

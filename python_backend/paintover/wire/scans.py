@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from paintover.frame import Array
-from paintover.kernels import brief, f32, kernel
+from paintover.core.frame import Array
+from paintover.core.kernels import brief, f32, kernel
 
 POSE_FAULTS = (
     "its last row is not 0, 0, 0, 1. Send it row by row.",

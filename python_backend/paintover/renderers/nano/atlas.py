@@ -8,10 +8,10 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from paintover.frame import Array
-from paintover.kernels import f32, inline, kernel
-from paintover.lanes import blend
-from paintover.surfaces import WEATHERING_TILES, Surface
+from paintover.core.frame import Array
+from paintover.core.kernels import f32, inline, kernel
+from paintover.core.simd_filtering import blend
+from paintover.core.surfaces import WEATHERING_TILES, Surface
 
 TEXELS, FEATURES = 128, 4
 TILES = len(Surface) + 1

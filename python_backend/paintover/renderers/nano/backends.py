@@ -11,13 +11,13 @@ from typing import Any
 import numpy as np
 import torch
 
-from paintover.errors import PaintoverError
-from paintover.frame import Array
-from paintover.renderers.fast.accelerators import accelerators
+from paintover.core.errors import PaintoverError
+from paintover.core.frame import Array
+from paintover.renderers.gpu.accelerators import accelerators
 from paintover.renderers.nano.composing import composed
 from paintover.renderers.nano.gpu import OnGpu
 from paintover.renderers.nano.int8.products import HAS_AVX2
-from paintover.renderers.nano.network import Painter
+from paintover.renderers.nano.network import UNet
 
 log = logging.getLogger("paintover")
 
@@ -27,7 +27,7 @@ Backend = Callable[[Array, Array, Array | None], tuple[Array, Array, bool]]
 SETTING = "PAINTOVER_BACKEND"
 
 
-def _in_torch(painter: Painter, device: str = "cpu", *, fast: bool = False) -> Backend:
+def _in_torch(painter: UNet, device: str = "cpu", *, fast: bool = False) -> Backend:
     """The whole painter in torch. As called with no options, this is the plain path."""
     model = painter if device == "cpu" else copy.deepcopy(painter).to(device)
 
@@ -41,7 +41,7 @@ def _in_torch(painter: Painter, device: str = "cpu", *, fast: bool = False) -> B
     return run
 
 
-def _channels_last(painter: Painter, dtype: torch.dtype) -> Backend:
+def _channels_last(painter: UNet, dtype: torch.dtype) -> Backend:
     model = copy.deepcopy(painter).to(dtype=dtype, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     @torch.inference_mode()
@@ -55,7 +55,7 @@ def _channels_last(painter: Painter, dtype: torch.dtype) -> Backend:
     return run
 
 
-def _onnx(painter: Painter) -> Backend:
+def _onnx(painter: UNet) -> Backend:
     import onnxruntime
 
     from paintover.renderers.nano.onnx_graph import onnx_graph
@@ -80,14 +80,14 @@ def _onnx(painter: Painter) -> Backend:
     return run
 
 
-def _int8(painter: Painter) -> Backend:
+def _int8(painter: UNet) -> Backend:
     from paintover.renderers.nano.int8.painter import Int8Painter
 
     # Integers cannot hold NaN, so broken weights are left to a path that shows them.
     return Int8Painter(painter) if all(weight.isfinite().all() for weight in painter.parameters()) else _onnx(painter)
 
 
-BACKENDS: dict[str, Callable[[Painter], Backend]] = {
+BACKENDS: dict[str, Callable[[UNet], Backend]] = {
     "plain": _in_torch,
     "torch": partial(_channels_last, dtype=torch.float32),
     "bf16": partial(_channels_last, dtype=torch.bfloat16),
@@ -105,7 +105,7 @@ def cpu_has_bf16() -> bool:
     return bool(torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported())
 
 
-def _trial(name: str, painter: Painter, fine: Array, coarse: Array, expected: Array) -> float | None:
+def _trial(name: str, painter: UNet, fine: Array, coarse: Array, expected: Array) -> float | None:
     """The backend's best time, or None with a warning if it fails or disagrees with the plain path."""
     try:
         backend, times = BACKENDS[name](painter), []
@@ -124,7 +124,7 @@ def _trial(name: str, painter: Painter, fine: Array, coarse: Array, expected: Ar
     return min(times)
 
 
-def choose_backend(painter: Painter, fine: Array, coarse: Array, *, integers: bool = True) -> str:
+def choose_backend(painter: UNet, fine: Array, coarse: Array, *, integers: bool = True) -> str:
     """The best backend that works here, tried on the planes given. Without `integers`, the best in floats."""
     expected, asked = BACKENDS["plain"](painter)(fine, coarse, None)[0], os.environ.get(SETTING)
     if asked and asked not in BACKENDS:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from paintover.frame import Array
-from paintover.kernels import f32, kernel
+from paintover.core.frame import Array
+from paintover.core.kernels import f32, kernel
 from paintover.renderers.nano import conditioning as planes
 from paintover.renderers.nano.network import MOST_HISTORY
 

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from paintover.frame import Array, Frame
-from paintover.inverse.estimate import Inferred
+from paintover.core.frame import Array, Frame
+from paintover.core.surfaces import Surface
+from paintover.renderers.inverse.estimate import Inferred
 from paintover.renderers.nano.conditioning import Conditions, LightMeter, condition
+from paintover.renderers.nano.depth_estimate import DepthEstimator, has_labels
 from paintover.renderers.nano.figures import Figures, Posed
 from paintover.renderers.nano.gait import Gait
-from paintover.renderers.nano.lifting import Lifter, has_labels
-from paintover.renderers.nano.reader import Reader
-from paintover.surfaces import Surface
+from paintover.renderers.nano.segmenter import Segmenter
 
 _POOLS = np.array([Surface.GROUND if s in (Surface.PAVING, Surface.WATER) else s for s in Surface], np.uint8)
 
@@ -27,8 +27,8 @@ class _PooledMeter(LightMeter):
 
 
 class Conditioner:
-    def __init__(self, reader: Reader) -> None:
-        self._meter, self._gait, self._lifter = LightMeter(), Gait(), Lifter(reader)
+    def __init__(self, reader: Segmenter) -> None:
+        self._meter, self._gait, self._lifter = LightMeter(), Gait(), DepthEstimator(reader)
         self._level: str | None = None
 
     def __call__(self, frame: Frame, figures: Figures | Posed) -> tuple[Frame, Conditions]:

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from paintover.frame import Array, Camera, Frame, lens_of
-from paintover.kernels import kernel
+from paintover.core.frame import Array, Camera, Frame, lens_of
+from paintover.core.kernels import kernel
+from paintover.core.surfaces import Surface
 from paintover.renderers.nano import figures as figure_volumes
 from paintover.renderers.nano import geometry
-from paintover.surfaces import Surface
 
 # Full-size planes, in order.
 SHADE, EDGE, UP, SUN = range(4)

@@ -13,13 +13,13 @@ import torch
 from torch import Tensor, nn, relu_
 from torch.nn.functional import interpolate, pixel_shuffle, scaled_dot_product_attention
 
-from paintover.direction import CHOICES
-from paintover.errors import PaintoverError
-from paintover.frame import Array, Frame
+from paintover.core.errors import PaintoverError
+from paintover.core.frame import Array, Frame
+from paintover.core.instructions import CHOICES
+from paintover.core.surfaces import Surface
 from paintover.renderers.nano import conditioning as planes
 from paintover.renderers.nano import figures, weights
 from paintover.renderers.nano.network import MOST_HISTORY
-from paintover.surfaces import Surface
 
 FILE = "control.safetensors"
 REACH = 4
@@ -101,7 +101,7 @@ class Branch(nn.Module):
         return torch.addcmul(fresh, MOST_HISTORY * valid * torch.sigmoid(keep), history - fresh)
 
 
-class Attack(nn.Module):
+class AttackPose(nn.Module):
     """One scale and one shift for each voxel, shared by every pose, so that the legs go on walking."""
 
     def __init__(self) -> None:
@@ -119,7 +119,7 @@ class Control(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.branch, self.attack = Branch(), Attack()
+        self.branch, self.attack = Branch(), AttackPose()
 
     @torch.inference_mode()
     def direct(self, color: Array, frame: Frame, given: planes.Conditions, sky: Array, words: Sequence[int]) -> Array:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from paintover.errors import PaintoverError
+from paintover.core.errors import PaintoverError
 from paintover.renderers.nano import weights
 from paintover.renderers.nano.figures import FEATURES, VOXELS, Costumes, Figures
 

@@ -9,10 +9,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from paintover.frame import PROXY_COLORS, Array, Camera, Entity, lens_of
-from paintover.kernels import f32, kernel
-from paintover.lanes import blend
-from paintover.surfaces import STRIDE_M
+from paintover.core.frame import PROXY_COLORS, Array, Camera, Entity, lens_of
+from paintover.core.kernels import f32, kernel
+from paintover.core.simd_filtering import blend
+from paintover.core.surfaces import STRIDE_M
 
 POSES = 10
 GRID = (24, 44, 24)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from paintover.frame import Array, Entity, Frame
+from paintover.core.frame import Array, Entity, Frame
 
 _STANDING_M_S, _TELEPORT_M_S = 0.25, 30.0
 

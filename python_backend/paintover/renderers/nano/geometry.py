@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from paintover.frame import Array, Class
-from paintover.kernels import f32, inline, kernel
-from paintover.surfaces import TILE_M, WEATHERING_TILES, Surface
+from paintover.core.frame import Array, Class
+from paintover.core.kernels import f32, inline, kernel
+from paintover.core.surfaces import TILE_M, WEATHERING_TILES, Surface
 
 PERIOD_M = TILE_M * WEATHERING_TILES
 FAR_M = 5000.0

@@ -9,20 +9,20 @@ import onnx
 import torch
 from torch import Tensor, nn
 
-from paintover.frame import Array
-from paintover.renderers.fast.accelerated import Accelerated
-from paintover.renderers.fast.engines import input_names
-from paintover.renderers.fast.placement import Placement
-from paintover.renderers.fast.transfers import Ferry
+from paintover.core.frame import Array
+from paintover.renderers.gpu.accelerated import Accelerated
+from paintover.renderers.gpu.engines import input_names
+from paintover.renderers.gpu.placement import Placement
+from paintover.renderers.gpu.transfers import Ferry
 from paintover.renderers.nano import conditioning as planes
-from paintover.renderers.nano.network import Painter, compose
+from paintover.renderers.nano.network import UNet, compose
 from paintover.renderers.nano.onnx_graph import onnx_graph
 
 _PATIENCE_S = 1.0
 
 
 class _Corrections(nn.Module):
-    def __init__(self, painter: Painter) -> None:
+    def __init__(self, painter: UNet) -> None:
         super().__init__()
         self.painter = copy.deepcopy(painter).to(dtype=torch.float16, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
@@ -34,7 +34,7 @@ class _Corrections(nn.Module):
 class OnGpu:
     """A Backend. `ways` are the accelerations to try, once a size has been in use for a second."""
 
-    def __init__(self, painter: Painter, ways: frozenset[str], device: str = "cuda") -> None:
+    def __init__(self, painter: UNet, ways: frozenset[str], device: str = "cuda") -> None:
         place = Placement(torch.device(device), torch.float16, ways)
         digest = hashlib.sha256(b"".join(weight.detach().numpy().tobytes() for weight in painter.parameters()))
 

@@ -6,7 +6,7 @@ from torch.nn.functional import interpolate, pixel_shuffle
 
 from paintover.renderers.nano import atlas, figures
 from paintover.renderers.nano import conditioning as planes
-from paintover.renderers.nano.reader import Reader
+from paintover.renderers.nano.segmenter import Segmenter
 
 SIZE_MULTIPLE = 16
 NOISE = 0.3
@@ -27,7 +27,7 @@ def path_planes(sample: Tensor, t: Tensor) -> Tensor:
     return torch.cat([sample * informative, t.expand_as(sample[:, :1])], dim=1)
 
 
-class Painter(nn.Module):
+class UNet(nn.Module):
     """A U-Net at half size and below, which lights, outlines and corrects full-size layers of pattern and figure."""
 
     def __init__(self) -> None:
@@ -87,8 +87,8 @@ class Nano(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.painter = Painter()
-        self.reader = Reader()
+        self.painter = UNet()
+        self.reader = Segmenter()
         self.atlas = nn.Embedding(atlas.ROWS, atlas.FEATURES)
         self.figures = nn.Embedding(
             figures.VOLUMES * figures.GRID[0] * figures.GRID[1] * figures.GRID[2], figures.FEATURES

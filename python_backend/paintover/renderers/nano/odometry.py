@@ -5,7 +5,7 @@ import math
 import cv2
 import numpy as np
 
-from paintover.frame import Array, Camera
+from paintover.core.frame import Array, Camera
 
 FARTHEST_M = 400.0
 _FOCAL_OF_WIDTH, _TRACKED_WIDTH = 0.6, 640

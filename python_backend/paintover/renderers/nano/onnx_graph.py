@@ -13,7 +13,7 @@ from torch import Tensor
 from torch.overrides import TorchFunctionMode
 
 from paintover.renderers.nano.conditioning import COARSE_PLANES, FINE_PLANES
-from paintover.renderers.nano.network import SIZE_MULTIPLE, Painter
+from paintover.renderers.nano.network import SIZE_MULTIPLE, UNet
 
 _NEAREST: dict[str, Any] = {"mode": "nearest", "nearest_mode": "floor", "coordinate_transformation_mode": "asymmetric"}
 
@@ -41,7 +41,7 @@ def _shapes(height: int, width: int, with_path: bool) -> dict[str, tuple[int, ..
     return {name: (1, count, height // step, width // step) for name, (count, step) in planes.items()}
 
 
-def onnx_graph(painter: Painter, height: int, width: int, with_path: bool) -> bytes:
+def onnx_graph(painter: UNet, height: int, width: int, with_path: bool) -> bytes:
     small = {name: torch.zeros(shape) for name, shape in _shapes(SIZE_MULTIPLE, SIZE_MULTIPLE, with_path).items()}
     constants = {"twice": torch.tensor([1.0, 1, 2, 2]), **dict(painter.named_parameters())}
     recorder = _Recorder({tensor: name for name, tensor in (small | constants).items()})

@@ -7,11 +7,11 @@ keeps to a few colours, and a level horizon separates sky from floor.
 import cv2
 import numpy as np
 
-from paintover.frame import Array
-from paintover.inverse.edges import spread
-from paintover.kernels import f32, kernel
-from paintover.renderers.nano import reader
-from paintover.surfaces import Surface
+from paintover.core.frame import Array
+from paintover.core.kernels import f32, kernel
+from paintover.core.surfaces import Surface
+from paintover.renderers.inverse.edges import spread
+from paintover.renderers.nano import segmenter
 
 SKY, FLOOR, SOLID = range(3)
 _FLOORS = [Surface.GROUND, Surface.PAVING, Surface.WATER]
@@ -36,7 +36,7 @@ class Partition:
         small = cv2.resize(grey, size, interpolation=cv2.INTER_AREA).astype(np.float32)
         sky, floor, figure = (
             cv2.resize(x, size)
-            for x in (chances[..., Surface.SKY], chances[..., _FLOORS].sum(axis=2), chances[..., reader.FIGURE])
+            for x in (chances[..., Surface.SKY], chances[..., _FLOORS].sum(axis=2), chances[..., segmenter.FIGURE])
         )
         solid = self._solid(small, np.clip(1 - sky - floor - figure, 0, 1), 1 - figure, sky)
         row = self._horizon(small, solid, sky, floor)

@@ -6,9 +6,9 @@ guessed world once, and each pixel takes its pattern from the pin nearest to it 
 
 import numpy as np
 
-from paintover.frame import Array, Camera
-from paintover.kernels import kernel
-from paintover.surfaces import TILE_M
+from paintover.core.frame import Array, Camera
+from paintover.core.kernels import kernel
+from paintover.core.surfaces import TILE_M
 
 _REACH_M, _MOST, _PATIENCE, _GRID = 3.0, 48, 12, 8
 

@@ -9,24 +9,24 @@ import cv2
 import numpy as np
 import torch
 
-from paintover.direction import attackers, understood
-from paintover.errors import PaintoverError
-from paintover.files import ASSETS, hash_of
-from paintover.frame import Array, Camera, Entity, Frame, images_of, lens_of
+from paintover.core.errors import PaintoverError
+from paintover.core.files import ASSETS, hash_of
+from paintover.core.frame import Array, Camera, Entity, Frame, images_of, lens_of
+from paintover.core.instructions import attackers, understood
+from paintover.core.stopwatch import Stopwatch
+from paintover.core.surfaces import Surface
+from paintover.core.threads import own_pool
 from paintover.history.keyframes import History
-from paintover.renderers.interface import Brush, Painted, Renderer, Spec
+from paintover.renderers.interface import Painted, Renderer, RendererSession, RendererSpec
 from paintover.renderers.nano import atlas, backends, conditioning, control, weights
 from paintover.renderers.nano.conditioner import Conditioner, is_measured
 from paintover.renderers.nano.conditioning import Conditions, LightMeter
 from paintover.renderers.nano.costumes import read_costumes
+from paintover.renderers.nano.depth_estimate import deepen_shading
 from paintover.renderers.nano.figures import Figures, Posed
-from paintover.renderers.nano.lifting import deepen_shading
-from paintover.renderers.nano.network import NOISE, SIZE_MULTIPLE, Nano, Painter, path_planes
+from paintover.renderers.nano.network import NOISE, SIZE_MULTIPLE, Nano, UNet, path_planes
 from paintover.renderers.stream import Stream, with_passthrough
-from paintover.renderers.styles import Style, read_reference
-from paintover.stopwatch import Stopwatch
-from paintover.surfaces import Surface
-from paintover.threads import own_pool
+from paintover.styles.style import Style, read_reference
 
 MOST_STEPS = 8
 # Two shapes cannot be blended, so a style's own figures take over at this strength.
@@ -34,10 +34,10 @@ COSTUMED_FROM = 0.5
 
 
 @dataclass(frozen=True, eq=False)
-class Kit:
+class MergedModel:
     """The base with one LoRA merged in, ready to run."""
 
-    painter: Painter
+    painter: UNet
     backend: backends.Backend
     levels: Array
     figures: Figures
@@ -53,7 +53,7 @@ class Kit:
 
 
 class NanoRenderer(Renderer):
-    spec = Spec(
+    spec = RendererSpec(
         "nano", chunk_frames=8, whole_chunks=False, size_multiple=SIZE_MULTIPLE, max_pixels=1920 * 1088,
         inputs=frozenset({"depth_m", "classes", "instances"}), reads_text=False, directable=True,
     )  # fmt: skip
@@ -67,29 +67,31 @@ class NanoRenderer(Renderer):
         self.stopwatch = Stopwatch()
         self._kit = lru_cache(maxsize=8)(self._make_kit)
 
-    def brush(self, seed: int) -> Brush:
-        return NanoBrush(self, seed)
+    def open_session(self, seed: int) -> RendererSession:
+        return NanoSession(self, seed)
 
     def warm_up(self) -> None:
         frame = _sample_frame()
         frames = [frame, replace(frame, color=frame.color // 2), Frame(0, 0.0, frame.color, cut=True)]
         list(Stream(self, Style("warm-up")).paint_all(frames))
 
-    def kit(self, style: Style) -> Kit:
+    def kit(self, style: Style) -> MergedModel:
         lora = style.loras.get(self.spec.name)
         if lora is None or style.strength == 0:
             return self._kit(None, 0.0, 0)
         file = lora / weights.LORA_FILE
         return self._kit(lora, style.strength, file.stat().st_mtime_ns if file.exists() else 0)
 
-    def _make_kit(self, lora: Path | None, strength: float, _modified: int) -> Kit:
+    def _make_kit(self, lora: Path | None, strength: float, _modified: int) -> MergedModel:
         tensors = self._tensors if lora is None else weights.merged(self._tensors, self.weights_hash, lora, strength)
         model, table = self._built(tensors), tensors["figures.weight"]
         costumes = read_costumes(lora) if lora and strength >= COSTUMED_FROM else None
         as_base = table is self._tensors["figures.weight"] and costumes is None
         figures = self._figures if as_base else Figures(table.numpy(), costumes)
         levels = atlas.pyramid(model.atlas.weight).numpy()
-        return Kit(model.painter, backends.BACKENDS[self.backend](model.painter), levels, figures, table, self._control)
+        return MergedModel(
+            model.painter, backends.BACKENDS[self.backend](model.painter), levels, figures, table, self._control
+        )
 
     def _choose_backend(self) -> str:
         planes = conditioning.condition(_sample_frame(), self._figures, LightMeter())
@@ -103,7 +105,7 @@ class NanoRenderer(Renderer):
         return model.eval().requires_grad_(False)
 
 
-class NanoBrush(Brush):
+class NanoSession(RendererSession):
     def __init__(self, renderer: NanoRenderer, seed: int) -> None:
         self._renderer, self._seed = renderer, seed
         self._conditioner = Conditioner(renderer.model.reader)

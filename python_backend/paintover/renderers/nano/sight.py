@@ -11,13 +11,13 @@ import cv2
 import numpy as np
 from scipy.sparse import csr_array
 
-from paintover.frame import Array, Class
-from paintover.inverse import edges
-from paintover.inverse import planes as p
-from paintover.inverse.estimate import Estimate, Inferred
+from paintover.core.frame import Array, Class
+from paintover.core.surfaces import Surface as S
+from paintover.renderers.inverse import edges
+from paintover.renderers.inverse import planes as p
+from paintover.renderers.inverse.estimate import Estimate, Inferred
 from paintover.renderers.nano.partition import FLOOR, Partition
-from paintover.renderers.nano.reader import FIGURE, Reader
-from paintover.surfaces import Surface as S
+from paintover.renderers.nano.segmenter import FIGURE, Segmenter
 
 _SURFACES = np.array(
     [S.UNKNOWN, S.SKY, S.GROUND, S.PAVING, S.WALL, S.ROOF, S.WOOD, S.FOLIAGE, S.WATER, *[FIGURE] * 3,
@@ -47,7 +47,7 @@ class Sight:
 class Seer:
     """One shot's running verdicts."""
 
-    def __init__(self, segmenter: Reader) -> None:
+    def __init__(self, segmenter: Segmenter) -> None:
         self._segmenter, self._partition = segmenter, Partition()
         self._before: tuple[Array, float, list[Array]] | None = None
 

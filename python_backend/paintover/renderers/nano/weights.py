@@ -12,9 +12,9 @@ from pathlib import Path
 from safetensors import SafetensorError, safe_open
 from torch import Tensor
 
-from paintover import limits
-from paintover.errors import PaintoverError
-from paintover.text_files import read_text
+from paintover.core import limits
+from paintover.core.errors import PaintoverError
+from paintover.core.text_files import read_text
 
 VERSION = 1
 VERSION_KEY, BASE_KEY = "paintover_version", "paintover_base_sha256"

@@ -5,7 +5,7 @@ import math
 import cv2
 import numpy as np
 
-from paintover.frame import Array, Frame
+from paintover.core.frame import Array, Frame
 
 _SETTLING_S = 1.5
 _LEAST_SPAN = 0.15

@@ -8,12 +8,12 @@ from typing import Any
 
 import torch
 
-from paintover.renderers import hub
-from paintover.renderers.choice import Choice
-from paintover.renderers.fast import checks
-from paintover.renderers.fast.placement import Placement, explaining_memory, place
+from paintover.renderers.gpu import checks
+from paintover.renderers.gpu.placement import Placement, explaining_memory, place
 from paintover.renderers.home import require_consent
-from paintover.renderers.pretrained.renderer import Parts, Pretrained
+from paintover.renderers.pretrained import hub
+from paintover.renderers.pretrained.choice import Choice
+from paintover.renderers.pretrained.renderer import Parts, PretrainedRenderer
 
 log = logging.getLogger("paintover")
 
@@ -21,7 +21,7 @@ log = logging.getLogger("paintover")
 def _family(choice: Choice, module: str) -> Any:
     """Each family imports much of diffusers, so only the one in use is imported."""
     hub.require_extra(choice.name)
-    return import_module(f"paintover.renderers.{choice.model.family}.{module}")
+    return import_module(f"paintover.renderers.pretrained.{choice.model.family}.{module}")
 
 
 def load_parts(choice: Choice, where: Placement, *, download: bool = True) -> Parts:
@@ -43,9 +43,9 @@ def meta_denoiser(choice: Choice, *, download: bool = False) -> Any:
         return family.bare_denoiser(choice, base)
 
 
-def renderer_of(parts: Parts, *, borrowed: bool = False) -> Pretrained:
+def renderer_of(parts: Parts, *, borrowed: bool = False) -> PretrainedRenderer:
     with explaining_memory(parts.choice):
-        renderer: Pretrained = _family(parts.choice, "renderer").build(parts, borrowed=borrowed)
+        renderer: PretrainedRenderer = _family(parts.choice, "renderer").build(parts, borrowed=borrowed)
         if "flash" in parts.place.fast and not borrowed:
             renderer.attention = checks.use_flash_attention(parts.attending(), parts.probe) or renderer.attention
     return renderer
@@ -62,5 +62,5 @@ def checked_parts(choice: Choice, load: Callable[[Placement], Parts]) -> Parts:
     return parts
 
 
-def open_renderer(choice: Choice, *, download: bool = True) -> Pretrained:
+def open_renderer(choice: Choice, *, download: bool = True) -> PretrainedRenderer:
     return renderer_of(checked_parts(choice, lambda where: load_parts(choice, where, download=download)))

@@ -11,10 +11,10 @@ from typing import Any
 from safetensors import SafetensorError, safe_open
 from torch import Tensor, nn
 
-from paintover import limits
-from paintover.errors import PaintoverError
-from paintover.files import hash_of
-from paintover.text_files import read_text
+from paintover.core import limits
+from paintover.core.errors import PaintoverError
+from paintover.core.files import hash_of
+from paintover.core.text_files import read_text
 
 VERSION = 1
 VERSION_KEY, BASE_KEY = "paintover_version", "paintover_base_sha256"

@@ -9,10 +9,10 @@ from paintover.clips.caption import caption
 from paintover.clips.manifest import Subject
 from paintover.clips.sightings import color_name
 from paintover.clips.wording import attack_by, directions
-from paintover.direction import attackers
-from paintover.frame import PROXY_COLORS, Array, Entity, Frame
-from paintover.proxies import shape_of
-from paintover.renderers.styles import Style
+from paintover.core.frame import PROXY_COLORS, Array, Entity, Frame
+from paintover.core.instructions import attackers
+from paintover.core.proxies import shape_of
+from paintover.styles.style import Style
 
 _LEAST_SATURATION, _LEAST_VALUE = 140, 50
 _LEAST_PIXELS = 12

@@ -15,21 +15,21 @@ import torch
 from torch import Tensor, nn
 
 from paintover.clips.wording import directions
-from paintover.direction import attackers
-from paintover.errors import PaintoverError
-from paintover.frame import Array, Camera, Frame, images_of
+from paintover.core.errors import PaintoverError
+from paintover.core.frame import Array, Camera, Frame, images_of
+from paintover.core.instructions import attackers
 from paintover.history.keyframes import History
-from paintover.history.sheets import same_camera
-from paintover.renderers.choice import Choice
-from paintover.renderers.fast.accelerated import Accelerated
-from paintover.renderers.fast.placement import Placement, explaining_memory
-from paintover.renderers.fast.transfers import Ferry
-from paintover.renderers.interface import Brush, Painted, Renderer, Spec
+from paintover.history.packed import same_camera
+from paintover.renderers.gpu.accelerated import Accelerated
+from paintover.renderers.gpu.placement import Placement, explaining_memory
+from paintover.renderers.gpu.transfers import Ferry
+from paintover.renderers.interface import Painted, Renderer, RendererSession, RendererSpec
 from paintover.renderers.pretrained.adapters import Adapters, Stack
+from paintover.renderers.pretrained.choice import Choice
 from paintover.renderers.pretrained.lora import Lora, lora_file, read_lora
 from paintover.renderers.pretrained.weights import settle
 from paintover.renderers.stream import Stream
-from paintover.renderers.styles import Style, read_reference
+from paintover.styles.style import Style, read_reference
 
 Value = TypeVar("Value")
 Tensors = dict[str, Tensor]
@@ -104,10 +104,10 @@ class Parts(ABC):
         return self.ferry.up(torch.randn(tuple(shape), generator=generator).numpy())
 
 
-class Pretrained(Renderer):
+class PretrainedRenderer(Renderer):
     """With `borrowed`, the parts are someone else's, a trainer's for instance, and their weights are never written."""
 
-    def __init__(self, parts: Parts, spec: Spec, *, borrowed: bool) -> None:
+    def __init__(self, parts: Parts, spec: RendererSpec, *, borrowed: bool) -> None:
         self._parts, self.spec, self.weights_hash = parts, spec, parts.weights_hash
         self.adapters = Adapters(merge=not (borrowed or parts.place.offload))
         self.steps: list[Accelerated] = []
@@ -208,8 +208,8 @@ class Habits:
     reads_reference: bool
 
 
-class PretrainedBrush(Brush):
-    def __init__(self, renderer: Pretrained, seed: int, habits: Habits) -> None:
+class PretrainedSession(RendererSession):
+    def __init__(self, renderer: PretrainedRenderer, seed: int, habits: Habits) -> None:
         self._owner, self._habits, self._seed = renderer, habits, seed
         self._notices: list[str] = []
         self.generator = torch.Generator()
@@ -245,7 +245,7 @@ class PretrainedBrush(Brush):
             self.tell(f"{name} paints the style {style.name} without guidance, so it reads no negative prompt.")
 
 
-class VideoBrush(PretrainedBrush):
+class VideoSession(PretrainedSession):
     """A brush whose model paints a whole chunk at once."""
 
     def paint(self, frames: Sequence[Frame], history: History) -> Iterator[Painted]:

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from paintover.frame import Array, Frame
+from paintover.core.frame import Array, Frame
 from paintover.history.keyframes import History, Keyframe, overlaps
+from paintover.history.packed import same_camera
 from paintover.history.reproject import correspond
-from paintover.history.sheets import same_camera
 
 KEPT, LOOSE, FREE = 0, 1, 2
 """A pixel's paint is final, or a draft to be refined, or unknown."""

@@ -12,10 +12,10 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
-from paintover import limits
-from paintover.errors import PaintoverError
-from paintover.renderers.fast.placement import out_of_memory
-from paintover.renderers.hub import weight_files
+from paintover.core import limits
+from paintover.core.errors import PaintoverError
+from paintover.renderers.gpu.placement import out_of_memory
+from paintover.renderers.pretrained.hub import weight_files
 
 _SAMPLED = 256
 

@@ -6,12 +6,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from paintover.clips.recording import read_recording
-from paintover.files import ASSETS
+from paintover.clips.demo_clip import read_recording
+from paintover.core.files import ASSETS
+from paintover.core.surfaces import Surface
 from paintover.renderers.nano import atlas, conditioning, weights
 from paintover.renderers.nano.figures import Figures
 from paintover.renderers.nano.network import NOISE, path_planes
-from paintover.surfaces import Surface
 
 _FRAMES, _PIECES, _SIDE = 3, 24, 64
 _FOURTH_PLANE = {0: 0.5, 1: -0.5, 2: 0.3, 3: -0.3}

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from paintover.frame import Array
-from paintover.kernels import brief, f32, inline, kernel
+from paintover.core.frame import Array
+from paintover.core.kernels import brief, f32, inline, kernel
 from paintover.renderers.nano.composing import compose_rows
 from paintover.renderers.nano.int8 import products
 from paintover.renderers.nano.int8.products import LANES
@@ -14,7 +14,7 @@ from paintover.renderers.nano.int8.products import LANES
 _BAND_ROWS = 8
 
 
-class Packed(NamedTuple):
+class PackedImage(NamedTuple):
     """`words` is rows x C / 4 x columns, with four channels' bytes in each.
 
     The picture lies within a border of one pixel, which holds `zeros`, the words that stand for zero. Beyond that is
@@ -27,7 +27,7 @@ class Packed(NamedTuple):
     width: int
 
 
-class Layer(NamedTuple):
+class QuantisedLayer(NamedTuple):
     """`weights` and `factors` are as `products` takes them, by tiles of channels. A `side` of 2 has that stride."""
 
     weights: Array
@@ -37,20 +37,20 @@ class Layer(NamedTuple):
 
 
 @brief
-def empty(height: int, width: int, zeros: Array) -> Packed:
+def empty(height: int, width: int, zeros: Array) -> PackedImage:
     # Tiles come in pairs, since one is doubled into two, and two are halved into one.
     words = np.empty((height + 2, len(zeros), -(-width // (2 * LANES)) * 2 * LANES + 2), np.int32)
     for group in range(len(zeros)):
         for x in range(words.shape[2]):
             words[0, group, x] = words[height + 1, group, x] = zeros[group]
-    return Packed(words, zeros, height, width)
+    return PackedImage(words, zeros, height, width)
 
 
 @kernel
-def _band(image: Packed, first: int, last: int, rows: int) -> Packed:
+def _band(image: PackedImage, first: int, last: int, rows: int) -> PackedImage:
     """The part that lies beside rows `first` to `last` of an image that has `rows`."""
     first, last = first * image.height // rows, last * image.height // rows
-    return Packed(image.words[first : last + 2], image.zeros, last - first, image.width)
+    return PackedImage(image.words[first : last + 2], image.zeros, last - first, image.width)
 
 
 @inline
@@ -68,7 +68,7 @@ def _pack_row(planes: Array, c: int, row: int, scale: Array, bias: Array, line: 
 
 
 @kernel
-def _pack(given: tuple[Array, ...], scale: Array, bias: Array, out: Packed, top: int) -> None:
+def _pack(given: tuple[Array, ...], scale: Array, bias: Array, out: PackedImage, top: int) -> None:
     """Quantise float planes into a band. Of those that are twice its size, each 2 x 2 pixels become channels."""
     words, group = np.empty(2 * out.width, np.int32), 0
     for planes in given:
@@ -84,7 +84,7 @@ def _pack(given: tuple[Array, ...], scale: Array, bias: Array, out: Packed, top:
 
 
 @kernel
-def _taps(source: Packed, side: int) -> Array:
+def _taps(source: PackedImage, side: int) -> Array:
     groups, pitch = source.words.shape[1:]
     taps, corner = np.empty(side * side * groups, np.intp), 0 if side == 3 else 1
     for n in range(len(taps)):
@@ -94,7 +94,7 @@ def _taps(source: Packed, side: int) -> Array:
 
 
 @kernel
-def _convolve(source: Packed, layer: Layer, skip: Packed, out: Packed) -> None:
+def _convolve(source: PackedImage, layer: QuantisedLayer, skip: PackedImage, out: PackedImage) -> None:
     """An `out` that is larger than the source gets each sum at 2 x 2 pixels."""
     taps, (groups, pitch) = _taps(source, layer.side), out.words.shape[1:]
     stride, spread = 2 if layer.side == 2 else 1, 2 if out.height > source.height else 1
@@ -118,7 +118,7 @@ def _convolve(source: Packed, layer: Layer, skip: Packed, out: Packed) -> None:
 
 
 @kernel
-def _convolved_to_floats(source: Packed, layer: Layer) -> Array:
+def _convolved_to_floats(source: PackedImage, layer: QuantisedLayer) -> Array:
     """C x H x whole tiles."""
     taps, (rows, groups, pitch) = _taps(source, layer.side), source.words.shape
     # A spare tile keeps the planes from lying a power of two apart, where they would share the cache's sets.
@@ -132,7 +132,9 @@ def _convolved_to_floats(source: Packed, layer: Layer) -> Array:
 
 
 @kernel
-def begin(given: tuple[Array, ...], scale: Array, bias: Array, stem: Layer, out: Packed, first: int, last: int) -> None:
+def begin(
+    given: tuple[Array, ...], scale: Array, bias: Array, stem: QuantisedLayer, out: PackedImage, first: int, last: int
+) -> None:
     """From float planes through the first layer."""
     unread = np.empty(len(scale) // 4, np.int32)
     for top in range(first, last, _BAND_ROWS):
@@ -143,7 +145,9 @@ def begin(given: tuple[Array, ...], scale: Array, bias: Array, stem: Layer, out:
 
 
 @kernel
-def go_on(source: Packed, layer: Layer, skip: Packed, out: Packed, first: int, last: int) -> None:
+def go_on(
+    source: PackedImage, layer: QuantisedLayer, skip: PackedImage, out: PackedImage, first: int, last: int
+) -> None:
     """One layer. The rows are those of the smaller of `source` and `out`."""
     rows = min(source.height, out.height)
     _convolve(_band(source, first, last, rows), layer, _band(skip, first, last, rows), _band(out, first, last, rows))
@@ -151,8 +155,8 @@ def go_on(source: Packed, layer: Layer, skip: Packed, out: Packed, first: int, l
 
 @kernel
 def end(
-    source: Packed, layers: tuple[Layer, ...], zeros: tuple[Array, ...], fine: Array, color: Array, matte: Array,
-    first: int, last: int,
+    source: PackedImage, layers: tuple[QuantisedLayer, ...], zeros: tuple[Array, ...], fine: Array, color: Array,
+    matte: Array, first: int, last: int,
 ) -> bool:  # fmt: skip
     """Through the last layers to the picture. All but the last give images with these `zeros`."""
     finite = True

@@ -1,4 +1,4 @@
-"""`Painter`, layer for layer, on packed bytes."""
+"""`UNet`, layer for layer, on packed bytes."""
 
 import copy
 from collections.abc import Callable
@@ -12,15 +12,15 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import pixel_unshuffle
 
-from paintover.frame import Array
+from paintover.core.frame import Array
+from paintover.core.threads import own_pool
 from paintover.renderers.nano.composing import canvas_for
 from paintover.renderers.nano.int8 import layers
 from paintover.renderers.nano.int8.calibration import calibration_planes
-from paintover.renderers.nano.int8.layers import Layer
+from paintover.renderers.nano.int8.layers import QuantisedLayer
 from paintover.renderers.nano.int8.products import HAS_AVX2
 from paintover.renderers.nano.int8.quantising import Coding, quantised
-from paintover.renderers.nano.network import SIZE_MULTIPLE, Painter
-from paintover.threads import own_pool
+from paintover.renderers.nano.network import SIZE_MULTIPLE, UNet
 
 Result = TypeVar("Result")
 
@@ -50,7 +50,7 @@ def _folded(planes: Tensor) -> Tensor:
     return torch.unflatten(pixel_unshuffle(planes, 2), 1, (-1, 4, 4)).transpose(2, 3).flatten(1, 3)
 
 
-def _codings(painter: Painter) -> dict[str, Coding]:
+def _codings(painter: UNet) -> dict[str, Coding]:
     """Of what each layer reads. The painter may be in use on other threads, so a copy is watched."""
     watched, found = copy.deepcopy(painter), dict[str, Coding]()
 
@@ -64,7 +64,7 @@ def _codings(painter: Painter) -> dict[str, Coding]:
     return found
 
 
-def _stem(painter: Painter, names: tuple[str, ...], codings: dict[str, Coding]) -> tuple[Array, Array, Layer]:
+def _stem(painter: UNet, names: tuple[str, ...], codings: dict[str, Coding]) -> tuple[Array, Array, QuantisedLayer]:
     """These first layers as one, after the scale and bias that turn their planes into bytes."""
     weights, columns = [], []
     for name in names:
@@ -82,7 +82,7 @@ def _stem(painter: Painter, names: tuple[str, ...], codings: dict[str, Coding]) 
 class Int8Painter:
     """A Backend. Its sums are exact, so the result does not depend on the number of threads."""
 
-    def __init__(self, painter: Painter) -> None:
+    def __init__(self, painter: UNet) -> None:
         if not HAS_AVX2:
             raise RuntimeError("it needs an x86 CPU with AVX2")
         codings = _codings(painter)

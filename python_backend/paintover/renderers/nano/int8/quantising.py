@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from torch import Tensor
 
-from paintover.frame import Array
-from paintover.renderers.nano.int8.layers import Layer
+from paintover.core.frame import Array
+from paintover.renderers.nano.int8.layers import QuantisedLayer
 from paintover.renderers.nano.int8.products import LANES, MOST_SUM, RUN
 
 # Room for what calibration did not meet, and the least range of a channel as a share of its image's mean one.
@@ -47,7 +47,9 @@ def _whole(exact: Array) -> tuple[Array, Array]:
     return whole, scale
 
 
-def quantised(weight: Tensor, bias: Tensor, source: Coding, out: Coding | None, skip: Coding | None = None) -> Layer:
+def quantised(
+    weight: Tensor, bias: Tensor, source: Coding, out: Coding | None, skip: Coding | None = None
+) -> QuantisedLayer:
     """A convolution from one coding to another, or with no `out` to floats."""
     count, side = len(weight), weight.shape[2]
     step, zero, mean = (np.tile(values, side**2) for values in (source.step, source.zero, source.mean))
@@ -61,4 +63,4 @@ def quantised(weight: Tensor, bias: Tensor, source: Coding, out: Coding | None, 
         factors[1] += out.zero + 0.5  # The kernels round down.
     words = np.ascontiguousarray(whole, np.int8).view(np.int32).reshape(count // LANES, LANES, -1, RUN)
     tiled = factors.astype(np.float32).reshape(3, -1, LANES)
-    return Layer(words.swapaxes(1, 2).copy(), tiled.swapaxes(0, 1).copy(), side, skip is not None)
+    return QuantisedLayer(words.swapaxes(1, 2).copy(), tiled.swapaxes(0, 1).copy(), side, skip is not None)

@@ -1,0 +1,90 @@
+"""Compiles a scenario into the whole state of every frame. An engine only plays the result."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import cast
+
+import numpy as np
+
+from paintover.clips.scenarios.crowd import Crowd
+from paintover.clips.scenarios.cues import attacks_by_frame, instructions_by_frame
+from paintover.clips.scenarios.daylight import sun_direction
+from paintover.clips.scenarios.rig import Rig
+from paintover.clips.scenarios.site import SurveyedLevel
+from paintover.clips.scenarios.spec import Attack, Scenario
+from paintover.clips.scenarios.staging import Staging
+from paintover.clips.scenarios.variation import stream
+from paintover.core.frame import Camera, Entity, Vec3
+from paintover.core.instructions import ATTACK, HOURS, understood
+from paintover.core.proxies import Shape
+from paintover.wire.recording_messages import Weather
+
+
+@dataclass(frozen=True, eq=False)
+class ActorState:
+    entity: Entity
+    shape: Shape
+    asset: str | None = None
+    animation: str | None = None
+    age_s: float = 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class Moment:
+    """Whatever is None stays as the level has it. `hour` and `weather` already follow the `instructions`."""
+
+    index: int
+    time_s: float
+    camera: Camera | None = None
+    cast: tuple[ActorState, ...] = ()
+    hour: float | None = None
+    sun_direction: Vec3 | None = None
+    weather: Weather | None = None
+    instructions: Mapping[str, str] = field(default_factory=dict)
+    player_input: Mapping[str, float] = field(default_factory=dict)
+
+
+def _instructed(moment: Moment, instructions: Mapping[str, str]) -> Moment:
+    """The sun is left where it is, since a designer's blockout does not change with the instruction either."""
+    known = understood(instructions)[0]
+    hour = HOURS[known["time"]] if "time" in known else moment.hour
+    weather = cast(Weather | None, known.get("weather", moment.weather))
+    return replace(moment, hour=hour, weather=weather, instructions=instructions)
+
+
+def _attacking(moment: Moment, attack: Attack, since_s: float) -> Moment:
+    def posed(actor: ActorState) -> ActorState:
+        changes = attack.animation and actor.entity.group == "player"
+        return replace(actor, animation=attack.animation, age_s=since_s) if changes else actor
+
+    return replace(moment, cast=tuple(map(posed, moment.cast)), player_input={ATTACK: 1.0})
+
+
+def timeline(scenario: Scenario, site: SurveyedLevel, clip: int = 0) -> Iterator[Moment]:
+    """The frames of one clip, made one at a time. A name that the site lacks is refused at once."""
+    staging = Staging(scenario, site, clip)
+    rig = Rig(staging, stream(scenario.seed, clip, "rig"))
+    crowd = Crowd(staging, rig, stream(scenario.seed, clip, "crowd"))
+    bearing = stream(scenario.seed, clip, "sun").uniform(0, 2 * np.pi)
+    sun = None if scenario.hour is None else sun_direction(scenario.hour, bearing)
+    unseen = "player" if scenario.camera == "first_person" else None
+    changes, attacks = instructions_by_frame(scenario), attacks_by_frame(scenario)
+
+    def moments() -> Iterator[Moment]:
+        instructions: Mapping[str, str] = {}
+        for index in range(scenario.frames):
+            crowd.advance(index)
+            now = index / scenario.fps
+            actors = tuple(
+                ActorState(m.entity(now), m.group.proxy, m.group.asset, m.group.animation, now - m.born_s)
+                for m in crowd.members
+                if m.group.name != unseen
+            )
+            moment = Moment(index, now, rig.at(now), actors, scenario.hour, sun, scenario.weather)
+            if index in attacks:
+                attack, began = attacks[index]
+                moment = _attacking(moment, attack, (index - began) / scenario.fps)
+            instructions = changes.get(index, instructions)
+            yield _instructed(moment, instructions)
+
+    return moments()

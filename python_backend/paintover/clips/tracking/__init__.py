@@ -1,0 +1,1 @@
+"""Boxes of entities in video: the detector interface, matching and tracking."""

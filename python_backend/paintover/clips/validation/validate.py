@@ -1,0 +1,42 @@
+"""Runs every check over a clip's stored files, in one pass."""
+
+from itertools import repeat
+
+from paintover.clips import manifest as mf
+from paintover.clips.clip import Clip
+from paintover.clips.validation.alignment import Alignment
+from paintover.clips.validation.arrivals import Arrivals
+from paintover.clips.validation.bodies import Bodies
+from paintover.clips.validation.counts import Counts
+from paintover.clips.validation.findings import Report, ValidationFinding
+from paintover.core.files import replacing
+
+
+def validate(clip: Clip) -> Report:
+    alignment, arrivals, bodies, counts = Alignment(), Arrivals(), Bodies(), Counts(clip.manifest.plan)
+    targets = clip.pictures(mf.TARGET) if clip.target else repeat(None, clip.manifest.frames)
+    for frame, records, target in zip(clip.frames(), clip.records(), targets, strict=True):
+        alignment.add(frame, target)
+        arrivals.add(frame, target)
+        bodies.add(frame, records)
+        counts.add(frame.index, records)
+    findings = list(alignment.findings())
+    faulty = {finding.subject for finding in findings}
+    # The other checks rest on depth and ids, and would only repeat a fault of those under another name.
+    if not faulty & {"depth", "instances"}:
+        findings += [*(() if "target" in faulty else arrivals.findings()), *bodies.misfits(), *bodies.buried()]
+    findings += counts.findings
+    proven = dict(sorted(alignment.proven.items())) | {"records": bodies.proven}
+    if clip.target:
+        proven["target"] = max(proven.get("target", 0), arrivals.proven)
+    passed = not any(finding.severity == "error" for finding in findings)
+    if passed and (unproven := [name for name in ["color", *alignment.unproven()] if not proven.get(name)]):
+        names = ", ".join(dict.fromkeys(unproven))
+        message = f"Nothing shows that {names} and depth are of one tick: too little moves, or there is no depth."
+        findings.append(ValidationFinding(severity="warning", check="alignment", subject=names, message=message))
+    return Report(passed=passed, proven=proven, findings=findings)
+
+
+def store_report(clip: Clip, report: Report) -> None:
+    with replacing(clip.folder / mf.VALIDATION) as partial:
+        partial.write_text(report.model_dump_json(indent=2) + "\n", "utf-8", newline="\n")

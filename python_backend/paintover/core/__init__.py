@@ -1,0 +1,1 @@
+"""What everything else stands on: the frame, camera maths, errors, files and SIMD."""

@@ -1,0 +1,164 @@
+"""A picture with its geometry, packed so that a pixel is two reads. It holds paint, or an incoming frame."""
+
+import math
+import secrets
+import time
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from paintover.core.frame import Array, Camera
+from paintover.core.kernels import brief
+from paintover.core.simd import LANES
+from paintover.history.keyframes import Keyframe
+from paintover.history.reproject import bordered, pixel_from_world
+
+SKY_M = float(1 << 20)
+
+# The low bits of a depth are its marks. Detail is how much of the painter's own resolution survives in a texel.
+# Loose paint lies where an entity or its shadow was: it may be shown for now, but is never remembered.
+# Fringe lies just behind a silhouette and holds some of its colour, so it is used only behind one.
+CLASS_BITS, DETAIL_SHIFT, FULL_DETAIL, FRINGE, LOOSE, MARKS = 15, 4, 7, 128, 256, 511
+_GENTLE_STEP = 1 << 19  # About 5% of a depth, in its bits.
+_SAME_POSE = 2e-4
+
+
+def new_name(order: int | None = None) -> str:
+    """Unique, and sorted by `order`, which is the time unless it is given."""
+    return f"{time.time_ns() if order is None else order:016x}{secrets.token_hex(8)}"
+
+
+def _padded_shape(size: tuple[int, int]) -> tuple[int, int]:
+    """With a border of one pixel around rows of whole vectors."""
+    return size[1] + 2, -(-size[0] // LANES) * LANES + 2
+
+
+@dataclass(frozen=True, eq=False)
+class PackedKeyframe:
+    """`depths` (int32) holds float bits and marks, or 0 where there is no paint. `texels` holds colour, then the
+    blockout's luma. Both come from `blank`, and are not written to once the sheet has been shared.
+    """
+
+    depths: Array
+    texels: Array
+    camera: Camera
+    size: tuple[int, int]
+    index: int = 0
+    pinned: bool = False
+    name: str = field(default_factory=new_name)
+
+    @staticmethod
+    def blank(camera: Camera, size: tuple[int, int], index: int = 0) -> "PackedKeyframe":
+        """Unfilled planes."""
+        shape = _padded_shape(size)
+        return PackedKeyframe(np.empty(shape, np.int32), np.empty((*shape, 4), np.uint8), camera, size, index)
+
+    @staticmethod
+    def bytes_for(size: tuple[int, int]) -> int:
+        return 8 * math.prod(_padded_shape(size))
+
+    @staticmethod
+    def of(depths: Array, texels: Array, camera: Camera, index: int = 0) -> "PackedKeyframe":
+        sheet = PackedKeyframe.blank(camera, (depths.shape[1], depths.shape[0]), index)
+        sheet.inner_depths[:], sheet.inner_texels[:] = depths, texels
+        sheet.seal()
+        return sheet
+
+    @property
+    def inner_depths(self) -> Array:
+        return self.depths[1:-1, 1 : 1 + self.size[0]]
+
+    @property
+    def inner_texels(self) -> Array:
+        return self.texels[1:-1, 1 : 1 + self.size[0]]
+
+    @cached_property
+    def words(self) -> Array:
+        """The texels, one int32 each."""
+        return self.texels.view(np.int32)[..., 0]
+
+    @property
+    def inner_words(self) -> Array:
+        return self.words[1:-1, 1 : 1 + self.size[0]]
+
+    @property
+    def depth_m(self) -> Array:
+        return np.asarray((self.inner_depths & ~MARKS).view(np.float32))
+
+    @property
+    def nbytes(self) -> int:
+        return int(self.depths.nbytes + self.texels.nbytes)
+
+    @cached_property
+    def projection(self) -> Array:
+        return pixel_from_world(self.camera)
+
+    @cached_property
+    def homogeneous(self) -> Array:
+        """From the world to (column x w, row x w, depth, w)."""
+        return self.projection[[0, 1, 2, 3 if self.camera.orthographic else 2]]
+
+    @cached_property
+    def unprojection(self) -> Array:
+        camera, lens = self.camera, np.eye(4)
+        lens[0, 0], lens[1, 1] = 1 / camera.fx, 1 / camera.fy
+        lens[:2, 3 if camera.orthographic else 2] = -camera.cx / camera.fx, -camera.cy / camera.fy
+        return np.asarray(camera.world_from_camera @ lens)
+
+    @cached_property
+    def facts(self) -> Array:
+        """`homogeneous` row by row, then the width, the height, the pitch, and whether it is pinned."""
+        return np.array([*self.homogeneous.flat, *self.size, self.depths.shape[1], self.pinned])
+
+    @cached_property
+    def addresses(self) -> tuple[int, int]:
+        return self.depths.ctypes.data, self.texels.ctypes.data
+
+    def seal(self) -> None:
+        """Repeat the edge pixels into the border."""
+        _seal(self.depths, self.words, self.size[0])
+
+    def without(self, erased: Array) -> "PackedKeyframe":
+        """A new sheet of the same age, with no trace of the pixels marked."""
+        name = new_name(int(self.name[:16], 16))
+        sheet = replace(self, depths=self.depths.copy(), texels=self.texels.copy(), name=name)
+        sheet.inner_depths[erased] = sheet.inner_words[erased] = 0
+        sheet.seal()
+        return sheet
+
+    def same_view(self, other: "PackedKeyframe") -> bool:
+        """Whether the two pixel grids coincide, to a small part of a pixel."""
+        if self.size != other.size or self.camera.orthographic != other.camera.orthographic:
+            return False
+        return same_camera(self.camera, other.camera)
+
+    def keyframe(self) -> Keyframe:
+        """The lasting part, as a renderer reads it."""
+        depths = self.inner_depths
+        depth_m = np.where(depths & (LOOSE | FRINGE), 0, depths & ~MARKS).view(np.float32)
+        depth_m[depth_m >= SKY_M] = np.inf
+        return Keyframe(self.index, bordered(cv2.cvtColor(self.inner_texels, cv2.COLOR_RGBA2RGB)), depth_m, self.camera)
+
+
+def same_camera(a: Camera, b: Camera) -> bool:
+    if abs(a.world_from_camera.item(2) - b.world_from_camera.item(2)) >= _SAME_POSE:  # Settles most pairs cheaply.
+        return False
+    lens = abs(a.fx - b.fx) + abs(a.fy - b.fy) + abs(a.cx - b.cx) + abs(a.cy - b.cy)
+    return lens < 0.05 and float(np.abs(a.world_from_camera - b.world_from_camera).max()) < _SAME_POSE
+
+
+@brief
+def _seal(depths: Array, words: Array, width: int) -> None:
+    for plane in (depths, words):
+        for y in range(1, len(plane) - 1):
+            plane[y, 0] = plane[y, 1]
+            for x in range(width + 1, plane.shape[1]):
+                plane[y, x] = plane[y, width]
+        for x in range(plane.shape[1]):
+            plane[0, x], plane[-1, x] = plane[1, x], plane[-2, x]
+    # Below the last row a floor goes on sloping, or that row would be taken for a wall.
+    for x in range(depths.shape[1]):
+        step = (depths[-2, x] & ~MARKS) - (depths[-3, x] & ~MARKS)
+        depths[-1, x] += step if abs(step) < _GENTLE_STEP else 0

@@ -1,0 +1,1 @@
+"""Entities' paint, cut out and drawn again where they are now."""

@@ -1,0 +1,87 @@
+"""Answers each live frame from the canvas as it stands."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from paintover.core.frame import Array, Entity, Frame
+from paintover.live.impostors.compositing import stamp
+from paintover.live.impostors.extraction import Sprite
+from paintover.live.options import LiveOptions
+from paintover.live.selection import KeyframeSelection, pins_in
+from paintover.live.shading.passes import Fill, ShaderPass
+from paintover.live.snapshot import MemorySnapshot, TimedFrame
+from paintover.live.view import has_geometry, view_of
+from paintover.renderers.stream import continues, pass_through, with_passthrough
+
+FADE_S = 0.2
+_MOST_FADE_FRAMES = 12  # A paused editor's clock stands still, and its fades must end all the same.
+
+
+@dataclass(frozen=True, eq=False)
+class Shown:
+    """`color` is None if there is no paint for the frame. `quality` is 0 wherever reprojection fell back on the fill,
+    and `worn` has the sprite of each entity in sight, or None for one that is shown as its proxy.
+    """
+
+    tick: TimedFrame
+    color: Array | None = None
+    quality: Array | None = None
+    worn: Sequence[tuple[Entity, Sprite | None]] = field(default_factory=list)
+
+    @cached_property
+    def coverage(self) -> float | None:
+        if self.quality is None:
+            return None
+        step = max(1, min(self.quality.shape) // 48)
+        probes = self.quality[::step, ::step]
+        return int(np.count_nonzero(probes)) / probes.size
+
+
+class Presenter:
+    def __init__(self, options: LiveOptions) -> None:
+        self._options, self._stack = options, KeyframeSelection()
+        self._last: TimedFrame | None = None
+        self._edition = -1
+        self._fills: list[Fill] = []
+        self._fill_shown = 1.0
+
+    def present(self, frame: Frame, canvas: MemorySnapshot) -> Shown:
+        last = self._last or TimedFrame(frame, 0.0, 0)
+        elapsed_s, cut = max(0.0, frame.time_s - last.frame.time_s), not continues(last.frame, frame)
+        tick = self._last = TimedFrame(frame, last.clock_s + elapsed_s, last.shot + cut)
+        if has_geometry(frame) and canvas.fill and canvas.level == frame.level:
+            if cut or canvas.edition != self._edition:
+                # There is no picture to keep faith with, unless this is the very first paint, which fades in.
+                self._stack.forget(canvas.sheets if self._fills or len(canvas.sheets) > 2 else ())
+                self._edition, self._fills = canvas.edition, [canvas.fill]
+            return self._reproject(tick, canvas, max(elapsed_s / FADE_S, 1 / _MOST_FADE_FRAMES))
+        if canvas.picture is not None and canvas.painted and canvas.painted.shot == tick.shot:
+            return Shown(tick, with_passthrough(canvas.picture, frame))
+        return Shown(tick)
+
+    def _reproject(self, tick: TimedFrame, canvas: MemorySnapshot, step: float) -> Shown:
+        assert canvas.fill is not None
+        view = view_of(tick.frame, lift_entities=self._options.guard, urgent=True)
+        layers = [*pins_in(view.scenery, canvas.pins), *self._stack.arrange(view.scenery, canvas.sheets, step)]
+        composed = self._options.composer(ShaderPass(view.scenery, layers, self._faded(canvas.fill, step), urgent=True))
+        color = cv2.cvtColor(composed, cv2.COLOR_RGBA2RGB)
+        chosen = stamp(view, canvas.wardrobe, color).tolist()
+        pass_through(color, tick.frame)
+        worn = [(e, canvas.wardrobe.sprites[i] if i >= 0 else None) for e, i in zip(view.entities, chosen, strict=True)]
+        return Shown(tick, color, composed[..., 3], worn)
+
+    def _faded(self, newest: Fill, step: float) -> Fill:
+        if len(self._fills) == 1 and self._fills[0] is not newest:
+            self._fills, self._fill_shown = [self._fills[0], newest], 0.0
+        self._fill_shown += step
+        if self._fill_shown >= 1:
+            self._fills = self._fills[-1:]
+            return self._fills[0]
+        (old, new), share = (self._fills[0], self._fills[-1]), self._fill_shown
+        flat = [fill.table.reshape(len(fill.table), -1) for fill in (old, new)]
+        table = np.asarray(cv2.addWeighted(flat[0], 1 - share, flat[1], share, 0)).reshape(new.table.shape)
+        return Fill(table, old.shade + share * (new.shade - old.shade))

@@ -1,0 +1,1 @@
+"""The shader that reprojects scenery, and the backends that run it."""

@@ -1,0 +1,45 @@
+"""What passes between the thread that answers frames and the thread that paints them. Neither changes any of it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from paintover.core.frame import Array, Frame
+from paintover.history.packed import PackedKeyframe
+from paintover.live.impostors.cache import ImpostorCache
+from paintover.live.shading.passes import Fill
+from paintover.renderers.following import Followed
+
+
+@dataclass(frozen=True, eq=False)
+class TimedFrame:
+    """A frame as it arrived. `clock_s` follows the frames' time but never runs back, and `shot` rises at each cut.
+
+    With `travel_m`, it stands for the view from that much further on.
+    """
+
+    frame: Frame
+    clock_s: float
+    shot: int
+    travel_m: Array | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class MemorySnapshot:
+    """The paint on offer for one level. `picture` is the whole of the newest, which was made for `painted`.
+
+    `sheets` are newest first. `edition` rises when those that were offered before must go at once. `others` has
+    the level's remembered paint under other `instructions`.
+    """
+
+    style: str = ""
+    revision: int = 0
+    level: str | None = None
+    edition: int = 0
+    painted: TimedFrame | None = None
+    picture: Array | None = None
+    sheets: Sequence[PackedKeyframe] = ()
+    pins: Sequence[PackedKeyframe] = ()
+    fill: Fill | None = None
+    wardrobe: ImpostorCache = field(default_factory=ImpostorCache)
+    instructions: Followed = ()
+    others: Mapping[Followed, "MemorySnapshot"] = field(default_factory=dict)

@@ -1,0 +1,105 @@
+"""A coarse grid of a view's depths. It is enough to tell whether two views show the same geometry."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from paintover.core.frame import Array, Camera
+from paintover.history.packed import MARKS, SKY_M, PackedKeyframe
+from paintover.history.reproject import pixel_from_world
+
+_ACROSS = 48
+_LEAST_EVIDENCE = 8  # In probes. A few disagree at any silhouette.
+
+
+def sampled(image: Array, step: int) -> Array:
+    """The pixels that a shader with this step takes."""
+    rows, columns = (np.minimum(np.arange(max(1, n // step)) * step + step // 2, n - 1) for n in image.shape[:2])
+    return np.asarray(image[rows][:, columns])
+
+
+def probe_step(size: tuple[int, int]) -> int:
+    return max(1, max(size) // _ACROSS)
+
+
+@dataclass(frozen=True, eq=False)
+class Probes:
+    """`depth_m` is 0 where it is unknown, and `camera` is the grid's own."""
+
+    depth_m: Array
+    camera: Camera
+
+    @staticmethod
+    def of(sheet: PackedKeyframe) -> "Probes":
+        step, camera = probe_step(sheet.size), sheet.camera
+        cx, cy = ((centre - step // 2 - 0.5) / step + 0.5 for centre in (camera.cx, camera.cy))
+        depth_m = np.ascontiguousarray(sampled(sheet.inner_depths, step) & ~MARKS).view(np.float32)
+        return Probes(depth_m, replace(camera, fx=camera.fx / step, fy=camera.fy / step, cx=cx, cy=cy))
+
+    @cached_property
+    def solid(self) -> Array:
+        return np.asarray((self.depth_m > 0) & (self.depth_m < SKY_M))
+
+    @cached_property
+    def projection(self) -> Array:
+        return pixel_from_world(self.camera)
+
+    @cached_property
+    def points(self) -> Array:
+        """Rows x columns x 4, in the world."""
+        rows, columns = np.indices(self.depth_m.shape) + 0.5
+        reach = 1.0 if self.camera.orthographic else self.depth_m
+        pixels = np.stack([columns * reach, rows * reach, self.depth_m, np.ones_like(rows)], axis=-1)
+        return np.asarray(pixels @ np.linalg.inv(self.projection).T)
+
+    @cached_property
+    def raised(self) -> Array:
+        """Not part of a level floor, which most levels have at the same height."""
+        steps = np.abs(np.diff(self.points[..., 1], axis=0)) > 0.02
+        return np.asarray(self.solid & np.pad(steps, ((1, 0), (0, 0))) & np.pad(steps, ((0, 1), (0, 0))))
+
+    def seen_by(self, other: "Probes") -> tuple[Array, Array]:
+        """Masks of this grid: where the other view has a surface in the same place, and where it sees empty space."""
+        x, y, z, _ = np.moveaxis(self.points @ other.projection.T, -1, 0)
+        reach = 1.0 if other.camera.orthographic else np.maximum(z, 1e-6)
+        (height, width), u, v = other.depth_m.shape, x / reach - 0.5, y / reach - 0.5
+        inside = self.solid & (z > 0) & (u > -0.01) & (u < width - 0.99) & (v > -0.01) & (v < height - 0.99)
+        same, empty = np.zeros_like(inside), np.zeros_like(inside)
+        u, v, z = u[inside].clip(0, width - 1), v[inside].clip(0, height - 1), z[inside]
+        left, top, across, down = u.astype(int), v.astype(int), u % 1, v % 1
+        right, bottom = np.minimum(left + 1, width - 1), np.minimum(top + 1, height - 1)
+        taps = other.depth_m[[top, top, bottom, bottom], [left, right, left, right]]
+        weights = np.array([(1 - down) * (1 - across), (1 - down) * across, down * (1 - across), down * across])
+        # Across a plane it is inverse depth that is linear.
+        depth_m = 1 / (weights / np.maximum(taps, 1e-6)).sum(axis=0)
+        same[inside] = np.abs(depth_m - z) < 0.02 + 0.015 * z
+        empty[inside] = z < 0.9 * taps.min(axis=0) - 0.1
+        return same, empty
+
+
+@dataclass
+class Evidence:
+    """Counts of probes, for and against two sets of views being of one level."""
+
+    agreeing: int = 0
+    conflicting: int = 0
+    coincide: bool = False
+
+    def add(self, a: Probes, b: Probes) -> None:
+        for first, second in ((a, b), (b, a)):
+            same, empty = first.seen_by(second)
+            self.agreeing += int((same & first.raised).sum())
+            self.conflicting += int(empty.sum())
+            self.coincide |= bool(same.sum() > 0.5 * first.solid.sum())
+
+    @property
+    def same(self) -> bool:
+        if self.conflicting < _LEAST_EVIDENCE:
+            return self.coincide or self.agreeing >= _LEAST_EVIDENCE
+        return self.agreeing >= self.conflicting
+
+    @property
+    def different(self) -> bool:
+        """An edited level keeps some of its walls."""
+        return self.conflicting >= _LEAST_EVIDENCE and self.agreeing < 0.2 * self.conflicting

@@ -1,0 +1,122 @@
+"""A session's worlds: one for each level, style and set of instructions, within one budget."""
+
+import hashlib
+import json
+import uuid
+from collections.abc import Callable
+from dataclasses import replace
+
+from paintover.core.frame import Frame
+from paintover.history.keyframes import Keyframe
+from paintover.live.impostors.cache import ImpostorCache
+from paintover.live.options import LiveOptions
+from paintover.live.storage.key import MemoryKey
+from paintover.live.storage.store import MemoryStore
+from paintover.live.storage.sync import Persistence
+from paintover.live.view import has_geometry, view_of
+from paintover.live.world import World
+from paintover.renderers.following import followed
+from paintover.renderers.interface import Renderer
+from paintover.styles.style import Style
+
+MOST_WORLDS = 32
+_MOST_DRESSED = 8  # Entities' paint is outside the budget, so fewer worlds keep theirs.
+_MOST_LISTED, _MOST_TOLD = 6, 256
+
+
+def memory_key(renderer: Renderer, style: Style, seed: int, project: str | None, frame: Frame) -> MemoryKey:
+    spec, digest = renderer.spec, hashlib.sha256()
+    lora = style.lora_for(spec.name)
+    for path in filter(None, [style.reference, *(sorted(lora.rglob("*")) if lora and lora.is_dir() else [lora])]):
+        digest.update(path.read_bytes() if path.is_file() else b"")
+    words = [style.colors, style.classes, style.groups, style.negative, style.guidance, style.control]
+    digest.update(json.dumps([style.steps, *(words if spec.reads_text else [])]).encode())
+    return MemoryKey(
+        project, frame.level, style.name, spec.name, float(style.strength), seed,
+        style.prompt if spec.reads_text else "", style.steps, renderer.weights_hash, digest.hexdigest(),
+        followed(frame.instructions, spec),
+    )  # fmt: skip
+
+
+def stored_keyframes(key: MemoryKey, frame: Frame, options: LiveOptions, tell: Callable[[str], None]) -> list[Keyframe]:
+    """For an exact session, which only reads the store."""
+    if options.memory_folder is None or not has_geometry(frame):
+        return []
+    world, scenery = World(options), view_of(frame).scenery
+    persistence = Persistence(world, MemoryStore(options.memory_folder, key, tell), "", tell, shared=True)
+    persistence.sync(lambda: scenery)
+    persistence.page_in(lambda: scenery)
+    return [sheet.keyframe() for sheet in (*world.memory.pins, *world.memory.sheets)]
+
+
+class Worlds:
+    """With `shared`, a world shows what other sessions have stored. `tell` passes a notice to the user."""
+
+    def __init__(self, options: LiveOptions, tell: Callable[[str], None], *, shared: bool) -> None:
+        self._options, self._tell, self._shared, self._author = options, tell, shared, uuid.uuid4().hex
+        self._kept: dict[MemoryKey, World] = {}
+        self.persistence: dict[MemoryKey, Persistence] = {}
+        self._dropped: dict[str, None] = {}
+        self._told: set[str] = set()
+
+    def __getitem__(self, key: MemoryKey) -> World:
+        return self._kept[key]
+
+    @property
+    def nbytes(self) -> int:
+        return sum(world.memory.nbytes for world in self._kept.values())
+
+    def enter(self, key: MemoryKey) -> World:
+        """Make this the world in use."""
+        world = self._kept[key] = self._kept.pop(key) if key in self._kept else World(self._options)
+        if self._options.memory_folder:
+            store = MemoryStore(self._options.memory_folder, key, self._tell_once)
+            if key not in self.persistence:
+                self.persistence[key] = Persistence(world, store, self._author, self._tell_once, shared=self._shared)
+            if self._shared and (others := store.other_pins()):
+                listed = "; ".join(f"{count} in {settings}" for settings, count in others[:_MOST_LISTED])
+                more = f"; and in {len(others) - _MOST_LISTED} more" * (len(others) > _MOST_LISTED)
+                self._tell_once(
+                    f"There are pins of {key.level_name} under other settings: {listed}{more}. Change back to see them."
+                )
+        return world
+
+    def kin(self, key: MemoryKey) -> dict[MemoryKey, World]:
+        """The painted worlds that differ from this one only in their instructions."""
+        return {
+            other: world
+            for other, world in self._kept.items()
+            if world.fill and other != key and replace(other, instructions=key.instructions) == key
+        }
+
+    def save(self) -> None:
+        """Every level and look that this session holds."""
+        for persistence in self.persistence.values():
+            persistence.save()
+        if self._dropped:
+            self._tell(
+                f"Unpinned paint of {', '.join(self._dropped)} had been dropped to make room, so it is not saved. "
+                "Save sooner, or raise --memory-mb."
+            )
+            self._dropped = {}
+
+    def make_room(self) -> None:
+        """The others keep their paint for as long as the one in use does not need the room."""
+        for world in list(self._kept.values())[:-_MOST_DRESSED]:
+            if world.wardrobe.sprites:
+                world.wardrobe = ImpostorCache()
+        for key, world in list(self._kept.items())[:-1]:
+            world.recent = world.foreseen = []
+            if self.nbytes > self._options.memory_bytes or len(self._kept) > MOST_WORLDS:
+                del self._kept[key]
+                look = f"{key.level_name} in {key.style} {key.wishes}".strip()
+                if (persistence := self.persistence.pop(key, None)) is None:
+                    if world.memory.pins:
+                        self._tell(f"The pins of {look} were dropped to make room. Leave --memory on to keep them.")
+                elif persistence.has_unsaved and len(self._dropped) < _MOST_LISTED:
+                    self._dropped[look] = None
+
+    def _tell_once(self, notice: str) -> None:
+        if notice not in self._told and len(self._told) < _MOST_TOLD:
+            self._told.add(notice)
+            self._tell(notice)

@@ -1,1 +1,0 @@
-"""Answers a live frame at once from old paint: scenery by reprojection, entities by their own transforms."""

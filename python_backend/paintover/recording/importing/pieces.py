@@ -1,0 +1,111 @@
+"""Cuts footage into pieces of one shot each, and says which are worth learning from."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import cv2
+import numpy as np
+
+from paintover.clips.augment import flow_between
+from paintover.core.frame import Array
+
+GLANCE_SIZE = (160, 90)
+_THUMB_SIZE, _MOMENTS = (16, 9), 6
+# A cut changes the picture by this many levels, and by this multiple of what the frames around it do.
+_CUT_LEVELS, _CUT_RATIO, _AROUND = 9.0, 3.0, 4
+# In picture widths a second.
+_STILL, _VIOLENT = 0.01, 1.5
+_BLANK_LEVELS, _SAME_PICTURES, _SAME_CHANGES = 2.0, 0.95, 0.8
+
+
+@dataclass(frozen=True, eq=False)
+class MotionSurvey:
+    """For each frame a thumbnail, and how far most of it and the fastest of it have just moved, in widths."""
+
+    thumbs: Array
+    usual_motion: Array
+    fastest_motion: Array
+
+    @staticmethod
+    def of(glances: Iterable[Array]) -> "MotionSurvey":
+        thumbs, motions, before = [], [], None
+        for glance in glances:
+            thumbs.append(thumbnail(glance))
+            moved = 0.0 if before is None else np.linalg.norm(flow_between(glance, before), axis=2) / glance.shape[1]
+            motions.append(np.quantile(moved, (0.5, 0.995)))
+            before = glance
+        return MotionSurvey(np.array(thumbs), *np.transpose(motions))
+
+    def cuts(self) -> list[int]:
+        """The frames that begin a new shot. A flash, after which the picture is as it was, begins none."""
+
+        def change(earlier: int, later: int) -> float:
+            return float(cv2.absdiff(self.thumbs[earlier], self.thumbs[later]).mean())
+
+        count = len(self.thumbs)
+        changes, found = [0.0, *(change(n - 1, n) for n in range(1, count))], []
+        for n in range(1, count):
+            around = changes[max(n - _AROUND, 1) : n] + changes[n + 1 : n + 1 + _AROUND]
+            if changes[n] > max(_CUT_LEVELS, _CUT_RATIO * float(np.median(around or [0]))):
+                across = (change(a, b) for a in range(max(n - 3, 0), n) for b in range(n, min(n + 3, count)))
+                if min(across) > changes[n] / 2:
+                    found.append(n)
+        return found
+
+
+def thumbnail(picture: Array) -> Array:
+    return np.asarray(cv2.resize(picture, _THUMB_SIZE, interpolation=cv2.INTER_AREA))
+
+
+class Signature:
+    """What a piece shows at a few moments, and how that changes. Exposure, size and compression hardly alter it."""
+
+    def __init__(self, thumbs: Sequence[Array] | Array) -> None:
+        chosen = np.array([thumbs[round(n)] for n in np.linspace(0, len(thumbs) - 1, _MOMENTS)], np.float32)
+        grey = chosen.mean(axis=3) - chosen.mean(axis=(1, 2, 3))[:, None, None]
+        self._pictures, self._changes = (
+            v.ravel() / (np.linalg.norm(v) + 1e-6) for v in (grey, grey - grey.mean(axis=0))
+        )
+
+    def is_like(self, other: "Signature") -> bool:
+        """Under a fixed camera all pieces have one background, so their changes must agree as well."""
+        return bool(
+            self._pictures @ other._pictures > _SAME_PICTURES and self._changes @ other._changes > _SAME_CHANGES
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    """Frames `start` up to `end`. `fault` says why it is dropped."""
+
+    number: int
+    start: int
+    end: int
+    signature: Signature
+    camera_moves: bool
+    fault: str | None
+
+
+def _spans(survey: MotionSurvey, longest: int) -> Iterator[tuple[int, int]]:
+    for start, end in pairwise([0, *survey.cuts(), len(survey.thumbs)]):
+        yield from pairwise([*range(start, end, longest), end])
+
+
+def pieces_of(survey: MotionSurvey, fps: float, shortest: int, longest: int) -> Iterator[Piece]:
+    for number, (start, end) in enumerate(_spans(survey, longest)):
+        thumbs, fault = survey.thumbs[start:end], None
+        usual, fastest = (
+            fps * float(np.mean(motion[start + 1 : end])) if end - start > 1 else math.nan
+            for motion in (survey.usual_motion, survey.fastest_motion)
+        )
+        if end - start < shortest:
+            fault = f"it has {end - start} frames, and --shortest is {shortest}"
+        elif thumbs.std(axis=(1, 2)).mean() < _BLANK_LEVELS:
+            fault = "it is blank"
+        elif not fastest >= _STILL:
+            fault = "nothing moves in it"
+        elif usual > _VIOLENT:
+            fault = f"it moves too fast to follow, at {usual:.1f} widths a second"
+        yield Piece(number, start, end, Signature(thumbs), usual > _STILL, fault)

@@ -1,0 +1,70 @@
+"""Keeps a recorder's connections moving from a thread of its own, while the recorder compiles, encodes or validates."""
+
+import threading
+import time
+from collections import deque
+from contextlib import suppress
+from queue import Empty, Queue
+
+from paintover.wire import messages as m
+from paintover.wire.headers import dump
+from paintover.wire.listener import Arrival, Router
+from paintover.wire.outbox import MOST_UNREAD_BYTES, Message
+from paintover.wire.peer import Peer
+
+HEARTBEAT_S = 1.0
+_LINGER_S = 0.5
+
+
+class IoThread:
+    """It reads at most `room` messages ahead. Trusted peers get a pong each second, so that they know we live."""
+
+    def __init__(self, address: str, token: str | None, room: int) -> None:
+        self._router = Router(address, token)
+        self.address = f"tcp://{self._router.endpoint}"
+        self._arrived: Queue[Arrival] = Queue(room)
+        self._outgoing: deque[tuple[Peer, Message]] = deque()
+        self._closing = threading.Event()
+        self._thread = threading.Thread(target=self._run, name="paintover-recorder", daemon=True)
+        self._thread.start()
+
+    def send(self, peer: Peer, message: Message) -> None:
+        self._outgoing.append((peer, message))
+        self._router.wake()
+
+    def receive(self, timeout_s: float) -> Arrival | None:
+        with suppress(Empty):
+            return self._arrived.get(timeout=timeout_s)
+        return None
+
+    def close(self) -> None:
+        self._closing.set()
+        self._router.wake()
+        self._thread.join()
+
+    def _run(self) -> None:
+        beat_at = time.monotonic()
+        while not self._closing.is_set():
+            if time.monotonic() - beat_at > HEARTBEAT_S:
+                beat_at = time.monotonic()
+                self._outgoing += [(peer, [dump(m.Pong())]) for peer in self._router.peers() if peer.trusted]
+            self._write()
+            if self._arrived.full():
+                time.sleep(0.005)
+            elif arrival := self._router.poll(HEARTBEAT_S / 4):
+                self._arrived.put(arrival)
+        deadline = time.monotonic() + _LINGER_S
+        while self._write() and time.monotonic() < deadline:
+            time.sleep(0.005)
+        self._router.close()
+
+    def _write(self) -> bool:
+        """Whether anything is still unsent. A peer that has long stopped reading is taken to have gone."""
+        while self._outgoing:
+            peer, message = self._outgoing.popleft()
+            peer.deaf |= peer.unsent_bytes > MOST_UNREAD_BYTES
+            if not peer.deaf and (peer.trusted or not peer.is_sending):
+                peer.send(message)
+        for peer in self._router.peers():
+            peer.flush()
+        return any(peer.is_sending for peer in self._router.peers())

@@ -1,0 +1,117 @@
+"""Runs one step of a model by the fastest means that gives the plain path's answer."""
+
+import logging
+import time
+from collections import OrderedDict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+
+from paintover.renderers.gpu import engines
+from paintover.renderers.gpu.checks import disagreement, failure, tolerance_for
+from paintover.renderers.gpu.graphs import Graphed, Step
+from paintover.renderers.gpu.placement import Placement, out_of_memory
+
+log = logging.getLogger("paintover")
+
+PATIENCE_S = 20.0
+"""After start-up, a new size runs plain for this long first, so that dragging a window's edge compiles nothing."""
+
+_MOST_SIZES, _MOST_TUNED = 16, 2
+
+
+@dataclass
+class _Size:
+    plain_s: float = 0.0
+    way: str | None = None
+    step: Step | None = None
+
+
+class Accelerated:
+    """`module` is a Step. Its weights may change in place: `identity`, if it is to have an engine, says which they are.
+
+    While `eager` is set, each size is tuned when it is first met.
+    """
+
+    def __init__(
+        self, label: str, module: nn.Module, place: Placement, identity: Callable[[], str] | None = None,
+        *, graphs: bool = True, export: Callable[[nn.Module, Sequence[Tensor], Path], None] = engines.export,
+    ) -> None:  # fmt: skip
+        self.label, self.module, self._export = label, module, export
+        self.eager, self.patience_s = False, PATIENCE_S
+        self._identity, self._tolerance = identity, tolerance_for(place.dtype)
+        unsuited = {*(() if identity else ["tensorrt"]), *(() if graphs else ["graphs"])}
+        # Offloaded weights move, so nothing that fixes their addresses can be used.
+        self._ways = set() if place.offload else {"tensorrt", "compile", "graphs"} & place.fast - unsuited
+        self._sizes: OrderedDict[object, _Size] = OrderedDict()
+
+    @property
+    def ways(self) -> list[str]:
+        """The accelerations in use."""
+        return sorted({size.way for size in self._sizes.values() if size.way and size.step})
+
+    def __call__(self, *inputs: Tensor) -> tuple[Tensor, ...]:
+        size = self._size(inputs)
+        if size.way is None and self._ways and (self.eager or size.plain_s > self.patience_s):
+            return self._tune(size, inputs)
+        if size.step:
+            try:
+                return size.step(*inputs)
+            except Exception as error:
+                if out_of_memory(error):
+                    raise
+                log.warning("%s failed in %s (%s), so the plain path takes over.", size.way, self.label, error)
+                size.step = None
+        start = time.perf_counter()
+        outputs: tuple[Tensor, ...] = self.module(*inputs)
+        size.plain_s += time.perf_counter() - start
+        return outputs
+
+    def _key(self, inputs: Sequence[Tensor]) -> object:
+        """An engine holds its weights, where the other ways read them afresh."""
+        return self._identity() if self._identity and "tensorrt" in self._ways else None, *(x.shape for x in inputs)
+
+    def _size(self, inputs: Sequence[Tensor]) -> _Size:
+        key = self._key(inputs)
+        size = self._sizes[key] = self._sizes.pop(key, _Size())
+        if len(self._sizes) > _MOST_SIZES:
+            self._sizes.popitem(last=False)
+        return size
+
+    def _tune(self, size: _Size, inputs: Sequence[Tensor]) -> tuple[Tensor, ...]:
+        # Graphs and engines hold GPU memory, so only the newest are kept.
+        for key in [key for key, other in self._sizes.items() if other.step][: 1 - _MOST_TUNED or None]:
+            del self._sizes[key]
+        expected: tuple[Tensor, ...] = self.module(*inputs)
+        size.way = "plain"
+        for way, make in self._candidates(size, inputs):
+
+            def attempt(way: str = way, make: Callable[[], Step] = make) -> str | None:
+                step = make()
+                if (fault := disagreement(step(*inputs), expected, self._tolerance)) is None:
+                    size.way, size.step = way, step
+                return fault
+
+            if fault := failure(attempt):
+                self._ways.discard(name := way.rpartition("+")[2])
+                log.warning("%s %s in %s, so it is not used.", name, fault, self.label)
+                if name == "tensorrt":
+                    self._sizes = OrderedDict({self._key(inputs): size})
+        return expected
+
+    def _candidates(self, size: _Size, inputs: Sequence[Tensor]) -> Iterator[tuple[str, Callable[[], Step]]]:
+        """Each is asked for once the one before it has been tried."""
+        if "tensorrt" in self._ways and self._identity:
+            write_graph = partial(self._export, self.module, inputs)
+            yield "tensorrt", partial(engines.Engine, self.label, self._identity(), inputs, write_graph)
+        if size.step:
+            return
+        if "compile" in self._ways:
+            log.warning("Compiling %s. It can take minutes the first time.", self.label)
+            yield "compile", lambda: torch.compile(self.module.forward, dynamic=False)
+        if "graphs" in self._ways:
+            yield "compile+graphs" if size.step else "graphs", partial(Graphed, size.step or self.module, inputs)

@@ -1,0 +1,90 @@
+"""Decides where a model runs, at what precision, and whether its blocks wait in the host's memory."""
+
+import logging
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import torch
+
+from paintover.core.errors import PaintoverError
+from paintover.renderers.gpu.accelerators import accelerators, card
+from paintover.renderers.pretrained.choice import Choice
+
+log = logging.getLogger("paintover")
+
+
+@dataclass(frozen=True)
+class Placement:
+    """`fast` holds the accelerations to try. With `offload`, the denoiser's blocks visit the device one at a time,
+    and with `offload_text` the text encoder's layers do. With `unplaced`, the denoiser stays in the host's memory, for
+    a trainer to shard.
+    """
+
+    device: torch.device
+    dtype: torch.dtype = torch.float32
+    fast: frozenset[str] = frozenset()
+    offload: bool = False
+    offload_text: bool = False
+    unplaced: bool = False
+
+
+def _smaller(choice: Choice) -> str:
+    width, height = (max(32, side * 2 // 3 // 32 * 32) for side in choice.size)
+    offload = ",offload=yes" if "offload" in choice.model.options else ""
+    return f"Close other programs, or use --renderer {choice.name},size={width}x{height}{offload} or --renderer auto."
+
+
+def place(choice: Choice) -> Placement:
+    model, gpu = choice.model, card(choice.device or "cuda")
+    if gpu is None:
+        if choice.device not in (None, "cpu"):
+            raise PaintoverError(f"torch sees no {choice.device}. Run `paintover doctor`, or give device=cpu.")
+        if choice.device is None:
+            log.warning("There is no CUDA GPU, so %s runs on the CPU, very slowly. nano is made for CPUs.", model.name)
+        fast, offload = choice.fast or frozenset(), bool(choice.offload)
+        dtype = torch.bfloat16 if "half" in fast else torch.float32
+        return Placement(torch.device("cpu"), dtype, fast, offload, offload)
+    installed = frozenset({"half", "graphs", *(a.name for a in accelerators() if a.present)})
+    fast = installed if choice.fast is None else choice.fast
+    width = 1 if "half" in fast else 2
+    share = choice.size[0] * choice.size[1] / (model.size[0] * model.size[1]) * choice.frames / model.frames
+    weights_gb, working_gb = width * model.weights_gb, width * model.working_gb * share
+    offload = "offload" in model.options and weights_gb + working_gb > gpu.free_gb
+    offload = offload if choice.offload is None else choice.offload
+    needed_gb = working_gb + weights_gb * (0.15 if offload else 1)
+    # The figures are estimates, so only a clear shortfall is refused before a download. A near one is tried.
+    if 0.75 * needed_gb > gpu.free_gb:
+        raise PaintoverError(
+            f"{model.name} needs about {needed_gb:.0f} GB of GPU memory, and the {gpu.name} has {gpu.free_gb:.1f} GB "
+            f"free. {_smaller(choice)}"
+        )
+    if offload and choice.offload is None:
+        log.warning("%s does not fit in %.0f GB, so its blocks wait in the host's memory.", model.name, gpu.free_gb)
+    half = torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
+    text_gb = width * {"image": 0, "wan": 11.4, "h3": 67}[model.family]
+    return Placement(
+        torch.device(choice.device or "cuda"), half if "half" in fast else torch.float32, fast, offload,
+        offload_text=text_gb > 0 and (offload or 1.5 * needed_gb + text_gb > gpu.free_gb),
+    )  # fmt: skip
+
+
+def out_of_memory(error: BaseException) -> bool:
+    said = str(error).lower()
+    return isinstance(error, MemoryError | torch.OutOfMemoryError) or (
+        isinstance(error, RuntimeError) and ("out of memory" in said or "can't allocate memory" in said)
+    )
+
+
+@contextmanager
+def explaining_memory(choice: Choice) -> Iterator[None]:
+    """Turns running out of memory into an error with a remedy, and gives back what the attempt held."""
+    try:
+        yield
+    except (RuntimeError, MemoryError) as error:
+        if not out_of_memory(error):
+            raise
+        traceback.clear_frames(error.__traceback__)  # They hold the tensors.
+        torch.cuda.empty_cache()
+        raise PaintoverError(f"{choice.name} ran out of memory. {_smaller(choice)}", code="render") from None

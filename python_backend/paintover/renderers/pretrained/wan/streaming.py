@@ -1,0 +1,169 @@
+"""Wan as a stream: block-causal, a few steps a chunk, with a bounded cache."""
+
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from paintover.clips.manifest import Subject
+from paintover.core.frame import Array, Frame
+from paintover.history.keyframes import History
+from paintover.renderers.gpu.checks import failure
+from paintover.renderers.interface import RendererSession
+from paintover.renderers.pretrained import prompts
+from paintover.renderers.pretrained.renderer import Habits, PretrainedRenderer, Tensors, lengthened, sample_frames
+from paintover.renderers.pretrained.wan.causal import CausalStep
+from paintover.renderers.pretrained.wan.codec import STRIDE, Codec, DecoderStep, FullCodec
+from paintover.renderers.pretrained.wan.context import Context
+from paintover.renderers.pretrained.wan.offline import WanSession, spec_of
+from paintover.renderers.pretrained.wan.parts import WanParts, letterboxed
+from paintover.renderers.pretrained.wan.tiny_codec import TinyCodec
+from paintover.styles.style import Style
+
+log = logging.getLogger("paintover")
+
+_SHIFT = 5.0
+_MOST_CODEC_LEVELS = 12.0
+
+
+def noise_levels(steps: int) -> list[float]:
+    """Self-Forcing's schedule: even steps, shifted towards noise."""
+    return [_SHIFT * level / (1 + (_SHIFT - 1) * level) for level in (1 - step / steps for step in range(steps))]
+
+
+class StreamingWan(PretrainedRenderer):
+    """`checks_codec` is for weights that mean something: random ones could not pass."""
+
+    def __init__(self, parts: WanParts, *, borrowed: bool = False, checks_codec: bool = True) -> None:
+        super().__init__(parts, spec_of(parts, parts.choice.frames, 1800), borrowed=borrowed)
+        self.parts, scale = parts, parts.choice.control_scale
+        self.velocity = self.accelerated("wan-stream's transformer", CausalStep(parts.denoiser, scale, remembers=False))
+        self.memory = self.accelerated("wan-stream's cache pass", CausalStep(parts.denoiser, scale, remembers=True))
+        full = self.accelerated("wan-stream's decoder", DecoderStep(parts.vae), engine="fixed")
+        self.codec: Callable[[], Codec] = lambda: FullCodec(parts.vae, full)
+        if parts.tiny:
+            encoder = self.accelerated("wan-stream's small encoder", parts.tiny.encoder)
+            decoder = self.accelerated("wan-stream's small decoder", parts.tiny.decoder, engine="fixed")
+
+            def small() -> Codec:
+                return TinyCodec(encoder, decoder, parts.place.dtype)
+
+            if checks_codec and (fault := failure(lambda: self._codec_fault(small))):
+                log.warning("The small codec %s, so Wan's own is used, which is several times slower.", fault)
+            else:
+                self.codec = small
+
+    @torch.no_grad()
+    def _codec_fault(self, small: Callable[[], Codec]) -> str | None:
+        """Each half must do the work of Wan's own, on a block that moves."""
+        size = (min(256, self.parts.choice.size[0]) // 16 * 16, min(128, self.parts.choice.size[1]) // 16 * 16)
+        video = self.parts.video(np.stack([frame.color for frame in sample_frames(size, 9)]))
+
+        def round_trip(encoder: Codec, decoder: Codec) -> Tensor:
+            return torch.cat(list(decoder.decode(encoder.encode(video))), dim=2).float()
+
+        expected = round_trip(self.codec(), self.codec())
+        for found in (round_trip(small(), self.codec()), round_trip(self.codec(), small())):
+            if not (levels := 127.5 * float((found - expected).abs().mean())) <= _MOST_CODEC_LEVELS:
+                return f"differs from Wan's own by {levels:.0f} levels"
+        return None
+
+    def open_session(self, seed: int) -> RendererSession:
+        return StreamingSession(self, seed)
+
+    def warm_up(self) -> None:
+        # Only the full context is tuned. The shorter ones last for a second after each cut.
+        filling = (self.parts.choice.recent + 1) * self.spec.chunk_frames
+        frames = sample_frames(self.parts.choice.size, filling + self.spec.chunk_frames)
+        self.rehearse(Style("warm-up", steps=1), frames, untuned=filling)
+
+
+class StreamingSession(WanSession):
+    def __init__(self, renderer: StreamingWan, seed: int) -> None:
+        super().__init__(renderer, renderer.parts, seed, Habits(4, 2, 8, guidance=None, reads_reference=True))
+        self._renderer, self.context = renderer, Context(renderer.parts.choice.recent)
+        self._codec: Codec | None = None
+        self._place: tuple[tuple[int, int], str | None] | None = None
+        self._cast: dict[str, Subject] = {}
+        self._instructions: Mapping[str, str] = {}
+        self._prompt = ""
+
+    def set_style(self, style: Style) -> None:
+        # A LoRA that was made for the stream may be a one-step student.
+        self._habits = replace(self._habits, fewest_steps=1 if "wan-stream" in style.loras else 2)
+        super().set_style(style)
+        self.context.restyle()
+        self._cast = {}
+        if self.reference is not None:
+            self.tell("wan-stream follows a reference image only loosely, from the next cut. wan follows it closely.")
+
+    def paint_chunk(self, frames: Sequence[Frame], history: History) -> Sequence[Array]:
+        first, length = frames[0], self._renderer.spec.chunk_frames
+        codec, self._codec = self._codec, None  # Should this chunk fail, the next starts a new shot.
+        if (first.size, first.level) != self._place:
+            self._place, self._cast, codec = (first.size, first.level), {}, None
+            self.context.views.clear()
+        guides, text = lengthened(self.guides(frames), length), self._words(frames)
+        if codec is None or first.cut:
+            codec = self._open_shot(first, guides[0], history, text)
+        pictures = self._advance(codec, guides, text, frames[-1])
+        self._codec = codec
+        return pictures
+
+    def _words(self, frames: Sequence[Frame]) -> Tensors:
+        """Whoever has been seen stays in the prompt, so that it does not change each time they step out of view."""
+        self._cast = {subject.color: subject for subject in prompts.cast_of(frames, self.style)} | self._cast
+        if frames[-1].instructions != self._instructions:
+            self._instructions = frames[-1].instructions
+            self.context.restyle()
+        cast = [self._cast[color] for color in sorted(self._cast)]
+        prompt = prompts.prose(self.style, cast, self._instructions)
+        if prompt != self._prompt:
+            # The cache has the old words in it. It is made again from the same latents, so there is no cut.
+            self._prompt, self.context.cache = prompt, {}
+        # An attack is true of this chunk alone, so the cache stays and a key press costs no extra pass.
+        return self.text(prompts.prose(self.style, cast, self._instructions, prompts.action_of(frames)))
+
+    def _open_shot(self, frame: Frame, guide: Array, history: History, text: Tensors) -> Codec:
+        """A video's first latent is one frame, not four. A chunk of stills, never shown, takes it and is the anchor."""
+        self.context.cut()
+        codec, count = self._renderer.codec(), self._renderer.spec.chunk_frames - STRIDE + 1
+        finished, known = self.recalled(frame, history)
+        finished *= count
+        if not finished and self.reference is not None:
+            finished = [letterboxed(self.reference, frame.size)]
+        self._advance(codec, [guide] * count, text, frame, finished, known)
+        return codec
+
+    def _advance(
+        self, codec: Codec, guides: Sequence[Array], text: Tensors, last: Frame, finished: Sequence[Array] = (),
+        known: Array | None = None,
+    ) -> list[Array]:  # fmt: skip
+        parts, cache = self.parts, self.context
+        control = parts.conditions(guides, finished, known, codec=codec)["control"].to(parts.place.dtype)
+        past: list[Tensor] = []
+        for chunk in cache.choose(last):
+            if chunk not in cache.cache:
+                cache.cache[chunk] = self._remember(chunk.latents, chunk.control, text, past)
+            past.append(cache.cache[chunk])
+        latents = control.new_zeros((1, parts.denoiser.config.out_channels, *control.shape[2:]), dtype=torch.float32)
+        for level in noise_levels(self.steps):
+            noisy = latents.lerp(parts.noise(latents.shape, self.generator), level)
+            latents = self._clean(noisy, level, control, text, past)
+        arriving = [parts.pictures(pixels[0].transpose(0, 1)) for pixels in codec.decode(latents)]
+        # Queued before the pictures are waited for, so that the GPU does this while they are sent.
+        memory = self._remember(latents, control, text, past)
+        pictures = [picture for wait in arriving for picture in wait()]
+        cache.cache[cache.add(latents, control, last)] = memory
+        return pictures
+
+    def _clean(self, noisy: Tensor, level: float, control: Tensor, text: Tensors, past: Sequence[Tensor]) -> Tensor:
+        inputs = self.parts.inputs(noisy, noisy.new_full((1,), 1000 * level), {"control": control}, text)
+        return noisy - level * self._renderer.velocity(*inputs, *past)[0].float()
+
+    def _remember(self, latents: Tensor, control: Tensor, text: Tensors, past: Sequence[Tensor]) -> Tensor:
+        inputs = self.parts.inputs(latents, latents.new_zeros(1), {"control": control}, text)
+        return self._renderer.memory(*inputs, *past)[0]

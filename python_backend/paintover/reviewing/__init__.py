@@ -1,1 +1,0 @@
-"""Snapshots, review sheets, and the styles that are edited on the page."""

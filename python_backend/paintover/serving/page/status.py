@@ -1,0 +1,70 @@
+"""What the page is told of the backend and its sessions. It only reads them, and only while somebody watches."""
+
+import time
+from collections import Counter
+from typing import Any
+
+import numpy as np
+
+from paintover.core.frame import PROXY_COLORS, Frame
+from paintover.core.instructions import understood
+from paintover.serving.page.catalog import listed_name
+from paintover.serving.page.style_sync import client_adjustments
+from paintover.serving.session import Session
+from paintover.serving.snapshots.store import StyleValues
+
+_WINDOW_S, _MOST_GROUPS, _MOST_OTHERS = 2.0, 24, 4
+
+
+def summary(session: Session) -> dict[str, Any]:
+    frame = session.latest.frame if session.latest else None
+    return {
+        "id": session.number, "client": session.hello.client or "unnamed client", "mode": session.hello.mode,
+        "level": frame and frame.level, "size": frame and frame.size,
+    }  # fmt: skip
+
+
+def details(session: Session) -> dict[str, Any]:
+    now, latest, style = time.monotonic(), session.latest, session.wearing.style
+    recent = [(at, took_s) for at, took_s in list(session.pace) if now - at < _WINDOW_S]
+    found = summary(session) | {
+        "style": style and listed_name(style), "seed": session.hello.seed, "paint_delay_s": session.paint_delay_s,
+        "notices": list(session.told), "fps": 0.0, "overrides": dict(session.overrides.wishes),
+        "look": style and StyleValues.of(style).model_dump(), "adjustments": client_adjustments(style),
+    }  # fmt: skip
+    if len(recent) > 1:
+        found["fps"] = (len(recent) - 1) / max(recent[-1][0] - recent[0][0], 1e-3)
+    if recent:
+        found["reply_ms"] = (1000 * np.percentile([took_s for _, took_s in recent], (50, 95))).tolist()
+    if latest:
+        told = {"status", "reason", "paint_age_s", "coverage", "restored", "discarded"}
+        found |= latest.header.model_dump(include=told)
+        found |= {"shown_style": latest.header.style, "entities": entity_counts(latest.frame)}
+        asked = session.overrides.asked if session.live else latest.frame.instructions
+        known, strange = understood(asked)
+        found |= {"asked": known, "other_instructions": [f"{key}: {asked[key]}" for key in strange[:_MOST_OTHERS]]}
+    return found
+
+
+def entity_counts(frame: Frame) -> dict[str, Any]:
+    """By group, the largest first. `seen` is None without an id map."""
+    ids = None if frame.instances is None else set(np.unique(frame.instances[frame.instances > 0]).tolist())
+    keys = [(entity.group or entity.kind, entity.color) for entity in frame.entities]
+    seen = Counter(key for key, entity in zip(keys, frame.entities, strict=True) if ids and entity.id in ids)
+    alive = Counter(keys)
+    groups = [
+        {"name": name, "color": _css(color), "alive": count, "seen": None if ids is None else seen[name, color]}
+        for (name, color), count in sorted(alive.items(), key=lambda item: (-item[1], item[0]))[:_MOST_GROUPS]
+    ]
+    return {
+        "alive": len(keys), "seen": None if ids is None else seen.total(), "groups": groups,
+        "more_groups": len(alive) - len(groups),
+    }  # fmt: skip
+
+
+def _css(color: str) -> str:
+    return "#" + bytes(round(255 * share) for share in PROXY_COLORS[color]).hex() if color in PROXY_COLORS else color
+
+
+def proxy_colors() -> dict[str, str]:
+    return {name: _css(name) for name in PROXY_COLORS}

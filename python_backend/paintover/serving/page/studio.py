@@ -1,0 +1,126 @@
+"""What every tab of the page shares: the backend, the folders, and a thread for each kind of slow work."""
+
+import asyncio
+import logging
+import secrets
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property, lru_cache
+from typing import Any, TypeVar
+
+from paintover.clips.demo_clip import read_recording
+from paintover.core.errors import PaintoverError
+from paintover.core.files import explained
+from paintover.core.frame import Array, Frame
+from paintover.core.picture_encoding import encoded, shrunk
+from paintover.sandbox.controls import AnyOrder
+from paintover.serving.page.catalog import StyleCatalog
+from paintover.serving.page.sandbox_process import SandboxProcess
+from paintover.serving.page.style_sync import StyleSync
+from paintover.serving.server import Server
+from paintover.serving.snapshots.store import RECORD, SnapshotStore
+from paintover.styles.editing import StyleFolder
+from paintover.wire.client import Client
+
+Result = TypeVar("Result")
+
+log = logging.getLogger("paintover")
+
+_POLL_S, _LONGEST_POLL_S, _FROZEN_S = 0.5, 3.0, 5.0
+_MOST_WAITING, _CELL_PX, _SWATCH_PX = 64, 1280, 320
+
+
+class _Queue:
+    """One thread, and a bounded line for it."""
+
+    def __init__(self, name: str) -> None:
+        self.pool, self._waiting = ThreadPoolExecutor(1, f"paintover-page-{name}"), 0
+
+    async def __call__(self, work: Callable[..., Result], *arguments: Any) -> Result:
+        if self._waiting >= _MOST_WAITING:
+            raise PaintoverError(f"{_MOST_WAITING} requests are waiting. Try again when they are done.", code="busy")
+        self._waiting += 1
+        try:
+            return await asyncio.get_running_loop().run_in_executor(self.pool, work, *arguments)
+        except OSError as error:
+            raise explained(error) from error
+        finally:
+            self._waiting -= 1
+
+
+class Studio:
+    """`notices` are about the backend as a whole. `run` tells this backend from an earlier one at the same address.
+
+    `viewers` has the connection of each open tab. The catalog is changed only on the `styling` thread.
+    """
+
+    def __init__(
+        self, server: Server, styles: StyleFolder, album: SnapshotStore, token: str | None, *, play: bool
+    ) -> None:
+        self.server, self.styles, self.album, self._token = server, styles, album, token
+        self.sandbox = SandboxProcess(server.local_address) if play else None
+        self.drawing, self.on_disk, self.painting = _Queue("drawing"), _Queue("disk"), _Queue("painting")
+        self.styling, self.catalog = _Queue("styling"), StyleCatalog(styles, server.renderer)
+        self.sync, server.live_style = StyleSync(server, self.catalog), self.catalog.live_style
+        self.run, self.viewers = secrets.token_hex(4), set[object]()
+        self.own_client = f"review {self.run}"
+        self.notices: list[str] = []
+        self._refresh_at = 0.0
+        self._cached = lru_cache(maxsize=128)(self._painted_file)
+
+    @property
+    def is_frozen(self) -> bool:
+        """The page has a thread of its own, which may run on when the one that answers clients does not."""
+        return time.monotonic() - self.server.turned_at > _FROZEN_S
+
+    def give(self, order: AnyOrder) -> None:
+        if self.sandbox:
+            self.sandbox.give(order)
+
+    def close(self) -> None:
+        for queue in (self.drawing, self.painting, self.on_disk, self.styling):
+            queue.pool.shutdown(wait=queue in (self.on_disk, self.styling), cancel_futures=True)
+
+    async def follow_files(self) -> None:
+        """Until it is cancelled. Style files are polled, since a shared folder reports no changes."""
+        while True:
+            try:
+                await self.styling(self._follow)
+            except PaintoverError as error:
+                log.debug("The styles could not be read. %s", error)
+            await asyncio.sleep(_POLL_S)
+
+    def _follow(self) -> None:
+        if self.viewers and time.monotonic() >= self._refresh_at:
+            started_s = time.thread_time()
+            self.catalog.refresh()
+            # Hundreds of styles are looked at less often, so that they do not take the interpreter from the replies.
+            self._refresh_at = time.monotonic() + min(30 * (time.thread_time() - started_s), _LONGEST_POLL_S)
+        self.sync.update()
+
+    def painted_file(self, snapshot: str | None, style: str) -> bytes:
+        """A snapshot painted again, as a JPEG. Without one, it is a small sample of the style."""
+        taken = snapshot is not None and (self.album.get(snapshot).folder / RECORD).stat().st_mtime_ns
+        return self._cached(snapshot, style, (self.catalog.stamp(style), taken))
+
+    def _painted_file(self, name: str | None, style: str, _stamps: tuple[int, int]) -> bytes:
+        if name is None:
+            return encoded(shrunk(self._paint(self._sample, style, 0), _SWATCH_PX), ".jpg")
+        snapshot = self.album.get(name)
+        return encoded(shrunk(self._paint(snapshot.frame(), style, snapshot.record.seed), _CELL_PX), ".jpg")
+
+    @cached_property
+    def _sample(self) -> Frame:
+        return next(read_recording())
+
+    def _paint(self, frame: Frame, style: str, seed: int) -> Array:
+        """As any client would, so that it takes its turn with the sessions."""
+        with Client(
+            self.server.local_address, style=style, seed=seed, token=self._token, name=self.own_client,
+            connect_timeout_s=self.server.paint_timeout_s,
+        ) as client:  # fmt: skip
+            (reply,) = client.stream([frame])
+        if reply.status != "painted":
+            raise PaintoverError(reply.reason or "The frame was not painted. Try again.")
+        return reply.color

@@ -1,0 +1,1 @@
+"""Style files, and edits to them."""

@@ -1,0 +1,185 @@
+"""Style files: what a look is called, what its colours and classes mean, and the weights that paint it."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from paintover.core.errors import PaintoverError
+from paintover.core.files import ASSETS
+from paintover.core.frame import PROXY_COLORS, Array, Class
+from paintover.core.pictures import read_picture
+from paintover.core.text_files import choices, quoted, read_toml
+from paintover.wire.messages import MAX_STRENGTH, Name
+
+VERSION = 1
+DEFAULT_STYLE = "village"
+_SHIPPED = ASSETS / "styles"
+_FOLDER_FILE = "style.toml"
+
+_Text = Annotated[str, Field(max_length=16_384)]
+_Table = Annotated[dict[Name, _Text], Field(max_length=1024)]
+
+
+class _StyleFile(BaseModel):
+    model_config = ConfigDict(strict=True, allow_inf_nan=False)
+    version: int = VERSION
+    extends: Name | None = None
+    prompt: _Text | None = None
+    strength: Annotated[float | None, Field(ge=0, le=MAX_STRENGTH)] = None
+    steps: Annotated[int | None, Field(ge=1, le=1000)] = None
+    guidance: Annotated[float | None, Field(ge=1, le=30)] = None
+    negative: _Text | None = None
+    control: Literal["depth", "colors", "edges"] | None = None
+    reference: _Text | None = None
+    lora: _Table = {}
+    colors: _Table = {}
+    classes: _Table = {}
+    groups: _Table = {}
+
+
+@dataclass(frozen=True)
+class Style:
+    """`loras` has a folder or file for each renderer. `own_text` is set when any of the words are the user's."""
+
+    name: str
+    prompt: str = ""
+    strength: float = 1.0
+    steps: int | None = None
+    reference: Path | None = None
+    loras: Mapping[str, Path] = field(default_factory=dict)
+    colors: Mapping[str, str] = field(default_factory=dict)
+    classes: Mapping[str, str] = field(default_factory=dict)
+    own_text: bool = False
+    groups: Mapping[str, str] = field(default_factory=dict)
+    negative: str = ""
+    guidance: float | None = None
+    control: str = "depth"
+
+    def lora_for(self, renderer: str) -> Path | None:
+        """wan-stream has wan's layers, so it takes wan's LoRA if it has none of its own."""
+        return self.loras.get(renderer) or self.loras.get(renderer.removesuffix("-stream"))
+
+    def adjusted(self, strength: float | None = None, prompt: str | None = None) -> "Style":
+        if strength is not None and not 0 <= strength <= MAX_STRENGTH:
+            raise _refusal(f"The strength is {strength}. Give one from 0 to {MAX_STRENGTH:g}.")
+        style = self if strength is None else replace(self, strength=strength)
+        return style if prompt is None else replace(style, prompt=prompt, own_text=True)
+
+
+def _refusal(text: str) -> PaintoverError:
+    return PaintoverError(text, code="style", field="style")
+
+
+def _exists(path: Path) -> bool:
+    return os.path.exists(path)  # noqa: PTH110 - Path.exists raises on a name that is too long.
+
+
+def _parse(path: Path) -> _StyleFile:
+    try:
+        fields = read_toml(path)
+    except PaintoverError as error:
+        raise _refusal(str(error)) from error
+    if not fields:
+        raise _refusal(f'{path} is empty. Give it at least a line such as extends = "village".')
+    if isinstance(fields.get("version"), int) and fields["version"] != VERSION:
+        raise _refusal(
+            f"{path} has version {fields['version']!r}, and this release reads {VERSION}. "
+            "Correct it, or upgrade Paintover."
+        )
+    try:
+        parsed = _StyleFile.model_validate(fields)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        key = ".".join(map(str, fault["loc"]))
+        example = ' Write it as [lora] with a line nano = "folder".' if key == "lora" else ""
+        if fault["type"] in ("int_type", "float_type") and isinstance(fault["input"], str):
+            example = " Write it without quotes."
+        raise _refusal(f"{path}: {key} is {quoted(fault['input'])}. {fault['msg']}.{example}") from None
+    known = (("key", fields, _StyleFile.model_fields), ("colour", parsed.colors, PROXY_COLORS),
+             ("class", parsed.classes, [c.name.lower() for c in Class]))  # fmt: skip
+    for what, given, names in (*known, ("shipped style", filter(None, [parsed.extends]), Library().paths())):
+        for key in given:
+            if key not in names:
+                raise _refusal(f"{path}: there is no {what} {key!r}. {choices(key, names)}")
+    # A key written below a table's header belongs to that table, where it would be ignored.
+    for table, entries in (("lora", parsed.lora), ("groups", parsed.groups)):
+        for key in entries.keys() & _StyleFile.model_fields.keys():
+            raise _refusal(f"{path}: {key} is inside [{table}]. Move it above the first table.")
+    return parsed
+
+
+def read_style(path: Path) -> Style:
+    """Read a style file, or a folder that holds style.toml. Paths in it are relative to it."""
+    path = path / _FOLDER_FILE if _exists(path) and path.is_dir() else path
+    parsed = _parse(path)
+    name = path.resolve().parent.name if path.name == _FOLDER_FILE else path.stem
+    base = Library().get(parsed.extends) if parsed.extends else Style(name)
+
+    def beside(key: str, relative: str) -> Path:
+        found = path.parent / relative.replace("\\", "/")
+        if not _exists(found):
+            raise _refusal(
+                f"{path}: {key} names {found}, which does not exist. Give a path from the style file's folder."
+            )
+        return found.resolve()
+
+    return Style(
+        name,
+        base.prompt if parsed.prompt is None else parsed.prompt,
+        base.strength if parsed.strength is None else parsed.strength,
+        parsed.steps or base.steps,
+        beside("reference", parsed.reference) if parsed.reference else base.reference,
+        {**base.loras, **{renderer: beside(f"lora.{renderer}", folder) for renderer, folder in parsed.lora.items()}},
+        {**base.colors, **parsed.colors},
+        {**base.classes, **parsed.classes},
+        own_text=path.parent != _SHIPPED and bool(parsed.prompt or parsed.colors or parsed.classes or parsed.groups),
+        groups={**base.groups, **parsed.groups},
+        negative=base.negative if parsed.negative is None else parsed.negative,
+        guidance=parsed.guidance or base.guidance,
+        control=parsed.control or base.control,
+    )
+
+
+def read_reference(path: Path) -> Array:
+    """A reference image as RGB uint8."""
+    try:
+        return read_picture(path)
+    except PaintoverError as error:
+        raise _refusal(f"The style's reference cannot be used. {error}") from error
+
+
+class Library:
+    """The shipped styles and those in one folder. Clients choose among them by name, never by path."""
+
+    def __init__(self, folder: Path | None = None) -> None:
+        if folder is not None and not folder.is_dir():
+            raise _refusal(f"{folder} is not a folder. Give the folder that holds your style files.")
+        self._folders = [_SHIPPED] if folder is None else [_SHIPPED, folder]
+
+    def paths(self) -> dict[str, Path]:
+        found: dict[str, Path] = {}
+        for folder in self._folders:
+            found |= {path.stem: path for path in folder.glob("*.toml")}
+            found |= {path.parent.name: path for path in folder.glob(f"*/{_FOLDER_FILE}")}
+        return dict(sorted(found.items()))
+
+    def get(self, name: str | None) -> Style:
+        paths, name = self.paths(), name or DEFAULT_STYLE
+        if name not in paths:
+            raise _refusal(f"There is no style named {name!r}. {choices(name, paths)}")
+        return read_style(paths[name])
+
+
+def find_style(name_or_path: str) -> Style:
+    """For the command line, where a path is the user's own."""
+    path, library = Path(name_or_path), Library()
+    if name_or_path not in library.paths() and (_exists(path) or path.suffix == ".toml" or len(path.parts) > 1):
+        style = read_style(path)
+        if style.reference:  # Now, and not once a model has loaded.
+            read_reference(style.reference)
+        return style
+    return library.get(name_or_path)

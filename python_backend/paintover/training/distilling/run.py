@@ -1,0 +1,71 @@
+"""A run whose result is a student's style: the teacher's words and look, in fewer steps, and whole in itself."""
+
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+
+from paintover.core.errors import PaintoverError
+from paintover.core.files import replacing
+from paintover.core.outputs import check_not_inputs
+from paintover.styles.style import VERSION, Library, Style
+from paintover.training.distilling.comparison import Comparison
+from paintover.training.distilling.student import Student
+from paintover.training.objective import Objective
+from paintover.training.pool import Pool
+from paintover.training.run import Bar, TrainingRun
+from paintover.training.style_folder import CHECKPOINT, STYLE_FILE, WORK
+
+_WORDS = ("prompt", "colors", "classes", "groups")
+
+
+def _words(style: Style) -> dict[str, Any]:
+    """A shipped style's words are named and not copied, or nano would warn that it cannot read them."""
+    library, words = Library(), {key: value for key in _WORDS if (value := getattr(style, key))}
+    for name in library.paths():
+        if all(getattr(style, key) == getattr(library.get(name), key) for key in _WORDS):
+            return {"extends": name}
+    return words
+
+
+class Distillation(TrainingRun):
+    previews = Comparison
+    _objective: Student
+
+    @staticmethod
+    def _check_style(folder: Path, objective: Objective, *, force: bool) -> None:
+        """A style has one number of steps, so a student shares its folder with no other LoRA."""
+        assert isinstance(objective, Student)
+        teacher = objective.teacher
+        if any(path.is_relative_to(folder.resolve()) for path in teacher.loras.values()):
+            raise PaintoverError(f"{folder} holds the teacher's LoRA. Give a new or empty folder after -o.")
+        if teacher.reference:
+            check_not_inputs([folder / f"reference{teacher.reference.suffix}"], [teacher.reference])
+        if force or (folder / WORK / objective.work_name / CHECKPOINT).is_file():
+            return
+        if folder.exists() and (not folder.is_dir() or any(path.name != WORK for path in folder.iterdir())):
+            raise PaintoverError(
+                f"{folder} exists and is not a {objective.name} student's run. Give a new or empty folder after -o "
+                "and the teacher after --style, or pass --force to replace the style in it."
+            )
+
+    def train(self, pool: Pool, bar: Bar, should_pause: Callable[[], bool]) -> None:
+        if not self.step and self._team.leads:  # It may be an earlier run's, of another teacher.
+            (self._output / STYLE_FILE).unlink(missing_ok=True)
+        super().train(pool, bar, should_pause)
+
+    def _write_style(self) -> None:
+        student, path = self._objective, self._output / STYLE_FILE
+        if path.exists():
+            return
+        fields = {"version": VERSION, "steps": student.steps, **_words(student.teacher)}
+        if student.teacher.control != "depth":
+            fields["control"] = student.teacher.control
+        if reference := student.teacher.reference:
+            fields["reference"] = f"reference{reference.suffix}"
+            with replacing(self._output / fields["reference"]) as partial:
+                shutil.copyfile(reference, partial)
+        with replacing(path) as partial:
+            partial.write_text(tomlkit.dumps(fields | {"lora": {student.name: student.name}}), "utf-8", newline="\n")

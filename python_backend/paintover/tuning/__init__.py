@@ -1,1 +1,0 @@
-"""`paintover train`: one trainer that fits a LoRA to clips, for every renderer."""

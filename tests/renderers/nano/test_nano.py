@@ -1,0 +1,259 @@
+from dataclasses import replace
+from itertools import combinations, islice, pairwise
+
+import cv2
+import numpy as np
+import pytest
+from helpers import difference, paint
+from paintover import Entity
+from paintover.core.frame import PROXY_COLORS, Class, look_at
+from paintover.core.surfaces import Surface
+from paintover.renderers.nano import conditioning
+from paintover.renderers.nano.conditioning import LightMeter, condition
+from paintover.renderers.nano.gait import Gait
+from paintover.renderers.stream import Stream
+from paintover.sandbox import scenery
+from paintover.sandbox.level import Builder
+from paintover.sandbox.looks import BlockoutLook
+from paintover.sandbox.simulation import perspective
+from paintover.sandbox.stage import Shot
+from paintover.sandbox.themes import THEMES
+from paintover.scoring.picture_metrics import psnr, reprojection_error, surviving_edges
+from paintover.styles.style import Library, Style
+
+from tools.measurements.quality import level_views, shaded_class_means
+
+SIZE = (320, 176)
+
+
+def plaza(stage, build, entities=(), eye=(0, 1.7, 8), **options):
+    builder = Builder()
+    builder.box((0, -1, 0), (200, 1, 200), Class.ROAD)
+    build(builder)
+    stage.load(builder.build("plaza", 30, [], []))
+    camera = perspective(SIZE, 70, look_at(np.array(eye, float), np.array((0, 1.2, 0))))
+    return stage.blockout(Shot(camera, SIZE, entities), **options)
+
+
+def walker(id, x, z, color="red"):
+    pose = np.eye(4)
+    pose[:3, 3] = x, 0.9, z
+    return Entity(id, "character", color, pose, (0.7, 1.8, 0.7))
+
+
+def planes_of(nano, frame):
+    return condition(frame, nano.kit(Style("base")).figures, LightMeter())
+
+
+@pytest.mark.parametrize("style", THEMES)
+def test_each_style_is_near_its_target_on_an_unseen_level(nano, walk, style):
+    frames, finished = walk
+    truth = finished.colors[style]
+    score = psnr(paint(nano, frames[-6:], style)[-1], truth)
+    assert score > psnr(frames[-1].color, truth) + 7
+    assert score > psnr(shaded_class_means(frames[-1], truth), truth) + 3
+
+
+def test_styles_differ_and_strength_moves_between_them(nano, walk):
+    frames = walk[0][:1]
+    looks = {name: paint(nano, frames, name)[0] for name in Library().paths()}
+    assert len(looks) >= 5 and all(difference(a, b) > 15 for a, b in combinations(looks.values(), 2))
+    none, half = (paint(nano, frames, Library().get("neon").adjusted(strength))[0] for strength in (0, 0.5))
+    np.testing.assert_array_equal(none, looks["village"])
+    assert 0.3 < difference(half, none) / difference(looks["neon"], none) < 0.7
+
+
+def test_history_steadies_the_paint(nano, walk):
+    frames = walk[0]
+
+    def error(remember):
+        pairs = pairwise(zip(frames, paint(nano, frames, remember=remember), strict=True))
+        return np.mean([reprojection_error(*now, *before) for before, now in pairs])
+
+    assert error(True) < 0.9 * error(False)
+
+
+def test_chunk_borders_leave_no_trace(nano, walk):
+    stream = Stream(nano, Library().get(None))
+    singly = [next(stream.paint([frame])).color for frame in walk[0]]
+    np.testing.assert_array_equal(singly, paint(nano, walk[0]))
+
+
+def test_one_seed_gives_one_result_at_every_step_count(nano, walk):
+    frames, truth = walk[0][-2:], walk[1].colors["village"]
+    results = []
+    for steps in (1, 2, 8):
+        style = Style("base", steps=steps)
+        results.append(paint(nano, frames, style, seed=5))
+        np.testing.assert_array_equal(results[-1], paint(nano, frames, style, seed=5))
+        assert psnr(paint(nano, frames, style)[-1], truth) > 24
+    assert difference(results[0], results[2]) > 0
+    assert difference(results[0], paint(nano, frames, seed=6)) > 2
+
+
+@pytest.mark.parametrize("geometry", [True, False])
+def test_a_still_camera_gives_a_still_picture(nano, walk, geometry):
+    frame = (
+        walk[0][0]
+        if geometry
+        else replace(walk[0][0], depth_m=None, classes=None, instances=None, camera=None, entities=())
+    )
+    first, *rest = paint(nano, [replace(frame, index=i, time_s=i / 60) for i in range(60)])
+    assert all(np.array_equal(first, later) for later in rest)
+
+
+def test_scenery_holds_still_while_someone_walks_past(nano, stage):
+    frames = [replace(plaza(stage, lambda b: None, [walker(1, -3 + i / 20, 0)]), time_s=i / 24) for i in range(16)]
+    *_, before, after = paint(nano, frames)
+    assert difference(before[:, 200:], after[:, 200:]) < 0.1 < difference(before[:, :120], after[:, :120])
+
+
+def test_paint_settles_under_a_still_camera_instead_of_feeding_on_itself(nano, walk):
+    frame = walk[0][0]
+    # Only the sun's last digits change, so every frame is painted anew over its own history.
+    frames = [
+        replace(frame, time_s=i / 24, sun_direction=tuple(np.add(frame.sun_direction, i * 1e-6))) for i in range(50)
+    ]
+    first, *_, last = colors = paint(nano, frames, "ink")
+    # Rounding to bytes between layers leaves a few pixels wavering by a level.
+    assert difference(colors[15], last) < (0.25 if nano.backend == "int8" else 0.1) and 0 < difference(first, last) < 4
+
+
+def test_a_one_pixel_pan_does_not_swim(nano, stage):
+    frame = plaza(stage, lambda b: b.box((0, 0, 0), (9, 3, 1), Class.WALL))
+    panned = stage.blockout(Shot(replace(frame.camera, cx=frame.camera.cx + 1), SIZE))
+    before, after = paint(nano, [frame, panned])
+    assert difference(before[:, :-1], after[:, 1:]) < 0.35 * difference(before, after)
+
+
+def test_a_teleport_leaves_no_ghost(nano, stage):
+    here, there = (
+        plaza(stage, lambda b: b.box((0, 0, 0), (3, 3, 3), Class.WALL), eye=e) for e in ((0, 2, 8), (2, 3, -9))
+    )
+    assert np.quantile(np.abs(paint(nano, [here, there])[1].astype(int) - paint(nano, [there])[0]), 0.995) < 16
+
+
+def test_a_level_far_from_the_origin_paints_the_same(nano, walk):
+    def far(pose):
+        return pose + np.pad([[20016.0], [0], [-20016]], ((0, 1), (3, 0)))
+
+    moved = [
+        replace(
+            f,
+            camera=replace(f.camera, world_from_camera=far(f.camera.world_from_camera)),
+            entities=[replace(e, world_from_entity=far(e.world_from_entity)) for e in f.entities],
+        )
+        for f in walk[0][:3]
+    ]
+    assert difference(paint(nano, moved), paint(nano, walk[0][:3])) < 0.1
+
+
+def test_a_walls_conditioning_does_not_jump_when_sky_appears(nano, stage):
+    tall, low = (
+        plaza(stage, lambda b, h=h: b.box((0, 0, 0), (40, h, 1), Class.WALL), look=BlockoutLook(shadows=False))
+        for h in (30, 4)
+    )
+    assert np.isinf(low.depth_m).any() and not np.isinf(tall.depth_m).any()
+    a, b = planes_of(nano, tall), planes_of(nano, low)
+    np.testing.assert_allclose(a.fine[:8, 60:], b.fine[:8, 60:], atol=0.03)
+    np.testing.assert_allclose(a.coarse[:, 30:], b.coarse[:, 30:], atol=0.03)
+
+
+@pytest.mark.parametrize("style", THEMES)
+def test_a_grey_doorway_and_a_small_capsule_beyond_it_survive(nano, stage, style):
+    def build(b):
+        scenery.gateway(b, 0, 30, 6, 1.6)
+        b.box((0, 0, -14), (40, 12, 1), Class.WALL)
+
+    empty = plaza(stage, build, labelled=False)
+    frame = plaza(stage, build, [walker(7, 0, -12)], labelled=False)
+    assert np.ptp(np.nonzero(frame.instances)[0]) <= 21
+    (painted,) = Stream(nano, Library().get(style)).paint([frame])
+    kept, total = surviving_edges(empty, paint(nano, [empty], style)[0])
+    assert kept > 0.95 * total > 50
+    body = painted.color[frame.instances == 7].astype(int)
+    assert (body[:, 0] > body[:, 1:].max(axis=1) + 50).mean() > 0.15
+    assert painted.matte[frame.instances == 7].mean() > 128 > 100 * painted.matte[:, :100].mean()
+
+
+def test_the_matte_follows_the_finished_figure_not_the_capsule(nano, walk):
+    frames, finished = walk
+    (painted,) = Stream(nano, Library().get(None)).paint(frames[-1:])
+    assert difference(painted.matte / 255, finished.matte) < 0.5 * difference(frames[-1].instances > 0, finished.matte)
+
+
+@pytest.mark.parametrize(
+    "missing",
+    [["classes"], ["instances"], ["entities"], ["classes", "instances", "entities"], ["depth_m"],
+     ["depth_m", "classes", "instances", "entities", "camera", "sun_direction"]],
+    ids="-".join,
+)  # fmt: skip
+def test_a_character_is_painted_whatever_is_missing(nano, stage, missing):
+    frame = plaza(stage, lambda b: b.box((-3, 0, -2), (2, 2, 2), Class.WALL), [walker(3, 1, 2, "green")], eye=(0, 3, 8))
+    (painted,) = Stream(nano, Library().get(None)).paint(
+        [replace(frame, **{k: () if k == "entities" else None for k in missing})]
+    )
+    proxy, figure = frame.instances == 3, painted.matte > 128
+    assert (proxy & figure).sum() / (proxy | figure).sum() > 0.55
+
+
+def test_hundreds_of_ids_and_ids_without_records(nano, stage):
+    crowd = [walker(1000 + i, i % 20 - 9.5, -(i // 20) * 1.5, list(PROXY_COLORS)[i % 9]) for i in range(300)]
+    frame, stream = plaza(stage, lambda b: None, crowd, eye=(0, 12, 12)), Stream(nano, Library().get(None))
+    (whole,) = stream.paint([frame])
+    assert whole.matte[frame.instances > 0].mean() > 150 and not stream.take_notices()
+    (partly,) = stream.paint([replace(frame, entities=crowd[::2])])
+    assert "have no entity record" in stream.take_notices()[0]
+    strays = (frame.instances % 2 == 1) & (partly.matte < 10)
+    assert difference(partly.color[strays], frame.color[strays]) < 12
+
+
+def test_a_reference_image_steers_the_colours(nano, walk, tmp_path):
+    frames, finished = walk
+    paving, reference = finished.surfaces == Surface.PAVING, finished.colors["village"].copy()
+    reference[paving] = reference[paving] * (1.0, 0.8, 0.7)
+    cv2.imwrite(str(tmp_path / "look.png"), reference[..., ::-1])
+    plain, steered = (
+        paint(nano, frames[-3:], Style("s", reference=path))[-1] for path in (None, tmp_path / "look.png")
+    )
+    wanted = reference[paving].mean(axis=0)
+    assert difference(steered[paving].mean(axis=0), wanted) < 0.5 * difference(plain[paving].mean(axis=0), wanted)
+
+
+def test_the_network_reads_tints_from_history_when_not_told_them(nano, walk):
+    from paintover.renderers.nano import atlas
+
+    kit, planes = nano.kit(Style("base")), planes_of(nano, walk[0][-1])
+    atlas.sample(
+        kit.levels, planes.surface, planes.place, np.ones((12, 3), np.float32), planes.fine[conditioning.TEXTURE]
+    )
+    tinted = walk[1].colors["village"] * np.array((1.0, 0.8, 0.7))
+    planes.fine[conditioning.HISTORY] = np.dstack([tinted / 127.5 - 1, np.ones(tinted.shape[:2])]).transpose(2, 0, 1)
+    told = kit.backend(planes.fine, planes.coarse, None)[0]
+    planes.coarse[conditioning.TINTED] = 0
+    assert difference(kit.backend(planes.fine, planes.coarse, None)[0], tinted) < 0.7 * difference(told, tinted)
+
+
+@pytest.mark.parametrize("eye_m", [1.7, 5.0])
+def test_unlabelled_floors_walls_and_stairs_are_told_apart(nano, stage, eye_m):
+    def build(b):
+        b.box((0, 0, -3), (20, 2.6, 6), Class.WALL)
+        scenery.stairs(b, 0, 0, 3, 2.6)
+
+    truth = plaza(stage, build, eye=(0, eye_m, 10))
+    finished = stage.finished(Shot(truth.camera, SIZE), ["village"]).surfaces
+    found = planes_of(nano, replace(truth, classes=None)).surface
+    for surface in (Surface.PAVING, Surface.WALL, Surface.STEP):
+        assert (found[finished == surface] == surface).mean() > 0.8, surface
+
+
+def test_strides_come_from_movement_when_the_sender_gives_none(walk):
+    gait, frame = Gait(), walk[0][0]
+    moves = [replace(frame, time_s=t, entities=[walker(1, x, 0)]) for t, x in ((0, 0), (0.5, 1), (1, 2), (1.5, 2))]
+    assert [gait.with_strides(move).entities[0].travelled_m for move in moves] == [0, 1, 2, 0]
+
+
+def test_a_real_level_keeps_its_depth_edges(nano, stage, real_inputs):
+    views = list(islice(level_views(stage, real_inputs / "levels" / "zdm2.glb"), 8))
+    kept, total = np.sum([surviving_edges(view, paint(nano, [view])[0]) for view in views], axis=0)
+    assert kept >= 0.95 * total > 1000

@@ -1,0 +1,120 @@
+import shutil
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+from helpers import difference, paint
+from paintover import PaintoverError
+from paintover.core.files import ASSETS
+from paintover.core.frame import Entity, Frame, look_at
+from paintover.core.instructions import attackers, understood
+from paintover.renderers.nano import control
+from paintover.renderers.stream import Stream
+from paintover.sandbox.cast import Costume
+from paintover.sandbox.simulation import perspective
+from paintover.sandbox.stage import Shot
+from paintover.sandbox.tour import tour
+from paintover.scoring.picture_metrics import psnr, surviving_edges
+from paintover.styles.style import Library
+
+from tools.measurements.classifier import trained_judge
+from tools.recipes.fit_control import atmosphere_of
+
+
+def told(frames, **instructions):
+    return [replace(frame, instructions=instructions) for frame in frames]
+
+
+def test_with_nothing_to_change_the_paint_is_the_bases_own(nano, walk, monkeypatch):
+    frames = walk[0][-2:]
+    asked = [replace(f, player_input={"attack": 0.0, "jump": 1.0}) for f in told(frames, time="day", weather="Clear")]
+    directed = paint(nano, asked)
+    monkeypatch.setattr(control.Branch, "forward", None)
+    monkeypatch.setattr(control.AttackPose, "forward", None)
+    np.testing.assert_array_equal(directed, paint(nano, frames))
+
+
+def test_each_instruction_gives_its_own_look_and_keeps_the_geometry(nano, stage):
+    (shot,) = tour(stage, 202, (192, 112), 1)
+    frame, wishes = stage.blockout(shot), [("dusk", "clear"), ("night", "rain"), ("day", "fog"), ("day", "snow")]
+    wishes = [{"time": time, "weather": weather} for time, weather in wishes]
+    truths = [stage.finished(replace(shot, atmosphere=atmosphere_of(w)), ["village", "ink"]).colors for w in wishes]
+    for style in ("village", "ink"):
+        for number, wish in enumerate(wishes):
+            (color,) = paint(nano, told([frame], **wish), style)
+            nearness = [psnr(color, truth[style]) for truth in truths]
+            assert np.argmax(nearness) == number and max(nearness) > 24
+    kept, total = surviving_edges(frame, paint(nano, told([frame], time="dusk"))[0])
+    assert kept > 0.85 * total
+
+
+def test_a_change_shows_at_once_under_a_still_camera_and_can_be_undone(nano, walk):
+    still = [walk[0][0]]
+    day, night, back = paint(nano, [*still, *told(still, time="night"), *still])
+    np.testing.assert_array_equal(night, paint(nano, told(still, time="night"))[0])
+    np.testing.assert_array_equal(back, day)
+    assert night.mean() < 0.65 * day.mean()
+
+
+def test_directed_paint_does_not_feed_on_itself(nano, walk):
+    frames = told(walk[0][-10:], time="night", weather="fog")
+    assert difference(paint(nano, frames)[-1], paint(nano, frames[-1:])[0]) < 2
+
+
+def test_plain_video_follows_instructions(nano, walk):
+    plain = [Frame(0, 0.0, walk[0][0].color)]
+    assert paint(nano, told(plain, time="night"))[0].mean() < 0.65 * paint(nano, plain)[0].mean()
+
+
+def test_an_unknown_instruction_is_named_once_and_the_others_hold(nano, walk):
+    stream, first = Stream(nano, Library().get(None)), walk[0][:1]
+    colors = [p.color for p in stream.paint_all(told(first * 2, time="dusk", weather="hail"))]
+    (notice,) = stream.take_notices()
+    assert "weather = 'hail'" in notice and "fog, rain, snow" in notice
+    np.testing.assert_array_equal(colors[0], paint(nano, told(first, time="dusk"))[0])
+    assert understood({" Time": "NIGHT", "mood": "grim"}) == ({"time": "night"}, ["mood"])
+
+
+def test_a_held_attack_key_poses_the_player_alone(nano, stage):
+    (shot,) = tour(stage, 202, (16, 16), 1)
+    player = shot.entities[0]
+    centre, (right, _, ahead) = player.world_from_entity[:3, 3], player.world_from_entity[:3, :3].T
+    beside = player.world_from_entity.copy()
+    beside[:3, 3] += 1.3 * right
+    entities = [player, replace(player, id=900, color="red", group="raiders", world_from_entity=beside)]
+    shot = Shot(perspective((160, 112), 60, look_at(centre + 3.5 * ahead, centre)), (160, 112), entities)
+    frame = stage.blockout(shot)
+    at_ease, attacking = paint(nano, [frame, replace(frame, player_input={"attack": 1.0})], remember=False)
+    shots = shot, replace(shot, costumes={player.id: Costume(attacking=True)})
+    truths = [stage.finished(each, ["village"]).colors["village"] for each in shots]
+    posed = cv2.absdiff(*truths).max(axis=2) > 40
+    assert posed.sum() > 200
+    for color, own, other in ((at_ease, *truths), (attacking, *truths[::-1])):
+        assert difference(color[posed], own[posed]) < 0.5 * difference(color[posed], other[posed])
+    assert difference(at_ease[frame.instances == 900], attacking[frame.instances == 900]) < 1
+
+
+def test_the_player_is_its_group_or_else_the_blue_character():
+    def who(*cast):
+        entities = [Entity(n, k, c, np.eye(4), (1, 1, 1), group=g) for n, (k, c, g) in enumerate(cast, 1)]
+        return attackers(Frame(0, 0.0, np.zeros((2, 2, 3)), entities=entities, player_input={"Attack": 1.0}))
+
+    assert who(("character", "blue", None), ("character", "red", "player")) == {2}
+    assert who(("vehicle", "blue", None), ("character", "blue", None), ("character", "red", None)) == {2}
+
+
+def test_a_branch_of_another_base_is_refused(tmp_path):
+    shutil.copy(ASSETS / "nano" / control.FILE, tmp_path)
+    with pytest.raises(PaintoverError, match="another base"):
+        control.read_control(tmp_path / control.FILE, "0" * 64)
+
+
+def test_the_judge_reads_one_brightness_differently_in_each_style():
+    rng = np.random.default_rng(0)
+    styles, labels = rng.integers(0, 2, 120), rng.integers(0, 2, (120, 1))
+    pictures = (60 * (1 + styles + labels[:, 0])[:, None, None, None] + rng.integers(0, 20, (120, 16, 16, 3))).astype(
+        "u1"
+    )
+    judge = trained_judge(pictures[:80], styles[:80], labels[:80], 60)
+    np.testing.assert_array_equal(judge.verdicts(pictures[80:], styles[80:]), labels[80:])

@@ -1,0 +1,1 @@
+"""Measurements, and the recipes for shipped weights. Not part of the package."""

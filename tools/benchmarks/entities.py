@@ -1,0 +1,73 @@
+"""What `paintover score` makes of live video."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+from paintover.clips.clip import Clip
+from paintover.clips.video_in import Picture
+from paintover.clips.video_out import steady_layout, write_video
+from paintover.live.impostors.extraction import Sprite
+from paintover.live.options import LiveOptions
+from paintover.renderers.interface import Renderer
+from paintover.scoring import entity_metrics
+from paintover.scoring.ledger import Account, Ledger
+
+from tools.benchmarks.replay import Replay
+
+
+@dataclass
+class Playback:
+    """`dressed_at` has the first frame on which each group had paint. `holds_s` is how long each pose of a character
+    was shown, and `proxies` counts sightings of entities whose group had paint, by whether they showed as a proxy.
+    """
+
+    dressed_at: dict[str, int] = field(default_factory=dict)
+    holds_s: list[float] = field(default_factory=list)
+    proxies: Counter[bool] = field(default_factory=Counter)
+    restored: int = 0
+
+
+def play(clip: Clip, renderer: Renderer, options: LiveOptions, video: Path) -> Playback:
+    replay, playback = Replay(renderer, options), Playback()
+
+    def pictures() -> Iterator[Picture]:
+        poses: dict[int, tuple[Sprite | None, float]] = {}
+        for shown, canvas in replay.play(clip.frames()):
+            frame = shown.tick.frame
+            for sprite in canvas.wardrobe.sprites:
+                playback.dressed_at.setdefault(sprite.entity.group or sprite.entity.kind, frame.index)
+            for entity, worn in shown.worn:
+                playback.proxies[worn is None] += (entity.group or entity.kind) in playback.dressed_at
+                held, since_s = poses.get(entity.id, (None, 0.0))
+                if worn is not held and entity.kind == "character":
+                    playback.holds_s += [frame.time_s - since_s] * (held is not None)
+                    poses[entity.id] = worn, frame.time_s
+            yield Picture(frame.color if shown.color is None else shown.color, frame.index, 1)
+
+    write_video(video, steady_layout(clip.size, clip.manifest.fps), pictures())
+    playback.restored = replay.easel.restored
+    return playback
+
+
+def _on_time(account: Account) -> bool:
+    alone = Ledger()
+    alone.accounts = [account]
+    return bool(entity_metrics.tally(alone)["on_time"][:, 0].any())
+
+
+def judged(live: Ledger, truth: Ledger, dressed_at: dict[str, int]) -> Counter[tuple[str, bool, bool]]:
+    """Of what the true video got right, counts by: what, whether its group had paint, and whether live did too."""
+    counts: Counter[tuple[str, bool, bool]] = Counter()
+    for account, true in zip(live.accounts, truth.accounts, strict=True):
+        if _on_time(true):
+            assert account.first_clear is not None
+            counts["on time", account.first_clear >= dressed_at.get(account.group, np.inf), _on_time(account)] += 1
+    changes = entity_metrics.count_changes(live)
+    for (frame, group, way), followed in entity_metrics.count_changes(truth).items():
+        if not entity_metrics.is_missed(followed):
+            dressed = frame >= dressed_at.get(group, np.inf)
+            counts["count changes", dressed, not entity_metrics.is_missed(changes[frame, group, way])] += 1
+    return counts

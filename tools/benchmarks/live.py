@@ -1,0 +1,146 @@
+"""`python -m paintover.benchmarks`. docs/live.md has the methods and the current figures."""
+
+from collections import Counter
+from itertools import islice, product
+from pathlib import Path
+from typing import Annotated
+
+import cv2
+import numpy as np
+import typer
+from paintover.clips.clip import Clip, find_clips
+from paintover.clips.manifest import BLOCKOUT
+from paintover.core.allocator import reuse_large_blocks
+from paintover.core.errors import PaintoverError
+from paintover.core.frame import Array
+from paintover.live.options import LiveOptions
+from paintover.renderers.nano.renderer import NanoRenderer
+from paintover.scoring import entity_metrics
+from paintover.scoring.detection.choice import load_detector
+from paintover.scoring.score import follow
+
+from tools.benchmarks import entities, returning, strips, timing, turning
+from tools.benchmarks.faulty_renderer import Faulty
+from tools.benchmarks.replay import Replay
+from tools.benchmarks.scenes import Scene
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None,
+                  help="Measure live mode. The first run of each command also draws its sandbox frames.")  # fmt: skip
+
+Folder = Annotated[Path, typer.Option(help="Keeps the drawn frames, and takes the pictures.")]
+Delay = Annotated[float, typer.Option(min=0, max=60, metavar="SECONDS")]
+Seconds = Annotated[float, typer.Option(min=1)]
+_FOLDER, _DELAY_S, _HELD_OUT, _WALK_SEED = Path("runs/live"), 1.5, 101, 7
+
+
+def _walk(folder: Path, size: tuple[int, int] = (512, 288)) -> Scene:
+    return Scene(folder, _WALK_SEED, 8 if size[0] < 1000 else 6, 120, True, 70, size)
+
+
+def _write(path: Path, rows: list[list[Array]]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(cv2.imencode(".png", np.vstack([np.hstack(row) for row in rows])[..., ::-1])[1].tobytes())
+    print(f"Wrote {path}")
+
+
+@app.command()
+def latency(folder: Folder = _FOLDER, paint_delay: Delay = _DELAY_S, seconds: Seconds = 60) -> None:
+    """From frame sent to reply received, and the paint's age, at two sizes."""
+    timing.latency([_walk(folder), _walk(folder, (1280, 720))], paint_delay, seconds)
+
+
+@app.command()
+def busy(folder: Folder = _FOLDER, seconds: Seconds = 12, rounds: int = 3, baseline: Path | None = None) -> None:
+    """Paint age and reply times at 960x540, idle and beside four busy loops. --baseline is another checkout."""
+    timing.busy(_walk(folder, (960, 540)), seconds, rounds, baseline)
+
+
+@app.command()
+def sessions(folder: Folder = _FOLDER, paint_delay: Delay = _DELAY_S, seconds: Seconds = 120) -> None:
+    """Eight sessions at once, at five frames a second each."""
+    timing.sessions(_walk(folder), paint_delay, seconds, 8, 5)
+
+
+@app.command()
+def soak(folder: Folder = _FOLDER, paint_delay: Delay = _DELAY_S, seconds: Seconds = 600) -> None:
+    """The server's memory, and the times, over one long session."""
+    timing.soak(_walk(folder), paint_delay, seconds)
+
+
+@app.command()
+def turns(folder: Folder = _FOLDER, paint_delay: Delay = _DELAY_S, seed: int = _HELD_OUT) -> None:
+    """Coverage and PSNR while turning, on the spot and on foot."""
+    renderer = NanoRenderer()
+    for walking, rate in ((False, 30), (False, 120), (True, 30), (True, 120)):
+        taken = list(turning.samples(Scene(folder, seed, 10, rate, walking), renderer, LiveOptions(paint_delay)))
+        name, found = f"{'walking' if walking else 'standing'}-{rate}", turning.measure(taken)
+        print(f"{name:14}", "   ".join(f"{column} {value:.1f}" for column, value in found.items()))
+        _write(folder / f"{name}.png", [[s.pictures[k] for k in ("stale", "live", "exact")] for s in taken[3::6]])
+
+
+@app.command()
+def memory(folder: Folder = _FOLDER, paint_delay: Delay = _DELAY_S, seed: int = _HELD_OUT) -> None:
+    """Look away for a minute and back, under a painter that never paints the same twice."""
+    scene, renderer, rows = Scene(folder, seed, 10, 120, False), Faulty(NanoRenderer(), fickle=True), []
+    for name, options in (("on", LiveOptions(paint_delay)), ("off", LiveOptions(paint_delay, memory_bytes=0))):
+        found, pictures = returning.on_return(scene, renderer, options)
+        print(f"memory {name:4}", "   ".join(f"{moment} {value:.1f} dB" for moment, value in found.items()))
+        rows.append(pictures)
+    _write(folder / "return.png", rows)
+
+
+@app.command(name="entities")
+def score_entities(clips: Path, folder: Folder = _FOLDER, paint_delay: Delay = _DELAY_S) -> None:
+    """Play recorded clips live, with the guard on and off, and under a painter that drops entities."""
+    nano, detector_for = NanoRenderer(), load_detector("sandbox")
+    opened = [Clip(path) for path in find_clips(clips)]
+    truths = [follow(c, c.target or c.folder / BLOCKOUT, detector_for(c.manifest.subjects)) for c in opened]
+    dressed_at: dict[Clip, dict[str, int]] = {}
+    for painter, guard in ((nano, True), (nano, False), (Faulty(nano, drop_share=0.3), True)):
+        name = f"{'nano' if painter is nano else 'dropping'}-guard-{'on' if guard else 'off'}"
+        counts, playbacks, tallies = Counter[tuple[str, bool, bool]](), [], []
+        for clip, truth in zip(opened, truths, strict=True):
+            video = folder / name / f"{clip.folder.name}.mp4"
+            playbacks.append(entities.play(clip, painter, LiveOptions(paint_delay, guard=guard), video))
+            dressed_at[clip] = playbacks[-1].dressed_at if guard else dressed_at[clip]
+            ledger = follow(clip, video, detector_for(clip.manifest.subjects))
+            counts += entities.judged(ledger, truth, dressed_at[clip])
+            tallies.append(entity_metrics.tally(ledger))
+        print(
+            name,
+            "\n ",
+            {k: v for k, v in entity_metrics.summary(entity_metrics.pooled(tallies)).items() if k != "intervals"},
+        )
+        for dressed, what in product((True, False), ("on time", "count changes")):
+            right, wrong = counts[what, dressed, True], counts[what, dressed, False]
+            print(f"  {what}, {'once the group has paint' if dressed else 'before that'}: {right} of {right + wrong}")
+        if guard:
+            holds, proxies = [s for p in playbacks for s in p.holds_s], sum((p.proxies for p in playbacks), Counter())
+            print("  a pose is held for p50 {:.2f} s, p95 {:.2f} s".format(*np.percentile(holds or [0], (50, 95))))
+            print(f"  shown as a proxy once the group has paint: {proxies[True]} of {proxies.total()} sightings")
+            print(
+                f"  restored {sum(p.restored for p in playbacks)} of {getattr(painter, 'dropped', 0)} dropped",
+                flush=True,
+            )
+
+
+@app.command()
+def strip(clip: Path, folder: Folder = _FOLDER, paint_delay: Delay = _DELAY_S) -> None:
+    """Pictures to look at: a clip's spawn and death, from a frame before to half a second after, and a fast turn."""
+    renderer, options, opened = NanoRenderer(), LiveOptions(paint_delay), Clip(clip)
+    shown = [s.color for s, _ in Replay(renderer, options).play(opened.frames())]
+    first = sum(color is None for color in shown)
+    pictures = [color for color in shown if color is not None]
+    if rows := strips.around_changes(opened, pictures[:1] * first + pictures, first + 6):
+        _write(folder / f"changes-{clip.name}.png", rows)
+    turn = Replay(renderer, options).play(islice(_walk(folder).endless(), 0, 378, 3))
+    last = [s.color for s, _ in turn if s.color is not None][-12:]
+    _write(folder / "turn.png", [last[i : i + 3] for i in range(0, len(last), 3)])
+
+
+if __name__ == "__main__":
+    reuse_large_blocks()
+    try:
+        app()
+    except PaintoverError as error:
+        raise SystemExit(str(error)) from None

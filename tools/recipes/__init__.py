@@ -1,0 +1,1 @@
+"""The recipes for the shipped weights."""
