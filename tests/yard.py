@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 from paintover import Camera, Entity, Frame
-from paintover.core.frame import Class, look_at
+from paintover.core.camera import look_at
+from paintover.core.frame import Class
 from paintover.core.instructions import attackers
 from paintover.live.options import LiveOptions
 from paintover.renderers.interface import Painted, Renderer, RendererSession, RendererSpec

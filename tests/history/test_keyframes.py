@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 from helpers import difference
 from paintover import Frame
-from paintover.core.frame import look_at
+from paintover.core.camera import look_at
 from paintover.history import keyframes
 from paintover.history.keyframes import History
 from paintover.sandbox.simulation import perspective

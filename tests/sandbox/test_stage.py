@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from helpers import difference
 from paintover import Entity, PaintoverError
-from paintover.core.frame import PROXY_COLORS, Class, look_at
+from paintover.core.camera import look_at
+from paintover.core.frame import PROXY_COLORS, Class
 from paintover.core.surfaces import Surface
 from paintover.sandbox.generate import town, yard
 from paintover.sandbox.level import Builder, load_gltf

@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 from helpers import difference, quick_negative, serving
 from paintover import Camera, Client, Entity, Frame
-from paintover.core.frame import Class, look_at
+from paintover.core.camera import look_at
+from paintover.core.frame import Class
 from paintover.core.instructions import CHOICES
 from paintover.wire.reader import FrameReader
 from unreal_driving import actor, tick, until

@@ -7,8 +7,9 @@ from itertools import count
 from pathlib import Path
 
 import numpy as np
+from paintover.core.camera import look_at
 from paintover.core.files import replacing
-from paintover.core.frame import Array, Camera, Frame, look_at
+from paintover.core.frame import Array, Camera, Frame
 from paintover.sandbox.generate import town
 from paintover.sandbox.shapes import rotation
 from paintover.sandbox.simulation import Simulation, perspective

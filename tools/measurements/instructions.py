@@ -12,8 +12,9 @@ import numpy as np
 import typer
 from numpy.random import Generator
 from paintover.core.allocator import reuse_large_blocks
+from paintover.core.camera import look_at
 from paintover.core.files import replacing
-from paintover.core.frame import Array, look_at
+from paintover.core.frame import Array
 from paintover.core.instructions import ATTACK, CHOICES
 from paintover.renderers.interface import Renderer
 from paintover.renderers.nano.renderer import NanoRenderer

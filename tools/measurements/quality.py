@@ -10,7 +10,8 @@ from typing import Annotated
 import numpy as np
 import typer
 from paintover.core.allocator import reuse_large_blocks
-from paintover.core.frame import Array, Class, Frame, look_at
+from paintover.core.camera import look_at
+from paintover.core.frame import Array, Class, Frame
 from paintover.renderers.interface import Renderer
 from paintover.renderers.nano.renderer import NanoRenderer
 from paintover.renderers.nano.weights import BASE_FILE

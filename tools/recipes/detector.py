@@ -12,8 +12,9 @@ from paintover.clips.scenarios.reading import read_script
 from paintover.clips.scenarios.timeline import timeline
 from paintover.clips.sightings import sightings
 from paintover.core.allocator import reuse_large_blocks
+from paintover.core.camera import rescaled
 from paintover.core.files import replacing
-from paintover.core.frame import PROXY_COLORS, rescaled
+from paintover.core.frame import PROXY_COLORS
 from paintover.sandbox.looks import BlockoutLook
 from paintover.sandbox.player import shot_of
 from paintover.sandbox.sites import open_level, site_of

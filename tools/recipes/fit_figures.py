@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 import torch
-from paintover.core.frame import PROXY_COLORS, Class, Entity, look_at
+from paintover.core.camera import look_at
+from paintover.core.frame import PROXY_COLORS, Class, Entity
 from paintover.core.proxies import SIZES_M
 from paintover.core.surfaces import STRIDE_M
 from paintover.renderers.nano import figures

@@ -8,8 +8,9 @@ import cv2
 import numpy as np
 import torch
 from numpy.random import Generator
+from paintover.core.camera import rescaled, to_world, unproject_image
 from paintover.core.files import replacing
-from paintover.core.frame import Array, Class, rescaled
+from paintover.core.frame import Array, Class
 from paintover.core.surfaces import Surface as S
 from paintover.renderers.nano.segmenter import FIGURE, SIZE, Segmenter
 from paintover.sandbox.looks import BlockoutLook, random_look
@@ -33,10 +34,7 @@ _LABELS = np.array(
 def _blockout_labels(stage: Stage, shot: Shot, look: BlockoutLook) -> tuple[Array, Array]:
     frame = stage.blockout(shot, look)
     assert frame.depth_m is not None and frame.classes is not None
-    camera, (rows, columns) = shot.camera, np.ogrid[: shot.size[1], : shot.size[0]]
-    depth, up = np.minimum(frame.depth_m, 1e4), camera.world_from_camera[1]
-    across = up[0] * (columns + 0.5 - camera.cx) / camera.fx + up[1] * (rows + 0.5 - camera.cy) / camera.fy
-    raised = across * (1 if camera.orthographic else depth) + up[2] * depth + up[3] > 0.1
+    raised = to_world(shot.camera, unproject_image(shot.camera, np.minimum(frame.depth_m, 1e4)))[..., 1] > 0.1
     labels = _LABELS[frame.classes]
     labels[raised & (frame.classes == Class.GROUND)] = S.ROCK
     labels[raised & (frame.classes == Class.ROAD)] = S.WALL

@@ -8,8 +8,9 @@ from typing import Any
 import cv2
 import numpy as np
 from numpy.random import Generator
+from paintover.core.camera import look_at, rescaled, unproject_image
 from paintover.core.files import replacing
-from paintover.core.frame import PROXY_COLORS, Array, Camera, Class, Frame, look_at, rescaled
+from paintover.core.frame import PROXY_COLORS, Array, Camera, Class, Frame
 from paintover.core.proxies import class_of
 from paintover.renderers.inverse.network import SIZE
 from paintover.renderers.inverse.planes import LABELS, ROCK, STEP
@@ -41,14 +42,10 @@ _PAVING, _RAISED_M, _MATT = 3, 0.1, 0.85
 
 
 def positions_of(frame: Frame) -> Array:
-    """Each pixel's place in the world, for a perspective camera."""
+    """Each pixel's place in the world."""
     assert frame.camera is not None and frame.depth_m is not None
-    camera, depth = frame.camera, np.minimum(frame.depth_m, 1e4)
-    rows, columns = np.ogrid[: frame.size[1], : frame.size[0]]
-    local = np.dstack(
-        [(columns + 0.5 - camera.cx) / camera.fx * depth, (rows + 0.5 - camera.cy) / camera.fy * depth, depth]
-    )
-    return np.asarray(cv2.transform(local.astype(np.float32), camera.world_from_camera[:3]))
+    local = unproject_image(frame.camera, np.minimum(frame.depth_m, 1e4))
+    return np.asarray(cv2.transform(local.astype(np.float32), frame.camera.world_from_camera[:3]))
 
 
 def _in_camera_space(normals: Array, camera: Camera) -> Array:

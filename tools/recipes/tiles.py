@@ -7,8 +7,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 from numpy.random import Generator
+from paintover.core.camera import rescaled
 from paintover.core.files import replacing
-from paintover.core.frame import Array, Frame, rescaled
+from paintover.core.frame import Array, Frame
 from paintover.history.reproject import correspond, reusable_depth
 from paintover.renderers.nano import conditioning
 from paintover.renderers.nano.conditioning import LightMeter, condition

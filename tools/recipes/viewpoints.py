@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 from numpy.random import Generator
-from paintover.core.frame import Array, Camera, Vec3, look_at
+from paintover.core.camera import look_at
+from paintover.core.frame import Array, Camera, Vec3
 from paintover.sandbox.generate import town, yard
 from paintover.sandbox.level import Level
 from paintover.sandbox.shapes import rotation

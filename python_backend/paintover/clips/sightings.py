@@ -8,6 +8,7 @@ from itertools import product
 import cv2
 import numpy as np
 
+from paintover.core.camera import project
 from paintover.core.frame import PROXY_COLORS, Array, Camera, Entity, Frame
 from paintover.core.proxies import shape_of
 
@@ -69,8 +70,7 @@ def outline_of(entity: Entity, shape: str, camera: Camera) -> Array:
     """Points on screen whose hull is the proxy's outline. A box gives its corners."""
     pose = np.linalg.inv(camera.world_from_camera) @ entity.world_from_entity
     points = (_surface(shape) * entity.size_m) @ pose[:3, :3].T + pose[:3, 3]
-    screen = points[:, :2] * (camera.fx, camera.fy) / (1 if camera.orthographic else np.maximum(points[:, 2:], 0.05))
-    return np.asarray(np.add(screen, (camera.cx, camera.cy)))
+    return project(camera, points, 0.05)
 
 
 def _outline_area(entity: Entity, shape: str, camera: Camera) -> float:

@@ -4,7 +4,7 @@ World: metres, right-handed, +Y up. Camera: +X right, +Y down, +Z forward, the f
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field
 from enum import IntEnum
 from typing import Any
 
@@ -121,25 +121,3 @@ class Frame:
 def images_of(frame: Frame) -> dict[str, Array]:
     """The per-pixel fields that this frame has."""
     return {name: image for name in IMAGE_FIELDS if (image := getattr(frame, name)) is not None}
-
-
-def rescaled(camera: Camera, scale_x: float, scale_y: float) -> Camera:
-    """The same view for an image resized by these factors."""
-    return replace(
-        camera, fx=camera.fx * scale_x, fy=camera.fy * scale_y, cx=camera.cx * scale_x, cy=camera.cy * scale_y
-    )
-
-
-def lens_of(camera: Camera) -> Array:
-    """fx, fy, cx, cy and the orthographic flag, as kernels take them."""
-    return np.array([camera.fx, camera.fy, camera.cx, camera.cy, camera.orthographic], np.float32)
-
-
-def look_at(eye: Array, target: Array) -> Array:
-    """The `world_from_camera` of a level camera at `eye`."""
-    forward = (target - eye) / np.linalg.norm(target - eye)
-    right = np.cross(forward, (0.0, 1.0, 0.0) if abs(forward[1]) < 0.9999 else (0.0, 0.0, 1.0))
-    right /= np.linalg.norm(right)
-    pose = np.eye(4)
-    pose[:3] = np.stack([right, np.cross(forward, right), forward, eye], axis=1)
-    return pose

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from paintover.core.frame import Array, Camera, Frame, rescaled
+from paintover.core.camera import rescaled
+from paintover.core.frame import Array, Camera, Frame
 from paintover.history.reproject import bordered, correspond, listed, pull, reusable_depth
 
 RECENT, RETRIEVED = 2, 2

@@ -9,11 +9,12 @@ from functools import cached_property
 import cv2
 import numpy as np
 
+from paintover.core.camera import pixel_from_world, same_camera, world_from_pixel
 from paintover.core.frame import Array, Camera
 from paintover.core.kernels import brief
 from paintover.core.simd import LANES
 from paintover.history.keyframes import Keyframe
-from paintover.history.reproject import bordered, pixel_from_world
+from paintover.history.reproject import bordered
 
 SKY_M = float(1 << 20)
 
@@ -22,7 +23,6 @@ SKY_M = float(1 << 20)
 # Fringe lies just behind a silhouette and holds some of its colour, so it is used only behind one.
 CLASS_BITS, DETAIL_SHIFT, FULL_DETAIL, FRINGE, LOOSE, MARKS = 15, 4, 7, 128, 256, 511
 _GENTLE_STEP = 1 << 19  # About 5% of a depth, in its bits.
-_SAME_POSE = 2e-4
 
 
 def new_name(order: int | None = None) -> str:
@@ -102,10 +102,7 @@ class PackedKeyframe:
 
     @cached_property
     def unprojection(self) -> Array:
-        camera, lens = self.camera, np.eye(4)
-        lens[0, 0], lens[1, 1] = 1 / camera.fx, 1 / camera.fy
-        lens[:2, 3 if camera.orthographic else 2] = -camera.cx / camera.fx, -camera.cy / camera.fy
-        return np.asarray(camera.world_from_camera @ lens)
+        return world_from_pixel(self.camera)
 
     @cached_property
     def facts(self) -> Array:
@@ -140,13 +137,6 @@ class PackedKeyframe:
         depth_m = np.where(depths & (LOOSE | FRINGE), 0, depths & ~MARKS).view(np.float32)
         depth_m[depth_m >= SKY_M] = np.inf
         return Keyframe(self.index, bordered(cv2.cvtColor(self.inner_texels, cv2.COLOR_RGBA2RGB)), depth_m, self.camera)
-
-
-def same_camera(a: Camera, b: Camera) -> bool:
-    if abs(a.world_from_camera.item(2) - b.world_from_camera.item(2)) >= _SAME_POSE:  # Settles most pairs cheaply.
-        return False
-    lens = abs(a.fx - b.fx) + abs(a.fy - b.fy) + abs(a.cx - b.cx) + abs(a.cy - b.cy)
-    return lens < 0.05 and float(np.abs(a.world_from_camera - b.world_from_camera).max()) < _SAME_POSE
 
 
 @brief

@@ -5,6 +5,7 @@ from typing import Any
 import cv2
 import numpy as np
 
+from paintover.core.camera import pixel_from_world
 from paintover.core.frame import Array, Camera
 from paintover.core.kernels import f32, inline, kernel
 from paintover.core.simd_filtering import patch
@@ -42,13 +43,6 @@ def pull(
 def bordered(color: Array) -> Array:
     """RGBA with two more pixels on every side, so that a bicubic patch never leaves it."""
     return np.asarray(cv2.copyMakeBorder(cv2.cvtColor(color, cv2.COLOR_RGB2RGBA), 2, 2, 2, 2, cv2.BORDER_REPLICATE))
-
-
-def pixel_from_world(camera: Camera) -> Array:
-    """4 x 4, to (column x reach, row x reach, depth, 1). Reach is the depth, or 1 for an orthographic camera."""
-    lens = np.diag([camera.fx, camera.fy, 1.0, 1.0])
-    lens[:2, 3 if camera.orthographic else 2] = camera.cx, camera.cy
-    return np.asarray(lens @ np.linalg.inv(camera.world_from_camera))
 
 
 def _mapping(camera: Camera, old_camera: Camera) -> Mapping:

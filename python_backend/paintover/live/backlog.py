@@ -7,9 +7,9 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from paintover.core.camera import same_camera
 from paintover.core.frame import Array, Camera, Frame
 from paintover.core.instructions import attackers
-from paintover.history.packed import same_camera
 from paintover.live import view_prediction
 from paintover.live.presenter import Shown
 from paintover.live.snapshot import TimedFrame

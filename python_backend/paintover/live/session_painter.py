@@ -8,10 +8,11 @@ from functools import cache
 import cv2
 import numpy as np
 
+from paintover.core.camera import same_camera
 from paintover.core.errors import PaintoverError
 from paintover.core.frame import Array, Camera, Frame
 from paintover.history.keyframes import Keyframe, Recalled
-from paintover.history.packed import LOOSE, PackedKeyframe, same_camera
+from paintover.history.packed import LOOSE, PackedKeyframe
 from paintover.history.reproject import bordered
 from paintover.live import paint_checks
 from paintover.live.backlog import unchanged

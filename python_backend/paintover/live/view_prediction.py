@@ -9,7 +9,8 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from paintover.core.frame import Array, Class, Frame, lens_of
+from paintover.core.camera import lens_of
+from paintover.core.frame import Array, Class, Frame
 from paintover.core.kernels import f32, inline, kernel
 from paintover.history.packed import SKY_M, PackedKeyframe
 from paintover.live.entity_boxes import Boxes

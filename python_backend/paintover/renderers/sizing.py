@@ -7,7 +7,8 @@ from typing import Any
 import cv2
 import numpy as np
 
-from paintover.core.frame import Array, Frame, images_of, rescaled
+from paintover.core.camera import rescaled
+from paintover.core.frame import Array, Frame, images_of
 from paintover.renderers.interface import RendererSpec
 
 

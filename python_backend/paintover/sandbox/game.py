@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from paintover.clips.scenarios.ground import Ground
-from paintover.core.frame import Array, Camera, Entity, look_at
+from paintover.core.camera import look_at
+from paintover.core.frame import Array, Camera, Entity
 from paintover.core.proxies import SIZES_M
 from paintover.sandbox.controls import Glance, Keys
 from paintover.sandbox.level import Level

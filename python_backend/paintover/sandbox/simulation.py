@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from paintover.core.frame import PROXY_COLORS, Array, Camera, Entity, look_at
+from paintover.core.camera import look_at
+from paintover.core.frame import PROXY_COLORS, Array, Camera, Entity
 from paintover.core.proxies import SIZES_M
 from paintover.sandbox.level import Level
 from paintover.sandbox.shapes import rotation

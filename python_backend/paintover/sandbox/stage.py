@@ -7,7 +7,8 @@ from typing import Any, Self
 import cv2
 import numpy as np
 
-from paintover.core.frame import PROXY_COLORS, Array, Camera, Class, Entity, Frame, Vec3, lens_of, look_at, rescaled
+from paintover.core.camera import lens_of, look_at, rescaled
+from paintover.core.frame import PROXY_COLORS, Array, Camera, Class, Entity, Frame, Vec3
 from paintover.sandbox import cast, gl
 from paintover.sandbox.atmosphere import Atmosphere
 from paintover.sandbox.culling import Runs, side_planes

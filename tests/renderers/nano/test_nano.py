@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from helpers import difference, paint
 from paintover import Entity
-from paintover.core.frame import PROXY_COLORS, Class, look_at
+from paintover.core.camera import look_at
+from paintover.core.frame import PROXY_COLORS, Class
 from paintover.core.surfaces import Surface
 from paintover.renderers.nano import conditioning
 from paintover.renderers.nano.conditioning import LightMeter, condition

@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 from helpers import difference, paint
 from paintover import PaintoverError
+from paintover.core.camera import look_at
 from paintover.core.files import ASSETS
-from paintover.core.frame import Entity, Frame, look_at
+from paintover.core.frame import Entity, Frame
 from paintover.core.instructions import attackers, understood
 from paintover.renderers.nano import control
 from paintover.renderers.stream import Stream

@@ -8,7 +8,7 @@ from paintover import Entity, PaintoverError
 from paintover.clips.manifest import Subject
 from paintover.clips.sightings import sightings
 from paintover.clips.tracking.matching import iou
-from paintover.core.frame import look_at
+from paintover.core.camera import look_at
 from paintover.core.proxies import SIZES_M
 from paintover.sandbox.generate import town
 from paintover.sandbox.shapes import rotation

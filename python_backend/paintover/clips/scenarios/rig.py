@@ -8,7 +8,8 @@ from numpy.random import Generator
 
 from paintover.clips.scenarios.spec import Group
 from paintover.clips.scenarios.staging import Staging
-from paintover.core.frame import Array, Camera, look_at
+from paintover.core.camera import look_at, project, to_camera
+from paintover.core.frame import Array, Camera
 
 # For each kind: the field of view, the pitch, and the subject's share of the picture's height.
 _DEFAULTS = {
@@ -138,8 +139,8 @@ class Rig:
         """Which points are unhidden and inside the picture by `margin`, a share of its size."""
         camera = self.at(time_s)
         pose = camera.world_from_camera
-        local = (points - pose[:3, 3]) @ pose[:3, :3]
-        across = local[:, :2] * camera.fx / (1 if camera.orthographic else np.maximum(local[:, 2:], 1e-3))
+        local = to_camera(camera, points)
+        across = project(camera, local, 1e-3) - (camera.cx, camera.cy)
         inside = (np.abs(across) < np.array((camera.cx, camera.cy)) * (1 - 2 * margin)).all(axis=1) & (local[:, 2] > 1)
         eyes = points - local[:, 2:] * pose[:3, 2] if camera.orthographic else pose[:3, 3]
         return np.asarray(inside & (self._voxels.sight(points, eyes) == 1))

@@ -7,6 +7,7 @@ import numpy as np
 
 from paintover.clips.manifest import EntityLine
 from paintover.clips.validation.findings import ValidationFinding
+from paintover.core.camera import project, to_camera, unproject
 from paintover.core.frame import Array, Camera, Entity, Frame
 
 _SLACK_M, _SAMPLES = 0.01, 24
@@ -14,8 +15,7 @@ _MOST_OUTSIDE, _SUNK_SHARE, _BURIED_FRAMES = 0.02, 0.25, 6
 
 
 def _local_points(camera: Camera, entity: Entity, rows: Array, columns: Array, depth: Array) -> Array:
-    reach = 1.0 if camera.orthographic else depth
-    seen = np.c_[(columns + 0.5 - camera.cx) / camera.fx * reach, (rows + 0.5 - camera.cy) / camera.fy * reach, depth]
+    seen = unproject(camera, columns + 0.5, rows + 0.5, depth)
     pose = np.linalg.inv(entity.world_from_entity) @ camera.world_from_camera
     return np.asarray(seen @ pose[:3, :3].T + pose[:3, 3])
 
@@ -32,10 +32,9 @@ def _outside(camera: Camera, entity: Entity, pixels: tuple[Array, Array, Array])
 
 def _is_in_picture(frame: Frame, entity: Entity) -> bool:
     assert frame.camera is not None
-    x, y, z, _ = np.linalg.inv(frame.camera.world_from_camera) @ entity.world_from_entity[:, 3]
-    reach = 1.0 if frame.camera.orthographic else max(z, 1e-6)
-    column, row = x * frame.camera.fx / reach + frame.camera.cx, y * frame.camera.fy / reach + frame.camera.cy
-    return bool(z > 0 and 0 <= column < frame.size[0] and 0 <= row < frame.size[1])
+    centre = to_camera(frame.camera, entity.world_from_entity[:3, 3])
+    column, row = project(frame.camera, centre)
+    return bool(centre[2] > 0 and 0 <= column < frame.size[0] and 0 <= row < frame.size[1])
 
 
 def _is_sunk(frame: Frame, entity: Entity, box: tuple[int, int, int, int]) -> bool:

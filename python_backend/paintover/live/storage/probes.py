@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
+from paintover.core.camera import project, to_camera, to_world, unproject_image
 from paintover.core.frame import Array, Camera
 from paintover.history.packed import MARKS, SKY_M, PackedKeyframe
-from paintover.history.reproject import pixel_from_world
 
 _ACROSS = 48
 _LEAST_EVIDENCE = 8  # In probes. A few disagree at any silhouette.
@@ -42,16 +42,9 @@ class Probes:
         return np.asarray((self.depth_m > 0) & (self.depth_m < SKY_M))
 
     @cached_property
-    def projection(self) -> Array:
-        return pixel_from_world(self.camera)
-
-    @cached_property
     def points(self) -> Array:
-        """Rows x columns x 4, in the world."""
-        rows, columns = np.indices(self.depth_m.shape) + 0.5
-        reach = 1.0 if self.camera.orthographic else self.depth_m
-        pixels = np.stack([columns * reach, rows * reach, self.depth_m, np.ones_like(rows)], axis=-1)
-        return np.asarray(pixels @ np.linalg.inv(self.projection).T)
+        """Rows x columns x 3, in the world."""
+        return to_world(self.camera, unproject_image(self.camera, self.depth_m))
 
     @cached_property
     def raised(self) -> Array:
@@ -61,9 +54,8 @@ class Probes:
 
     def seen_by(self, other: "Probes") -> tuple[Array, Array]:
         """Masks of this grid: where the other view has a surface in the same place, and where it sees empty space."""
-        x, y, z, _ = np.moveaxis(self.points @ other.projection.T, -1, 0)
-        reach = 1.0 if other.camera.orthographic else np.maximum(z, 1e-6)
-        (height, width), u, v = other.depth_m.shape, x / reach - 0.5, y / reach - 0.5
+        local, (height, width) = to_camera(other.camera, self.points), other.depth_m.shape
+        (u, v), z = np.moveaxis(project(other.camera, local) - 0.5, -1, 0), local[..., 2]
         inside = self.solid & (z > 0) & (u > -0.01) & (u < width - 0.99) & (v > -0.01) & (v < height - 0.99)
         same, empty = np.zeros_like(inside), np.zeros_like(inside)
         u, v, z = u[inside].clip(0, width - 1), v[inside].clip(0, height - 1), z[inside]

@@ -7,8 +7,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from paintover.core.camera import same_camera
 from paintover.core.errors import PaintoverError
-from paintover.history.packed import PackedKeyframe, new_name, same_camera
+from paintover.history.packed import PackedKeyframe, new_name
 from paintover.live.fusion import SOUND
 from paintover.live.memory import MOST_SHEETS, erased, released
 from paintover.live.palette import Palette

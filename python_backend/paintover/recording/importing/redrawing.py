@@ -8,6 +8,7 @@ import numpy as np
 from scipy.stats import theilslopes
 
 from paintover.clips.sightings import outline_of
+from paintover.core.camera import to_world, unproject
 from paintover.core.frame import Array, Camera, Entity, Frame
 from paintover.core.proxies import SIZES_M
 from paintover.recording.importing.scenery import raise_scenery
@@ -35,7 +36,7 @@ def _horizon(tracks: Sequence[Track], height: int, estimates: Sequence[Estimate]
 
 def _placed(track: Track, box: Array, shape: Shape, camera: Camera) -> Entity:
     """A proxy, about where the box meets the floor, whose outline on screen is the box."""
-    turn, eye = camera.world_from_camera[:3, :3], camera.world_from_camera[:3, 3]
+    turn = camera.world_from_camera[:3, :3]
     depth, lens = min(float(floor_depth(camera, box[3])), _FARTHEST_M), np.array((camera.fx, camera.fy))
     wanted_middle, wanted_size = (box[:2] + box[2:]) / 2, box[2:] - box[:2]
     middle, (width, height), thinness = wanted_middle, wanted_size * depth / lens, 1.0
@@ -48,7 +49,7 @@ def _placed(track: Track, box: Array, shape: Shape, camera: Camera) -> Entity:
     pose[:3, :3] = np.column_stack([right, np.cross(ahead, right), ahead])
     entity = Entity(track.id, track.subject.kind, track.subject.color, pose, (1, 1, 1), group=track.subject.name)
     for _ in range(_FITTINGS + 1):
-        pose[:3, 3] = eye + turn @ np.r_[(middle - (camera.cx, camera.cy)) / lens, 1] * depth
+        pose[:3, 3] = to_world(camera, unproject(camera, middle[0], middle[1], depth))
         entity = replace(entity, size_m=(width, height, min(width, height, 0.3 * depth) * thinness))
         outline = outline_of(entity, HULLS[shape], camera)
         low, high = outline.min(axis=0), outline.max(axis=0)

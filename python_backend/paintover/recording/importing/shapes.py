@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from paintover.clips.sightings import outline_of
+from paintover.core.camera import unproject
 from paintover.core.frame import PROXY_COLORS, Array, Camera, Class, Entity
 from paintover.core.proxies import class_of
 from paintover.renderers.nano.odometry import FARTHEST_M, floor_depth
@@ -27,8 +28,7 @@ _ROUND_AXES = {"box": (0, 0, 0), "cylinder": (1, 0, 1), "sphere": (1, 1, 1)}
 
 def _rays(camera: Camera, columns: Array, rows: Array) -> Array:
     """In the camera's space, one unit deep."""
-    across, down = np.meshgrid((columns + 0.5 - camera.cx) / camera.fx, (rows + 0.5 - camera.cy) / camera.fy)
-    return np.dstack([across, down, np.ones_like(across)]).astype(np.float32)
+    return unproject(camera, columns + 0.5, rows[:, None] + 0.5).astype(np.float32)
 
 
 def _entry(origin: Array, rays: Array, hull: str) -> tuple[Array, Array]:

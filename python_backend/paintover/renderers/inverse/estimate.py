@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from paintover.core.frame import Array, Camera, Class, Frame, look_at
+from paintover.core.camera import look_at
+from paintover.core.frame import Array, Camera, Class, Frame
 from paintover.renderers.inverse import edges
 from paintover.renderers.inverse import planes as p
 

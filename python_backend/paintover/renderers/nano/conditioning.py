@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from paintover.core.frame import Array, Camera, Frame, lens_of
+from paintover.core.camera import lens_of
+from paintover.core.frame import Array, Camera, Frame
 from paintover.core.kernels import kernel
 from paintover.core.surfaces import Surface
 from paintover.renderers.nano import figures as figure_volumes

@@ -9,7 +9,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from paintover.core.frame import PROXY_COLORS, Array, Camera, Entity, lens_of
+from paintover.core.camera import lens_of, project
+from paintover.core.frame import PROXY_COLORS, Array, Camera, Entity
 from paintover.core.kernels import f32, kernel
 from paintover.core.simd_filtering import blend
 from paintover.core.surfaces import STRIDE_M
@@ -82,10 +83,9 @@ def cast(entities: list[Entity], camera: Camera, depth: Array, instances: Array)
     sizes = np.array([(*extent_of(e) / 2, 1) for e in entities])
     poses = np.linalg.inv(camera.world_from_camera) @ np.array([e.world_from_entity for e in entities]) * sizes[:, None]
     corners = poses[:, :3] @ np.array([(*(2 * np.array(c) - 1), 1) for c in np.ndindex(2, 2, 2)]).T
-    reach = 1.0 if camera.orthographic else np.maximum(corners[:, 2:], 0.02)
-    screen = corners[:, :2] / reach * [[camera.fx], [camera.fy]] + [[camera.cx], [camera.cy]]
-    low = np.floor(screen.min(axis=2)).clip(0, (width, height)).astype(np.int64)
-    high = np.ceil(screen.max(axis=2)).clip(0, (width, height)).astype(np.int64)
+    screen = project(camera, corners.transpose(0, 2, 1), 0.02)
+    low = np.floor(screen.min(axis=1)).clip(0, (width, height)).astype(np.int64)
+    high = np.ceil(screen.max(axis=1)).clip(0, (width, height)).astype(np.int64)
     seen = np.flatnonzero((high > low).all(axis=1) & (corners[:, 2].max(axis=1) > 0))
     lens = lens_of(camera)
     for i in seen[np.argsort(-poses[seen, 2, 3])]:

@@ -6,6 +6,7 @@ guessed world once, and each pixel takes its pattern from the pin nearest to it 
 
 import numpy as np
 
+from paintover.core.camera import project, to_camera, to_world, unproject
 from paintover.core.frame import Array, Camera
 from paintover.core.kernels import kernel
 from paintover.core.surfaces import TILE_M
@@ -34,9 +35,8 @@ class Pins:
 
     def _projected(self, camera: Camera) -> Array:
         """Column, row and depth of each pin."""
-        local = (self._points - camera.world_from_camera[:3, 3]) @ camera.world_from_camera[:3, :3]
-        local[:, :2] = local[:, :2] / np.maximum(local[:, 2:], 0.1) * camera.fx + (camera.cx, camera.cy)
-        return np.asarray(local)
+        local = to_camera(camera, self._points)
+        return np.column_stack([project(camera, local, 0.1), local[:, 2]])
 
     def _pin_bare_solids(self, solid: Array, depth: Array, camera: Camera) -> None:
         samples = np.argwhere(solid[::_GRID, ::_GRID])[:, ::-1] * _GRID
@@ -52,8 +52,8 @@ class Pins:
             if group.sum() >= 4:
                 members = samples[group]
                 centre = members[np.hypot(*(members - members.mean(axis=0)).T).argmin()]
-                ray = np.append((centre - (camera.cx, camera.cy)) / camera.fx, 1) * np.median(depths[group])
-                self._points = np.vstack([self._points, camera.world_from_camera[:3] @ np.append(ray, 1)])
+                point = unproject(camera, centre[0], centre[1], np.median(depths[group]))
+                self._points = np.vstack([self._points, to_world(camera, point)])
                 self._misses = np.append(self._misses, 0)
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import cv2
 import numpy as np
 
+from paintover.core.camera import unproject
 from paintover.core.frame import PROXY_COLORS, Array, Camera, Entity
 
 LEAST_CHROMA, _LEAST_PIXELS, _MOST_OF_A_HUE = 28, 14, 128
@@ -161,16 +162,12 @@ def _crowded(blob: Blob, blobs: list[Blob]) -> bool:
     return any(np.linalg.norm(other.top - blob.top) < 1.5 * blob.length for other in others)
 
 
-def _ray(camera: Camera, pixel: Array) -> Array:
-    return np.array(((pixel[0] - camera.cx) / camera.fx, (pixel[1] - camera.cy) / camera.fy, 1.0))
-
-
 def _follow(
     track: _BlobTrack, blob: Blob, cover: Array, camera: Camera, time_s: float, distance: Callable[[Blob, Array], float]
 ) -> Entity:
     elapsed, turn = time_s - track.seen_s, camera.world_from_camera[:3, :3]
     settle = 1.0 if track.position is None else 1 - np.exp(-elapsed / 0.15)
-    look = turn @ ((0, 0, 1) if camera.orthographic else _ray(camera, blob.top))
+    look = turn @ ((0, 0, 1) if camera.orthographic else unproject(camera, *blob.top))
     upright = float(np.hypot(look[0], look[2]) / np.linalg.norm(look))
     column, row = (blob.top + blob.down * (blob.length + 4)).astype(int)
     hidden = not 0 <= row < cover.shape[0] or bool(cover[row, np.clip(column, 0, cover.shape[1] - 1)])
@@ -182,7 +179,7 @@ def _follow(
     depth = distance(blob, blob.top + blob.down * (length - track.width * 0.5 * (1 - upright)))
     reach = 1.0 if camera.orthographic else depth
     position = (
-        turn @ (_ray(camera, blob.top + blob.down * length / 2) * (reach, reach, depth))
+        turn @ (unproject(camera, *blob.top + blob.down * length / 2) * (reach, reach, depth))
         + camera.world_from_camera[:3, 3]
     )
     height_m = track.width * track.aspect * reach / camera.fx

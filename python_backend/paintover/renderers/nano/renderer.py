@@ -9,9 +9,10 @@ import cv2
 import numpy as np
 import torch
 
+from paintover.core.camera import lens_of
 from paintover.core.errors import PaintoverError
 from paintover.core.files import ASSETS, hash_of
-from paintover.core.frame import Array, Camera, Entity, Frame, images_of, lens_of
+from paintover.core.frame import Array, Camera, Entity, Frame, images_of
 from paintover.core.instructions import attackers, understood
 from paintover.core.stopwatch import Stopwatch
 from paintover.core.surfaces import Surface

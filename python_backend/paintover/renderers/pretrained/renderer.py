@@ -15,11 +15,11 @@ import torch
 from torch import Tensor, nn
 
 from paintover.clips.wording import directions
+from paintover.core.camera import same_camera
 from paintover.core.errors import PaintoverError
 from paintover.core.frame import Array, Camera, Frame, images_of
 from paintover.core.instructions import attackers
 from paintover.history.keyframes import History
-from paintover.history.packed import same_camera
 from paintover.renderers.gpu.accelerated import Accelerated
 from paintover.renderers.gpu.placement import Placement, explaining_memory
 from paintover.renderers.gpu.transfers import Ferry

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
+from paintover.core.camera import same_camera
 from paintover.core.frame import Array, Frame
 from paintover.history.keyframes import History, Keyframe, overlaps
-from paintover.history.packed import same_camera
 from paintover.history.reproject import correspond
 
 KEPT, LOOSE, FREE = 0, 1, 2

@@ -13,8 +13,8 @@ import cv2
 import numpy as np
 import torch
 
+from paintover.core.camera import pixel_from_world
 from paintover.core.frame import Array, Camera, Entity, Frame
-from paintover.history.reproject import pixel_from_world
 from paintover.renderers.nano import conditioning, figures
 from paintover.training.nano.aims import ALIKE, resemblance
 from paintover.training.objective import Tensors

@@ -10,8 +10,8 @@ import torch
 from numpy.random import Generator
 
 from paintover.clips.clip import Clip
+from paintover.core.camera import pixel_from_world
 from paintover.core.frame import Array, Camera, Frame
-from paintover.history.reproject import pixel_from_world
 from paintover.renderers import sizing
 from paintover.renderers.nano import conditioning
 from paintover.renderers.nano.conditioner import Conditioner, is_measured

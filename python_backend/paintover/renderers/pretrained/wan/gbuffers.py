@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from paintover.core.camera import unproject_image
 from paintover.core.frame import Array, Camera, Frame
 from paintover.renderers.pretrained import controls
 
@@ -17,12 +18,7 @@ def _normals(frame: Frame) -> Array:
     camera = frame.camera or Camera(width, width, width / 2, height / 2, np.eye(4))
     if frame.normals is not None:
         return np.asarray(frame.normals @ camera.world_from_camera[:3, :3])
-    z = np.minimum(frame.depth_m, 1e4)
-    x, y = np.meshgrid(
-        (np.arange(width) + 0.5 - camera.cx) / camera.fx, (np.arange(height) + 0.5 - camera.cy) / camera.fy
-    )
-    reach = 1 if camera.orthographic else z
-    down, across = np.gradient(np.stack([x * reach, y * reach, z], axis=-1), axis=(0, 1))
+    down, across = np.gradient(unproject_image(camera, np.minimum(frame.depth_m, 1e4)), axis=(0, 1))
     normals = np.cross(down, across)
     return np.asarray(normals / np.maximum(np.linalg.norm(normals, axis=-1, keepdims=True), 1e-12))
 
