@@ -16,6 +16,7 @@ Vec3 = tuple[float, float, float]
 
 MAX_SIDE_PX = 4096
 MAX_ENTITIES = 4096
+MAX_PARTS = 65536
 
 
 class Class(IntEnum):
@@ -47,7 +48,9 @@ PROXY_COLORS: dict[str, Vec3] = {
 }
 
 # The per-pixel fields of a frame.
-IMAGE_FIELDS = ("color", "depth_m", "classes", "instances", "normals", "albedo", "metallic", "roughness", "passthrough")
+IMAGE_FIELDS = (
+    "color", "depth_m", "classes", "instances", "normals", "albedo", "metallic", "roughness", "passthrough", "parts",
+)  # fmt: skip
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +93,10 @@ class Entity:
 
 @dataclass(frozen=True, eq=False)
 class Frame:
-    """One tick. Only `color` (H x W x 3, sRGB uint8, top row first) is required; docs/protocol.md has the rest."""
+    """One tick. Only `color` (H x W x 3, sRGB uint8, top row first) is required; docs/protocol.md has the rest.
+
+    `parts` (H x W uint16) gives each pixel of scenery its place in `part_names`, or 0 for none.
+    """
 
     index: int
     time_s: float
@@ -106,6 +112,8 @@ class Frame:
     metallic: Array | None = None
     roughness: Array | None = None
     passthrough: Array | None = None
+    parts: Array | None = None
+    part_names: Sequence[str] = ()
     sun_direction: Vec3 | None = None
     cut: bool = False
     level: str | None = None
