@@ -58,7 +58,7 @@ def test_the_public_surface_is_the_documented_one():
     public = re.compile(r"^    public (?:\w+ )*(?:class|struct|enum|interface) (\w+)", re.M)
     found = {name for path in PACKAGE.rglob("*.cs") for name in public.findall(path.read_text())}
     assert found == {"PaintoverCamera", "PaintoverEntity", "PaintoverPlace", "PaintoverAgents", "Recording", *CHOSEN}
-    assert all(name in (ROOT / "docs" / "unity.md").read_text("utf-8") for name in found)
+    assert all(name in (ROOT / "docs" / "guides" / "unity.md").read_text("utf-8") for name in found)
 
 
 def test_the_enums_count_as_the_backends_choices_do():

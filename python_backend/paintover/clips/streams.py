@@ -1,4 +1,4 @@
-"""A clip's lossless image streams. docs/clips.md gives the layout."""
+"""A clip's lossless image streams. docs/reference/formats.md gives the layout."""
 
 import zlib
 from collections.abc import Iterator

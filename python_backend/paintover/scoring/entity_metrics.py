@@ -1,4 +1,4 @@
-"""The entity figures, each a ratio of sums over units, and their confidence intervals. docs/scoring.md defines them."""
+"""The entity figures and their confidence intervals, as docs/reference/scoring.md defines them."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence

@@ -25,7 +25,7 @@ log = logging.getLogger("paintover")
 
 @dataclass(frozen=True, eq=False)
 class Reply:
-    """The answer to one frame. `color` has the frame's size; `status` says what it shows (docs/protocol.md)."""
+    """The answer to one frame. `color` has the frame's size; docs/reference/protocol.md explains `status`."""
 
     index: int
     color: Array

@@ -1,4 +1,4 @@
-"""The recording messages of protocol 1, with which a recorder directs an engine. docs/directing.md has their order.
+"""The messages with which a recorder directs an engine. docs/reference/protocol.md has their order.
 
 Every length, position and matrix, in both directions, is in the conventions that the engine's hello declared.
 """

@@ -1,4 +1,4 @@
-"""One clip's scenario, with every range and choice settled. docs/scenarios.md explains the keys."""
+"""One clip's scenario, with every range and choice settled. docs/reference/scenarios.md explains the keys."""
 
 import math
 from typing import Annotated, Literal, get_args

@@ -1,4 +1,4 @@
-"""A snapshot: one picture, with all that is needed to paint it again. docs/page.md gives the format."""
+"""A snapshot: one picture, with all that is needed to paint it again. docs/reference/formats.md gives the format."""
 
 import json
 import os
