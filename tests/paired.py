@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 from paintover import Camera, Entity, Frame, write_clip
-from paintover.cli.train import Request, run_training
 from paintover.core.camera import look_at
 from paintover.recording.importing.shapes import RayCastImage
+from paintover.training.launch import Request, run_training
 from paintover.training.run import Conduct
 from safetensors.torch import load_file
 

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 from helpers import open_stage
-from paintover.cli.record import Wishes, jobs_of, record_jobs
 from paintover.clips.clip import Clip
 from paintover.clips.manifest import TARGET, Origin
 from paintover.clips.scenarios.reading import read_script
@@ -12,6 +11,8 @@ from paintover.clips.scenarios.site import Polyline
 from paintover.clips.scenarios.timeline import timeline
 from paintover.clips.writer import ClipWriter
 from paintover.core.frame import Class
+from paintover.recording.planning import RecordOptions, jobs_of
+from paintover.recording.recorder import record_jobs
 from paintover.sandbox.level import Builder
 from paintover.sandbox.sites import site_of
 
@@ -38,9 +39,9 @@ def compiled(folder, text, site, clip=0):
     return list(timeline(read_script(scenario_file(folder, text)).clip(clip), site, clip))
 
 
-def recorded(folder, text, name="clip", **wishes):
+def recorded(folder, text, name="clip", **options):
     open_stage().__exit__()
-    record_jobs(jobs_of(scenario_file(folder, text), Wishes(folder / name, **wishes)))
+    record_jobs(jobs_of(scenario_file(folder, text), RecordOptions(folder / name, **options)))
     return folder / name
 
 

@@ -4,36 +4,36 @@ import shutil
 import pytest
 from helpers import quick_negative
 from paintover import Frame, PaintoverError, read_clip, write_clip
-from paintover.cli import render
-from paintover.cli.record import Wishes, jobs_of
-from paintover.cli.shards import Shard, own_address, take_shard
+from paintover.core.shards import Shard, own_address, take_shard
+from paintover.recording.planning import RecordOptions, jobs_of
+from paintover.renderers import batch
 from paintover.styles.style import Style
 from paired import clip, pairs
 from staged import scenario_file
 
 
 def test_shards_of_a_batch_paint_each_item_once_and_one_bad_item_spares_the_rest(tmp_path, monkeypatch, capsys):
-    monkeypatch.setattr(render, "load_renderer", lambda _: quick_negative())
+    monkeypatch.setattr(batch, "load_renderer", lambda _: quick_negative())
     source, output = tmp_path / "in", tmp_path / "in" / "paint"
     for name in ("a/clip-0", "b/clip-0", "b/clip-1"):
         clip(source / name, 2)
     shutil.copy(source / "a/clip-0/blockout.mp4", source / "loose.mp4")
     for number in range(2):
-        render.run_render(source, output, "negative", Style("s"), 0, Shard(number, 2))
+        batch.run_render(source, output, "negative", Style("s"), 0, Shard(number, 2))
     written = sorted(line.removeprefix(f"Wrote {output}/") for line in capsys.readouterr().out.splitlines())
     assert written == ["a/clip-0.mp4", "b/clip-0.mp4", "b/clip-1.mp4", "loose.mp4"]
     (source / "bad.mp4").write_text("no video")
     (output / "loose.mp4").unlink()
     with pytest.raises(PaintoverError, match="1 of 5 failed"):
-        render.run_render(source, output, "negative", Style("s"), 0, skip_existing=True)
+        batch.run_render(source, output, "negative", Style("s"), 0, skip_existing=True)
     assert capsys.readouterr().out.count("Kept") == 3 and (output / "loose.mp4").exists()
     with pytest.raises(PaintoverError, match="holds what is being read"):
-        render.run_render(source, source, "negative", Style("s"), 0)
+        batch.run_render(source, source, "negative", Style("s"), 0)
 
 
 def test_shards_of_a_recording_are_the_whole_recordings_clips(tmp_path):
     path = scenario_file(tmp_path, 'clips = 5\n[[group]]\nname = "a"\ncount = [1, 30]')
-    whole, *parts = (jobs_of(path, Wishes(tmp_path, shard=s)) for s in (Shard(), Shard(0, 2), Shard(1, 2)))
+    whole, *parts = (jobs_of(path, RecordOptions(tmp_path, shard=s)) for s in (Shard(), Shard(0, 2), Shard(1, 2)))
     assert parts == [whole[::2], whole[1::2]]
 
 

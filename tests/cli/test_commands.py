@@ -12,12 +12,13 @@ import numpy as np
 import pytest
 from helpers import difference
 from paintover import Client, Frame
-from paintover.cli import bench, demo
 from paintover.clips.video_in import Picture, VideoReader
 from paintover.clips.video_out import steady_layout, write_video
 from paintover.core.files import ASSETS
 from paintover.renderers.stream import Stream
 from paintover.sandbox import gl
+from paintover.serving import demo
+from paintover.serving.bench import nano as bench
 from paintover.styles.style import Library
 
 ROOT = Path(__file__).parents[2]

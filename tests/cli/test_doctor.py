@@ -3,14 +3,22 @@ import sys
 
 import pytest
 import torch
+import typer
 from helpers import open_stage, quick_negative, serving
-from paintover.cli import diagnosis, doctor
+from paintover.cli.commands.serve import doctor
+from paintover.serving.doctor import backend_check, checks
 from paintover.wire import messages as m
 from paintover.wire.headers import dump
 
 
+def exit_code_of_doctor(address):
+    with pytest.raises(typer.Exit) as ended:
+        doctor(address)
+    return ended.value.exit_code
+
+
 def lines(address):
-    return list(doctor._tried("backend", lambda: diagnosis.backend_lines(address), "Check the address."))
+    return list(checks._tried("backend", lambda: backend_check.backend_lines(address), "Check the address."))
 
 
 @pytest.fixture
@@ -23,7 +31,7 @@ def unused():
 
 def test_a_sound_machine_passes(nano_address, capsys):
     open_stage().__exit__()
-    assert doctor.run_doctor(nano_address) == 0
+    assert exit_code_of_doctor(nano_address) == 0
     found = {line.split()[1]: line for line in capsys.readouterr().out.splitlines()[:-2]}
     assert {"torch", "GPU", "tensorrt", "OpenGL", "nano", "wan", "backend", "version"} <= found.keys()
     assert all(line.startswith("ok") != (". Fix: " in line) for line in found.values())
@@ -35,11 +43,11 @@ def test_every_failure_ends_with_its_fix(monkeypatch, capsys, unused):
 
     monkeypatch.setattr("moderngl.create_context", no_display)
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
-    monkeypatch.setattr(doctor, "_driver_sees", lambda: "RTX 3060")
+    monkeypatch.setattr(checks, "_driver_sees", lambda: "RTX 3060")
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
     monkeypatch.setattr(torch.backends.mps, "is_available", lambda: False)
     monkeypatch.setattr(torch.version, "cuda", None)
-    assert doctor.run_doctor(unused[1]) == 1
+    assert exit_code_of_doctor(unused[1]) == 1
     failed = [line for line in capsys.readouterr().out.splitlines() if line.startswith("FAILED")]
     fixes = {line.split()[1]: line.partition(". Fix: ")[2] for line in failed}
     wanted = {"GPU": "pytorch.org", "accelerators": "onnxruntime", "OpenGL": "libegl1", "backend": "paintover serve"}
@@ -52,7 +60,7 @@ def test_no_backend_is_no_failure_unless_one_was_asked_about(monkeypatch, unused
 
 
 def test_what_is_not_a_backend_is_told_apart(monkeypatch, unused):
-    monkeypatch.setattr(diagnosis, "WAIT_S", 0.2)
+    monkeypatch.setattr(backend_check, "WAIT_S", 0.2)
     unused[0].listen()
     assert "does not answer as Paintover" in lines(unused[1])[0].detail
 
@@ -62,7 +70,7 @@ def test_the_token_the_release_and_the_protocol_are_checked(monkeypatch):
         assert "PAINTOVER_TOKEN" in lines(address)[0].fix
         monkeypatch.setenv("PAINTOVER_TOKEN", "s3cret")
         assert [line.state for line in lines(address)] == ["ok", "ok"]
-        monkeypatch.setattr(diagnosis, "release", lambda: "9.9")
+        monkeypatch.setattr(backend_check, "release", lambda: "9.9")
         assert "this is 9.9" in lines(address)[1].detail
-        monkeypatch.setattr(diagnosis, "dump", lambda said: dump(said).replace(b'"protocol":1', b'"protocol":2'))
+        monkeypatch.setattr(backend_check, "dump", lambda said: dump(said).replace(b'"protocol":1', b'"protocol":2'))
         assert "same release" in lines(address)[0].fix

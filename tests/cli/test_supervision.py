@@ -13,8 +13,8 @@ import psutil
 import pytest
 from helpers import noise_frame, open_stage
 from paintover import Client
-from paintover.cli import supervise
 from paintover.cli.main import app
+from paintover.serving import restarts
 from paintover.serving.settings import DEFAULT_PAGE, ServeSettings
 from paintover.wire import messages, recording_messages
 from paintover.wire.addresses import endpoint_of
@@ -33,8 +33,8 @@ def interrupt(): os.kill(os.getppid(), signal.SIGINT); time.sleep(60)
 
 
 def supervised(monkeypatch, script, **settings):
-    monkeypatch.setattr(supervise, "BACKEND", [sys.executable, "-S", "-c", OPENING + script])
-    return supervise.supervise(ServeSettings(renderer="nano", address="tcp://127.0.0.1:*", **settings))
+    monkeypatch.setattr(restarts, "BACKEND", [sys.executable, "-S", "-c", OPENING + script])
+    return restarts.supervise(ServeSettings(renderer="nano", address="tcp://127.0.0.1:*", **settings))
 
 
 def is_gone(pid):
@@ -50,7 +50,7 @@ def is_gone(pid):
      ("os.kill(os.getpid(), 9)", "want of memory"), ("time.sleep(60)", "was frozen")],
 )  # fmt: skip
 def test_a_failed_backend_comes_back_on_its_port_and_says_why(monkeypatch, capfd, end, cause):
-    monkeypatch.setattr(supervise, "_FROZEN_S", 0.3 if "sleep" in end else 60)
+    monkeypatch.setattr(restarts, "_FROZEN_S", 0.3 if "sleep" in end else 60)
     script = f"if settings['restarts']: print(sys.argv[1], flush=True); time.sleep(0.3); interrupt()\nready(); {end}"
     assert supervised(monkeypatch, script, log_format="json") == 0
     out, log = (json.loads(text.splitlines()[-1]) for text in capfd.readouterr())
@@ -118,7 +118,7 @@ def test_the_live_demo_opens_a_browser_and_ctrl_c_leaves_nothing(nano, tmp_path)
 @pytest.mark.parametrize(("options", "folder"), [([], Path("paintover-memory")), (["--memory", "off"], None)])
 def test_memory_is_on_unless_it_is_turned_off(monkeypatch, options, folder):
     asked = []
-    monkeypatch.setattr(supervise, "supervise", lambda settings: asked.append(settings.memory) or 0)
+    monkeypatch.setattr(restarts, "supervise", lambda settings: asked.append(settings.memory) or 0)
     assert CliRunner().invoke(app, ["serve", *options]).exit_code == 0 and asked == [folder]
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from helpers import difference, quick_negative
 from paintover import PaintoverError
-from paintover.cli import render
+from paintover.renderers import batch
 from paintover.styles.style import Style
 
 COLOR = np.array((200, 60, 40))
@@ -15,7 +15,7 @@ LUMA_WEIGHTS = {1: (0.2126, 0.0722), 5: (0.299, 0.114)}  # By colorspace tag: BT
 
 @pytest.fixture(autouse=True)
 def negative(monkeypatch):
-    monkeypatch.setattr(render, "load_renderer", lambda name: quick_negative())
+    monkeypatch.setattr(batch, "load_renderer", lambda name: quick_negative())
 
 
 def make(
@@ -63,7 +63,7 @@ def make(
 
 
 def rendered(source, name="out.mp4"):
-    render.run_render(source, source.parent / name, "negative", Style("s"), 0)
+    batch.run_render(source, source.parent / name, "negative", Style("s"), 0)
     return source.parent / name
 
 
@@ -112,7 +112,7 @@ def test_uneven_timing_and_sound_are_kept(tmp_path, source, codec, out):
 @pytest.mark.parametrize(("rotation", "flip"), [(90, False), (180, False), (-90, False), (0, True)])
 def test_a_turned_video_is_painted_upright_and_stored_as_it_was(tmp_path, monkeypatch, rotation, flip):
     renderer = quick_negative()
-    monkeypatch.setattr(render, "load_renderer", lambda name: renderer)
+    monkeypatch.setattr(batch, "load_renderer", lambda name: renderer)
     source = make(tmp_path / "in.mp4", rotation=rotation, flip=flip)
     before, after = decoded(source)[0], decoded(rendered(source))[0]
     stored = before.to_ndarray(format="rgb24")
@@ -153,7 +153,7 @@ def test_ten_thousand_frames_take_no_more_memory_than_one_thousand(tmp_path, mon
         renderer.chunks = renderer.contexts = deque(maxlen=0)
         return renderer
 
-    monkeypatch.setattr(render, "load_renderer", forgetful)
+    monkeypatch.setattr(batch, "load_renderer", forgetful)
     peaks = []
     for count in (1000, 10_000):
         source = make(tmp_path / "in.mp4", (32, 32), range(0, 40 * count, 40))

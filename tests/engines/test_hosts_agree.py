@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from paintover.cli.record import Wishes, jobs_of
 from paintover.clips.clip import Clip
 from paintover.core.frame import Class
 from paintover.recording.connection import Connection
 from paintover.recording.director import Director
+from paintover.recording.planning import RecordOptions, jobs_of
 from paintover.recording.sandbox_host import sandbox_playing
 from paintover.sandbox.level import Builder
 from paintover.wire.addresses import ANY_LOCAL_PORT
@@ -71,7 +71,7 @@ def program_playing(command, address):
 def record(folder, engine, playing):
     # The sandbox numbers its splines, where an engine names them.
     (folder / "scenario.toml").write_text(SCENARIO.replace("lane", "footpath-1" if engine == "sandbox" else "lane"))
-    (job,) = jobs_of(folder / "scenario.toml", Wishes(folder / engine, engine))
+    (job,) = jobs_of(folder / "scenario.toml", RecordOptions(folder / engine, engine))
     with Connection(ANY_LOCAL_PORT, None, 120) as connection, playing(connection.address):
         assert Director(connection).record(job).passed
     return Clip(job.folder)

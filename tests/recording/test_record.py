@@ -12,11 +12,12 @@ import pytest
 import zmq
 from helpers import bare, noise_frame, open_stage
 from paintover import Client, PaintoverError, read_clip
-from paintover.cli.record import Wishes, jobs_of, validate_clips
+from paintover.cli.commands.record import validate as validate_clips
 from paintover.clips.clip import Clip
 from paintover.clips.scenarios.spec import Scenario
 from paintover.recording.connection import Connection
 from paintover.recording.director import Director
+from paintover.recording.planning import RecordOptions, jobs_of
 from paintover.recording.play import Play
 from paintover.recording.sandbox_host import SandboxHost
 from paintover.wire import recording_messages as d
@@ -112,7 +113,7 @@ def engine(address, meddle):
 
 def directed(tmp_path, *meddlers):
     """Record one clip from these engines in turn, and return the recorder's last words."""
-    (job,) = jobs_of(scenario_file(tmp_path, "orbit_deg_s = 60" + SCENARIO), Wishes(tmp_path / "clip"))
+    (job,) = jobs_of(scenario_file(tmp_path, "orbit_deg_s = 60" + SCENARIO), RecordOptions(tmp_path / "clip"))
     open_stage().__exit__()
     with ThreadPoolExecutor(1) as pool, Connection(ANY_LOCAL_PORT, None, 60) as connection:
         runs = [pool.submit(engine, connection.address, meddle) for meddle in meddlers]

@@ -9,19 +9,21 @@ import numpy as np
 import pytest
 from helpers import difference, open_stage
 from paintover import PaintoverError
-from paintover.cli.record import Wishes, jobs_of
-from paintover.cli.render import run_render
-from paintover.cli.score import SUITE, run_detector_training, run_score, run_suite
 from paintover.clips.clip import Clip
 from paintover.clips.manifest import BLOCKOUT, TARGET
 from paintover.clips.video_in import Picture, VideoReader
 from paintover.clips.video_out import steady_layout, write_video
+from paintover.recording.planning import RecordOptions, jobs_of
+from paintover.renderers.batch import run_render
 from paintover.sandbox.sites import HELD_OUT_SEEDS, open_level
 from paintover.sandbox.stage import Shot
 from paintover.scoring.detection.choice import load_detector
 from paintover.scoring.entity_metrics import FIGURES
 from paintover.scoring.score import Scored, follow, results
+from paintover.scoring.suite import SUITE, run_suite
+from paintover.scoring.video_score import run_score
 from paintover.styles.style import Library
+from paintover.training.detector_retraining import run_detector_training
 from staged import recorded, rewritten, scenario_file
 
 from tools.measurements.entities_under_instructions import score_directed
@@ -251,7 +253,7 @@ def test_retraining_teaches_the_detector_a_new_look(clip, detector, forger, tmp_
 
 
 def test_the_suite_is_held_out_and_covers_every_genre_and_look(tmp_path):
-    jobs = [job for path in SUITE.glob("*.toml") for job in jobs_of(path, Wishes(tmp_path))]
+    jobs = [job for path in SUITE.glob("*.toml") for job in jobs_of(path, RecordOptions(tmp_path))]
     assert len(jobs) == 30 and len({(job.scenario.genre, job.scenario.look) for job in jobs}) == 25
     assert all(int(job.level.rpartition("-")[2]) in HELD_OUT_SEEDS for job in jobs)
 

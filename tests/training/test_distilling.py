@@ -13,7 +13,6 @@ import tiny_models
 import torch
 from helpers import difference, paint
 from paintover import PaintoverError, read_clip
-from paintover.cli import train as command
 from paintover.cli.main import app
 from paintover.clips import manifest as mf
 from paintover.history.keyframes import History
@@ -22,6 +21,7 @@ from paintover.renderers.pretrained.names import wan_name
 from paintover.renderers.registry import load_renderer
 from paintover.renderers.stream import Stream
 from paintover.styles.style import find_style, read_style
+from paintover.training import launch as command
 from paintover.training.distilling import comparison, pretrained
 from paintover.training.distilling import nano as nano_student
 from paintover.training.distilling.choice import student_for

@@ -10,7 +10,6 @@ import pytest
 import tiny_models
 import torch
 from paintover import PaintoverError, read_clip
-from paintover.cli import train as command
 from paintover.history.keyframes import History
 from paintover.renderers.gpu.placement import Placement
 from paintover.renderers.pretrained import lora
@@ -18,6 +17,7 @@ from paintover.renderers.pretrained.choice import parse
 from paintover.renderers.pretrained.loading import load_parts
 from paintover.renderers.registry import load_renderer
 from paintover.styles.style import Style, read_style
+from paintover.training import launch as command
 from paintover.training.choice import objective_for
 from paintover.training.objective import Sample
 from paintover.training.run import TrainingRun

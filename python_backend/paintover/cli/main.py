@@ -1,4 +1,4 @@
-"""The command line's entry point. Each command imports what it needs, so that `--help` is quick."""
+"""The command line's entry point. The commands are in commands/."""
 
 import io
 import logging
@@ -6,21 +6,14 @@ import sys
 
 import typer
 
-from paintover.cli import (
-    clip_commands,
-    engine_commands,
-    renderer_commands,
-    review_commands,
-    serve_commands,
-    train_commands,
-)
+from paintover.cli.commands import install, record, render, renderers, score, serve, snapshots, styles, train
 from paintover.core.allocator import reuse_large_blocks
 from paintover.core.errors import PaintoverError
 from paintover.core.files import explained
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None,
                   help="Paint game blockouts in a finished style.")  # fmt: skip
-for commands in (serve_commands, review_commands, clip_commands, train_commands, renderer_commands, engine_commands):
+for commands in (serve, snapshots, render, record, score, train, renderers, styles, install):
     app.add_typer(commands.app)
 
 

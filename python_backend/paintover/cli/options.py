@@ -1,9 +1,12 @@
 """What the commands' signatures share."""
 
 import math
+from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from paintover.serving.settings import DEFAULT_STYLES
 
 MAX_SEED = 2**53 - 1
 MAX_CLIPS, MAX_FRAMES, MAX_TRAINING_STEPS, MAX_TIMEOUT_S = 100_000, 1_000_000, 10_000_000, 86_400
@@ -17,6 +20,21 @@ RendererName = Annotated[
     ),
 ]
 Force = Annotated[bool, typer.Option("--force", help="Replace output that this command did not make, or that changed.")]
+DetectorName = Annotated[
+    str,
+    typer.Option("--detector", help="sandbox, detr, owlv2, sam3, a model's name or folder, or a .safetensors file."),
+]
+ShardOption = Annotated[
+    str | None, typer.Option("--shard", metavar="I/N", help="Do part I of N, from 0. A launcher's ranks set it too.")
+]
+DepthModelName = Annotated[
+    str | None, typer.Option("--depth-model", metavar="NAME_OR_FOLDER", help="A transformers model to estimate depth.")
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, with figures from 0 to 1.")]
+StylesFolder = Annotated[
+    Path | None,
+    typer.Option("--styles", metavar="FOLDER", help=f"Your own style files.  [default: {DEFAULT_STYLES}]"),
+]
 
 
 def not_nan(value: float | None) -> float | None:

@@ -1,13 +1,11 @@
 from dataclasses import replace
+from functools import partial
 
 import cv2
 import numpy as np
 import pytest
 from helpers import difference
 from paintover import PaintoverError
-from paintover.cli import import_footage
-from paintover.cli.import_footage import run_import, subjects_of
-from paintover.cli.shards import ALONE, Shard
 from paintover.clips import augment
 from paintover.clips.clip import Clip, find_clips
 from paintover.clips.tracking.detector import Detection
@@ -15,7 +13,10 @@ from paintover.clips.tracking.matching import iou
 from paintover.clips.video_in import Picture
 from paintover.clips.video_out import steady_layout, write_video
 from paintover.core.files import hash_of
+from paintover.core.shards import ALONE, Shard
+from paintover.recording.importing import importer
 from paintover.recording.importing.footage import Footage
+from paintover.recording.importing.importer import subjects_of
 from paintover.recording.importing.plan import ImportSettings
 from paintover.recording.importing.redrawing import redrawn
 from paintover.recording.importing.shapes import SHAPES
@@ -48,9 +49,7 @@ class FindsMagenta:
         return [Detection((x, y, x + width, y + height), 1.0, kind="character")] if width else []
 
 
-@pytest.fixture(autouse=True)
-def detector(monkeypatch):
-    monkeypatch.setattr(import_footage, "load_detector", lambda _: lambda _: FindsMagenta())
+run_import = partial(importer.run_import, load_detector=lambda _: lambda _: FindsMagenta())
 
 
 def film(path, pictures, rate=24):

@@ -7,18 +7,18 @@ import pytest
 import torch
 from helpers import difference, noise_frame, open_stage, paint, quick_negative
 from paintover import Frame, PaintoverError
-from paintover.cli import render
-from paintover.cli.buffers import run_buffers
 from paintover.clips.manifest import Subject
 from paintover.clips.video_in import Picture
 from paintover.clips.video_out import steady_layout, write_video
 from paintover.core.frame import Class, images_of
 from paintover.recording.importing.redrawing import redrawn
 from paintover.recording.importing.tracks import Track
+from paintover.renderers import batch
 from paintover.renderers.inverse import depth_model, edges, planes, weights
 from paintover.renderers.inverse.estimate import Estimate
 from paintover.renderers.inverse.estimator import Estimator
 from paintover.renderers.inverse.steadying import Steadier
+from paintover.renderers.inverse.video_buffers import run_buffers
 from paintover.renderers.plain_video import Geometry
 from paintover.renderers.pretrained.controls import DepthScale
 from paintover.renderers.pretrained.wan import gbuffers
@@ -127,8 +127,8 @@ def test_nano_paints_a_plain_town_more_truly_with_it(nano, truths):
 def test_render_gives_other_renderers_the_buffers_that_they_read(video, monkeypatch, caplog, inputs, inverse, given):
     renderer = quick_negative()
     renderer.spec = replace(renderer.spec, inputs=frozenset(inputs))
-    monkeypatch.setattr(render, "load_renderer", lambda _: renderer)
-    render.run_render(video, video.with_name("out.mp4"), "negative", Style("s"), 0, inverse=inverse)
+    monkeypatch.setattr(batch, "load_renderer", lambda _: renderer)
+    batch.run_render(video, video.with_name("out.mp4"), "negative", Style("s"), 0, inverse=inverse)
     frame = renderer.chunks[0][0]
     assert set(images_of(frame)) - {"color"} == (inputs if given else set())
     assert frame.camera is None and "camera" not in caplog.text

@@ -6,13 +6,13 @@ import pytest
 import torch
 from helpers import paint
 from paintover import Frame
-from paintover.cli import bench_int8
 from paintover.renderers.nano import backends
 from paintover.renderers.nano.int8 import layers, painter, products
 from paintover.renderers.nano.int8.calibration import calibration_planes
 from paintover.renderers.nano.int8.quantising import Coding, quantised
 from paintover.renderers.nano.renderer import NanoRenderer
 from paintover.scoring.picture_metrics import psnr
+from paintover.serving.bench import int8
 from paintover.styles.style import Library
 from torch.nn.functional import conv2d, interpolate
 
@@ -81,10 +81,8 @@ def test_threads_change_nothing_and_broken_weights_show(nano, monkeypatch):
 def test_bench_gives_the_ratio_and_the_cost(walk, monkeypatch):
     monkeypatch.setenv(backends.SETTING, "plain")
     for name in ("_NETWORK_ROUNDS", "_PAINTING_ROUNDS"):
-        monkeypatch.setattr(bench_int8, name, 1)
-    head, network, _, cost, _ = bench_int8.compare_int8(
-        walk[0][-1:], {0: walk[1].colors["village"]}, Library().get(None)
-    )
+        monkeypatch.setattr(int8, name, 1)
+    head, network, _, cost, _ = int8.compare_int8(walk[0][-1:], {0: walk[1].colors["village"]}, Library().get(None))
     theirs, ours, ratio = (float(word.rstrip("x")) for word in network.split()[-3:])
     assert head.split()[-2:] == ["plain", "int8"] and ratio == pytest.approx(theirs / ours, rel=0.1)
     assert abs(float(cost.split()[-2])) < 0.5

@@ -12,7 +12,6 @@ import tiny_models
 import torch
 from helpers import difference, paint, serving
 from paintover import Client
-from paintover.cli import bench_pretrained
 from paintover.cli.main import app
 from paintover.clips.video_in import Picture, VideoReader
 from paintover.clips.video_out import steady_layout, write_video
@@ -127,7 +126,7 @@ def test_a_server_lives_through_running_out_of_memory_and_nan(name, library):
 
 
 def bench(monkeypatch, *arguments):
-    monkeypatch.setattr(bench_pretrained, "sample_play", lambda count, size: sample_frames(size, 20))
+    monkeypatch.setattr("paintover.serving.bench.pretrained.sample_play", lambda count, size: sample_frames(size, 20))
     result = CliRunner().invoke(app, ["bench", "--steps", "1", "--renderer", *arguments])
     assert result.exit_code == 0, result.exception
     assert re.search(r"stock diffusers +[\d.]+ frames/s.*\npaintover +[\d.]+ frames/s.*x stock", result.output)

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from helpers import difference, paint, quick_negative
 from paintover import PaintoverError
-from paintover.cli import review
 from paintover.core.frame import images_of
 from paintover.core.picture_encoding import write_png
+from paintover.serving.snapshots import repainting
 from paintover.serving.snapshots.store import Provenance, SnapshotStore, StyleValues, read_snapshot
 from paintover.styles.style import Library, read_reference
 from yard import shoot, walker
@@ -20,7 +20,7 @@ DIRECTED = {"instructions": {"time": "dusk"}, "player_input": {"attack": 1}}
 @pytest.fixture
 def album(tmp_path, nano, monkeypatch):
     renderers = {"nano": nano, "negative": quick_negative()}
-    monkeypatch.setattr(review, "load_renderer", lambda name, **_: renderers[name])
+    monkeypatch.setattr(repainting, "load_renderer", lambda name, **_: renderers[name])
     monkeypatch.chdir(tmp_path)
     album = SnapshotStore(tmp_path / "снимки [1]")
     origin = Provenance(client="", renderer="nano", base_sha256=nano.weights_hash, seed=5, style=StyleValues.of(STYLE))
@@ -35,7 +35,9 @@ def first(album):
 
 
 def repaint(album, renderer=None, style=None, seed=None):
-    review.run_repaint(first(album).folder, output := album.folder.with_name("out.png"), renderer, style, seed, None)
+    repainting.run_repaint(
+        first(album).folder, output := album.folder.with_name("out.png"), renderer, style, seed, None
+    )
     return read_reference(output)
 
 
@@ -55,11 +57,11 @@ def test_it_repaints_to_the_same_picture_and_to_others_on_request(album):
 
 
 def test_the_sheet_is_snapshots_times_styles(album, tmp_path, nano):
-    review.run_sheet(album.folder, tmp_path / "a.html", "nano", [], None)
+    repainting.run_sheet(album.folder, tmp_path / "a.html", "nano", [], None)
     text = (tmp_path / "a.html").read_text("utf-8")
     assert text.count("data:image/jpeg") == 2 * (2 + len(Library().paths())) and "<script>" not in text
     assert text.count("time: dusk  |  attacking") == 2
-    review.run_sheet(album.folder, tmp_path / "a.png", "nano", ["ink", "neon"], None)
+    repainting.run_sheet(album.folder, tmp_path / "a.png", "nano", ["ink", "neon"], None)
     last_cell = read_reference(tmp_path / "a.png")[-102:-30, -136:-8]
     np.testing.assert_array_equal(last_cell, paint(nano, [album.get(album.names()[1]).frame()], "neon", 5)[0])
 
@@ -80,9 +82,9 @@ def test_mistaken_paths_are_named(album, tmp_path):
     with pytest.raises(PaintoverError, match="not a snapshot"):
         read_snapshot(album.folder)
     with pytest.raises(PaintoverError, match="holds no snapshots"):
-        review.run_sheet(tmp_path / "none", tmp_path / "a.html", "nano", [], None)
+        repainting.run_sheet(tmp_path / "none", tmp_path / "a.html", "nano", [], None)
     with pytest.raises(PaintoverError, match="part of a snapshot"):
-        review.run_repaint(first(album).folder, first(album).folder / "picture.png", None, None, None, None)
+        repainting.run_repaint(first(album).folder, first(album).folder / "picture.png", None, None, None, None)
 
 
 def test_reworded_styles_come_back_as_they_were():
@@ -95,7 +97,7 @@ def test_damage_costs_the_sheet_only_its_own_cells(album, tmp_path, caplog, suff
     (first(album).folder / "snapshot.json").write_text("{")
     (styles := tmp_path / "styles").mkdir()
     (styles / "broken.toml").write_text("="), (styles / "slow.toml").write_text("steps = 12")
-    review.run_sheet(album.folder, output := tmp_path / f"a{suffix}", "nano", ["broken", "slow", "ink"], styles)
+    repainting.run_sheet(album.folder, output := tmp_path / f"a{suffix}", "nano", ["broken", "slow", "ink"], styles)
     faults = "is not JSON", "not valid TOML", "12 steps"
     assert [caplog.text.count(fault) for fault in faults] == [1, 1, 1]
     if suffix == ".html":
@@ -104,7 +106,7 @@ def test_damage_costs_the_sheet_only_its_own_cells(album, tmp_path, caplog, suff
     else:
         assert read_reference(output)[-102:-30, -136:-8].mean() > 100
     with pytest.raises(PaintoverError, match="Did you mean 'ink'"):
-        review.run_sheet(album.folder, output, "nano", ["inc"], styles)
+        repainting.run_sheet(album.folder, output, "nano", ["inc"], styles)
 
 
 def test_a_snapshots_files_are_held_to_the_sizes_that_it_declares(album):

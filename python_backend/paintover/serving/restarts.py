@@ -1,4 +1,4 @@
-"""`paintover serve` and `paintover demo --live`: they start the backend's process, and start it again if it fails."""
+"""Starts the backend's process, and starts it again if it fails."""
 
 import json
 import logging

@@ -1,4 +1,4 @@
-"""`paintover render`."""
+"""Paints a clip, a video, or a folder of them, to video files."""
 
 import logging
 from collections import deque
@@ -7,42 +7,23 @@ from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
-import cv2
-import numpy as np
-
-from paintover.cli.progress import tracked
-from paintover.cli.shards import ALONE, Shard
 from paintover.clips.clip import Clip, find_clips
 from paintover.clips.existing import files_of
 from paintover.clips.manifest import BLOCKOUT, MANIFEST
+from paintover.clips.plain_frames import plain_frames, warn_of_hdr
 from paintover.clips.video_in import Picture, VideoReader, find_videos
 from paintover.clips.video_out import SUFFIXES, check_output, write_video
 from paintover.core.errors import PaintoverError
 from paintover.core.frame import Frame
 from paintover.core.outputs import check_outputs
+from paintover.core.progress import tracked
+from paintover.core.shards import ALONE, Shard
 from paintover.renderers.plain_video import Geometry
 from paintover.renderers.registry import load_renderer
 from paintover.renderers.stream import Stream
 from paintover.styles.style import Style
 
 log = logging.getLogger("paintover")
-
-_CUT_LEVELS = 22
-
-
-def plain_frames(video: VideoReader) -> Iterator[tuple[Frame, Picture]]:
-    """Each picture, with the frame that it makes. Cuts are marked."""
-    before = None
-    for index, picture in enumerate(video):
-        glance = cv2.resize(picture.color, (32, 18), interpolation=cv2.INTER_AREA)
-        cut = before is not None and bool(np.mean(cv2.absdiff(glance, before)) > _CUT_LEVELS)
-        before = glance
-        yield Frame(index, float(picture.pts * video.layout.time_base), picture.color, cut=cut), picture
-
-
-def warn_of_hdr(video: VideoReader, source: Path) -> None:
-    if video.is_hdr:
-        log.warning("%s is HDR and is read without tone mapping. Export it as SDR for truer light.", source)
 
 
 def _painted(video: VideoReader, stream: Stream, geometry: Geometry) -> Iterator[Picture]:

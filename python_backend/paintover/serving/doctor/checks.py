@@ -7,8 +7,8 @@ import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from paintover.cli.diagnosis import CheckResult, backend_lines
 from paintover.core.errors import PaintoverError
+from paintover.serving.doctor.backend_check import CheckResult, backend_lines
 from paintover.wire.release import release
 
 _TORCH_FIX = "Install the build for this machine from pytorch.org."
@@ -130,13 +130,3 @@ def diagnose(address: str | None) -> Iterator[CheckResult]:
         ("backend", lambda: backend_lines(address), "Check the address."),
     ):
         yield from _tried(name, check, fix)
-
-
-def run_doctor(address: str | None) -> int:
-    """Returns the exit code. What is absent is optional, and is no failure."""
-    failed = 0
-    for line in diagnose(address):
-        print(line, flush=True)
-        failed += line.state == "FAILED"
-    print(f"\n{failed} failed." if failed else "\nNothing has failed.")
-    return int(failed > 0)

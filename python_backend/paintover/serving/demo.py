@@ -1,4 +1,4 @@
-"""`paintover demo`."""
+"""Paints a walk through the sandbox in every style, through a server, as a side-by-side video."""
 
 from collections import deque
 from collections.abc import Iterator
@@ -8,14 +8,12 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from paintover.cli.options import MAX_FRAMES
-from paintover.cli.progress import tracked
 from paintover.clips.demo_clip import read_recording
 from paintover.clips.video_in import Picture
 from paintover.clips.video_out import check_output, steady_layout, write_video
-from paintover.core.errors import PaintoverError
 from paintover.core.frame import Frame
 from paintover.core.outputs import check_outputs
+from paintover.core.progress import tracked
 from paintover.sandbox.gl import NoOpenGLError
 from paintover.sandbox.stage import Stage
 from paintover.sandbox.tour import DEMO_SEED, RATE, back_and_forth, tour
@@ -49,8 +47,6 @@ def _side_by_side(client: Client, frames: Iterator[Frame], count: int) -> Iterat
 
 
 def run_demo(output: Path, count: int, renderer_name: str, *, force: bool = False) -> None:
-    if count > MAX_FRAMES:
-        raise PaintoverError(f"--frames is {count}. Give at most {MAX_FRAMES}.")
     check_output(output)
     check_outputs([output], "demo", force=force)
     renderer = ready_renderer(renderer_name)

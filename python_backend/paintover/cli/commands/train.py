@@ -1,13 +1,18 @@
-"""The commands that learn a look. Each imports what it needs, so that `--help` is quick."""
+"""Learning a look: `train` and `distill`."""
 
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
-from paintover.cli.clip_commands import DepthModelName, DetectorName, ShardOption
-from paintover.cli.options import MAX_SEED, MAX_TRAINING_STEPS, Force, RendererName, not_nan
-from paintover.cli.shards import take_shard
+from paintover.cli.options import (
+    MAX_SEED,
+    MAX_TRAINING_STEPS,
+    DetectorName,
+    Force,
+    RendererName,
+    not_nan,
+)
 
 app = typer.Typer()
 
@@ -65,7 +70,7 @@ def train(
     dry_run: _DryRun = False,
 ) -> None:
     """Learn a style from paired clips, as a LoRA for one renderer. Run it again to resume."""
-    from paintover.cli.train import Request, run_training
+    from paintover.training.launch import Request, run_training
     from paintover.training.run import Conduct
 
     choices: dict[str, object] = {
@@ -112,7 +117,7 @@ def distill(
     dry_run: _DryRun = False,
 ) -> None:
     """Teach a style to paint in 1 to 4 streaming steps what it paints in many. Run it again to resume."""
-    from paintover.cli.train import Request, run_distilling
+    from paintover.training.launch import Request, run_distilling
     from paintover.training.run import Conduct
 
     choices = {"steps": steps, "batch": batch, "rank": rank, "rate": rate, "seed": seed, "precision": precision}
@@ -129,40 +134,3 @@ def distill(
         dry_run=dry_run,
     )  # fmt: skip
     run_distilling(request, style, student_steps)
-
-
-@app.command("import")
-def import_footage(
-    sources: Annotated[list[Path], typer.Argument(metavar="VIDEO_OR_FOLDER...")],
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="CLIPS_DIR")],
-    subject: Annotated[
-        list[str] | None, typer.Option(metavar="COLOUR[:KIND][=LOOK]", help="Whom to find. It may be repeated.")
-    ] = None,
-    detector: DetectorName = "detr",
-    shape: Annotated[Literal["mixed", "box", "wireframe", "cylinder", "ellipsoid"], typer.Option()] = "mixed",
-    description: Annotated[str | None, typer.Option(help="The setting, for the captions.")] = None,
-    look: Annotated[str | None, typer.Option(help="The art style, for the captions.")] = None,
-    frames: Annotated[int, typer.Option(min=6, max=1000, help="The most in a clip.")] = 124,
-    shortest: Annotated[int, typer.Option(min=6, max=1000, help="The fewest frames in a clip.")] = 22,
-    fps: Annotated[int, typer.Option(min=1, max=240)] = 24,
-    size: Annotated[str, typer.Option(metavar="WxH", help="Larger footage is shrunk to this area.")] = "1344x768",
-    variants: Annotated[int, typer.Option(min=0, max=16, help="Copies with motion blur and colour jitter.")] = 0,
-    seed: Annotated[int, typer.Option(min=0, max=MAX_SEED)] = 0,
-    inverse: Annotated[bool, typer.Option("--inverse/--no-inverse", help="Estimate scenery for the blockout.")] = True,
-    depth_model: DepthModelName = None,
-    shard: ShardOption = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="List the pieces, and detect nothing.")] = False,
-    force: Force = False,
-) -> None:
-    """Make paired clips from plain gameplay footage, by redrawing its entities as proxies. Run it again to resume."""
-    from paintover.cli.import_footage import run_import, subjects_of
-    from paintover.cli.record import size_of
-    from paintover.recording.importing.plan import ImportSettings
-    from paintover.recording.importing.shapes import SHAPES
-
-    (width, height), shapes = size_of(size), SHAPES if shape == "mixed" else (shape,)
-    recipe = ImportSettings(
-        subjects_of(subject or ()), detector, shapes, fps, width * height, frames, shortest, description, look, seed,
-        inverse, depth_model,
-    )  # fmt: skip
-    run_import(sources, output, recipe, variants, take_shard(shard), dry_run=dry_run, force=force)

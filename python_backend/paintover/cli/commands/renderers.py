@@ -1,4 +1,4 @@
-"""The commands that concern renderers and styles. Each imports what it needs, so that `--help` is quick."""
+"""Timing and downloading renderers: `bench`, `models` and `fetch`."""
 
 from typing import Annotated
 
@@ -12,7 +12,6 @@ from paintover.renderers.pretrained import auto, hub, inventory
 from paintover.renderers.pretrained.catalog import MODELS
 from paintover.renderers.pretrained.choice import option, parse
 from paintover.renderers.registry import DEFAULT_RENDERER
-from paintover.styles.style import Library, find_style
 
 app = typer.Typer()
 
@@ -37,12 +36,12 @@ def bench(
     if renderer == DEFAULT_RENDERER:
         if steps or random_weights:
             raise PaintoverError("--steps and --random-weights are for pretrained renderers. Name one with --renderer.")
-        from paintover.cli.bench import run_bench
+        from paintover.serving.bench.nano import run_bench
 
         return run_bench(frames, option("size", size)) if size else run_bench(frames)
     choice = parse(f"{renderer},size={size}" if size else renderer)
     hub.require_extra(choice.name)
-    from paintover.cli.bench_pretrained import run_pretrained_bench
+    from paintover.serving.bench.pretrained import run_pretrained_bench
 
     run_pretrained_bench(choice, frames, steps, random_weights)
 
@@ -73,19 +72,3 @@ def fetch(
     hub.require_extra(choice.name)
     for role, path in hub.locate(choice).items():
         print(f"{role:10}{path}")
-
-
-@app.command(name="styles")
-def list_styles(style: Annotated[str | None, typer.Argument(metavar="[NAME_OR_PATH]")] = None) -> None:
-    """List the shipped styles, or check one style and show what it holds."""
-    if style is None:
-        for name in Library().paths():
-            print(f"{name:10}{Library().get(name).prompt}")
-        return
-    found = find_style(style)
-    rows = {"prompt": found.prompt, "strength": found.strength, "steps": found.steps, "reference": found.reference}
-    rows |= {"guidance": found.guidance, "negative": found.negative, "control": found.control}
-    tables = {"lora": found.loras, "colors": found.colors, "classes": found.classes, "groups": found.groups}
-    for table, entries in tables.items():
-        rows |= {f"{table}.{key}": value for key, value in sorted(entries.items())}
-    print("\n".join(f"{key:20}{value}" for key, value in rows.items() if value not in (None, "")))

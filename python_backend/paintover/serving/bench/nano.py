@@ -7,16 +7,16 @@ from collections.abc import Callable, Iterable
 import psutil
 import torch
 
-from paintover.cli.bench_int8 import compare_int8
-from paintover.cli.progress import tracked
 from paintover.clips.demo_clip import read_recording
 from paintover.core.frame import Array, Frame
+from paintover.core.progress import tracked
 from paintover.renderers.nano.backends import cpu_has_bf16
 from paintover.renderers.nano.renderer import NanoRenderer
 from paintover.renderers.stream import Stream
 from paintover.sandbox.gl import NoOpenGLError
 from paintover.sandbox.stage import Stage
 from paintover.sandbox.tour import DEMO_SEED, back_and_forth, tour
+from paintover.serving.bench.int8 import compare_int8
 from paintover.serving.server import Server
 from paintover.styles.style import DEFAULT_STYLE, Library
 from paintover.wire.addresses import ANY_LOCAL_PORT

@@ -1,15 +1,15 @@
-"""`paintover repaint` and `paintover sheet`."""
+"""Paints snapshots again: one alone, or all of them in every style as a review sheet."""
 
 import logging
 import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from paintover.cli.progress import counting
 from paintover.core.errors import PaintoverError
 from paintover.core.frame import Array, Frame
 from paintover.core.outputs import check_outputs, write_marked_html, write_marked_png
 from paintover.core.picture_encoding import encoded
+from paintover.core.progress import counting
 from paintover.renderers.interface import Renderer
 from paintover.renderers.registry import load_renderer
 from paintover.renderers.stream import Stream

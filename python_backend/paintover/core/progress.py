@@ -1,4 +1,4 @@
-"""The progress bar."""
+"""Progress bars for long jobs, on standard error."""
 
 import time
 from collections.abc import Callable, Iterable, Iterator

@@ -1,12 +1,11 @@
-"""The commands that paint snapshots again. Each imports what it needs, so that `--help` is quick."""
+"""Painting snapshots again: `repaint` and `sheet`."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from paintover.cli.options import MAX_SEED, Force, RendererName
-from paintover.cli.serve_commands import StylesFolder
+from paintover.cli.options import MAX_SEED, Force, RendererName, StylesFolder
 from paintover.renderers.registry import DEFAULT_RENDERER
 from paintover.serving.settings import DEFAULT_SNAPSHOTS
 
@@ -24,7 +23,7 @@ def repaint(
     force: Force = False,
 ) -> None:
     """Paint a snapshot from the page again, with any renderer, style or seed."""
-    from paintover.cli.review import run_repaint
+    from paintover.serving.snapshots.repainting import run_repaint
 
     run_repaint(snapshot, output, renderer, style, seed, styles, force=force)
 
@@ -41,6 +40,6 @@ def sheet(
     force: Force = False,
 ) -> None:
     """Paint every snapshot in every style, as a review sheet."""
-    from paintover.cli.review import run_sheet
+    from paintover.serving.snapshots.repainting import run_sheet
 
     run_sheet(snapshots, output, renderer, style or [], styles, force=force)

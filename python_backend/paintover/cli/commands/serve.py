@@ -1,23 +1,18 @@
-"""The commands that run a backend or check one. Each imports what it needs, so that `--help` is quick."""
+"""Running a backend, and checking one: `demo`, `serve` and `doctor`."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from paintover.cli.options import Force, RendererName
+from paintover.cli.options import MAX_FRAMES, Force, RendererName, StylesFolder
 from paintover.core.errors import PaintoverError
 from paintover.renderers.registry import DEFAULT_RENDERER
 from paintover.serving.logs import Format
-from paintover.serving.settings import DEFAULT_MEMORY, DEFAULT_PAGE, DEFAULT_SNAPSHOTS, DEFAULT_STYLES, ServeSettings
+from paintover.serving.settings import DEFAULT_MEMORY, DEFAULT_PAGE, DEFAULT_SNAPSHOTS, ServeSettings
 from paintover.wire.messages import DEFAULT_ADDRESS
 
 app = typer.Typer()
-
-StylesFolder = Annotated[
-    Path | None,
-    typer.Option("--styles", metavar="FOLDER", help=f"Your own style files.  [default: {DEFAULT_STYLES}]"),
-]
 
 
 @app.command()
@@ -31,13 +26,15 @@ def demo(
 ) -> None:
     """Paint a walk through a sandbox town in every style, as a side-by-side video. Or play it, with --live."""
     if not live:
-        from paintover.cli.demo import run_demo
+        if frames and frames > MAX_FRAMES:
+            raise PaintoverError(f"--frames is {frames}. Give at most {MAX_FRAMES}.")
+        from paintover.serving.demo import run_demo
 
         run_demo(output or Path("paintover-demo.mp4"), frames or 360, renderer, force=force)
         return
     if output or frames:
         raise PaintoverError("--live writes no video, so it takes no --output or --frames. Leave out one or the other.")
-    from paintover.cli.supervise import supervise
+    from paintover.serving.restarts import supervise
 
     raise typer.Exit(
         supervise(ServeSettings(renderer=renderer, address="tcp://127.0.0.1:*", play=True), open_browser=browser)
@@ -71,7 +68,7 @@ def serve(
     log_format: Annotated[Format, typer.Option(help="Of the log, on standard error.")] = "text",
 ) -> None:
     """Paint frames that arrive over ZeroMQ, and mirror them on a browser page."""
-    from paintover.cli.supervise import supervise
+    from paintover.serving.restarts import supervise
 
     settings = ServeSettings(
         renderer=renderer, address=address, styles=styles, snapshots=snapshots,
@@ -89,6 +86,11 @@ def doctor(
     ] = None,
 ) -> None:
     """Check this machine and a running backend, and say how to fix whatever is wrong."""
-    from paintover.cli.doctor import run_doctor
+    from paintover.serving.doctor.checks import diagnose
 
-    raise typer.Exit(run_doctor(address))
+    failed = 0
+    for result in diagnose(address):
+        print(result, flush=True)
+        failed += result.state == "FAILED"  # What is absent is optional, and is no failure.
+    print(f"\n{failed} failed." if failed else "\nNothing has failed.")
+    raise typer.Exit(int(failed > 0))

@@ -1,13 +1,11 @@
-"""`paintover import`."""
+"""Carries out an import: finds the entities in each planned piece of footage, and writes its clips."""
 
 import logging
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 
-from paintover.cli.progress import counting, tracked
-from paintover.cli.shards import Shard
 from paintover.clips.existing import is_up_to_date, remove_clip
 from paintover.clips.manifest import MANIFEST, Subject
 from paintover.clips.tracking.detector import Detector
@@ -15,7 +13,9 @@ from paintover.clips.video_in import find_videos
 from paintover.core.errors import PaintoverError
 from paintover.core.frame import PROXY_COLORS, Frame
 from paintover.core.outputs import check_writable
+from paintover.core.progress import counting, tracked
 from paintover.core.proxies import SIZES_M
+from paintover.core.shards import Shard
 from paintover.core.text_files import choices
 from paintover.recording.importing.pairing import write_piece
 from paintover.recording.importing.pieces import Piece
@@ -23,7 +23,6 @@ from paintover.recording.importing.plan import ImportSettings, Reel, clip_folder
 from paintover.recording.importing.tracks import tracks_in
 from paintover.renderers.inverse.estimator import Estimator
 from paintover.renderers.plain_video import check_wishes
-from paintover.scoring.detection.choice import load_detector
 
 log = logging.getLogger("paintover")
 
@@ -83,6 +82,7 @@ def _remove_outdated(folders: Iterable[Path], is_written: Mapping[Path, bool]) -
 
 def run_import(
     sources: Sequence[Path], output: Path, recipe: ImportSettings, variants: int, shard: Shard, *,
+    load_detector: Callable[[str], Callable[[Sequence[Subject]], Detector]],
     dry_run: bool = False,
     force: bool = False,
 ) -> None:  # fmt: skip

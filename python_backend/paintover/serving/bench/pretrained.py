@@ -10,10 +10,9 @@ import numpy as np
 import psutil
 import torch
 
-from paintover.cli.bench import sample_play
-from paintover.cli.progress import tracked
 from paintover.core.errors import PaintoverError
 from paintover.core.frame import Array, Frame
+from paintover.core.progress import tracked
 from paintover.renderers import sizing
 from paintover.renderers.gpu.placement import explaining_memory
 from paintover.renderers.pretrained import loading
@@ -24,6 +23,7 @@ from paintover.renderers.pretrained.stock import pipelines
 from paintover.renderers.pretrained.stock.random_parts import random_parts
 from paintover.renderers.stream import Stream
 from paintover.sandbox.tour import back_and_forth
+from paintover.serving.bench.nano import sample_play
 from paintover.styles.style import Library, Style
 
 _WAN_WINDOW = 81

@@ -1,11 +1,11 @@
-"""`paintover buffers`."""
+"""Estimates a video's buffers, and writes them to a folder."""
 
 from pathlib import Path
 
-from paintover.cli.progress import tracked
-from paintover.cli.render import plain_frames, warn_of_hdr
+from paintover.clips.plain_frames import plain_frames, warn_of_hdr
 from paintover.clips.video_in import VideoReader
 from paintover.core.errors import PaintoverError
+from paintover.core.progress import tracked
 from paintover.renderers.inverse.estimator import Estimator
 from paintover.renderers.inverse.export import check_folder, write_buffers
 

@@ -1,31 +1,27 @@
-"""`paintover record` and `paintover validate`."""
+"""Records a scenario's jobs, or a person's play, from one engine."""
 
 import logging
 import os
-import re
 import signal
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
-from functools import cache
 from pathlib import Path
 
-from paintover.cli.progress import counting
-from paintover.cli.shards import ALONE, Shard, own_address
-from paintover.clips.clip import Clip, find_clips
+from paintover.clips.clip import Clip
 from paintover.clips.manifest import MANIFEST
 from paintover.clips.scenarios.reading import read_script
 from paintover.clips.scenarios.spec import Scenario
 from paintover.clips.validation.findings import Report
 from paintover.clips.validation.validate import store_report, validate
 from paintover.core.errors import PaintoverError
-from paintover.core.frame import MAX_SIDE_PX
 from paintover.core.outputs import check_writable
+from paintover.core.progress import counting
+from paintover.core.shards import own_address
 from paintover.recording.connection import Connection
 from paintover.recording.director import Director
 from paintover.recording.jobs import SANDBOX, Job
-from paintover.recording.level_files import level_hashes
+from paintover.recording.planning import RecordOptions, jobs_of
 from paintover.recording.play import Play
 from paintover.recording.sandbox_host import sandbox_playing
 from paintover.wire.addresses import ANY_LOCAL_PORT
@@ -34,61 +30,6 @@ from paintover.wire.recording_messages import RECORDER_ADDRESS
 log = logging.getLogger("paintover")
 
 _MOST_SHOWN = 6
-
-
-def size_of(text: str) -> tuple[int, int]:
-    width, height = map(int, found.groups()) if (found := re.fullmatch(r"(\d{1,4})[xX](\d{1,4})", text)) else (0, 0)
-    if min(width, height) < 64 or max(width, height) > MAX_SIDE_PX:
-        raise PaintoverError(f"--size is {text!r}. Write it as 672x384, with sides from 64 to {MAX_SIDE_PX}.")
-    return width, height
-
-
-@dataclass(frozen=True)
-class Wishes:
-    output: Path
-    engine: str | None = None
-    address: str = RECORDER_ADDRESS
-    clips: int | None = None
-    only: int | None = None
-    frames: int | None = None
-    size: str | None = None
-    dry_run: bool = False
-    timeout_s: float = 600
-    shard: Shard = ALONE
-    force: bool = False
-
-    def overrides(self) -> dict[str, int]:
-        return {key: value for key in ("clips", "frames") if (value := getattr(self, key))}
-
-    def resized(self, scenario: Scenario) -> Scenario:
-        if self.size is None:
-            return scenario
-        width, height = size_of(self.size)
-        size_px = scenario.size_px and scenario.size_px * width / scenario.width
-        return scenario.model_copy(update={"width": width, "height": height, "size_px": size_px})
-
-
-def jobs_of(path: Path, wishes: Wishes) -> list[Job]:
-    script, output = read_script(path, **wishes.overrides()), wishes.output
-    for warning in script.warnings():
-        log.warning("Warning: %s", warning)
-    if wishes.only is not None and wishes.only >= script.clips:
-        raise PaintoverError(f"--only is {wishes.only}, but {path} has {script.clips} clips, from 0. Raise --clips.")
-    if script.clips > 1 and (output / MANIFEST).exists():
-        raise PaintoverError(f"{output} is itself a clip. Give another folder after -o for {script.clips} clips.")
-    numbers = range(script.clips) if wishes.only is None else [wishes.only]
-    jobs = [
-        Job(
-            path,
-            wishes.resized(script.clip(n)),
-            n,
-            wishes.engine or SANDBOX,
-            output / f"clip-{n:04}" if script.clips > 1 else output,
-        )
-        for n in wishes.shard.of(numbers)
-    ]
-    hashes = cache(level_hashes)
-    return [replace(job, inputs=hashes(job.level_file)) if job.level_file else job for job in jobs]
 
 
 def _describe(job: Job) -> str:
@@ -141,16 +82,16 @@ def record_jobs(
                 print(f"Wrote {job.folder}", flush=True)
 
 
-def record_scenario(path: Path | None, wishes: Wishes) -> None:
+def record_scenario(path: Path | None, options: RecordOptions) -> None:
     if path is None:
         raise PaintoverError("There is nothing to record. Give a scenario file, or --play to record a person's play.")
-    jobs = jobs_of(path, wishes)
+    jobs = jobs_of(path, options)
     if not jobs:
-        print(f"Shard {wishes.shard.number} has no clip to record, since there are more shards than clips.")
-    elif wishes.dry_run:
+        print(f"Shard {options.shard.number} has no clip to record, since there are more shards than clips.")
+    elif options.dry_run:
         print("\n".join(map(_describe, jobs)))
     else:
-        record_jobs(jobs, own_address(wishes.address), wishes.timeout_s, force=wishes.force)
+        record_jobs(jobs, own_address(options.address), options.timeout_s, force=options.force)
 
 
 @contextmanager
@@ -162,29 +103,29 @@ def _ended_by_ctrl_c(connection: Connection) -> Iterator[None]:
         yield
 
 
-def record_play(path: Path | None, wishes: Wishes) -> None:
+def record_play(path: Path | None, options: RecordOptions) -> None:
     """A scenario, if there is one, gives only the clips' size, length and words."""
-    if wishes.engine == SANDBOX or wishes.only is not None or wishes.dry_run or wishes.shard.count > 1:
+    if options.engine == SANDBOX or options.only is not None or options.dry_run or options.shard.count > 1:
         raise PaintoverError(
             "--play records an engine or client that connects. Leave out the sandbox, --only, --shard and --dry-run."
         )
-    if (wishes.output / MANIFEST).exists():
-        raise PaintoverError(f"{wishes.output} is itself a clip. Give another folder after -o.")
-    if wishes.force:
+    if (options.output / MANIFEST).exists():
+        raise PaintoverError(f"{options.output} is itself a clip. Give another folder after -o.")
+    if options.force:
         raise PaintoverError("--play adds clips under new numbers, and never replaces one. Leave out --force.")
-    check_writable(wishes.output)
-    overrides = wishes.overrides()
-    settings = wishes.resized(read_script(path, **overrides).clip(0) if path else Scenario.model_validate(overrides))
-    with Connection(wishes.address, os.environ.get("PAINTOVER_TOKEN"), wishes.timeout_s, any_mode=True) as connection:
+    check_writable(options.output)
+    overrides = options.overrides()
+    settings = options.resized(read_script(path, **overrides).clip(0) if path else Scenario.model_validate(overrides))
+    with Connection(options.address, os.environ.get("PAINTOVER_TOKEN"), options.timeout_s, any_mode=True) as connection:
         print(
             f"The recorder is ready on {connection.address}. Play, and disconnect or press Ctrl-C to end.", flush=True
         )
-        play = Play(connection, settings, wishes.clips, wishes.engine)
+        play = Play(connection, settings, options.clips, options.engine)
         with (
-            counting(wishes.clips and wishes.clips * settings.frames, "Recording") as advance,
+            counting(options.clips and options.clips * settings.frames, "Recording") as advance,
             _ended_by_ctrl_c(connection),
         ):
-            folders = list(play.clips(wishes.output, advance))
+            folders = list(play.clips(options.output, advance))
     # Only now, since validating between clips would make the game stutter.
     for folder in folders:
         clip = Clip(folder)
@@ -193,26 +134,3 @@ def record_play(path: Path | None, wishes: Wishes) -> None:
         print(f"Wrote {folder}")
     if play.fault or not folders:
         raise PaintoverError(play.fault or "The engine left before it sent a frame. Check its log.")
-
-
-def validate_clips(folder: Path) -> None:
-    clips, failed = find_clips(folder), 0
-    for path in clips:
-        try:
-            report = validate(Clip(path))
-        except PaintoverError as error:
-            print(error)
-            failed += 1
-            continue
-        for finding in report.findings:
-            print(f"{path}: {finding.severity}: {finding.message}")
-        if report.passed:
-            print(
-                f"{path}: passed. Frames that prove one tick: "
-                + ", ".join(f"{k} {v}" for k, v in report.proven.items())
-            )
-        failed += not report.passed
-    if failed:
-        raise PaintoverError(
-            f"{failed} of {len(clips)} clips cannot be trusted. Mend the cause, and record them again."
-        )

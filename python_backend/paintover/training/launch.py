@@ -1,4 +1,4 @@
-"""`paintover train` and `paintover distill`."""
+"""Checks a request to train or distil, and runs it until it ends or is paused."""
 
 import math
 import signal
@@ -14,10 +14,10 @@ from pathlib import Path
 import torch
 from filelock import FileLock, Timeout
 
-from paintover.cli.progress import noting
-from paintover.cli.shards import launched
 from paintover.core.errors import PaintoverError
 from paintover.core.outputs import check_not_inputs
+from paintover.core.progress import noting
+from paintover.core.shards import launched
 from paintover.renderers.gpu.placement import out_of_memory
 from paintover.scoring.detection.choice import load_detector
 from paintover.styles.style import Library, find_style

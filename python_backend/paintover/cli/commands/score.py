@@ -1,0 +1,67 @@
+"""Scoring paint: `score`, `suite` and `train-detector`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from paintover.cli.options import (
+    MAX_CLIPS,
+    MAX_TRAINING_STEPS,
+    AsJson,
+    DetectorName,
+    Force,
+    RendererName,
+)
+from paintover.renderers.registry import DEFAULT_RENDERER
+from paintover.styles.style import find_style
+
+app = typer.Typer()
+
+
+@app.command()
+def score(
+    clip: Annotated[Path, typer.Argument(metavar="CLIP_DIR")],
+    video: Path,
+    as_json: AsJson = False,
+    report: Annotated[Path | None, typer.Option(metavar="FILE.html", help="Write each entity's timeline too.")] = None,
+    detector: DetectorName = "sandbox",
+    force: Force = False,
+) -> None:
+    """Measure whether a video shows every entity of its clip, in its place and on time."""
+    from paintover.scoring.video_score import run_score
+
+    run_score(clip, video, detector, report, as_json, force=force)
+
+
+@app.command()
+def suite(
+    output: Annotated[Path, typer.Option("--output", "-o", help="For clips, paint and reports.")] = Path(
+        "paintover-suite"
+    ),
+    renderer: RendererName = DEFAULT_RENDERER,
+    videos: Annotated[Path | None, typer.Option(help="Score this folder of renders, made elsewhere.")] = None,
+    style: Annotated[str | None, typer.Option(metavar="NAME_OR_PATH", help="In place of each clip's own.")] = None,
+    clips: Annotated[int | None, typer.Option(min=1, max=MAX_CLIPS, help="Only this many of each genre.")] = None,
+    as_json: AsJson = False,
+    detector: DetectorName = "sandbox",
+    force: Force = False,
+) -> None:
+    """Record the fixed held-out clips, paint them, and score the paint."""
+    from paintover.scoring.suite import run_suite
+
+    chosen = find_style(style) if style else None
+    run_suite(output, renderer, videos, detector, as_json, style=chosen, clips=clips, force=force)
+
+
+@app.command()
+def train_detector(
+    folder: Annotated[Path, typer.Argument(metavar="CLIPS_DIR")],
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE.safetensors")],
+    steps: Annotated[int, typer.Option(min=1, max=MAX_TRAINING_STEPS)] = 1000,
+    force: Force = False,
+) -> None:
+    """Teach the scoring detector your own game's look, from the targets of its clips."""
+    from paintover.training.detector_retraining import run_detector_training
+
+    run_detector_training(folder, output, steps, force=force)

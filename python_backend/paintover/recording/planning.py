@@ -1,0 +1,74 @@
+"""Turns a scenario file and the options of `paintover record` into jobs, one for each clip."""
+
+import logging
+import re
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+from paintover.clips.manifest import MANIFEST
+from paintover.clips.scenarios.reading import read_script
+from paintover.clips.scenarios.spec import Scenario
+from paintover.core.errors import PaintoverError
+from paintover.core.frame import MAX_SIDE_PX
+from paintover.core.shards import ALONE, Shard
+from paintover.recording.jobs import SANDBOX, Job
+from paintover.recording.level_files import level_hashes
+from paintover.wire.recording_messages import RECORDER_ADDRESS
+
+log = logging.getLogger("paintover")
+
+
+def size_of(text: str) -> tuple[int, int]:
+    width, height = map(int, found.groups()) if (found := re.fullmatch(r"(\d{1,4})[xX](\d{1,4})", text)) else (0, 0)
+    if min(width, height) < 64 or max(width, height) > MAX_SIDE_PX:
+        raise PaintoverError(f"--size is {text!r}. Write it as 672x384, with sides from 64 to {MAX_SIDE_PX}.")
+    return width, height
+
+
+@dataclass(frozen=True)
+class RecordOptions:
+    output: Path
+    engine: str | None = None
+    address: str = RECORDER_ADDRESS
+    clips: int | None = None
+    only: int | None = None
+    frames: int | None = None
+    size: str | None = None
+    dry_run: bool = False
+    timeout_s: float = 600
+    shard: Shard = ALONE
+    force: bool = False
+
+    def overrides(self) -> dict[str, int]:
+        return {key: value for key in ("clips", "frames") if (value := getattr(self, key))}
+
+    def resized(self, scenario: Scenario) -> Scenario:
+        if self.size is None:
+            return scenario
+        width, height = size_of(self.size)
+        size_px = scenario.size_px and scenario.size_px * width / scenario.width
+        return scenario.model_copy(update={"width": width, "height": height, "size_px": size_px})
+
+
+def jobs_of(path: Path, options: RecordOptions) -> list[Job]:
+    script, output = read_script(path, **options.overrides()), options.output
+    for warning in script.warnings():
+        log.warning("Warning: %s", warning)
+    if options.only is not None and options.only >= script.clips:
+        raise PaintoverError(f"--only is {options.only}, but {path} has {script.clips} clips, from 0. Raise --clips.")
+    if script.clips > 1 and (output / MANIFEST).exists():
+        raise PaintoverError(f"{output} is itself a clip. Give another folder after -o for {script.clips} clips.")
+    numbers = range(script.clips) if options.only is None else [options.only]
+    jobs = [
+        Job(
+            path,
+            options.resized(script.clip(n)),
+            n,
+            options.engine or SANDBOX,
+            output / f"clip-{n:04}" if script.clips > 1 else output,
+        )
+        for n in options.shard.of(numbers)
+    ]
+    hashes = cache(level_hashes)
+    return [replace(job, inputs=hashes(job.level_file)) if job.level_file else job for job in jobs]

@@ -1,0 +1,1 @@
+"""`paintover bench`: a renderer timed against its plain path, in one run."""

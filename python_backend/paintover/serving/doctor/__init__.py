@@ -1,0 +1,1 @@
+"""The checks that `paintover doctor` prints."""
