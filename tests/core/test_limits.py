@@ -22,7 +22,7 @@ from paintover.clips.scenarios.reading import read_script
 from paintover.clips.video_in import VideoReader
 from paintover.core.files import hash_of
 from paintover.renderers.nano import weights
-from paintover.renderers.nano.costumes import read_costumes
+from paintover.renderers.nano.custom_figures import read_custom_figures
 from paintover.renderers.pretrained.lora import read_lora
 from paintover.renderers.pretrained.weights import read_tensors
 from paintover.sandbox.sites import open_level
@@ -70,7 +70,7 @@ def rewrite_manifest(clip, **changes):
         ("caption.txt", MIB, "1 MiB", lambda path: caption_of(Clip(path.parent))),
         ("a.glb", 2 * GIB, "2 GiB", lambda path: open_level(str(path))),
         ("adapter_model.safetensors", 256 * MIB, "256 MiB", lambda path: weights.merged({}, "", path.parent, 1)),
-        ("figures.safetensors", 256 * MIB, "256 MiB", lambda path: read_costumes(path.parent)),
+        ("figures.safetensors", 256 * MIB, "256 MiB", lambda path: read_custom_figures(path.parent)),
         ("detector.safetensors", 64 * MIB, "64 MiB", load_spotter),
     ],
 )

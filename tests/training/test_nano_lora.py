@@ -149,7 +149,7 @@ def test_the_aim_is_the_target_only_where_that_shows_nanos_own_pattern_and_figur
     ]
     given = conditioning.Conditions(fine, None, wall, None, wall == 0)
     for target, true in ((ours, 1), (theirs, 0)):
-        aim = aim_for(target, given, wall > 0, np.ones((len(Surface), 3)), costumed=False)
+        aim = aim_for(target, given, wall > 0, np.ones((len(Surface), 3)), has_custom_figure=False)
         assert (aim.truth == true).all() and difference(aim.picture + 1, ours) < 0.01
 
 

@@ -13,7 +13,7 @@ from paintover.core.instructions import CHOICES, HOURS, understood
 from paintover.core.surfaces import Surface
 from paintover.renderers.nano import atlas
 from paintover.renderers.nano import conditioning as planes
-from paintover.renderers.nano.control import REACH, Branch, words_of
+from paintover.renderers.nano.control import REACH, Branch, instruction_tokens
 from paintover.sandbox.atmosphere import Atmosphere
 from paintover.sandbox.themes import THEMES
 from paintover.training.nano.batch import Batch, picture_loss
@@ -106,7 +106,7 @@ def _gathered(base: _Base, branch: Branch, pairs: list[Array], draws: int, rng: 
     for draw in range(draws):
         numbers, theme, own = rng.integers(len(pairs), size=_TILES), draw % len(THEMES), None
         chosen = [pairs[number][:: rng.choice((1, -1))] for number in numbers]
-        words = torch.tensor([words_of(understood(_wish(number))[0]) for number in numbers])
+        words = torch.tensor([instruction_tokens(understood(_wish(number))[0]) for number in numbers])
         for turn in (0, 1):
             now, before = ([pair[i] for pair in chosen] for i in (turn, 1 - turn))
             batch = make_batch(now, before, theme, untinted, own, rng, withhold=False)

@@ -40,7 +40,7 @@ def _photograph(views: int, volumes: int, costume: Costume) -> Tensor:
             finished = stage.finished(Shot(camera, _SIZE, [entity], costumes={1: costume}), [theme], shadows=False)
             for rays in figures.cast([entity], camera, *nothing):
                 at = tuple(rays.pixels.T)
-                fixed = np.tile([volume, *rays.team], (len(rays.pixels), 1))
+                fixed = np.tile([volume, *rays.proxy_color], (len(rays.pixels), 1))
                 rows.append(np.column_stack([rays.spans, fixed, finished.colors[theme][at] / 255, finished.matte[at]]))
     return torch.from_numpy(np.concatenate(rows, dtype=np.float32))
 

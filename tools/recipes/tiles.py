@@ -13,7 +13,7 @@ from paintover.core.frame import Array, Frame
 from paintover.history.reproject import correspond, reusable_depth
 from paintover.renderers.nano import conditioning
 from paintover.renderers.nano.conditioning import LightMeter, condition
-from paintover.renderers.nano.control import clearness
+from paintover.renderers.nano.control import haze_transmittance
 from paintover.renderers.nano.figures import Figures
 from paintover.sandbox.atmosphere import Atmosphere
 from paintover.sandbox.looks import BlockoutLook, random_look
@@ -113,7 +113,7 @@ def draw_shard(
                     tile["fine"], tile["coarse"] = planes.fine[: conditioning.TEXTURE.start], planes.coarse
                     tile["surface"], tile["place"] = planes.surface, planes.place
                     tile["targets"], tile["matte"] = list(finished.colors.values()), finished.matte
-                    tile["true_surface"], tile["clear"] = finished.surfaces, clearness(frame, planes)
+                    tile["true_surface"], tile["clear"] = finished.surfaces, haze_transmittance(frame, planes)
                     assert frame.depth_m is not None
                     frames.append(replace(frame, depth_m=np.where(conditioning.moving(planes), 0, frame.depth_m)))
                 _link(pair[0], *frames)

@@ -14,7 +14,7 @@ import torch
 from paintover.core.errors import PaintoverError
 from paintover.core.files import hash_of, new_folder, updating_folder
 from paintover.core.outputs import blank_mark, check_writable
-from paintover.renderers.nano import costumes, weights
+from paintover.renderers.nano import custom_figures, weights
 from paintover.scoring.detection.choice import DetectorFor
 from paintover.styles.style import Style, read_style
 from paintover.training.cache import ExampleCache
@@ -197,7 +197,7 @@ class TrainingRun:
         if self._team.leads:
             label = lora_label(self._checkpoint.run, self.step)
             if labels_in(self._lora) != [label]:
-                outdated = [*lora_files(self._lora), self._lora / costumes.FILE]
+                outdated = [*lora_files(self._lora), self._lora / custom_figures.FILE]
                 with updating_folder(self._lora, weights.LORA_FILE, outdated) as partial:
                     self._objective.save(adapter, partial, blank_mark(label))
             self._checkpoint.replaces = []

@@ -9,7 +9,7 @@ from paintover import Frame
 from paintover.renderers.nano import backends
 from paintover.renderers.nano.int8 import layers, painter, products
 from paintover.renderers.nano.int8.calibration import calibration_planes
-from paintover.renderers.nano.int8.quantising import Coding, quantised
+from paintover.renderers.nano.int8.quantising import Quantisation, quantised
 from paintover.renderers.nano.renderer import NanoRenderer
 from paintover.scoring.picture_metrics import psnr
 from paintover.serving.bench import int8
@@ -37,16 +37,16 @@ def test_each_kind_of_layer_is_a_convolution_even_when_every_product_is_as_large
         rng.integers(0, 256, (c, *(int(g * s) for s in size)), np.uint8) for c, g in ((16, 1), (32, growth))
     )
     source[:, :3] = 255
-    given, added = (Coding(np.full(c, 0.01), rng.integers(0, 99, c), np.zeros(c)) for c in (16, 32))
+    given, added = (Quantisation(np.full(c, 0.01), rng.integers(0, 99, c), np.zeros(c)) for c in (16, 32))
     values, skipped = (
         torch.from_numpy((x - c.zero[:, None, None]) * 0.01) for x, c in ((source, given), (skip, added))
     )
     expected = conv2d(values[None], weight, torch.ones(32).double(), 1 + (side == 2), int(side == 3))
     expected = interpolate(expected, scale_factor=max(growth, 1)) + adds * skipped
-    coding = Coding.covering(expected)
+    coding = Quantisation.covering(expected)
     out = layers.empty(*expected.shape[2:], coding.zero_words)
     layer = quantised(weight, torch.ones(32), given, coding, added if adds else None)
-    layers.go_on(packed(source, given), layer, packed(skip, added), out, 0, min(size[0], out.height))
+    layers.run_layer(packed(source, given), layer, packed(skip, added), out, 0, min(size[0], out.height))
     nearest = np.round(expected[0].numpy() / coding.step[:, None, None] + coding.zero[:, None, None]).astype(np.uint8)
     ours, theirs = (x.words[..., : out.width + 2].copy().view(np.uint8) for x in (out, packed(nearest, coding)))
     apart = np.abs(ours.astype(int) - theirs)

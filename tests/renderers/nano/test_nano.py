@@ -10,8 +10,8 @@ from paintover.core.camera import look_at
 from paintover.core.frame import PROXY_COLORS, Class
 from paintover.core.surfaces import Surface
 from paintover.renderers.nano import conditioning
+from paintover.renderers.nano.conditioner import TravelTracker
 from paintover.renderers.nano.conditioning import LightMeter, condition
-from paintover.renderers.nano.gait import Gait
 from paintover.renderers.stream import Stream
 from paintover.sandbox import scenery
 from paintover.sandbox.level import Builder
@@ -43,7 +43,7 @@ def walker(id, x, z, color="red"):
 
 
 def planes_of(nano, frame):
-    return condition(frame, nano.kit(Style("base")).figures, LightMeter())
+    return condition(frame, nano.merged_model(Style("base")).figures, LightMeter())
 
 
 @pytest.mark.parametrize("style", THEMES)
@@ -224,15 +224,15 @@ def test_a_reference_image_steers_the_colours(nano, walk, tmp_path):
 def test_the_network_reads_tints_from_history_when_not_told_them(nano, walk):
     from paintover.renderers.nano import atlas
 
-    kit, planes = nano.kit(Style("base")), planes_of(nano, walk[0][-1])
+    merged, planes = nano.merged_model(Style("base")), planes_of(nano, walk[0][-1])
     atlas.sample(
-        kit.levels, planes.surface, planes.place, np.ones((12, 3), np.float32), planes.fine[conditioning.TEXTURE]
+        merged.levels, planes.surface, planes.place, np.ones((12, 3), np.float32), planes.fine[conditioning.TEXTURE]
     )
     tinted = walk[1].colors["village"] * np.array((1.0, 0.8, 0.7))
     planes.fine[conditioning.HISTORY] = np.dstack([tinted / 127.5 - 1, np.ones(tinted.shape[:2])]).transpose(2, 0, 1)
-    told = kit.backend(planes.fine, planes.coarse, None)[0]
+    told = merged.backend(planes.fine, planes.coarse, None)[0]
     planes.coarse[conditioning.TINTED] = 0
-    assert difference(kit.backend(planes.fine, planes.coarse, None)[0], tinted) < 0.7 * difference(told, tinted)
+    assert difference(merged.backend(planes.fine, planes.coarse, None)[0], tinted) < 0.7 * difference(told, tinted)
 
 
 @pytest.mark.parametrize("eye_m", [1.7, 5.0])
@@ -249,9 +249,9 @@ def test_unlabelled_floors_walls_and_stairs_are_told_apart(nano, stage, eye_m):
 
 
 def test_strides_come_from_movement_when_the_sender_gives_none(walk):
-    gait, frame = Gait(), walk[0][0]
+    travel, frame = TravelTracker(), walk[0][0]
     moves = [replace(frame, time_s=t, entities=[walker(1, x, 0)]) for t, x in ((0, 0), (0.5, 1), (1, 2), (1.5, 2))]
-    assert [gait.with_strides(move).entities[0].travelled_m for move in moves] == [0, 1, 2, 0]
+    assert [travel.with_travel(move).entities[0].travelled_m for move in moves] == [0, 1, 2, 0]
 
 
 def test_a_real_level_keeps_its_depth_edges(nano, stage, real_inputs):

@@ -105,7 +105,7 @@ def cpu_has_bf16() -> bool:
     return bool(torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported())
 
 
-def _trial(name: str, painter: UNet, fine: Array, coarse: Array, expected: Array) -> float | None:
+def _time_backend(name: str, painter: UNet, fine: Array, coarse: Array, expected: Array) -> float | None:
     """The backend's best time, or None with a warning if it fails or disagrees with the plain path."""
     try:
         backend, times = BACKENDS[name](painter), []
@@ -126,20 +126,22 @@ def _trial(name: str, painter: UNet, fine: Array, coarse: Array, expected: Array
 
 def choose_backend(painter: UNet, fine: Array, coarse: Array, *, integers: bool = True) -> str:
     """The best backend that works here, tried on the planes given. Without `integers`, the best in floats."""
-    expected, asked = BACKENDS["plain"](painter)(fine, coarse, None)[0], os.environ.get(SETTING)
-    if asked and asked not in BACKENDS:
-        raise PaintoverError(f"{SETTING} is {asked!r}. Set it to one of {', '.join(BACKENDS)}, or unset it.")
+    expected, requested = BACKENDS["plain"](painter)(fine, coarse, None)[0], os.environ.get(SETTING)
+    if requested and requested not in BACKENDS:
+        raise PaintoverError(f"{SETTING} is {requested!r}. Set it to one of {', '.join(BACKENDS)}, or unset it.")
     cuda, installed = torch.cuda.is_available(), {a.name: a.present for a in accelerators()}
     present = {
         "tensorrt": cuda and installed["tensorrt"], "compiled": cuda and installed["compile"], "graphs": cuda,
         "cuda": cuda, "mps": torch.backends.mps.is_available(), "bf16": cpu_has_bf16(), "int8": HAS_AVX2,
     }  # fmt: skip
-    for name in [asked] if asked else [name for name, here in present.items() if here]:
-        if (integers or name != "int8") and _trial(name, painter, fine, coarse, expected) is not None:
+    for name in [requested] if requested else [name for name, here in present.items() if here]:
+        if (integers or name != "int8") and _time_backend(name, painter, fine, coarse, expected) is not None:
             return name
     # torch must win clearly, or timing noise would change the choice, and pixels' last bits, between runs.
-    handicaps = {"onnx": 1.0, "torch": 1.3}
+    penalties = {"onnx": 1.0, "torch": 1.3}
     times = {
-        name: t * factor for name, factor in handicaps.items() if (t := _trial(name, painter, fine, coarse, expected))
+        name: t * factor
+        for name, factor in penalties.items()
+        if (t := _time_backend(name, painter, fine, coarse, expected))
     }
     return min(times, key=times.__getitem__, default="plain")

@@ -10,13 +10,13 @@ from paintover.renderers.nano.network import MOST_HISTORY
 _FIGURE, _TEXTURE, _HISTORY = planes.FIGURE.start, planes.TEXTURE.start, planes.HISTORY.start
 
 
-def canvas_for(fine: Array) -> tuple[Array, Array]:
+def output_buffers(fine: Array) -> tuple[Array, Array]:
     return np.empty((*fine.shape[1:], 3), np.uint8), np.empty(fine.shape[1:], np.uint8)
 
 
 def composed(head: Array, fine: Array) -> tuple[Array, Array, bool]:
     """The picture, the matte, and whether every value was finite."""
-    color, matte = canvas_for(fine)
+    color, matte = output_buffers(fine)
     return color, matte, compose_rows(head, fine, 0, color, matte)
 
 

@@ -23,6 +23,7 @@ DISTANCE, RELIEF, SKY, PROXY, HAS_GEOMETRY, HAS_SUN, TINTED, ONE = range(8, 16)
 COARSE_PLANES = 16
 
 _SHADE_OF_RATIO = 2.0
+_SKY_SURFACE = int(Surface.SKY)
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +69,11 @@ class LightMeter:
 
 
 def condition(
-    frame: Frame, figures: figure_volumes.Figures | figure_volumes.Posed, meter: LightMeter, *, read_light: bool = True
+    frame: Frame,
+    figures: figure_volumes.Figures | figure_volumes.PosedFigures,
+    meter: LightMeter,
+    *,
+    read_light: bool = True,
 ) -> Conditions:
     """Condition a frame that has depth and a camera, and even sides."""
     assert frame.depth_m is not None and frame.camera is not None
@@ -77,7 +82,7 @@ def condition(
     coarse = np.empty((COARSE_PLANES, height // 2, width // 2), np.float32)
     entities = [e for e in frame.entities if figure_volumes.has_figure(e)]
     instances = np.zeros((height, width), np.uint32) if frame.instances is None else frame.instances
-    proxy = _among(instances, np.sort(np.array([e.id for e in entities], np.uint32)))
+    proxy = _is_in(instances, np.sort(np.array([e.id for e in entities], np.uint32)))
 
     depth = np.minimum(frame.depth_m, np.float32(geometry.FAR_M))
     classes = np.zeros((height, width), np.uint8) if frame.classes is None else frame.classes.copy()
@@ -85,10 +90,10 @@ def condition(
     luma = cv2.max(cv2.max(frame.color[..., 0], frame.color[..., 1]), frame.color[..., 2]).astype(np.float32)
     geometry.fill_behind(proxy, depth, classes, luma)
 
-    surface, place = _survey(depth, classes, frame.camera, frame.sun_direction, fine, coarse)
+    surface, place = _geometry_planes(depth, classes, frame.camera, frame.sun_direction, fine, coarse)
     if read_light:
         meter.read(luma, surface)
-    _finish(frame.color, luma, surface, proxy, meter.levels, fine[SHADE], coarse)
+    _shading_planes(frame.color, luma, surface, proxy, meter.levels, fine[SHADE], coarse)
     coarse[HAS_GEOMETRY], coarse[HAS_SUN], coarse[TINTED], coarse[ONE] = 1, frame.sun_direction is not None, 1, 1
 
     fine[FIGURE], coarse[LOCAL] = 0, 0
@@ -115,7 +120,7 @@ def forget_geometry(planes: Conditions) -> None:
     planes.fine[EDGE] = planes.coarse[NORMAL] = planes.coarse[RELIEF] = planes.coarse[HAS_GEOMETRY] = 0
 
 
-def _survey(
+def _geometry_planes(
     depth: Array, classes: Array, camera: Camera, sun: tuple[float, float, float] | None, fine: Array, coarse: Array
 ) -> tuple[Array, Array]:
     lens, pose = lens_of(camera), camera.world_from_camera.copy()
@@ -124,24 +129,24 @@ def _survey(
     field = -depth if camera.orthographic else 1 / depth
     normals, place = np.empty((3, *depth.shape), np.float32), np.empty((3, *depth.shape), np.float32)
     surface, heights = np.empty(depth.shape, np.uint8), np.empty(depth.shape, np.float32)
-    geometry.survey_normals(_extended(field), lens, normals, fine[EDGE])
+    geometry.compute_normals(_padded(field), lens, normals, fine[EDGE])
     towards_sun = np.array(sun or (0, 0, 0), np.float32)
     light = fine[UP : SUN + 1]
-    geometry.survey_surfaces(
+    geometry.compute_surfaces(
         depth, classes, normals, lens, pose.astype(np.float32), towards_sun, surface, place, light, heights
     )
     geometry.mark_stairs(surface, classes, fine[UP], heights, place, depth)
 
     half, half_depth = np.ascontiguousarray(field[::2, ::2]), np.ascontiguousarray(depth[::2, ::2])
-    # Near things standing proud of a pixel, in metres: the cue for ambient occlusion.
-    proud = (cv2.blur(half, (9, 9)) - half) * (1 if camera.orthographic else half_depth**2)
-    coarse[RELIEF] = proud / (0.1 + 0.7 * np.abs(proud) + proud**2)
+    # How far nearby surfaces stand in front of a pixel, in metres: the cue for ambient occlusion.
+    relief = (cv2.blur(half, (9, 9)) - half) * (1 if camera.orthographic else half_depth**2)
+    coarse[RELIEF] = relief / (0.1 + 0.7 * np.abs(relief) + relief**2)
     coarse[NORMAL] = normals[:2, ::2, ::2]
     coarse[DISTANCE] = 3 * half_depth / (half_depth + 60)
     return surface, place
 
 
-def _extended(field: Array) -> Array:
+def _padded(field: Array) -> Array:
     """Pad by two pixels that continue each border's plane, but not so well that the padding is preferred to it."""
     out = cv2.copyMakeBorder(field, 2, 2, 2, 2, cv2.BORDER_REPLICATE)
     for view in (out, out.T):
@@ -151,7 +156,7 @@ def _extended(field: Array) -> Array:
 
 
 @kernel
-def _among(instances: Array, sorted_ids: Array) -> Array:
+def _is_in(instances: Array, sorted_ids: Array) -> Array:
     found = np.zeros(instances.shape, np.bool_)
     for y in range(instances.shape[0]):
         for x in range(instances.shape[1]):
@@ -162,11 +167,11 @@ def _among(instances: Array, sorted_ids: Array) -> Array:
 
 
 @kernel
-def _finish(
+def _shading_planes(
     color: Array, luma: Array, surface: Array, proxy: Array, levels: Array, shade: Array, coarse: Array
 ) -> None:
     scales = np.float32(_SHADE_OF_RATIO) / levels
-    scales[1] = 0
+    scales[_SKY_SURFACE] = 0
     for y in range(luma.shape[0]):
         for x in range(luma.shape[1]):
             scale = scales[surface[y, x]]
@@ -175,4 +180,4 @@ def _finish(
         for x in range(coarse.shape[2]):
             for c in range(3):
                 coarse[c, y, x] = color[2 * y, 2 * x, c] * np.float32(1 / 127.5) - np.float32(1)
-            coarse[SKY, y, x], coarse[PROXY, y, x] = surface[2 * y, 2 * x] == 1, proxy[2 * y, 2 * x]
+            coarse[SKY, y, x], coarse[PROXY, y, x] = surface[2 * y, 2 * x] == _SKY_SURFACE, proxy[2 * y, 2 * x]

@@ -1,4 +1,4 @@
-"""The control branch, which directs a frozen base.
+"""The control branch, which applies instructions to a frozen base's paint.
 
 Instructions are tokens that the picture's features attend to, and the branch relights the base's paint by what they
 read. It sees pictures and not the base's weights, so one branch serves every style. The attack key scales and shifts
@@ -23,32 +23,32 @@ from paintover.renderers.nano.network import MOST_HISTORY
 
 FILE = "control.safetensors"
 REACH = 4
-"""The side of the cells that the branch sees, each by itself."""
+"""The branch's receptive field: the side of the cells that it processes independently."""
 
 _WORDS = [(key, value) for key, values in CHOICES.items() for value in values if value != "dawn"]
 _WIDTH, _HEADS, _TOKENS_A_WORD, _HAZE_M = 32, 2, 3, 40.0
 
 
-def words_of(instructions: Mapping[str, str]) -> list[int]:
-    """A word for each kind of instruction, from those that `direction.understood` gives. Dawn is lit as dusk is."""
+def instruction_tokens(instructions: Mapping[str, str]) -> list[int]:
+    """A token index for each kind of instruction that `understood` gives. Dawn is lit as dusk is."""
     values = {key: instructions.get(key, choices[0]).replace("dawn", "dusk") for key, choices in CHOICES.items()}
     return [_WORDS.index(word) for word in values.items()]
 
 
-def clearness(frame: Frame, given: planes.Conditions) -> Array:
-    """1 at the camera and 0 far away, for what is painted: a figure, or the scenery behind its proxy."""
-    assert frame.depth_m is not None and frame.camera is not None and given.depth_m is not None
-    clear, cover = np.exp(given.depth_m * np.float32(-1 / _HAZE_M)), given.fine[planes.FIGURE][3]
+def haze_transmittance(frame: Frame, conditions: planes.Conditions) -> Array:
+    """Haze transmittance, 1 at the camera and 0 far away, of what is painted: a figure, or the scenery behind it."""
+    assert frame.depth_m is not None and frame.camera is not None and conditions.depth_m is not None
+    clear, cover = np.exp(conditions.depth_m * np.float32(-1 / _HAZE_M)), conditions.fine[planes.FIGURE][3]
     view, entities = frame.camera.world_from_camera, {entity.id: entity for entity in frame.entities}
     own = np.zeros_like(clear)
-    for rays in given.rays:
+    for rays in conditions.rays:
         centre = entities[rays.id].world_from_entity[:3, 3]
         own[tuple(rays.pixels.T)] = np.exp(-max((centre - view[:3, 3]) @ view[:3, 2], 0) / _HAZE_M)
-    own[given.proxy] = np.exp(frame.depth_m[given.proxy] / -_HAZE_M)
+    own[conditions.proxy] = np.exp(frame.depth_m[conditions.proxy] / -_HAZE_M)
     return np.asarray(clear + cover * (own - clear))
 
 
-class _Attending(nn.Module):
+class _CrossAttentionBlock(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.norm = nn.LayerNorm(_WIDTH)
@@ -71,7 +71,10 @@ class Branch(nn.Module):
             nn.Conv2d(planes.COARSE_PLANES, _WIDTH, 1),
         )
         self.surfaces = nn.Embedding(len(Surface), _WIDTH)
-        self.down, self.blocks = nn.Conv2d(_WIDTH, _WIDTH, 2, 2), nn.ModuleList(_Attending() for _ in range(2))
+        self.down, self.blocks = (
+            nn.Conv2d(_WIDTH, _WIDTH, 2, 2),
+            nn.ModuleList(_CrossAttentionBlock() for _ in range(2)),
+        )
         self.up = nn.Linear(_WIDTH, 2 * _WIDTH)
         self.first, self.second, self.head = nn.Conv2d(_WIDTH, 48, 1), nn.Conv2d(48, 48, 1), nn.Conv2d(48, 28, 1)
 
@@ -122,10 +125,19 @@ class Control(nn.Module):
         self.branch, self.attack = Branch(), AttackPose()
 
     @torch.inference_mode()
-    def direct(self, color: Array, frame: Frame, given: planes.Conditions, sky: Array, words: Sequence[int]) -> Array:
+    def direct(
+        self, color: Array, frame: Frame, conditions: planes.Conditions, sky: Array, words: Sequence[int]
+    ) -> Array:
         """`color` and the result are uint8 RGB."""
         picture = torch.from_numpy(color).permute(2, 0, 1)[None] / 127.5 - 1
-        arrays = clearness(frame, given)[None], given.fine, given.coarse, given.surface, sky, np.array(words)
+        arrays = (
+            haze_transmittance(frame, conditions)[None],
+            conditions.fine,
+            conditions.coarse,
+            conditions.surface,
+            sky,
+            np.array(words),
+        )
         directed = self.branch(picture, *(torch.from_numpy(array)[None] for array in arrays))[0]
         return np.asarray((directed * 127.5 + 128).clamp_(0, 255).byte().permute(1, 2, 0).contiguous().numpy())
 

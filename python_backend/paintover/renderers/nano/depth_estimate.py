@@ -1,4 +1,4 @@
-"""Supplies what a frame lacks. Plain video becomes a pop-up scene: floor, sky, upright shapes and characters."""
+"""Estimates the geometry that a frame lacks. Plain video becomes a pop-up scene: floor, sky and upright shapes."""
 
 from dataclasses import replace
 
@@ -13,30 +13,30 @@ from paintover.renderers.nano import conditioning, figures
 from paintover.renderers.nano.geometry import NO_PATTERN
 from paintover.renderers.nano.odometry import Odometer, floor_depth
 from paintover.renderers.nano.partition import FLOOR, SKY, SOLID, Partition
-from paintover.renderers.nano.pins import Pins
-from paintover.renderers.nano.proxy_detection import LEAST_CHROMA, Blob, ProxyDetector, colourful, find_blobs
+from paintover.renderers.nano.pattern_anchors import PatternAnchors
+from paintover.renderers.nano.proxy_detection import MIN_CHROMA, Blob, ProxyDetector, chroma_of, find_blobs
+from paintover.renderers.nano.scene_labels import CLASS_OF_REGION, SceneLabeller, SceneLabels, with_estimated_solids
 from paintover.renderers.nano.segmenter import FIGURE, Segmenter
-from paintover.renderers.nano.sight import CLASS_OF_PART, Seer, Sight, stood_up
 
-_CUE_SHARE = np.clip((np.arange(256) - 8) * 11, 0, 225).astype(np.uint8)
+_PASSTHROUGH_OF_CHROMA = np.clip((np.arange(256) - 8) * 11, 0, 225).astype(np.uint8)
 _LIGHT_OF_SHADE = (1.05 * np.clip(np.arange(256) / 128, 0.2, 1.1) ** 0.4).astype(np.float32)
 _IS_ACTOR = np.isin(np.arange(256), (Class.CHARACTER, Class.VEHICLE, Class.PICKUP))
-_PART_OF_CLASS = np.array(
+_REGION_OF_CLASS = np.array(
     [SKY if c == Class.SKY else FLOOR if c in (Class.GROUND, Class.ROAD, Class.WATER) else SOLID for c in Class],
     np.uint8,
 )
 
 
 class DepthEstimator:
-    """One stream's guesses. Coloured things that it cannot explain are marked to show through the paint."""
+    """One stream's estimates. Coloured pixels that it cannot explain are marked as pass-through."""
 
     def __init__(self, segmenter: Segmenter) -> None:
         self._segmenter = segmenter
         self._start_shot()
 
     def _start_shot(self) -> None:
-        self._spotter, self._partition, self._pins = ProxyDetector(), Partition(), Pins()
-        self._seer = Seer(self._segmenter)
+        self._detector, self._partition, self._anchors = ProxyDetector(), Partition(), PatternAnchors()
+        self._labeller = SceneLabeller(self._segmenter)
         self._odometer: Odometer | None = None
         self._surfaces: Array | None = None
 
@@ -56,7 +56,7 @@ class DepthEstimator:
         assert depth is not None and camera is not None
         if frame.entities:
             return frame if frame.instances is not None and frame.instances.any() else _with_instances(frame)
-        chroma = colourful(frame.color)
+        chroma = chroma_of(frame.color)
         if frame.classes is not None:
             chroma *= _IS_ACTOR[frame.classes] | (frame.classes == Class.UNLABELLED)
         blobs = [
@@ -65,25 +65,30 @@ class DepthEstimator:
         if not blobs:
             return frame
         if has_labels(frame):
-            likely = np.asarray(frame.classes == Class.CHARACTER).astype(np.float32)
+            proxy_probs = np.asarray(frame.classes == Class.CHARACTER).astype(np.float32)
         else:
-            likely = cv2.resize(self._segmenter.chances(frame.color)[..., FIGURE], frame.size)
+            proxy_probs = cv2.resize(self._segmenter.probs(frame.color)[..., FIGURE], frame.size)
 
         def distance(blob: Blob, _: Array) -> float:
             return float(np.median(depth[blob.window][blob.mask])) + 0.3
 
-        entities, instances = self._spotter.spot(
-            blobs, likely, np.zeros(depth.shape, bool), camera, frame.time_s, distance
+        entities, instances = self._detector.detect(
+            blobs, proxy_probs, np.zeros(depth.shape, bool), camera, frame.time_s, distance
         )
         return replace(frame, entities=entities, instances=instances)
 
-    def lift(self, frame: Frame) -> Frame:
+    def estimate(self, frame: Frame) -> Frame:
         """For a frame without them: guessed depth, classes, camera and entities."""
         if frame.cut:
             self._start_shot()
-        chroma = colourful(frame.color)
-        blobs, sight = find_blobs(frame.color, chroma), self._see(frame)
-        parts, horizon, likely, self._surfaces = sight.parts, sight.horizon, sight.likely, sight.surfaces
+        chroma = chroma_of(frame.color)
+        blobs, labels = find_blobs(frame.color, chroma), self._label(frame)
+        regions, horizon, proxy_probs, self._surfaces = (
+            labels.regions,
+            labels.horizon,
+            labels.proxy_probs,
+            labels.surfaces,
+        )
         odometer = self._odometer = self._odometer or Odometer(frame.size, horizon)
         moved = odometer.advance(frame.color, horizon)
         camera = odometer.camera
@@ -91,49 +96,49 @@ class DepthEstimator:
         def distance(_: Blob, feet: Array) -> float:
             return float(floor_depth(camera, feet[1]))
 
-        cover = ((parts == SOLID) & (likely < 0.3)) | (chroma > 2 * LEAST_CHROMA)
-        entities, instances = self._spotter.spot(blobs, likely, cover, camera, frame.time_s, distance)
+        cover = ((regions == SOLID) & (proxy_probs < 0.3)) | (chroma > 2 * MIN_CHROMA)
+        entities, instances = self._detector.detect(blobs, proxy_probs, cover, camera, frame.time_s, distance)
         rows = np.arange(frame.size[1]) + 0.5
         up = camera.world_from_camera[1]
         reach = np.maximum(up[2] * (rows - camera.cy) / camera.fy - up[1], 0.05)
-        depth = _pop_up(parts, instances, floor_depth(camera, rows).astype(np.float32), reach.astype(np.float32))
+        depth = _pop_up(regions, instances, floor_depth(camera, rows).astype(np.float32), reach.astype(np.float32))
         if isinstance(frame, Inferred):
-            depth = stood_up(frame.estimate, depth, parts == SOLID, floor_depth(camera, rows))
+            depth = with_estimated_solids(frame.estimate, depth, regions == SOLID, floor_depth(camera, rows))
         if moved:
-            odometer.mark(depth, (instances == 0) & (chroma < LEAST_CHROMA))
-        classes = sight.classes
+            odometer.mark(depth, (instances == 0) & (chroma < MIN_CHROMA))
+        classes = labels.classes
         return replace(frame, depth_m=depth, classes=classes, instances=instances, camera=camera, entities=entities)
 
-    def _see(self, frame: Frame) -> Sight:
+    def _label(self, frame: Frame) -> SceneLabels:
         if isinstance(frame, Inferred):
-            return self._seer(frame)
-        chances = self._segmenter.chances(frame.color)
-        parts, horizon = self._partition.divide(frame.color, chances)
-        likely = cv2.resize(chances[..., FIGURE], frame.size)
+            return self._labeller(frame)
+        probs = self._segmenter.probs(frame.color)
+        regions, horizon = self._partition.divide(frame.color, probs)
+        proxy_probs = cv2.resize(probs[..., FIGURE], frame.size)
         if frame.classes is not None and has_labels(frame):
-            return Sight(_PART_OF_CLASS[frame.classes], frame.classes, horizon, likely)
-        return Sight(parts, CLASS_OF_PART[parts], horizon, likely)
+            return SceneLabels(_REGION_OF_CLASS[frame.classes], frame.classes, horizon, proxy_probs)
+        return SceneLabels(regions, CLASS_OF_REGION[regions], horizon, proxy_probs)
 
-    def adjust(self, planes: conditioning.Conditions, lifted: Frame, labelled: bool) -> Frame:
-        """Keep in `planes` only what a pop-up scene gets right, and return the frame with what should show through."""
-        assert lifted.depth_m is not None and lifted.camera is not None
+    def adjust(self, planes: conditioning.Conditions, estimated: Frame, labelled: bool) -> Frame:
+        """Clear the planes that estimated depth gets wrong, and return the frame with its pass-through mask."""
+        assert estimated.depth_m is not None and estimated.camera is not None
         conditioning.forget_geometry(planes)
         solid = planes.surface >= Surface.WALL
         if self._surfaces is not None:
             planes.surface[solid] = self._surfaces[solid]
         planes.place[2][solid] = NO_PATTERN
-        self._pins.place(solid, lifted.depth_m, lifted.camera, planes.place)
+        self._anchors.place(solid, estimated.depth_m, estimated.camera, planes.place)
         if labelled:
-            return lifted
+            return estimated
         if self._surfaces is None:
             planes.surface[solid] = Surface.ROCK
-        backdrop = _without(lifted.color, planes.proxy)
-        cues = cv2.LUT(colourful(backdrop), _CUE_SHARE)
+        backdrop = _without_proxies(estimated.color, planes.proxy)
+        passthrough = cv2.LUT(chroma_of(backdrop), _PASSTHROUGH_OF_CHROMA)
         white = cv2.inRange(backdrop, (240,) * 3, (255,) * 3)
         if cv2.countNonZero(white) < 0.06 * white.size:  # A little pure white is lettering; a lot is the level.
-            cues |= cv2.dilate(white, np.ones((3, 3), np.uint8))
-        cues[(planes.surface == Surface.SKY) & (cues < 255)] = 0
-        return replace(lifted, color=backdrop, passthrough=cues)
+            passthrough |= cv2.dilate(white, np.ones((3, 3), np.uint8))
+        passthrough[(planes.surface == Surface.SKY) & (passthrough < 255)] = 0
+        return replace(estimated, color=backdrop, passthrough=passthrough)
 
 
 def blockout_light(planes: conditioning.Conditions) -> Array:
@@ -168,15 +173,15 @@ def _with_instances(frame: Frame) -> Frame:
 
 
 @kernel
-def _pop_up(parts: Array, instances: Array, floor: Array, reach: Array) -> Array:
-    """Stand each column of solid where it meets the floor. `reach` is level distance per unit of depth, by row."""
-    height, width = parts.shape
+def _pop_up(regions: Array, instances: Array, floor: Array, reach: Array) -> Array:
+    """Give each column of solid the depth of its foot. `reach` is horizontal distance per unit of depth, by row."""
+    height, width = regions.shape
     depth, standing = np.empty((height, width), np.float32), np.full(width, floor[-1] * reach[-1], np.float32)
     for y in range(height - 1, -1, -1):
         for x in range(width):
-            if parts[y, x] == SKY and not instances[y, x]:
+            if regions[y, x] == SKY and not instances[y, x]:
                 depth[y, x] = np.inf
-            elif parts[y, x] == FLOOR or instances[y, x]:
+            elif regions[y, x] == FLOOR or instances[y, x]:
                 depth[y, x], standing[x] = floor[y], floor[y] * reach[y]
             else:
                 depth[y, x] = standing[x] / reach[y]
@@ -184,7 +189,7 @@ def _pop_up(parts: Array, instances: Array, floor: Array, reach: Array) -> Array
 
 
 @kernel
-def _without(color: Array, proxy: Array) -> Array:
+def _without_proxies(color: Array, proxy: Array) -> Array:
     """The picture with each proxy covered by what lies to its left."""
     out = color.copy()
     for y in range(proxy.shape[0]):

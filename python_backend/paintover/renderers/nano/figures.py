@@ -14,6 +14,7 @@ from paintover.core.frame import PROXY_COLORS, Array, Camera, Entity
 from paintover.core.kernels import f32, kernel
 from paintover.core.simd_filtering import blend
 from paintover.core.surfaces import STRIDE_M
+from paintover.renderers.nano.geometry import CX, CY, FX, FY, ORTHO
 
 POSES = 10
 GRID = (24, 44, 24)
@@ -40,7 +41,7 @@ def volume_of(entity: Entity) -> int:
     return round(entity.travelled_m / STRIDE_M * POSES) % POSES if entity.travelled_m else POSES
 
 
-def team_color(entity: Entity) -> Array:
+def proxy_color_of(entity: Entity) -> Array:
     named = PROXY_COLORS.get(entity.color)
     return np.array(named or [byte / 255 for byte in bytes.fromhex(entity.color[1:])], np.float32)
 
@@ -49,29 +50,29 @@ def team_color(entity: Entity) -> Array:
 class Rays:
     """The pixels that look into one entity's volume: N x 2 (row, column), and N x 6 (entry, exit) within -1 to 1.
 
-    `team` is the entity's proxy colour.
+    `proxy_color` is the entity's proxy colour.
     """
 
     id: int
     volume: int
-    team: Array
+    proxy_color: Array
     pixels: Array
     spans: Array
 
 
-Wearer = tuple[int, ...]
+FigureKey = tuple[int, ...]
 """A kind (0 character, 1 vehicle, 2 pickup) and a proxy colour's three bytes."""
 
 
-def wearer_of(rays: Rays) -> Wearer:
-    return max(rays.volume - POSES, 0), *(round(255 * share) for share in rays.team.tolist())
+def figure_key(rays: Rays) -> FigureKey:
+    return max(rays.volume - POSES, 0), *(round(255 * share) for share in rays.proxy_color.tolist())
 
 
 @dataclass(frozen=True, eq=False)
-class Costumes:
-    """`figures` has a volume for each wearer."""
+class CustomFigures:
+    """`figures` has a volume for each key."""
 
-    wearers: list[Wearer]
+    figure_keys: list[FigureKey]
     figures: "Figures"
 
 
@@ -94,7 +95,7 @@ def cast(entities: list[Entity], camera: Camera, depth: Array, instances: Array)
             local = local[[0, 2, 1]]
         pixels, spans = _intersect(local.astype(np.float32), lens, low[i], high[i], depth, instances, entity.id)
         if len(pixels):
-            yield Rays(entity.id, volume_of(entity), team_color(entity), pixels, spans)
+            yield Rays(entity.id, volume_of(entity), proxy_color_of(entity), pixels, spans)
 
 
 @kernel
@@ -106,12 +107,12 @@ def _intersect(
     origin, direction = np.empty(3, np.float32), np.empty(3, np.float32)
     for y in range(low[1], high[1]):
         for x in range(low[0], high[0]):
-            a, b = (x + 0.5 - lens[2]) / lens[0], (y + 0.5 - lens[3]) / lens[1]
+            a, b = (x + 0.5 - lens[CX]) / lens[FX], (y + 0.5 - lens[CY]) / lens[FY]
             enter, leave = 0.1, 1e9 if instances[y, x] == own else min(depth[y, x], 1e9)
             for k in range(3):
                 across = local[k, 0] * a + local[k, 1] * b
-                origin[k] = local[k, 3] + (across if lens[4] > 0 else 0)
-                direction[k] = local[k, 2] + (0 if lens[4] > 0 else across)
+                origin[k] = local[k, 3] + (across if lens[ORTHO] > 0 else 0)
+                direction[k] = local[k, 2] + (0 if lens[ORTHO] > 0 else across)
                 per = 1 / (direction[k] if abs(direction[k]) > 1e-9 else 1e-9)
                 first, second = (-1 - origin[k]) * per, (1 - origin[k]) * per
                 enter, leave = max(enter, min(first, second)), min(leave, max(first, second))
@@ -124,8 +125,8 @@ def _intersect(
     return pixels[:count], spans[:count]
 
 
-def _grown(cells: Array, *, both_ways: bool) -> Array:
-    """Each volume's marked cells, with their neighbours before them on every axis, and perhaps those after."""
+def _dilated(cells: Array, *, both_ways: bool) -> Array:
+    """Dilate each volume by one cell along every axis: towards lower indices, or both ways."""
     for axis in (1, 2, 3):
         before, cells = cells.swapaxes(0, axis), cells.copy()
         cells.swapaxes(0, axis)[:-1] |= before[1:]
@@ -135,41 +136,41 @@ def _grown(cells: Array, *, both_ways: bool) -> Array:
 
 
 class Figures:
-    """Draws entities from a table of volumes x GRID x FEATURES, or in their costumes."""
+    """Draws entities from a table of volumes x GRID x FEATURES, or as their custom figures."""
 
-    def __init__(self, table: Array, costumes: Costumes | None = None) -> None:
-        volumes, self._costumes = table.astype(np.float32).reshape(-1, VOXELS, FEATURES), costumes
+    def __init__(self, table: Array, custom: CustomFigures | None = None) -> None:
+        volumes, self._custom = table.astype(np.float32).reshape(-1, VOXELS, FEATURES), custom
         self._density, self._colors = volumes[..., 0].copy(), volumes[..., 1:].copy()
         # For each cell, how many cells a ray can cross from it without meeting anything.
-        near = _grown((self._density > _FAINTEST).reshape(-1, *GRID), both_ways=False)
+        near = _dilated((self._density > _FAINTEST).reshape(-1, *GRID), both_ways=False)
         clearance = np.zeros(near.shape, np.uint8)
         for _ in range(6):
-            clearance, near = clearance + ~near, _grown(near, both_ways=True)
+            clearance, near = clearance + ~near, _dilated(near, both_ways=True)
         self._clearance = clearance.reshape(-1, VOXELS)
 
-    def is_costumed(self, rays: Rays) -> bool:
-        return self._costumes is not None and wearer_of(rays) in self._costumes.wearers
+    def has_custom(self, rays: Rays) -> bool:
+        return self._custom is not None and figure_key(rays) in self._custom.figure_keys
 
     def draw(self, rays: Rays, figure: Array, local: Array) -> None:
         """Lay one entity over `figure` (premultiplied RGBA planes), and put its coordinates in half-size `local`."""
-        if self._costumes and self.is_costumed(rays):
-            self._costumes.figures.draw(
-                replace(rays, volume=self._costumes.wearers.index(wearer_of(rays))), figure, local
+        if self._custom and self.has_custom(rays):
+            self._custom.figures.draw(
+                replace(rays, volume=self._custom.figure_keys.index(figure_key(rays))), figure, local
             )
             return
         tables = self._density[rays.volume], self._colors[rays.volume], self._clearance[rays.volume]
-        _march(*tables, rays.pixels, rays.spans, rays.team, figure, local)
+        _march(*tables, rays.pixels, rays.spans, rays.proxy_color, figure, local)
 
 
-class Posed:
+class PosedFigures:
     """Draws the entities with these `ids` from other figures."""
 
-    def __init__(self, usual: Figures, other: Figures, ids: frozenset[int]) -> None:
-        self._usual, self._other, self._ids = usual, other, ids
+    def __init__(self, default: Figures, posed_figures: Figures, ids: frozenset[int]) -> None:
+        self._default, self._posed_figures, self._ids = default, posed_figures, ids
 
     def draw(self, rays: Rays, figure: Array, local: Array) -> None:
-        posed = rays.id in self._ids and not self._usual.is_costumed(rays)
-        (self._other if posed else self._usual).draw(rays, figure, local)
+        posed = rays.id in self._ids and not self._default.has_custom(rays)
+        (self._posed_figures if posed else self._default).draw(rays, figure, local)
 
 
 @kernel
@@ -179,7 +180,7 @@ def _march(
     clearance: Array,
     pixels: Array,
     spans: Array,
-    team: Array,
+    proxy_color: Array,
     figure: Array,
     local: Array,
 ) -> None:
@@ -191,9 +192,9 @@ def _march(
         length = np.sqrt(dx * dx + dy * dy + dz * dz)
         per = one / np.floor(length / f32(_STEP) + one)
         steps_per_cell = one / (per * max(abs(dx) * sx, abs(dy) * sy, abs(dz) * sz, f32(1e-3)))
-        t, clear = f32(0.5) * per, one
+        t, transmittance = f32(0.5) * per, one
         red = green = blue = share = hit = f32(0)
-        while t < 1 and clear > 0.02:
+        while t < 1 and transmittance > 0.02:
             x, y, z = (x0 + t * dx + one) * sx, (y0 + t * dy + one) * sy, (z0 + t * dz + one) * sz
             i, j, k = (
                 min(max(int(x), 0), GRID[0] - 2),
@@ -214,21 +215,26 @@ def _march(
             high = a * density[far] + b * density[far + 1] + c * density[far + next_y] + d * density[far + next_y + 1]
             amount = low + fx * (high - low)
             if amount > 0:
-                weight = clear * (one - np.exp(-f32(DENSITY) * amount * length * per))
+                weight = transmittance * (one - np.exp(-f32(DENSITY) * amount * length * per))
                 for at, part in ((near, weight * (one - fx)), (far, weight * fx)):
                     f0, f1, f2, f3 = blend(colors, (at, at + 1, at + next_y, at + next_y + 1), (a, b, c, d))
                     red, green, blue, share = red + part * f0, green + part * f1, blue + part * f2, share + part * f3
-                hit, clear = hit + weight * t, clear - weight
+                hit, transmittance = hit + weight * t, transmittance - weight
             t += per
-        if clear == 1:
+        if transmittance == 1:
             continue
         row, column = pixels[n, 0], pixels[n, 1]
         for f, value in enumerate(
-            (red + share * team[0], green + share * team[1], blue + share * team[2], f32(1) - clear)
+            (
+                red + share * proxy_color[0],
+                green + share * proxy_color[1],
+                blue + share * proxy_color[2],
+                f32(1) - transmittance,
+            )
         ):
-            figure[f, row, column] = value + clear * figure[f, row, column]
-        if clear < 0.5 and row % 2 == 0 and column % 2 == 0:
-            hit /= 1 - clear
+            figure[f, row, column] = value + transmittance * figure[f, row, column]
+        if transmittance < 0.5 and row % 2 == 0 and column % 2 == 0:
+            hit /= 1 - transmittance
             local[0, row // 2, column // 2] = x0 + hit * dx
             local[1, row // 2, column // 2] = y0 + hit * dy
             local[2, row // 2, column // 2] = z0 + hit * dz

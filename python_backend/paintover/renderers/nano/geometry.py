@@ -10,6 +10,8 @@ from paintover.core.surfaces import TILE_M, WEATHERING_TILES, Surface
 
 PERIOD_M = TILE_M * WEATHERING_TILES
 FAR_M = 5000.0
+FX, FY, CX, CY, ORTHO = range(5)
+"""The fields of the array that `lens_of` gives."""
 NO_PATTERN = 99.0
 """A footprint so large that a surface shows only its mean colour."""
 
@@ -77,12 +79,12 @@ def _slope(far_before: float, before: float, here: float, after: float, far_afte
 
 
 @kernel
-def survey_normals(field: Array, lens: Array, normals: Array, edge: Array) -> None:
+def compute_normals(field: Array, lens: Array, normals: Array, edge: Array) -> None:
     """Camera-space normals (3 x H x W) and silhouette strength.
 
     `field` is linear across any plane (inverse depth, or minus depth when orthographic), padded by two pixels.
     """
-    fx, fy, cx, cy, ortho = lens[0], lens[1], lens[2] - f32(0.5), lens[3] - f32(0.5), lens[4] > 0
+    fx, fy, cx, cy, ortho = lens[FX], lens[FY], lens[CX] - f32(0.5), lens[CY] - f32(0.5), lens[ORTHO] > 0
     for y in range(edge.shape[0]):
         far_up, up, row, down, far_down = field[y], field[y + 1], field[y + 2], field[y + 3], field[y + 4]
         out_x, out_y, out_z, out_edge = normals[0, y], normals[1, y], normals[2, y], edge[y]
@@ -100,20 +102,20 @@ def survey_normals(field: Array, lens: Array, normals: Array, edge: Array) -> No
 
 
 @kernel
-def survey_surfaces(
+def compute_surfaces(
     depth: Array, classes: Array, normals: Array, lens: Array, pose: Array, sun: Array,
     surface: Array, place: Array, light: Array, heights: Array,
 ) -> None:  # fmt: skip
     """Fill `surface`, `place` (u and v in tiles, and a pixel's footprint in tiles), `light` (up, sun) and `heights`."""
-    ortho = lens[4] > 0
-    per_fx, per_fy, per_tile = f32(1) / lens[0], f32(1) / lens[1], f32(1 / TILE_M)
+    ortho = lens[ORTHO] > 0
+    per_fx, per_fy, per_tile = f32(1) / lens[FX], f32(1) / lens[FY], f32(1 / TILE_M)
     r00, r01, r02, tx = pose[0, 0], pose[0, 1], pose[0, 2], pose[0, 3]
     r10, r11, r12, ty = pose[1, 0], pose[1, 1], pose[1, 2], pose[1, 3]
     r20, r21, r22, tz = pose[2, 0], pose[2, 1], pose[2, 2], pose[2, 3]
     for y in range(depth.shape[0]):
-        b = (f32(y) + f32(0.5) - lens[3]) * per_fy
+        b = (f32(y) + f32(0.5) - lens[CY]) * per_fy
         for x in range(depth.shape[1]):
-            a, z = (f32(x) + f32(0.5) - lens[2]) * per_fx, depth[y, x]
+            a, z = (f32(x) + f32(0.5) - lens[CX]) * per_fx, depth[y, x]
             ray_a, ray_b = (f32(0), f32(0)) if ortho else (a, b)
             unit = f32(1) / np.sqrt(ray_a * ray_a + ray_b * ray_b + f32(1))
             if z >= FAR_M or classes[y, x] == _SKY_CLASS:

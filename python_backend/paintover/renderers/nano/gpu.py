@@ -18,7 +18,7 @@ from paintover.renderers.nano import conditioning as planes
 from paintover.renderers.nano.network import UNet, compose
 from paintover.renderers.nano.onnx_graph import onnx_graph
 
-_PATIENCE_S = 1.0
+_TUNE_AFTER_S = 1.0
 
 
 class _Corrections(nn.Module):
@@ -50,7 +50,7 @@ class OnGpu:
 
         self._ferry = Ferry(place.device, overlapped=True)
         self.step = Accelerated("nano", _Corrections(painter).to(device), place, digest.hexdigest, export=export)
-        self.step.patience_s, self._ways = _PATIENCE_S, ways
+        self.step.patience_s, self._ways = _TUNE_AFTER_S, ways
 
     def tuned_for(self, fine: Array, coarse: Array) -> bool:
         """Try the accelerations now, on these planes. False, after a warning, unless all of them hold."""
@@ -65,5 +65,5 @@ class OnGpu:
         layers = (inputs[0][:, layer] for layer in (planes.FIGURE, planes.TEXTURE, planes.HISTORY))
         picture, matte = compose(self.step(*inputs)[0], *layers)
         color, cover = ((x[0] * 255).round().clamp(0, 255).byte() for x in ((picture + 1) / 2, matte))
-        arriving = [self._ferry.down(x) for x in (color.permute(1, 2, 0), cover[0], picture.sum().isfinite()[None])]
-        return arriving[0](), arriving[1](), bool(arriving[2]()[0])
+        downloads = [self._ferry.down(x) for x in (color.permute(1, 2, 0), cover[0], picture.sum().isfinite()[None])]
+        return downloads[0](), downloads[1](), bool(downloads[2]()[0])

@@ -21,7 +21,7 @@ def _conv(inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> nn.Con
 
 
 def path_planes(sample: Tensor, t: Tensor) -> Tensor:
-    """The noisy sample scaled by how much it tells, and the time. Both vanish at t = 0."""
+    """The noisy sample, scaled by its signal-to-noise ratio, and the time. Both are zero at t = 0."""
     t = t.view(-1, 1, 1, 1)
     informative = 0.25 * t / (0.25 * t**2 + (NOISE * (1 - t)) ** 2)
     return torch.cat([sample * informative, t.expand_as(sample[:, :1])], dim=1)
@@ -88,7 +88,7 @@ class Nano(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.painter = UNet()
-        self.reader = Segmenter()
+        self.reader = Segmenter()  # Attribute names are the checkpoint's keys.
         self.atlas = nn.Embedding(atlas.ROWS, atlas.FEATURES)
         self.figures = nn.Embedding(
             figures.VOLUMES * figures.GRID[0] * figures.GRID[1] * figures.GRID[2], figures.FEATURES

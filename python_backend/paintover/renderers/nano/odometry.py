@@ -1,4 +1,4 @@
-"""Follows the camera of a plain video over a level floor, so that the floor's pattern stays where it is."""
+"""Visual odometry for a plain video over a level floor, so that the floor's pattern stays where it is."""
 
 import math
 
@@ -74,16 +74,22 @@ class Odometer:
     def _move(self, points: Array, flow: Array, depths: Array) -> None:
         """Fit the small translation, pitch and yaw that explain the flow, giving outliers less and less weight."""
         x, y = ((points - np.divide(self._size, 2)) / self._focal).T
-        near, zero, turn = 1 / np.minimum(depths, FARTHEST_M), np.zeros_like(x), self.camera.world_from_camera[:3, :3]
-        moving = np.array([[-near, zero, x * near], [zero, -near, y * near]])
-        spinning = np.array([[x * y, -1 - x * x, y], [1 + y * y, -x * y, -x]])
-        effects = np.concatenate([moving, -spinning[:, :1], np.einsum("akn,k->an", spinning, turn[1])[:, None]], axis=1)
-        a, b = effects.transpose(2, 0, 1).reshape(-1, 5) * self._focal, flow.ravel()
-        weights, restraint = np.ones(len(b)), np.diag(np.array([30, 30, 30, 3e5, 3e4]) * (self._focal / 768) ** 2)
+        inverse_depth, zero, rotation = (
+            1 / np.minimum(depths, FARTHEST_M),
+            np.zeros_like(x),
+            self.camera.world_from_camera[:3, :3],
+        )
+        translation = np.array([[-inverse_depth, zero, x * inverse_depth], [zero, -inverse_depth, y * inverse_depth]])
+        rotational = np.array([[x * y, -1 - x * x, y], [1 + y * y, -x * y, -x]])
+        jacobian = np.concatenate(
+            [translation, -rotational[:, :1], np.einsum("akn,k->an", rotational, rotation[1])[:, None]], axis=1
+        )
+        a, b = jacobian.transpose(2, 0, 1).reshape(-1, 5) * self._focal, flow.ravel()
+        weights, damping = np.ones(len(b)), np.diag(np.array([30, 30, 30, 3e5, 3e4]) * (self._focal / 768) ** 2)
         for _ in range(5):
-            step = np.linalg.solve(a.T @ (a * weights[:, None]) + restraint, a.T @ (b * weights))
-            miss = np.abs(a @ step - b)
-            weights = 1 / (1 + (miss / (2 * np.median(miss) + 0.02)) ** 2)
-        self.eye += turn @ step[:3]
+            step = np.linalg.solve(a.T @ (a * weights[:, None]) + damping, a.T @ (b * weights))
+            residual = np.abs(a @ step - b)
+            weights = 1 / (1 + (residual / (2 * np.median(residual) + 0.02)) ** 2)
+        self.eye += rotation @ step[:3]
         self.eye[1] = np.clip(self.eye[1], 0.8, 80)
         self._pitch, self._yaw = float(np.clip(self._pitch + step[3], -1.2, 1.55)), self._yaw + step[4]

@@ -1,6 +1,6 @@
 """Divides a plain picture into sky, floor and solids.
 
-The segmenter's votes are blotchy. A blockout is flat-shaded, though, so parts change only at its edges, each part
+The segmenter's votes are blotchy. A blockout is flat-shaded, though, so regions change only at its edges, each region
 keeps to a few colours, and a level horizon separates sky from floor.
 """
 
@@ -27,8 +27,8 @@ class Partition:
         self._has_sky = True
         self._before: tuple[Array, Array] | None = None
 
-    def divide(self, color: Array, chances: Array) -> tuple[Array, float | None]:
-        """Each pixel's part, and the horizon's row if there is sky."""
+    def divide(self, color: Array, probs: Array) -> tuple[Array, float | None]:
+        """Each pixel's region, and the horizon's row if there is sky."""
         height, width = color.shape[:2]
         scale = min(1.0, _LONG_SIDE / max(height, width))
         size = max(2, round(width * scale)), max(2, round(height * scale))
@@ -36,40 +36,40 @@ class Partition:
         small = cv2.resize(grey, size, interpolation=cv2.INTER_AREA).astype(np.float32)
         sky, floor, figure = (
             cv2.resize(x, size)
-            for x in (chances[..., Surface.SKY], chances[..., _FLOORS].sum(axis=2), chances[..., segmenter.FIGURE])
+            for x in (probs[..., Surface.SKY], probs[..., _FLOORS].sum(axis=2), probs[..., segmenter.FIGURE])
         )
         solid = self._solid(small, np.clip(1 - sky - floor - figure, 0, 1), 1 - figure, sky)
         row = self._horizon(small, solid, sky, floor)
         horizon, self._has_sky = row * height / size[1], row > 0.08 * size[1]
-        parts = np.full((height, width), FLOOR, np.uint8)
-        parts[: round(horizon)] = SKY
+        regions = np.full((height, width), FLOOR, np.uint8)
+        regions[: round(horizon)] = SKY
         mixed = cv2.morphologyEx((solid > 0.5).view(np.uint8), cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
-        _snap(grey, small, solid, mixed, parts)
-        return parts, horizon if self._has_sky else None
+        _snap(grey, small, solid, mixed, regions)
+        return regions, horizon if self._has_sky else None
 
     def _solid(self, small: Array, votes: Array, weight: Array, sky: Array) -> Array:
         """Each cell's chance of being a solid, rather than sky or floor."""
         bins = (small * (_BINS / 256)).astype(np.intp)
-        evened = spread(votes, small)
-        counts = np.array([np.bincount(bins.ravel(), (weight * v**3).ravel(), _BINS) for v in (1 - evened, evened)])
+        smoothed = spread(votes, small)
+        counts = np.array([np.bincount(bins.ravel(), (weight * v**3).ravel(), _BINS) for v in (1 - smoothed, smoothed)])
         self._colours += (counts - self._colours) * (0.03 if self._before else 1.0)
         open_, solid = cv2.GaussianBlur(self._colours, (3, 1), 0) + 0.5
-        odds = np.log((evened + 0.05) / (1.05 - evened)) + np.log(solid / open_).clip(-2.5, 2.5)[bins]
+        odds = np.log((smoothed + 0.05) / (1.05 - smoothed)) + np.log(solid / open_).clip(-2.5, 2.5)[bins]
         # Far darker than the floor may be an unlit face or a shadow, and a lost wall is the worse error.
         darkness = 1 - (small + 1) / ((open_.argmax() + 0.5) * 256 / _BINS)
         odds += 20 * (darkness - 0.3).clip(0, 0.25) * (sky < 0.3)
         if not self._has_sky:  # Looking down, the commonest grey that is not nearly black is the floor's.
-            usual = ((open_ + solid) * np.minimum(np.arange(_BINS) / 12, 1) ** 3).argmax()
-            odds -= 4 * (np.abs(bins - usual) <= 2)
-        chance = spread((1 / (1 + np.exp(-2 * odds))).astype(np.float32), small)
+            commonest = ((open_ + solid) * np.minimum(np.arange(_BINS) / 12, 1) ** 3).argmax()
+            odds -= 4 * (np.abs(bins - commonest) <= 2)
+        prob = spread((1 / (1 + np.exp(-2 * odds))).astype(np.float32), small)
         # A curved solid passes through the floor's grey on its way into shade, but a floor has no such ramp.
         ramp = cv2.inRange(cv2.morphologyEx(small, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)), 3, 40)
-        chance = np.where(ramp, cv2.morphologyEx(chance, cv2.MORPH_CLOSE, np.ones((7, 7), np.uint8)), chance)
+        prob = np.where(ramp, cv2.morphologyEx(prob, cv2.MORPH_CLOSE, np.ones((7, 7), np.uint8)), prob)
         if self._before:
-            # Where the picture has not changed, neither should the verdict.
-            chance += 0.8 * np.exp(-np.abs(small - self._before[1]) / 2) * (self._before[0] - chance)
-        self._before = chance, small
-        return chance
+            # Where the picture has not changed, neither should the label.
+            prob += 0.8 * np.exp(-np.abs(small - self._before[1]) / 2) * (self._before[0] - prob)
+        self._before = prob, small
+        return prob
 
     def _horizon(self, small: Array, solid: Array, sky: Array, floor: Array) -> float:
         """The row with most sky above and most floor below, drawn to a step in brightness; 0 with no sky."""
@@ -82,13 +82,13 @@ class Partition:
         steps = (np.diff(small, axis=0).clip(-8, 8) * clear[1:] * clear[:-1]).mean(axis=1)
         scores = above + 0.02 * np.pad(np.abs(steps), 1)
         if self._horizon_scores is not None:
-            # A horizon slides; it takes strong and lasting evidence to make it jump.
+            # Penalise jumps: a horizon moves gradually, unless the evidence is strong and lasting.
             leap = np.abs(np.arange(len(scores)) - self._horizon_scores.argmax()) / len(scores)
             scores = 0.85 * self._horizon_scores + 0.15 * (scores - np.minimum(1.5 * leap, 0.3))
         self._horizon_scores = scores
-        likely = (sky * clear).mean(axis=1).cumsum() / np.maximum(clear.mean(axis=1).cumsum(), 1e-3)
+        sky_share = (sky * clear).mean(axis=1).cumsum() / np.maximum(clear.mean(axis=1).cumsum(), 1e-3)
         best = int(scores.argmax())
-        if best == 0 or likely[best - 1] < 0.2:
+        if best == 0 or sky_share[best - 1] < 0.2:
             return 0.0
         near = np.arange(max(best - 2, 1), min(best + 3, len(small)))
         pull = np.abs(steps[near - 1]) ** 2 + 0.05 * (near == best)
@@ -108,7 +108,7 @@ def _floors_far_edge(small: Array, solid: Array, clear: Array) -> int:
 
 
 @kernel
-def _snap(grey: Array, small: Array, solid: Array, mixed: Array, parts: Array) -> None:
+def _snap(grey: Array, small: Array, solid: Array, mixed: Array, regions: Array) -> None:
     """Mark the solids. Near a border, each pixel follows the nearby cells that look like it."""
     height, width = grey.shape
     rows, columns = small.shape
@@ -126,4 +126,4 @@ def _snap(grey: Array, small: Array, solid: Array, mixed: Array, parts: Array) -
                         unlike = (f32(grey[y, x]) - small[j, i]) ** 2
                         vote += (solid[j, i] - f32(0.5)) * max(f32(6.25) - apart, f32(0)) / (f32(12) + unlike)
             if vote > 0:
-                parts[y, x] = SOLID
+                regions[y, x] = SOLID

@@ -9,9 +9,9 @@ import numpy as np
 from paintover.core.camera import unproject
 from paintover.core.frame import PROXY_COLORS, Array, Camera, Entity
 
-LEAST_CHROMA, _LEAST_PIXELS, _MOST_OF_A_HUE = 28, 14, 128
+MIN_CHROMA, _MIN_PIXELS, _MAX_BLOBS_PER_HUE = 28, 14, 128
 _FORGET_S = 1.5
-_SLIP = 0.45
+_APPARENT_SPEED_SHARE = 0.45
 """Someone who stands still seems to move at up to this share of a guessed camera's speed."""
 _FIRST_ID = 1 << 31
 _HUES = cv2.cvtColor(np.array([list(PROXY_COLORS.values())], np.float32), cv2.COLOR_RGB2HSV)[0, :, 0]
@@ -34,17 +34,17 @@ class Blob:
     rounded: bool
 
 
-def colourful(color: Array) -> Array:
+def chroma_of(color: Array) -> Array:
     """How far each pixel is from grey, 0 to 255."""
     red, green, blue = cv2.split(color)
     return np.asarray(cv2.max(cv2.max(red, green), blue) - cv2.min(cv2.min(red, green), blue))
 
 
 def find_blobs(color: Array, chroma: Array) -> list[Blob]:
-    strong = (chroma > LEAST_CHROMA).view(np.uint8)
-    if cv2.countNonZero(strong) < _LEAST_PIXELS:
+    strong = (chroma > MIN_CHROMA).view(np.uint8)
+    if cv2.countNonZero(strong) < _MIN_PIXELS:
         return []
-    # Cut where the colour changes abruptly, which parts proxies of one hue that overlap.
+    # Cut where the colour changes abruptly, which separates proxies of one hue that overlap.
     kernel = np.ones((3, 3), np.uint8)
     inner = cv2.erode(strong, kernel, iterations=2)
     steps = cv2.split(cv2.morphologyEx(color, cv2.MORPH_GRADIENT, kernel))
@@ -54,11 +54,11 @@ def find_blobs(color: Array, chroma: Array) -> list[Blob]:
     peaks, blobs = cv2.LUT(hue, peak_of_hue), []
     for peak in np.unique(peak_of_hue):
         _, labels, boxes, _ = cv2.connectedComponentsWithStats(whole & (peaks == peak), connectivity=4)
-        for label in np.argsort(-boxes[1:, 4])[:_MOST_OF_A_HUE] + 1:
+        for label in np.argsort(-boxes[1:, cv2.CC_STAT_AREA])[:_MAX_BLOBS_PER_HUE] + 1:
             x, y, width, height, area = boxes[label]
-            if _LEAST_PIXELS <= area < 0.2 * chroma.size:
+            if _MIN_PIXELS <= area < 0.2 * chroma.size:
                 window = slice(max(y - 3, 0), y + height + 3), slice(max(x - 3, 0), x + width + 3)
-                blobs.append(_described(window, labels[window] == label, color[window]))
+                blobs.append(_blob_of(window, labels[window] == label, color[window]))
     return sorted(blobs, key=lambda blob: -int(blob.mask.sum()))
 
 
@@ -70,7 +70,7 @@ def _nearest_peaks(hues: Array) -> Array:
     return np.asarray(peaks[apart[:, peaks].argmin(axis=1)], np.uint8) if len(peaks) else np.zeros(256, np.uint8)
 
 
-def _described(window: tuple[slice, slice], mask: Array, color: Array) -> Blob:
+def _blob_of(window: tuple[slice, slice], mask: Array, color: Array) -> Blob:
     points = np.argwhere(mask)[:, ::-1] + (window[1].start + 0.5, window[0].start + 0.5)
     centre = points.mean(axis=0)
     spreads, axes = np.linalg.eigh(np.cov(points.T))
@@ -117,10 +117,10 @@ class ProxyDetector:
         self._tracks: list[_BlobTrack] = []
         self._next_id = _FIRST_ID
 
-    def spot(
+    def detect(
         self,
         blobs: list[Blob],
-        likely: Array,
+        proxy_probs: Array,
         cover: Array,
         camera: Camera,
         time_s: float,
@@ -128,7 +128,7 @@ class ProxyDetector:
     ) -> tuple[list[Entity], Array]:
         """Entities, and their instance map.
 
-        `likely` is each pixel's chance of being a proxy, `cover` marks scenery that could hide one's feet, and
+        `proxy_probs` is each pixel's chance of being a proxy, `cover` marks scenery that could hide one's feet, and
         `distance` gives the depth of a blob whose feet are at a given pixel.
         """
         free = [track for track in self._tracks if 0 <= time_s - track.seen_s < _FORGET_S]
@@ -136,11 +136,11 @@ class ProxyDetector:
         for blob in blobs:
             near = [t for t in free if t.color == blob.color and np.linalg.norm(t.top - blob.top) < 1.5 * t.width + 4]
             track = min(near, key=lambda t: float(np.linalg.norm(t.top - blob.top)), default=None)
-            chance = likely[blob.window][blob.mask].mean()
-            shapely = blob.rounded and blob.width >= 3 and 0.8 < blob.length / blob.width < 4.5
+            prob = proxy_probs[blob.window][blob.mask].mean()
+            capsule_like = blob.rounded and blob.width >= 3 and 0.8 < blob.length / blob.width < 4.5
             # The segmenter can miss a small proxy, but small things in a row are more likely letters.
             tiny = blob.width < 0.012 * cover.shape[1] and not _crowded(blob, blobs)
-            if track is None and not (shapely and chance > (0.02 if tiny else 0.4)):
+            if track is None and not (capsule_like and prob > (0.02 if tiny else 0.4)):
                 continue
             if track is None:
                 track, self._next_id = (
@@ -148,11 +148,11 @@ class ProxyDetector:
                     self._next_id + 1,
                 )
                 self._tracks.append(track)
-            elif not shapely and (blob.width > 1.6 * track.width or chance < 0.02):
+            elif not capsule_like and (blob.width > 1.6 * track.width or prob < 0.02):
                 continue
             else:
                 free.remove(track)
-            entities.append(_follow(track, blob, cover, camera, time_s, distance))
+            entities.append(_update_track(track, blob, cover, camera, time_s, distance))
             instances[blob.window][cv2.dilate(blob.mask.view(np.uint8), np.ones((5, 5), np.uint8)) > 0] = track.id
         return entities, instances
 
@@ -162,24 +162,26 @@ def _crowded(blob: Blob, blobs: list[Blob]) -> bool:
     return any(np.linalg.norm(other.top - blob.top) < 1.5 * blob.length for other in others)
 
 
-def _follow(
+def _update_track(
     track: _BlobTrack, blob: Blob, cover: Array, camera: Camera, time_s: float, distance: Callable[[Blob, Array], float]
 ) -> Entity:
-    elapsed, turn = time_s - track.seen_s, camera.world_from_camera[:3, :3]
-    settle = 1.0 if track.position is None else 1 - np.exp(-elapsed / 0.15)
-    look = turn @ ((0, 0, 1) if camera.orthographic else unproject(camera, *blob.top))
-    upright = float(np.hypot(look[0], look[2]) / np.linalg.norm(look))
+    elapsed, rotation = time_s - track.seen_s, camera.world_from_camera[:3, :3]
+    smoothing = 1.0 if track.position is None else 1 - np.exp(-elapsed / 0.15)
+    view_ray = rotation @ ((0, 0, 1) if camera.orthographic else unproject(camera, *blob.top))
+    upright = float(np.hypot(view_ray[0], view_ray[2]) / np.linalg.norm(view_ray))
     column, row = (blob.top + blob.down * (blob.length + 4)).astype(int)
     hidden = not 0 <= row < cover.shape[0] or bool(cover[row, np.clip(column, 0, cover.shape[1] - 1)])
-    track.width += (blob.width - track.width) * (settle if blob.width > track.width or not hidden else 0.1 * settle)
+    track.width += (blob.width - track.width) * (
+        smoothing if blob.width > track.width or not hidden else 0.1 * smoothing
+    )
     if upright > 0.5 and (aspect := 1 + (blob.length / track.width - 1) / upright) > (track.aspect if hidden else 1.4):
-        track.aspect += (min(aspect, 3.5) - track.aspect) * settle
+        track.aspect += (min(aspect, 3.5) - track.aspect) * smoothing
     length = track.width * (1 + (track.aspect - 1) * upright)
 
     depth = distance(blob, blob.top + blob.down * (length - track.width * 0.5 * (1 - upright)))
     reach = 1.0 if camera.orthographic else depth
     position = (
-        turn @ (unproject(camera, *blob.top + blob.down * length / 2) * (reach, reach, depth))
+        rotation @ (unproject(camera, *blob.top + blob.down * length / 2) * (reach, reach, depth))
         + camera.world_from_camera[:3, 3]
     )
     height_m = track.width * track.aspect * reach / camera.fx
@@ -187,13 +189,15 @@ def _follow(
     if track.position is not None and track.eye is not None and elapsed > 0:
         share = 1 - np.exp(-elapsed / 0.3)
         track.velocity += ((position - track.position) / elapsed - track.velocity) * share
-        track.slip_m_s += (_SLIP * float(np.linalg.norm(eye - track.eye)) / elapsed - track.slip_m_s) * share
+        track.slip_m_s += (
+            _APPARENT_SPEED_SHARE * float(np.linalg.norm(eye - track.eye)) / elapsed - track.slip_m_s
+        ) * share
     speed = (float(np.hypot(track.velocity[0], track.velocity[2])) - track.slip_m_s) * 1.8 / height_m
     if track.heading is None:
-        track.heading = float(np.arctan2(-look[0], -look[2]))
+        track.heading = float(np.arctan2(-view_ray[0], -view_ray[2]))
     if speed > 0.6:
         swing = (np.arctan2(track.velocity[0], track.velocity[2]) - track.heading + np.pi) % (2 * np.pi) - np.pi
-        track.heading += swing * settle
+        track.heading += swing * smoothing
     track.walked_m = track.walked_m + min(speed, 3.5) * elapsed if speed > (0.35 if track.walked_m else 0.6) else 0.0
     track.top, track.position, track.eye, track.seen_s = blob.top, position, eye, time_s
 

@@ -22,16 +22,16 @@ from paintover.renderers.interface import Painted, Renderer, RendererSession, Re
 from paintover.renderers.nano import atlas, backends, conditioning, control, weights
 from paintover.renderers.nano.conditioner import Conditioner, is_measured
 from paintover.renderers.nano.conditioning import Conditions, LightMeter
-from paintover.renderers.nano.costumes import read_costumes
+from paintover.renderers.nano.custom_figures import read_custom_figures
 from paintover.renderers.nano.depth_estimate import deepen_shading
-from paintover.renderers.nano.figures import Figures, Posed
+from paintover.renderers.nano.figures import Figures, PosedFigures
 from paintover.renderers.nano.network import NOISE, SIZE_MULTIPLE, Nano, UNet, path_planes
 from paintover.renderers.stream import Stream, with_passthrough
 from paintover.styles.style import Style, read_reference
 
 MOST_STEPS = 8
 # Two shapes cannot be blended, so a style's own figures take over at this strength.
-COSTUMED_FROM = 0.5
+CUSTOM_FIGURES_FROM = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,8 +49,8 @@ class MergedModel:
     def attacking(self) -> Figures:
         return Figures(self.control.attack(self.figure_table).numpy())
 
-    def figures_for(self, frame: Frame) -> Figures | Posed:
-        return Posed(self.figures, self.attacking, ids) if (ids := attackers(frame)) else self.figures
+    def figures_for(self, frame: Frame) -> Figures | PosedFigures:
+        return PosedFigures(self.figures, self.attacking, ids) if (ids := attackers(frame)) else self.figures
 
 
 class NanoRenderer(Renderer):
@@ -63,10 +63,10 @@ class NanoRenderer(Renderer):
         self._tensors, self.weights_hash = weights.read(base)[0], hash_of(base)
         self._control = control.read_control(base.with_name(control.FILE), self.weights_hash)
         self._figures = Figures(self._tensors["figures.weight"].numpy())
-        self.model = self._built(self._tensors)
+        self.model = self._build_model(self._tensors)
         self.backend = backend or self._choose_backend()
         self.stopwatch = Stopwatch()
-        self._kit = lru_cache(maxsize=8)(self._make_kit)
+        self._cached_merge = lru_cache(maxsize=8)(self._merge)
 
     def open_session(self, seed: int) -> RendererSession:
         return NanoSession(self, seed)
@@ -76,19 +76,19 @@ class NanoRenderer(Renderer):
         frames = [frame, replace(frame, color=frame.color // 2), Frame(0, 0.0, frame.color, cut=True)]
         list(Stream(self, Style("warm-up")).paint_all(frames))
 
-    def kit(self, style: Style) -> MergedModel:
+    def merged_model(self, style: Style) -> MergedModel:
         lora = style.loras.get(self.spec.name)
         if lora is None or style.strength == 0:
-            return self._kit(None, 0.0, 0)
+            return self._cached_merge(None, 0.0, 0)
         file = lora / weights.LORA_FILE
-        return self._kit(lora, style.strength, file.stat().st_mtime_ns if file.exists() else 0)
+        return self._cached_merge(lora, style.strength, file.stat().st_mtime_ns if file.exists() else 0)
 
-    def _make_kit(self, lora: Path | None, strength: float, _modified: int) -> MergedModel:
+    def _merge(self, lora: Path | None, strength: float, _modified: int) -> MergedModel:
         tensors = self._tensors if lora is None else weights.merged(self._tensors, self.weights_hash, lora, strength)
-        model, table = self._built(tensors), tensors["figures.weight"]
-        costumes = read_costumes(lora) if lora and strength >= COSTUMED_FROM else None
-        as_base = table is self._tensors["figures.weight"] and costumes is None
-        figures = self._figures if as_base else Figures(table.numpy(), costumes)
+        model, table = self._build_model(tensors), tensors["figures.weight"]
+        custom = read_custom_figures(lora) if lora and strength >= CUSTOM_FIGURES_FROM else None
+        as_base = table is self._tensors["figures.weight"] and custom is None
+        figures = self._figures if as_base else Figures(table.numpy(), custom)
         levels = atlas.pyramid(model.atlas.weight).numpy()
         return MergedModel(
             model.painter, backends.BACKENDS[self.backend](model.painter), levels, figures, table, self._control
@@ -100,7 +100,7 @@ class NanoRenderer(Renderer):
         return backends.choose_backend(self.model.painter, planes.fine, planes.coarse)
 
     @staticmethod
-    def _built(tensors: dict[str, torch.Tensor]) -> Nano:
+    def _build_model(tensors: dict[str, torch.Tensor]) -> Nano:
         model = Nano()
         model.load_state_dict(tensors, assign=True)
         return model.eval().requires_grad_(False)
@@ -118,29 +118,34 @@ class NanoSession(RendererSession):
             raise PaintoverError(
                 f"The style {style.name} asks for {style.steps} steps. nano takes 1 to {MOST_STEPS}.", code="style"
             )
-        kit = self._renderer.kit(style)
-        # Seed 0 is the style's own colours; any other leans each material a little its own way.
+        merged = self._renderer.merged_model(style)
+        # Seed 0 gives the style's own colours; any other tints each material slightly.
         tint = np.exp(np.random.default_rng(self._seed).normal(0, 0.06 * bool(self._seed), (len(Surface), 3)))
         if style.reference is not None:
-            tint *= self._renderer.model.reader.tints(read_reference(style.reference), atlas.mean_colors(kit.levels))
-        self._kit, self._steps, self._tint, self._last_frame = kit, style.steps or 1, tint.astype(np.float32), None
-        self._sky = ((atlas.mean_colors(kit.levels) + 1) * self._tint - 1)[Surface.SKY]
+            tint *= self._renderer.model.reader.tints(read_reference(style.reference), atlas.mean_colors(merged.levels))
+        self._merged, self._steps, self._tint, self._last_frame = (
+            merged,
+            style.steps or 1,
+            tint.astype(np.float32),
+            None,
+        )
+        self._sky = ((atlas.mean_colors(merged.levels) + 1) * self._tint - 1)[Surface.SKY]
 
     def paint(self, frames: Sequence[Frame], history: History) -> Iterator[Painted]:
         # The plain path is the reference for speed as well as for values, so it does one thing at a time.
-        helper = None if self._renderer.backend == "plain" else own_pool("conditioning", 1)
-        ahead = helper.submit(self._prepare, frames[0]) if helper else None
+        executor = None if self._renderer.backend == "plain" else own_pool("conditioning", 1)
+        prefetch = executor.submit(self._prepare, frames[0]) if executor else None
         try:
             for i, frame in enumerate(frames):
-                prepared = ahead.result() if ahead else self._prepare(frame)
-                ahead = helper.submit(self._prepare, frames[i + 1]) if helper and i + 1 < len(frames) else None
+                prepared = prefetch.result() if prefetch else self._prepare(frame)
+                prefetch = executor.submit(self._prepare, frames[i + 1]) if executor and i + 1 < len(frames) else None
                 if prepared is not None:
                     self._last_paint = self._paint(*prepared, history)
                 assert self._last_paint is not None
                 yield self._last_paint
         except Exception:
-            if ahead:
-                ahead.exception()
+            if prefetch:
+                prefetch.exception()
             self._last_frame = None
             raise
 
@@ -150,16 +155,18 @@ class NanoSession(RendererSession):
             return None
         self._last_frame, stopwatch, measured = frame, self._renderer.stopwatch, is_measured(frame)
         with stopwatch("condition"):
-            frame, planes = self._conditioner(frame, self._kit.figures_for(frame))
+            frame, planes = self._conditioner(frame, self._merged.figures_for(frame))
         with stopwatch("patterns"):
-            atlas.sample(self._kit.levels, planes.surface, planes.place, self._tint, planes.fine[conditioning.TEXTURE])
+            atlas.sample(
+                self._merged.levels, planes.surface, planes.place, self._tint, planes.fine[conditioning.TEXTURE]
+            )
             if not measured:
                 deepen_shading(planes)
         return frame, planes
 
     def _paint(self, frame: Frame, planes: Conditions, history: History) -> Painted:
-        stopwatch, wishes = self._renderer.stopwatch, understood(frame.instructions)[0]
-        if wishes:  # The base knows only its own look, so directed history goes to the branch alone.
+        stopwatch, instructions = self._renderer.stopwatch, understood(frame.instructions)[0]
+        if instructions:  # The base is trained without instructions, so only the control branch gets this history.
             planes.fine[conditioning.HISTORY] = 0
             with stopwatch("network"):
                 color, matte = self._denoise(planes)
@@ -167,20 +174,22 @@ class NanoSession(RendererSession):
             moving = conditioning.moving(planes)
             history.reproject(frame, ~moving, planes.fine[conditioning.HISTORY])
         with stopwatch("network"):
-            if wishes:
-                color = self._kit.control.direct(color, frame, planes, self._sky, control.words_of(wishes))
+            if instructions:
+                color = self._merged.control.direct(
+                    color, frame, planes, self._sky, control.instruction_tokens(instructions)
+                )
             else:
                 color, matte = self._denoise(planes)
         if frame.passthrough is not None and frame.passthrough.any():
-            cues = cv2.multiply(frame.passthrough, 255 - matte, scale=1 / 255)
-            color, moving = with_passthrough(color, replace(frame, passthrough=cues)), moving | (cues > 0)
+            passthrough = cv2.multiply(frame.passthrough, 255 - matte, scale=1 / 255)
+            color, moving = with_passthrough(color, replace(frame, passthrough=passthrough)), moving | (passthrough > 0)
         return Painted(color, matte, moving, frame)
 
     def _denoise(self, planes: Conditions) -> tuple[Array, Array]:
         """Euler steps along the straight path. The noise is the same in every frame, so it cannot flicker."""
         path: Array | None = None
         for step in range(self._steps):
-            color, matte, finite = self._kit.backend(planes.fine, planes.coarse, path)
+            color, matte, finite = self._merged.backend(planes.fine, planes.coarse, path)
             if not finite:
                 raise PaintoverError(
                     "nano's output held NaN. Lower the style's strength, or retrain its LoRA.", code="render"
@@ -195,17 +204,17 @@ class NanoSession(RendererSession):
 
 
 def _same(a: Frame, b: Frame) -> bool:
-    def facts(frame: Frame) -> Iterator[object]:
+    def arrays(frame: Frame) -> Iterator[object]:
         yield from images_of(frame).values()
         yield from (lens_of(frame.camera), frame.camera.world_from_camera) if frame.camera else ()
         for entity in frame.entities:
             yield from vars(entity).values()
 
-    def outline(frame: Frame) -> tuple[object, ...]:
-        asked = frame.instructions, attackers(frame)
-        return list(images_of(frame)), frame.camera is None, len(frame.entities), frame.sun_direction, asked
+    def summary(frame: Frame) -> tuple[object, ...]:
+        directions = frame.instructions, attackers(frame)
+        return list(images_of(frame)), frame.camera is None, len(frame.entities), frame.sun_direction, directions
 
-    return outline(a) == outline(b) and all(map(np.array_equal, facts(a), facts(b)))  # type: ignore[arg-type]
+    return summary(a) == summary(b) and all(map(np.array_equal, arrays(a), arrays(b)))  # type: ignore[arg-type]
 
 
 def _sample_frame() -> Frame:

@@ -50,7 +50,7 @@ class Segmenter(nn.Module):
         return logits
 
     @torch.inference_mode()
-    def chances(self, picture: Array) -> Array:
+    def probs(self, picture: Array) -> Array:
         """Each label's probability (h x w x labels, at half of SIZE) for a uint8 RGB picture of any size."""
         # The filter removes a codec's faint blocks, which would be amplified along with the faint edges.
         small = torch.from_numpy(cv2.bilateralFilter(cv2.resize(picture, SIZE, interpolation=cv2.INTER_AREA), 5, 6, 2))
@@ -59,7 +59,7 @@ class Segmenter(nn.Module):
 
     def tints(self, reference: Array, means: Array) -> Array:
         """Factors that bring each surface from `means` (-1 to 1) to its colour in a reference, if it is there."""
-        weights = self.chances(reference)[..., :FIGURE].reshape(-1, FIGURE) ** 4
+        weights = self.probs(reference)[..., :FIGURE].reshape(-1, FIGURE) ** 4
         colors = (
             cv2.resize(reference, (SIZE[0] // 2, SIZE[1] // 2), interpolation=cv2.INTER_AREA).reshape(-1, 3) / 127.5
         )

@@ -38,22 +38,27 @@ def compare_int8(frames: Sequence[Frame], finished: Mapping[int, Array], style: 
         yield "INT8 needs an x86 CPU with AVX2."
         return
     integers = NanoRenderer(backend="int8")
-    kit, first = (
-        integers.kit(style),
+    merged, first = (
+        integers.merged_model(style),
         sizing.fitted(frames[0], sizing.fit_for(frames[0].size, integers.spec), integers.spec),
     )
-    planes, no_tint = conditioning.condition(first, kit.figures, conditioning.LightMeter()), np.ones((len(Surface), 3))
+    planes, no_tint = (
+        conditioning.condition(first, merged.figures, conditioning.LightMeter()),
+        np.ones((len(Surface), 3)),
+    )
     atlas.sample(
-        kit.levels, planes.surface, planes.place, no_tint.astype(np.float32), planes.fine[conditioning.TEXTURE]
+        merged.levels, planes.surface, planes.place, no_tint.astype(np.float32), planes.fine[conditioning.TEXTURE]
     )
     planes.fine[conditioning.HISTORY] = 0
-    floats = NanoRenderer(backend=choose_backend(kit.painter, planes.fine, planes.coarse, integers=False))
+    floats = NanoRenderer(backend=choose_backend(merged.painter, planes.fine, planes.coarse, integers=False))
     both, painted = (floats, integers), dict[NanoRenderer, list[Array]]()
 
     def paint(renderer: NanoRenderer) -> None:
         painted[renderer] = [one.color for one in Stream(renderer, style).paint_all(frames)]
 
-    alone = _medians([partial(r.kit(style).backend, planes.fine, planes.coarse, None) for r in both], _NETWORK_ROUNDS)
+    alone = _medians(
+        [partial(r.merged_model(style).backend, planes.fine, planes.coarse, None) for r in both], _NETWORK_ROUNDS
+    )
     whole = [s / len(frames) for s in _medians([partial(paint, r) for r in both], _PAINTING_ROUNDS)]
     yield f"{'INT8 against floats':28}{floats.backend:>8}{'int8':>8}"
     for label, (theirs, ours) in (("the network alone, ms", alone), ("all of painting, ms", whole)):

@@ -15,10 +15,10 @@ from torch.func import functional_call
 from paintover.clips.clip import Clip
 from paintover.core.outputs import MARK_KEY
 from paintover.renderers.interface import Renderer
-from paintover.renderers.nano import atlas, costumes, figures, weights
+from paintover.renderers.nano import atlas, custom_figures, figures, weights
 from paintover.renderers.nano import conditioning as planes
 from paintover.renderers.nano.network import UNet, compose
-from paintover.renderers.nano.renderer import COSTUMED_FROM, MOST_STEPS, MergedModel, NanoRenderer
+from paintover.renderers.nano.renderer import CUSTOM_FIGURES_FROM, MOST_STEPS, MergedModel, NanoRenderer
 from paintover.renderers.stream import Stream
 from paintover.styles.style import Style
 from paintover.training.distilling.losses import FEATURE_SHARE, TEACHER_STEPS, Guess, feature_loss, output_loss, sampled
@@ -44,19 +44,26 @@ class _Guessing(UNet):
 
 
 class _Learner(nn.Module):
-    def __init__(self, kit: MergedModel, rank: int, steps: int, teacher_steps: int) -> None:
+    def __init__(self, merged: MergedModel, rank: int, steps: int, teacher_steps: int) -> None:
         from peft import inject_adapter_in_model
 
         super().__init__()
-        self.teacher, self.painter = copy.deepcopy(kit.painter), copy.deepcopy(kit.painter)
+        self.teacher, self.painter = copy.deepcopy(merged.painter), copy.deepcopy(merged.painter)
         inject_adapter_in_model(lora_config(rank, {}), self)
         self.perceptual = PerceptualLoss()
-        self._kit, self._steps, self._teacher_steps, self._shell = kit, steps, teacher_steps, (_Guessing().to("meta"),)
+        self._merged, self._steps, self._teacher_steps, self._shell = (
+            merged,
+            steps,
+            teacher_steps,
+            (_Guessing().to("meta"),),
+        )
 
     def forward(self, samples: list[Sample]) -> Tensor:
         with torch.autocast(self.teacher.head.weight.device.type, enabled=False):
             own = merged_weights(self.painter)
-        first, second = ([window_of(s, turn, self._kit.levels, self._kit.figures) for s in samples] for turn in (0, 1))
+        first, second = (
+            [window_of(s, turn, self._merged.levels, self._merged.figures) for s in samples] for turn in (0, 1)
+        )
         loss, paint = self._lesson(own, first, samples)
         for earlier, picture, later in zip(
             first, paint.detach().permute(0, 2, 3, 1).cpu().numpy(), second, strict=True
@@ -125,7 +132,7 @@ class NanoStudent(Student, NanoObjective):
 
     def load(self, device: torch.device, dtype: torch.dtype, *, sharded: bool = False) -> None:
         super().load(device, dtype)
-        self._kit = NanoRenderer(backend="plain").kit(self.teacher)
+        self._merged = NanoRenderer(backend="plain").merged_model(self.teacher)
         self._lora = self.teacher.loras.get(self.name) if self.teacher.strength else None
         self._taught = self._base.state_dict()
         if self._lora:
@@ -136,7 +143,7 @@ class NanoStudent(Student, NanoObjective):
             yield Example(example.bucket, example.tensors | {"paired": torch.tensor(clip.target is not None)})
 
     def learner(self, settings: TrainingSettings, *, checkpointing: bool) -> nn.Module:
-        return _Learner(self._kit, settings.rank, self.steps, self.teacher.steps or TEACHER_STEPS).to(self._device)
+        return _Learner(self._merged, settings.rank, self.steps, self.teacher.steps or TEACHER_STEPS).to(self._device)
 
     def save(self, adapter: Tensors, folder: Path, mark: str) -> None:
         """One LoRA that holds the teacher's, at its strength, and the student's."""
@@ -152,8 +159,8 @@ class NanoStudent(Student, NanoObjective):
                 named |= {f"{layer}.lora_A.weight": down, f"{layer}.lora_B.weight": up}
                 ranks[layer] = len(down)
         lora_config(max(ranks.values()), ranks).save_pretrained(str(folder))
-        if self._lora and self.teacher.strength >= COSTUMED_FROM and (self._lora / costumes.FILE).exists():
-            shutil.copyfile(self._lora / costumes.FILE, folder / costumes.FILE)
+        if self._lora and self.teacher.strength >= CUSTOM_FIGURES_FROM and (self._lora / custom_figures.FILE).exists():
+            shutil.copyfile(self._lora / custom_figures.FILE, folder / custom_figures.FILE)
         named = {weights.PEFT_PREFIX + key: value for key, value in named.items()}
         save_halves(named, folder / weights.LORA_FILE, lora_stamp(self.base_hash) | {MARK_KEY: mark})
 

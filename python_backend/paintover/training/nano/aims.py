@@ -51,14 +51,14 @@ def _share_shown(both: Array, scenery: Array) -> float:
     return float(np.clip((present - 0.3) / 0.3, 0, 1))
 
 
-def aim_for(target: Array, given: planes.Conditions, trust: Array, colors: Array, *, costumed: bool) -> Aim:
-    """`target` (H x W x 3) and `colors`, each surface's mean in the atlas, are from 0 to 2. A costume is never true."""
+def aim_for(target: Array, given: planes.Conditions, trust: Array, colors: Array, *, has_custom_figure: bool) -> Aim:
+    """`target` (H x W x 3) and `colors`, the atlas's means, are from 0 to 2. A custom figure is always kept."""
     figure, moving = given.fine[planes.FIGURE].transpose(1, 2, 0), planes.moving(given)
     pattern, shade = (
         given.fine[planes.TEXTURE][:3].transpose(1, 2, 0) + 1,
         np.maximum(given.fine[planes.SHADE] + 1.5, 0.5),
     )
-    own_figures = moving & (costumed or resemblance(figure[moving], target[moving]) < ALIKE)
+    own_figures = moving & (has_custom_figure or resemblance(figure[moving], target[moving]) < ALIKE)
     wanted, truth = target.copy(), np.ones(moving.shape, np.float32)
     both = np.dstack([target.mean(axis=2), pattern.mean(axis=2)]) + np.float32(0.04)
     for kind in np.flatnonzero(np.bincount(given.surface.ravel(), minlength=len(Surface))):

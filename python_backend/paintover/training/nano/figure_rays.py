@@ -11,7 +11,7 @@ _SIZE, _SAMPLES, _RAYS = (96, 96), 40, 4096
 
 def render_rays(volumes: Tensor, rays: Tensor, jitter: Tensor) -> tuple[Tensor, Tensor]:
     """What `figures.Figures` draws, differentiably: premultiplied colour and coverage. `jitter` is N x 1, 0 to 1."""
-    entry, leave, volume, team = rays[:, :3], rays[:, 3:6], rays[:, 6], rays[:, 7:10]
+    entry, leave, volume, proxy_color = rays[:, :3], rays[:, 3:6], rays[:, 6], rays[:, 7:10]
     along = (torch.arange(_SAMPLES, device=rays.device) + jitter) / _SAMPLES
     x, y, z = (entry[:, None] + along[..., None] * (leave - entry)[:, None]).clamp(-1, 1).unbind(-1)
     side = figures.GRID[0]
@@ -23,4 +23,4 @@ def render_rays(volumes: Tensor, rays: Tensor, jitter: Tensor) -> tuple[Tensor, 
     thickness = figures.DENSITY * density * (leave - entry).norm(dim=1, keepdim=True) / _SAMPLES
     weights = torch.exp(thickness - thickness.cumsum(1)) * (1 - torch.exp(-thickness))
     features = (weights * read[1:]).sum(-1).T
-    return features[:, :3] + features[:, 3:] * team, weights.sum(1)
+    return features[:, :3] + features[:, 3:] * proxy_color, weights.sum(1)

@@ -18,7 +18,7 @@ from paintover.renderers.nano.conditioning import Conditions
 from paintover.renderers.nano.network import NOISE, Nano, UNet, compose, path_planes
 from paintover.training.nano.aims import aim_for
 from paintover.training.nano.batch import Batch, Lookup, drifted, picture_loss
-from paintover.training.nano.costumes import MOST_COSTUMES
+from paintover.training.nano.custom_figures import MAX_CUSTOM_FIGURES
 from paintover.training.nano.figure_rays import render_rays
 from paintover.training.nano.lora_file import lora_config
 from paintover.training.nano.windows import camera_of, layers_of
@@ -53,7 +53,7 @@ def window_of(sample: Sample, turn: int, levels: Array, drawer: figures.Figures)
         drawer.draw(rays, fine[planes.FIGURE], given.coarse[planes.LOCAL])
     atlas.sample(levels, given.surface, given.place, _NO_TINT, fine[planes.TEXTURE])
     target, colors = own["target"] * np.float32(1 / 127.5), atlas.mean_colors(levels) + 1
-    aim = aim_for(target, given, own["trust"], colors, costumed=any(map(drawer.is_costumed, layers)))
+    aim = aim_for(target, given, own["trust"], colors, has_custom_figure=any(map(drawer.has_custom, layers)))
     frame = Frame(turn, 0.0, own["target"], own["depth_m"], camera=camera_of(own["camera"]))
     light = own.get("light", np.ones(given.surface.shape)).astype(np.float32)
     return Window(frame, given, light, own["rays"], planes.moving(given), aim.picture, aim.truth, own["trust"])
@@ -97,15 +97,15 @@ class NanoLearner(nn.Module):
         # In a tuple, since it is only a shape for the merged weights and none of this module's parameters.
         self._shell = (_UncomposedUNet().to("meta"),)
         # Fitted once, before the first step. As parameters, they travel in checkpoints. A kind of -1 is a free place.
-        self.nano.lora_wearers = nn.Parameter(torch.full((MOST_COSTUMES, 4), -1.0), requires_grad=False)
+        self.nano.lora_wearers = nn.Parameter(torch.full((MAX_CUSTOM_FIGURES, 4), -1.0), requires_grad=False)
         self.nano.lora_volumes = nn.Parameter(
-            torch.zeros(MOST_COSTUMES, figures.VOXELS, figures.FEATURES), requires_grad=False
+            torch.zeros(MAX_CUSTOM_FIGURES, figures.VOXELS, figures.FEATURES), requires_grad=False
         )
 
     @cached_property
-    def _costumes(self) -> figures.Costumes:
-        wearers = [tuple(wearer) for wearer in self.nano.lora_wearers.int().tolist()]
-        return figures.Costumes(wearers, figures.Figures(self.nano.lora_volumes.cpu().numpy()))
+    def _custom(self) -> figures.CustomFigures:
+        figure_keys = [tuple(key) for key in self.nano.lora_wearers.int().tolist()]
+        return figures.CustomFigures(figure_keys, figures.Figures(self.nano.lora_volumes.cpu().numpy()))
 
     def change_of(self, table: str) -> Tensor:
         """Features x rows."""
@@ -120,7 +120,7 @@ class NanoLearner(nn.Module):
                 atlas.pyramid(self.nano.atlas.weight + self.change_of("atlas").T),
             )
         table = self.nano.figures.weight + change.detach().T
-        looked_up, drawer = levels.detach().cpu().numpy(), figures.Figures(table.cpu().numpy(), self._costumes)
+        looked_up, drawer = levels.detach().cpu().numpy(), figures.Figures(table.cpu().numpy(), self._custom)
         turns = [[window_of(sample, turn, looked_up, drawer) for sample in samples] for turn in (0, 1)]
         gradients = self._figure_gradients(table, turns[0] + turns[1], samples * 2).chunk(2)
         aims = [window.aim for window in turns[0]]

@@ -16,12 +16,12 @@ from paintover.core.files import ASSETS, hash_of
 from paintover.core.instructions import understood
 from paintover.core.outputs import MARK_KEY
 from paintover.renderers.interface import Renderer
-from paintover.renderers.nano import costumes, weights
+from paintover.renderers.nano import custom_figures, weights
 from paintover.renderers.nano.figures import Figures
 from paintover.renderers.nano.network import Nano
 from paintover.renderers.nano.renderer import NanoRenderer
 from paintover.training.nano import windows
-from paintover.training.nano.costumes import fitted_costumes
+from paintover.training.nano.custom_figures import fit_custom_figures
 from paintover.training.nano.learner import NanoLearner
 from paintover.training.nano.lora_file import lora_stamp, save_halves
 from paintover.training.nano.patterns import started_table
@@ -77,8 +77,8 @@ class NanoObjective(Objective):
 
         table = nano.atlas.weight.cpu().numpy()
         self._learner.change_of("atlas").copy_(torch.from_numpy(started_table(table, swatches()) - table).T)
-        for place, (wearer, volume) in enumerate(fitted_costumes(portraits)):
-            nano.lora_wearers[place], nano.lora_volumes[place] = torch.tensor(wearer), torch.from_numpy(volume)
+        for place, (key, volume) in enumerate(fit_custom_figures(portraits)):
+            nano.lora_wearers[place], nano.lora_volumes[place] = torch.tensor(key), torch.from_numpy(volume)
 
     def groups(self, learner: nn.Module, settings: TrainingSettings) -> list[dict[str, Any]]:
         factors = [weight for weight in self._learner.nano.painter.parameters() if weight.requires_grad]
@@ -92,9 +92,9 @@ class NanoObjective(Objective):
 
     def save(self, adapter: Tensors, folder: Path, mark: str) -> None:
         named = {weights.PEFT_PREFIX + k.removeprefix("nano.").replace(".default", ""): v for k, v in adapter.items()}
-        wearers, volumes = (named.pop(f"{weights.PEFT_PREFIX}lora_{name}") for name in ("wearers", "volumes"))
-        own, stamp = wearers[:, 0] >= 0, lora_stamp(self.base_hash)
-        save_halves({"wearers": wearers[own].int(), "volumes": volumes[own]}, folder / costumes.FILE, stamp)
+        figure_keys, volumes = (named.pop(f"{weights.PEFT_PREFIX}lora_{name}") for name in ("wearers", "volumes"))
+        own, stamp = figure_keys[:, 0] >= 0, lora_stamp(self.base_hash)
+        save_halves({"wearers": figure_keys[own].int(), "volumes": volumes[own]}, folder / custom_figures.FILE, stamp)
         self._learner.config.save_pretrained(str(folder))
         save_halves(named, folder / weights.LORA_FILE, stamp | {MARK_KEY: mark})
 

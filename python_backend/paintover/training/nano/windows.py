@@ -22,7 +22,7 @@ from paintover.renderers.nano.renderer import NanoRenderer
 from paintover.renderers.nano.segmenter import Segmenter
 from paintover.renderers.stream import continues
 from paintover.training.nano.batch import SIDE, window_centre
-from paintover.training.nano.costumes import portraits
+from paintover.training.nano.custom_figures import portraits
 from paintover.training.nano.patterns import swatches
 from paintover.training.objective import Example, Pairs, Tensors, fitted_picture
 
@@ -75,7 +75,7 @@ class ConditionedFrame:
                 continue
             shown = np.zeros(len(pixels)) if ids is None else ids[tuple(pixels.T)]
             seen = (shown == 0) | (shown == rays.id)
-            fixed = np.tile([rays.volume, *rays.team], (len(pixels), 1))
+            fixed = np.tile([rays.volume, *rays.proxy_color], (len(pixels), 1))
             found.append(
                 np.column_stack([rays.spans[inside], fixed, pixels - corner, np.full(len(pixels), layer), seen])
             )

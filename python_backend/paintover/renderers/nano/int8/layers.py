@@ -132,7 +132,7 @@ def _convolved_to_floats(source: PackedImage, layer: QuantisedLayer) -> Array:
 
 
 @kernel
-def begin(
+def run_stem(
     given: tuple[Array, ...], scale: Array, bias: Array, stem: QuantisedLayer, out: PackedImage, first: int, last: int
 ) -> None:
     """From float planes through the first layer."""
@@ -145,7 +145,7 @@ def begin(
 
 
 @kernel
-def go_on(
+def run_layer(
     source: PackedImage, layer: QuantisedLayer, skip: PackedImage, out: PackedImage, first: int, last: int
 ) -> None:
     """One layer. The rows are those of the smaller of `source` and `out`."""
@@ -154,7 +154,7 @@ def go_on(
 
 
 @kernel
-def end(
+def run_head(
     source: PackedImage, layers: tuple[QuantisedLayer, ...], zeros: tuple[Array, ...], fine: Array, color: Array,
     matte: Array, first: int, last: int,
 ) -> bool:  # fmt: skip

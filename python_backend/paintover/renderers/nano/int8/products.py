@@ -28,7 +28,7 @@ _WORDS, _HALVES, _BYTES = (ir.VectorType(ir.IntType(bits), LANES * 32 // bits) f
 _FAST = ("contract", "nnan", "nsz")
 
 
-def _each(kind: Any, value: float) -> Any:
+def _splat(kind: Any, value: float) -> Any:
     return ir.Constant(kind, [value] * kind.count)
 
 
@@ -44,7 +44,7 @@ class _Tile:
         self.first_weight = builder.mul(tile, builder.mul(self.taps.nitems, tile.type(LANES)))
         self.first_factor = builder.mul(tile, tile.type(3 * LANES))
 
-    def _place(self, array: Any, *offsets: Any) -> Any:
+    def _address(self, array: Any, *offsets: Any) -> Any:
         steps = (self.at.type(offset) if isinstance(offset, int) else offset for offset in offsets)
         return self.builder.gep(array.data, [reduce(self.builder.add, steps)])
 
@@ -52,19 +52,19 @@ class _Tile:
         return self.builder.load(self.builder.bitcast(place, kind.as_pointer()), align=4)
 
     def _store(self, vector: Any, *offsets: Any) -> None:
-        place = self._place(self.out, self.at, *offsets)
+        place = self._address(self.out, self.at, *offsets)
         self.builder.store(vector, self.builder.bitcast(place, vector.type.as_pointer()), align=4)
 
-    def _picked(self, vector: Any, lanes: list[int]) -> Any:
+    def _shuffle(self, vector: Any, lanes: list[int]) -> Any:
         return self.builder.shuffle_vector(vector, vector, ir.Constant(_WORDS, lanes))
 
-    def _spread(self, array: Any, *offsets: Any) -> Any:
-        value = self.builder.load(self._place(array, *offsets))
+    def _broadcast(self, array: Any, *offsets: Any) -> Any:
+        value = self.builder.load(self._address(array, *offsets))
         first = self.builder.insert_element(ir.Constant(ir.VectorType(value.type, LANES), None), value, _WORD(0))
-        return self._picked(first, [0] * LANES)
+        return self._shuffle(first, [0] * LANES)
 
     def _factor(self, number: int) -> Any:
-        return self._spread(self.factors, self.first_factor, number)
+        return self._broadcast(self.factors, self.first_factor, number)
 
     def _call(self, name: str, result: Any, *operands: Any) -> Any:
         kind = ir.FunctionType(result, [operand.type for operand in operands])
@@ -76,7 +76,7 @@ class _Tile:
         product = self.builder.fmul(self.builder.sitofp(words, _FLOATS), self._factor(factor), flags=_FAST)
         return self.builder.fadd(product, onto, flags=_FAST)
 
-    def _along(self, axis: int, count: int) -> Any:
+    def _stride_offset(self, axis: int, count: int) -> Any:
         """The offset of `count` steps along an axis of the output."""
         pitch = self.builder.lshr(self.builder.extract_value(self.out.strides, axis), self.at.type(2))
         return self.builder.mul(pitch, pitch.type(count))
@@ -84,45 +84,45 @@ class _Tile:
     def values(self, stride: int) -> list[Any]:
         """Each channel's sums, scaled and biased."""
         builder, index = self.builder, self.at.type
-        totals = [cgutils.alloca_once_value(builder, _each(_WORDS, 0)) for _ in range(LANES)]
+        totals = [cgutils.alloca_once_value(builder, _splat(_WORDS, 0)) for _ in range(LANES)]
         with cgutils.for_range_slice(builder, index(0), self.taps.nitems, index(RUN)) as (tap, _):
             pixels, row = [], builder.add(self.first_weight, builder.mul(tap, index(LANES)))
             for n in range(RUN):
-                place = self._place(self.source, self.start, builder.load(self._place(self.taps, tap, n)))
+                place = self._address(self.source, self.start, builder.load(self._address(self.taps, tap, n)))
                 run = self._load(ir.VectorType(_WORD, stride * LANES), place)
-                pixels.append(builder.bitcast(self._picked(run, list(range(0, stride * LANES, stride))), _BYTES))
+                pixels.append(builder.bitcast(self._shuffle(run, list(range(0, stride * LANES, stride))), _BYTES))
             for channel, total in enumerate(totals):
                 weights = (
-                    builder.bitcast(self._spread(self.weights, row, channel * RUN + n), _BYTES) for n in range(RUN)
+                    builder.bitcast(self._broadcast(self.weights, row, channel * RUN + n), _BYTES) for n in range(RUN)
                 )
                 pairs = (self._call(_NAMES[0], _HALVES, *operands) for operands in zip(pixels, weights, strict=True))
-                widened = self._call(_NAMES[1], _WORDS, reduce(builder.add, pairs), _each(_HALVES, 1))
+                widened = self._call(_NAMES[1], _WORDS, reduce(builder.add, pairs), _splat(_HALVES, 1))
                 builder.store(builder.add(builder.load(total), widened), total)
         return [self._scaled(builder.load(t), c, self._factor(LANES + c)) for c, t in enumerate(totals)]
 
     def store_bytes(self, values: list[Any], *offsets: Any, adds: bool) -> None:
         builder = self.builder
         for group in range(LANES // 4):
-            where, word = (*offsets, self._along(1, group)), _each(_WORDS, 0)
-            skipped = self._load(_WORDS, self._place(self.skip, self.at, *where)) if adds else None
+            where, word = (*offsets, self._stride_offset(1, group)), _splat(_WORDS, 0)
+            skipped = self._load(_WORDS, self._address(self.skip, self.at, *where)) if adds else None
             for n, value in enumerate(values[4 * group : 4 * group + 4]):
                 if skipped:
-                    byte = builder.and_(builder.lshr(skipped, _each(_WORDS, 8 * n)), _each(_WORDS, 255))
+                    byte = builder.and_(builder.lshr(skipped, _splat(_WORDS, 8 * n)), _splat(_WORDS, 255))
                     value = self._scaled(byte, 2 * LANES + 4 * group + n, value)
-                for relation, bound in ((">", _each(_FLOATS, 0.0)), ("<", _each(_FLOATS, 255.0))):
+                for relation, bound in ((">", _splat(_FLOATS, 0.0)), ("<", _splat(_FLOATS, 255.0))):
                     value = builder.select(builder.fcmp_ordered(relation, value, bound), value, bound)
-                word = builder.or_(word, builder.shl(builder.fptosi(value, _WORDS), _each(_WORDS, 8 * n)))
+                word = builder.or_(word, builder.shl(builder.fptosi(value, _WORDS), _splat(_WORDS, 8 * n)))
             self._store(word, *where)
 
     def store_doubled(self, values: list[Any]) -> None:
         for half in (0, LANES):
-            wide = [self._picked(value, [(half + n) // 2 for n in range(LANES)]) for value in values]
+            wide = [self._shuffle(value, [(half + n) // 2 for n in range(LANES)]) for value in values]
             for row in range(2):
-                self.store_bytes(wide, half, self._along(0, row), adds=True)
+                self.store_bytes(wide, half, self._stride_offset(0, row), adds=True)
 
     def store_floats(self, values: list[Any]) -> None:
         for channel, value in enumerate(values):
-            self._store(value, self._along(0, channel))
+            self._store(value, self._stride_offset(0, channel))
 
 
 def _intrinsic(write: Callable[[_Tile], None]) -> Callable[..., None]:

@@ -14,7 +14,7 @@ _HEADROOM, _LEAST_RANGE = 1.15, 0.25
 
 
 @dataclass(frozen=True, eq=False)
-class Coding:
+class Quantisation:
     """For each channel, a byte stands for (byte - zero) * step. `mean` is its mean value in calibration."""
 
     step: Array
@@ -22,19 +22,19 @@ class Coding:
     mean: Array
 
     @staticmethod
-    def covering(values: Tensor) -> "Coding":
+    def covering(values: Tensor) -> "Quantisation":
         """For B x C x H x W values. After a ReLU zero is byte 0, so clamping to a byte is the ReLU."""
         low, high = (values.amin((0, 2, 3)).clamp(max=0).numpy(), values.amax((0, 2, 3)).clamp(min=0).numpy())
         span = np.maximum(high - low, 1e-12)
         step = _HEADROOM * np.maximum(span, _LEAST_RANGE * span.mean()) / 255
-        return Coding(step, np.round(-255 * low / span), values.mean((0, 2, 3)).numpy())
+        return Quantisation(step, np.round(-255 * low / span), values.mean((0, 2, 3)).numpy())
 
     @property
     def zero_words(self) -> Array:
         return self.zero.astype(np.uint8).view(np.int32)
 
 
-def _whole(exact: Array) -> tuple[Array, Array]:
+def _integer_weights(exact: Array) -> tuple[Array, Array]:
     """The integers for N filters, and each one's scale: the finest at which no 16-bit sum can overflow."""
 
     def largest(weights: Array) -> Array:
@@ -42,25 +42,25 @@ def _whole(exact: Array) -> tuple[Array, Array]:
         return np.asarray(np.max([(sign * halves).clip(0).sum(axis=(2, 4)) for sign in (1, -1)], axis=(0, 2, 3)))
 
     scale = np.maximum(largest(exact), 1e-30) / (MOST_SUM - 1)
-    while (over := largest(whole := np.round(exact / scale[:, None])) > MOST_SUM).any():
+    while (over := largest(integers := np.round(exact / scale[:, None])) > MOST_SUM).any():
         scale[over] *= 1.01
-    return whole, scale
+    return integers, scale
 
 
 def quantised(
-    weight: Tensor, bias: Tensor, source: Coding, out: Coding | None, skip: Coding | None = None
+    weight: Tensor, bias: Tensor, source: Quantisation, out: Quantisation | None, skip: Quantisation | None = None
 ) -> QuantisedLayer:
-    """A convolution from one coding to another, or with no `out` to floats."""
+    """A convolution from one quantisation to another, or with no `out` to floats."""
     count, side = len(weight), weight.shape[2]
     step, zero, mean = (np.tile(values, side**2) for values in (source.step, source.zero, source.mean))
     exact = weight.detach().permute(0, 2, 3, 1).flatten(1).double().numpy() * step
-    whole, scale = _whole(exact)
+    integers, scale = _integer_weights(exact)
     # The bias takes up what rounding does to the mean input.
-    offset = bias.detach().numpy() + exact @ (mean / step) - scale * (whole @ (mean / step + zero))
+    offset = bias.detach().numpy() + exact @ (mean / step) - scale * (integers @ (mean / step + zero))
     factors = np.stack([scale, offset - skip.zero * skip.step, skip.step] if skip else [scale, offset, 0 * scale])
     if out:
         factors /= out.step
         factors[1] += out.zero + 0.5  # The kernels round down.
-    words = np.ascontiguousarray(whole, np.int8).view(np.int32).reshape(count // LANES, LANES, -1, RUN)
+    words = np.ascontiguousarray(integers, np.int8).view(np.int32).reshape(count // LANES, LANES, -1, RUN)
     tiled = factors.astype(np.float32).reshape(3, -1, LANES)
     return QuantisedLayer(words.swapaxes(1, 2).copy(), tiled.swapaxes(0, 1).copy(), side, skip is not None)

@@ -19,7 +19,7 @@ from paintover.renderers.nano import conditioning, figures
 from paintover.training.nano.aims import ALIKE, resemblance
 from paintover.training.objective import Tensors
 
-MOST_COSTUMES = 16
+MAX_CUSTOM_FIGURES = 16
 # A portrait shows the front of the figure's volume, at two pixels a voxel.
 _WIDE, _TALL = 2 * figures.GRID[0], 2 * figures.GRID[1]
 _SHORTEST_PX, _IN_A_FRAME, _MOST_HIDDEN, _STEEPEST = 16, 4, 0.1, 0.6
@@ -75,7 +75,7 @@ def portraits(frame: Frame, planes: conditioning.Conditions, target: Array, targ
         frontal = (1.1 + towards[2]) ** 2 if entity.kind == "character" else 1
         yield {
             "portrait": torch.from_numpy(portrait),
-            "wearer": torch.tensor(figures.wearer_of(rays)),
+            "wearer": torch.tensor(figures.figure_key(rays)),
             "group": torch.tensor(zlib.crc32((entity.group or "").encode())),
             "view": torch.tensor(frontal * min(rows / _TALL, 1)),
             "resemblance": torch.tensor(resemblance(drawn.reshape(-1, 4), portrait[..., :3].reshape(-1, 3) / 255)),
@@ -114,16 +114,16 @@ def _chosen(own: list[Tensors]) -> Array:
     return np.asarray(evened[np.argmax(clarity[best] / oddness)].clip(0, 1), np.float32)
 
 
-def fitted_costumes(found: Iterable[Tensors]) -> Iterator[tuple[figures.Wearer, Array]]:
+def fit_custom_figures(found: Iterable[Tensors]) -> Iterator[tuple[figures.FigureKey, Array]]:
     """Where several groups share a kind and a colour, the one that showed best is the model."""
-    by_wearer: dict[figures.Wearer, list[Tensors]] = defaultdict(list)
+    by_key: dict[figures.FigureKey, list[Tensors]] = defaultdict(list)
     for tensors in found:
-        by_wearer[tuple(tensors["wearer"].tolist())].append(tensors)
-    for wearer, own in sorted(by_wearer.items(), key=lambda pair: -len(pair[1]))[:MOST_COSTUMES]:
+        by_key[tuple(tensors["wearer"].tolist())].append(tensors)
+    for key, own in sorted(by_key.items(), key=lambda pair: -len(pair[1]))[:MAX_CUSTOM_FIGURES]:
         if len(own) < _FEWEST_PORTRAITS or np.quantile([float(one["resemblance"]) for one in own], 0.75) >= ALIKE:
             continue
         shown: dict[int, float] = defaultdict(float)
         for tensors in own:
             shown[int(tensors["group"])] += float(tensors["view"]) * _light(tensors["portrait"].numpy()) ** 2
         group = max(shown, key=shown.__getitem__)
-        yield wearer, _puffed(_chosen([tensors for tensors in own if tensors["group"] == group]))
+        yield key, _puffed(_chosen([tensors for tensors in own if tensors["group"] == group]))
