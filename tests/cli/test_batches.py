@@ -8,8 +8,8 @@ from paintover.core.shards import Shard, own_address, take_shard
 from paintover.recording.planning import RecordOptions, jobs_of
 from paintover.renderers import batch
 from paintover.styles.style import Style
-from paired import clip, pairs
-from staged import scenario_file
+from scenario_helpers import scenario_file
+from training_helpers import clip, pairs
 
 
 def test_shards_of_a_batch_paint_each_item_once_and_one_bad_item_spares_the_rest(tmp_path, monkeypatch, capsys):

@@ -22,9 +22,9 @@ from paintover.serving import demo
 from paintover.serving.snapshots import repainting
 from paintover.serving.snapshots.store import Provenance, SnapshotStore, StyleValues
 from paintover.styles.style import Library
-from paired import clip, pairs
 from PIL import Image
-from staged import scenario_file
+from scenario_helpers import scenario_file
+from training_helpers import clip, pairs
 
 
 def run(command, *more):

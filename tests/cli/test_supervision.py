@@ -18,8 +18,8 @@ from paintover.serving import restarts
 from paintover.serving.settings import DEFAULT_PAGE, ServeSettings
 from paintover.wire import messages, recording_messages
 from paintover.wire.addresses import endpoint_of
+from polling import Player, until
 from typer.testing import CliRunner
-from waiting import Player, until
 from yard import shoot
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="these send POSIX signals")

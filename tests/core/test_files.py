@@ -14,7 +14,7 @@ from paintover.core.files import new_folder, replacing, sweep
 from paintover.serving.backend import live_options
 from paintover.serving.snapshots.store import Provenance, SnapshotStore, StyleValues
 from paintover.styles.style import Library
-from waiting import Player
+from polling import Player
 from yard import Muralist, camera, shoot
 
 

@@ -18,15 +18,15 @@ import trimesh
 from paintover import PaintoverError, read_clip
 from paintover.cli.main import app
 from paintover.clips.clip import Clip
-from paintover.clips.scenarios.reading import read_script
+from paintover.clips.scenarios.scenario_file import read_scenario_file
 from paintover.clips.video_in import VideoReader
 from paintover.core.files import hash_of
 from paintover.renderers.nano import weights
 from paintover.renderers.nano.custom_figures import read_custom_figures
 from paintover.renderers.pretrained.lora import read_lora
 from paintover.renderers.pretrained.weights import read_tensors
-from paintover.sandbox.sites import open_level
-from paintover.scoring.detection.own import load_spotter
+from paintover.sandbox.level_catalog import open_level
+from paintover.scoring.detection.builtin import load_detector_network
 from paintover.training.checkpoint import Checkpoint
 from paintover.training.selection import caption_of
 from PIL import Image
@@ -65,13 +65,13 @@ def rewrite_manifest(clip, **changes):
     ("name", "size", "limit", "read"),
     [
         ("a.toml", MIB, "1 MiB", lambda path: command("styles", path)),
-        ("a.toml", MIB, "1 MiB", read_script),
+        ("a.toml", MIB, "1 MiB", read_scenario_file),
         ("clip.json", 64 * MIB, "64 MiB", lambda path: read_clip(path.parent)),
         ("caption.txt", MIB, "1 MiB", lambda path: caption_of(Clip(path.parent))),
         ("a.glb", 2 * GIB, "2 GiB", lambda path: open_level(str(path))),
         ("adapter_model.safetensors", 256 * MIB, "256 MiB", lambda path: weights.merged({}, "", path.parent, 1)),
         ("figures.safetensors", 256 * MIB, "256 MiB", lambda path: read_custom_figures(path.parent)),
-        ("detector.safetensors", 64 * MIB, "64 MiB", load_spotter),
+        ("detector.safetensors", 64 * MIB, "64 MiB", load_detector_network),
     ],
 )
 def test_a_file_that_is_too_large(clip, name, size, limit, read):

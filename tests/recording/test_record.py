@@ -23,7 +23,7 @@ from paintover.recording.sandbox_host import SandboxHost
 from paintover.wire import recording_messages as d
 from paintover.wire.addresses import ANY_LOCAL_PORT
 from paintover.wire.frames import write_frame
-from staged import recorded, scenario_file
+from scenario_helpers import recorded, scenario_file
 
 SCENARIO = """
 frames = 6

@@ -8,7 +8,7 @@ from helpers import open_stage
 from paintover import PaintoverError
 from paintover.cli.main import app
 from paintover.clips.clip import Clip
-from staged import scenario_file
+from scenario_helpers import scenario_file
 
 KEYS = 'frames = 2\nwidth = 64\nheight = 64\nlevel = "{}"\n[[group]]\nname = "a"\nmove = "stand"'
 

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from paintover.core.frame import Class, images_of
 from paintover.core.instructions import attackers
-from paintover.sandbox.controls import SIZES, Action, Glance, Keys, Resize
-from paintover.sandbox.culling import Runs
+from paintover.sandbox.controls import SIZES, Action, Keys, MouseLook, Resize
+from paintover.sandbox.culling import TriangleBatches
 from paintover.sandbox.game import WAVE_COLORS, WAVE_SIZE, Game
 from paintover.sandbox.level import Builder
 from paintover.sandbox.tour import tour
@@ -39,7 +39,7 @@ def cast(game):
 def test_the_keys_move_the_player_as_the_camera_sees_it(game):
     start, pose = game.position, game.shot(0, (64, 36)).camera.world_from_camera
     np.testing.assert_allclose(hold(game, 1, right=1) - start, 3 * pose[:3, 0], atol=0.01)
-    game.glance(Glance(right=np.pi / 2))
+    game.mouse_look(MouseLook(right=np.pi / 2))
     np.testing.assert_allclose(hold(game, 1, forward=1, run=True) - start, 9 * pose[:3, 0], atol=0.01)
 
 
@@ -50,7 +50,7 @@ def test_a_wall_stops_a_run_and_a_doorway_does_not(game):
 
 def test_a_wall_draws_the_camera_in(game):
     hold(game, 2.5, forward=1)
-    game.glance(Glance(right=np.pi))
+    game.mouse_look(MouseLook(right=np.pi))
     hold(game, 0.1)
     assert game.position[2] < game.shot(0, (64, 36)).camera.world_from_camera[2, 3] < 9.5
 
@@ -84,7 +84,7 @@ def test_waves_are_bounded_and_never_share_an_id(game):
 
 def test_frames_carry_the_players_input(stage):
     console = Console(stage)
-    orders = [Resize(height=144), Keys(forward=1), Glance(right=0.25), Glance(right=0.25), Action(name="spawn")]
+    orders = [Resize(height=144), Keys(forward=1), MouseLook(right=0.25), MouseLook(right=0.25), Action(name="spawn")]
     first, second = console.frame(0, orders, 0.1), console.frame(1, [Action(name="camera")], 0.1)
     held = {"forward": 1, "right": 0, "turn": 0, "run": 0, "attack": 0, "look_y": 0}
     assert first.player_input == held | {"look_x": 0.5, "spawn": 1} and first.size == (256, 144)
@@ -105,7 +105,7 @@ def test_the_size_settles_on_the_largest_that_plays(pixel_s, height):
 
 def test_culling_changes_no_pixel(stage, monkeypatch):
     shot = next(tour(stage, 1, (160, 90), 1, 9.0))
-    culled, drawn, in_view = images_of(stage.blockout(shot)), [], Runs.in_view
-    monkeypatch.setattr(Runs, "in_view", lambda runs, clip: drawn.extend(in_view(runs, clip)) or [(0, -1)])
+    culled, drawn, in_view = images_of(stage.blockout(shot)), [], TriangleBatches.in_view
+    monkeypatch.setattr(TriangleBatches, "in_view", lambda runs, clip: drawn.extend(in_view(runs, clip)) or [(0, -1)])
     np.testing.assert_equal(images_of(stage.blockout(shot)), culled)
     assert 0 < sum(count for _, count in drawn) < 0.7 * len(stage._level.proxy)

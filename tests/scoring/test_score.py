@@ -15,16 +15,16 @@ from paintover.clips.video_in import Picture, VideoReader
 from paintover.clips.video_out import steady_layout, write_video
 from paintover.recording.planning import RecordOptions, jobs_of
 from paintover.renderers.batch import run_render
-from paintover.sandbox.sites import HELD_OUT_SEEDS, open_level
+from paintover.sandbox.level_catalog import HELD_OUT_SEEDS, open_level
 from paintover.sandbox.stage import Shot
-from paintover.scoring.detection.choice import load_detector
+from paintover.scoring.detection.registry import load_detector
 from paintover.scoring.entity_metrics import FIGURES
 from paintover.scoring.score import Scored, follow, results
 from paintover.scoring.suite import SUITE, run_suite
 from paintover.scoring.video_score import run_score
 from paintover.styles.style import Library
 from paintover.training.detector_retraining import run_detector_training
-from staged import recorded, rewritten, scenario_file
+from scenario_helpers import recorded, rewritten, scenario_file
 
 from tools.measurements.entities_under_instructions import score_directed
 

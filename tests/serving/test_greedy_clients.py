@@ -13,8 +13,8 @@ from paintover import Client, PaintoverError
 from paintover.core.frame import MAX_ENTITIES
 from paintover.wire import listener, outbox, zmtp
 from paintover.wire.addresses import endpoint_of
-from unattended import count, paints, raw
-from waiting import until
+from polling import until
+from raw_client import count, paints, raw
 from yard import walker
 
 MIB = 1 << 20
@@ -44,7 +44,7 @@ def test_an_oversized_message_is_refused_before_it_has_come_and_the_session_goes
 
 def test_a_header_or_a_count_of_parts_over_its_limit_is_named(server):
     with raw(server.address, mode="live") as client:
-        for _ in range(zmtp.MOST_PARTS + 1):
+        for _ in range(zmtp.MAX_MESSAGE_PARTS + 1):
             client.part(b"")
         assert "more than 64 parts" in client.receive()["message"]
         client.part(b"", more=False)
@@ -90,11 +90,11 @@ def test_the_longest_hello_fits_in_a_strangers_allowance(server):
 
 def test_idle_connections_make_way_and_sessions_do_not(server):
     with Client(server.address) as client, ExitStack() as stack:
-        first, *_ = [stack.enter_context(raw(server.address)) for _ in range(listener.MOST_STRANGERS + 10)]
+        first, *_ = [stack.enter_context(raw(server.address)) for _ in range(listener.MAX_UNTRUSTED_PEERS + 10)]
         with pytest.raises((AssertionError, ConnectionResetError)):
             first.receive()
         assert paints(server.address) and next(client.stream([noise_frame()])).status == "painted"
-        assert count(server, "connections") <= listener.MOST_STRANGERS + 2
+        assert count(server, "connections") <= listener.MAX_UNTRUSTED_PEERS + 2
 
 
 def test_another_protocol_is_hung_up_on(server):
@@ -123,7 +123,7 @@ def test_a_client_that_stalls_or_vanishes_in_mid_message_holds_nobody_up_and_is_
 
 
 def test_a_live_client_that_never_reads_is_told_and_closed(server, monkeypatch):
-    monkeypatch.setattr(outbox, "MOST_UNREAD_BYTES", 4 * MIB)
+    monkeypatch.setattr(outbox, "MAX_UNREAD_BYTES", 4 * MIB)
     with raw(server.address, mode="live") as client:
         for index in range(40):
             client.part(frame_header(index, 512, 512))

@@ -4,7 +4,7 @@ from helpers import difference, noise_frame, paint, quick_negative, serving
 from paintover import Client
 from paintover.serving.server import Server
 from paintover.wire.addresses import ANY_LOCAL_PORT
-from waiting import Player
+from polling import Player
 from yard import Muralist, mural, shoot
 
 WISHES = [{}, {"time": "day"}, {"time": "dusk"}, {"Time": "Dusk"}, {"time": "dusk", "mood": "grim"}, {}]

@@ -6,7 +6,7 @@ import pytest
 from helpers import bare, difference, serving
 from paintover import Client, PaintoverError
 from paintover.serving.backend import live_options
-from waiting import Player
+from polling import Player
 from yard import Muralist, camera, mural, shoot
 
 

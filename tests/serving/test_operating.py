@@ -10,8 +10,8 @@ from paintover import Client, PaintoverError
 from paintover.serving.logs import event, logging_to
 from paintover.wire import messages as m
 from paintover.wire.addresses import token_from_environment
-from unattended import count, paints
-from waiting import until
+from polling import until
+from raw_client import count, paints
 
 
 def test_metrics_count_what_happened(server):

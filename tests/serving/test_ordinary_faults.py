@@ -10,7 +10,7 @@ import pytest
 import zmq
 from helpers import bare, difference, noise_frame, quick_negative, serving
 from paintover import Client, PaintoverError
-from waiting import Player
+from polling import Player
 from yard import Muralist, camera, figure_pixels, mural, proxy_pixels, shoot, walker
 
 from tools.schema.write import files

@@ -21,8 +21,8 @@ from paintover.serving.faults import PainterLostError
 from paintover.serving.server import Server
 from paintover.styles.style import Library
 from paintover.wire.addresses import ANY_LOCAL_PORT
-from unattended import count, raw
-from waiting import Player, until
+from polling import Player, until
+from raw_client import count, raw
 from yard import Muralist, camera, mural, shoot
 
 

@@ -10,7 +10,7 @@ import zmq
 from helpers import Negative, bare, frame_header, noise_frame, paint, quick_negative, serving
 from paintover import Client, PaintoverError
 from paintover.serving.server import Server
-from paintover.wire.addresses import guarded
+from paintover.wire.addresses import checked_endpoint
 from paintover.wire.messages import DEFAULT_ADDRESS, MAX_SESSIONS
 
 
@@ -210,10 +210,10 @@ def test_the_session_limit():
 
 
 def test_addresses_are_checked_before_anything_is_bound():
-    assert str(guarded("tcp://localhost:5577", DEFAULT_ADDRESS, None)) == "127.0.0.1:5577"
+    assert str(checked_endpoint("tcp://localhost:5577", DEFAULT_ADDRESS, None)) == "127.0.0.1:5577"
     with pytest.raises(PaintoverError, match="needs a token"):
-        guarded("tcp://*:5577", DEFAULT_ADDRESS, None)
+        checked_endpoint("tcp://*:5577", DEFAULT_ADDRESS, None)
     with pytest.raises(PaintoverError, match="not an address"):
-        guarded("5577", DEFAULT_ADDRESS, None)
+        checked_endpoint("5577", DEFAULT_ADDRESS, None)
     with serving(quick_negative()) as address, pytest.raises(PaintoverError, match="Cannot listen"):
         Server(quick_negative(), address)

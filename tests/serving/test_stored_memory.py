@@ -12,9 +12,9 @@ from helpers import difference, serving
 from paintover import Client, PaintoverError
 from paintover.serving.backend import live_options
 from paintover.styles.style import Library
+from polling import Player
 from safetensors import safe_open
 from safetensors.numpy import load_file, save_file
-from waiting import Player
 from yard import WALL, Muralist, camera, mural, shoot
 
 DOCKS = shoot(level="docks")

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from paintover.scoring.ledger import Account, FrameSpan, Ledger
+from paintover.scoring.match_log import EntityStats, FrameSpan, MatchLog
 
 from tools.benchmarks import entities, turning
 
@@ -14,19 +14,19 @@ def test_reprojected_and_filled_pixels_are_scored_apart():
     assert (found["reprojected"] - found["fill"], found["fill"] - found["stale"]) == pytest.approx((20, 20), abs=1e-3)
 
 
-def ledger(*spawns):
+def match_log(*spawns):
     """Entities that are born on one frame and first found on another."""
-    made = Ledger()
+    made = MatchLog()
     for number, (born, found) in enumerate(spawns):
         facts = {"clear": 30, "matched": 20, "first_clear": born, "first_match": found}
-        made.accounts.append(
-            Account(number, "raiders", "red", born, runs=[FrameSpan("matched", born, born + 29)], **facts)
+        made.entities.append(
+            EntityStats(number, "raiders", "red", born, runs=[FrameSpan("matched", born, born + 29)], **facts)
         )
     return made
 
 
 def test_only_what_the_true_video_shows_is_judged_and_first_spawns_stand_apart():
-    truth, live = ledger((5, 5), (50, 50), (60, 60), (70, 90)), ledger((5, 40), (50, 50), (60, 80), (70, 90))
+    truth, live = match_log((5, 5), (50, 50), (60, 60), (70, 90)), match_log((5, 40), (50, 50), (60, 80), (70, 90))
     counts = entities.judged(live, truth, {"raiders": 40})
     expected = {(False, False): 1, (True, True): 1, (True, False): 1}
     assert counts == {(what, *key): n for what in ("on time", "count changes") for key, n in expected.items()}

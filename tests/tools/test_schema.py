@@ -7,8 +7,8 @@ import jsonschema
 import numpy as np
 import pytest
 from paintover.wire import recording_messages
+from paintover.wire.frame_reader import FrameReader
 from paintover.wire.headers import parse_answer, parse_request
-from paintover.wire.reader import FrameReader
 
 from tools.schema import write
 

@@ -27,8 +27,8 @@ from paintover.training.distilling import nano as nano_student
 from paintover.training.distilling.choice import student_for
 from paintover.training.distilling.wan import WanStudent
 from paintover.training.previews import labelled
-from paired import clip, lora_in
 from safetensors.torch import load_file, save_file
+from training_helpers import clip, lora_in
 
 SIZE, LOSS = (32, 16), cache(nano_student.PerceptualLoss)
 

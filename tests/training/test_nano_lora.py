@@ -20,9 +20,9 @@ from paintover.training.nano import learner, patterns
 from paintover.training.nano.aims import aim_for
 from paintover.training.nano.objective import NanoObjective
 from paintover.training.objective import Sample
-from paired import clip, lora_in, pairs, train
 from peft import PeftModel
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+from training_helpers import clip, lora_in, pairs, train
 
 SIZE = (64, 48)
 

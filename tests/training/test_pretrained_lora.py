@@ -21,8 +21,8 @@ from paintover.training import launch as command
 from paintover.training.choice import objective_for
 from paintover.training.objective import Sample
 from paintover.training.run import TrainingRun
-from paired import clip, train
 from torch.nn.functional import mse_loss
+from training_helpers import clip, train
 
 FRAMES = {"image": 1, "wan": 13, "h3": 22}
 STEPS = {"image": 40, "wan": 45, "h3": 30}

@@ -8,8 +8,8 @@ from pathlib import Path
 import tiny_models
 import torch
 from paintover.cli.main import app
-from paired import clip, lora_in
 from safetensors.torch import load_file
+from training_helpers import clip, lora_in
 
 
 def launch(commands):

@@ -8,9 +8,9 @@ from paintover import PaintoverError
 from paintover.cli.main import app
 from paintover.training.checkpoint import Checkpoint
 from paintover.training.distilling import nano as nano_student
-from paired import clip
 from safetensors import safe_open
 from safetensors.torch import load_file, save_file
+from training_helpers import clip
 
 LORA = "nano/adapter_model.safetensors"
 

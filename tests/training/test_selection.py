@@ -15,7 +15,7 @@ from paintover.training.pool import Pool
 from paintover.training.selection import ClipSource, select
 from paintover.training.settings import RECIPES
 from paintover.training.style_folder import check_output, write_style
-from paired import clip, pairs, train
+from training_helpers import clip, pairs, train
 
 
 @pytest.fixture(scope="module")

@@ -1,4 +1,4 @@
-"""The host program as a recorder directs it. tests/engines records whole scenarios through it."""
+"""The host program as a recorder directs it. tests/plugins records whole scenarios through it."""
 
 import subprocess
 from contextlib import contextmanager

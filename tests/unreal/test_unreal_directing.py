@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from helpers import quick_negative, serving
 from paintover.wire import messages as m
-from paintover.wire.reader import FrameReader
+from paintover.wire.frame_reader import FrameReader
 from paintover.wire.recording_messages import TO_RECORDER
 from unreal_driving import actor, router, tick, unused_address
 

@@ -11,7 +11,7 @@ from paintover import Camera, Client, Entity, Frame
 from paintover.core.camera import look_at
 from paintover.core.frame import Class
 from paintover.core.instructions import CHOICES
-from paintover.wire.reader import FrameReader
+from paintover.wire.frame_reader import FrameReader
 from unreal_driving import actor, tick, until
 
 TICKS = itertools.count()

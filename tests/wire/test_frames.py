@@ -7,10 +7,10 @@ import pytest
 from helpers import frame_header, noise_frame
 from paintover import Camera, Entity, Frame, PaintoverError
 from paintover.core.frame import images_of
+from paintover.wire.frame_reader import FrameReader
 from paintover.wire.frames import write_frame
 from paintover.wire.headers import parse_request
 from paintover.wire.messages import Conventions
-from paintover.wire.reader import FrameReader
 
 EYE = np.eye(4).ravel().tolist()
 CAMERA = {"fx": 5, "fy": 5, "cx": 2, "cy": 1, "world_from_camera": EYE}

@@ -13,7 +13,7 @@ from paintover.live.impostors.extraction import Sprite
 from paintover.live.options import LiveOptions
 from paintover.renderers.interface import Renderer
 from paintover.scoring import entity_metrics
-from paintover.scoring.ledger import Account, Ledger
+from paintover.scoring.match_log import EntityStats, MatchLog
 
 from tools.benchmarks.replay import Replay
 
@@ -52,19 +52,19 @@ def play(clip: Clip, renderer: Renderer, options: LiveOptions, video: Path) -> P
     return playback
 
 
-def _on_time(account: Account) -> bool:
-    alone = Ledger()
-    alone.accounts = [account]
+def _on_time(stats: EntityStats) -> bool:
+    alone = MatchLog()
+    alone.entities = [stats]
     return bool(entity_metrics.tally(alone)["on_time"][:, 0].any())
 
 
-def judged(live: Ledger, truth: Ledger, dressed_at: dict[str, int]) -> Counter[tuple[str, bool, bool]]:
+def judged(live: MatchLog, truth: MatchLog, dressed_at: dict[str, int]) -> Counter[tuple[str, bool, bool]]:
     """Of what the true video got right, counts by: what, whether its group had paint, and whether live did too."""
     counts: Counter[tuple[str, bool, bool]] = Counter()
-    for account, true in zip(live.accounts, truth.accounts, strict=True):
+    for stats, true in zip(live.entities, truth.entities, strict=True):
         if _on_time(true):
-            assert account.first_clear is not None
-            counts["on time", account.first_clear >= dressed_at.get(account.group, np.inf), _on_time(account)] += 1
+            assert stats.first_clear is not None
+            counts["on time", stats.first_clear >= dressed_at.get(stats.group, np.inf), _on_time(stats)] += 1
     changes = entity_metrics.count_changes(live)
     for (frame, group, way), followed in entity_metrics.count_changes(truth).items():
         if not entity_metrics.is_missed(followed):

@@ -14,10 +14,10 @@ from paintover.core.errors import PaintoverError
 from paintover.core.frame import MAX_ENTITIES, MAX_SIDE_PX, Frame
 from paintover.wire import messages as m
 from paintover.wire.client import Client
+from paintover.wire.client_socket import ClientSocket
 from paintover.wire.frames import write_frame
 from paintover.wire.headers import dump
-from paintover.wire.link import Link
-from paintover.wire.zmtp import MOST_PARTS
+from paintover.wire.zmtp import MAX_MESSAGE_PARTS
 
 from tools.benchmarks.scenes import Scene
 from tools.benchmarks.timing import play
@@ -47,14 +47,14 @@ def _cases() -> Iterator[tuple[str, list[bytes]]]:
     yield "9 MiB of JSON", _frame(padding="x" * 9 * MIB)
     yield "one part of 2 GiB", _frame(bytes(2047 * MIB))
     yield "twenty parts of 100 MiB", _frame(*[bytes(100 * MIB)] * 20)
-    yield "65 parts", _frame(*[b""] * MOST_PARTS)
+    yield "65 parts", _frame(*[b""] * MAX_MESSAGE_PARTS)
     yield (
         "512 MiB once unpacked",
         _frame(zlib.compress(bytes(MIB)), width=side, height=side, color=floats, albedo=floats),
     )
 
 
-def _answer(link: Link, parts: list[bytes]) -> tuple[dict[str, Any], float]:
+def _answer(link: ClientSocket, parts: list[bytes]) -> tuple[dict[str, Any], float]:
     start = time.perf_counter()
     link.send(parts)
     answer = link.receive(time.monotonic() + 30)
@@ -66,20 +66,20 @@ def limits(address: str, server: psutil.Process) -> None:
     cap = server.memory_info().data + HEADROOM_MIB * MIB
     server.rlimit(psutil.RLIMIT_DATA, (cap, cap))
 
-    def report(name: str, link: Link, parts: list[bytes]) -> None:
+    def report(name: str, link: ClientSocket, parts: list[bytes]) -> None:
         answer, took_s = _answer(link, parts)
         print(
             f"{name:34}{answer.get('code', answer.get('type')):12}{answer.get('field', ''):16}{1000 * took_s:6.0f} ms"
         )
 
     for name, parts in _cases():
-        with closing(Link(address)) as link:
+        with closing(ClientSocket(address)) as link:
             _answer(link, _hello())
             report(name, link, parts)
-    with closing(Link(address)) as link:
+    with closing(ClientSocket(address)) as link:
         report("200 MiB before any hello", link, _frame(bytes(200 * MIB)))
     with ExitStack() as stack:
-        *links, last = [stack.enter_context(closing(Link(address))) for _ in range(m.MAX_SESSIONS + 1)]
+        *links, last = [stack.enter_context(closing(ClientSocket(address))) for _ in range(m.MAX_SESSIONS + 1)]
         for link in links:
             _answer(link, _hello())
         report("a 17th session", last, _hello())
@@ -89,7 +89,7 @@ def limits(address: str, server: psutil.Process) -> None:
 
 
 def _pester(address: str, how: str, frame: Frame) -> None:
-    link, parts = Link(address), [dump(m.Ping())] if how == "floods pings" else write_frame(frame)
+    link, parts = ClientSocket(address), [dump(m.Ping())] if how == "floods pings" else write_frame(frame)
     if how != "floods, with no session":
         _answer(link, _hello())
     for _ in range(50) if how == "stalls" else iter(int, 1):

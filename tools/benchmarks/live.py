@@ -16,7 +16,7 @@ from paintover.core.frame import Array
 from paintover.live.options import LiveOptions
 from paintover.renderers.nano.renderer import NanoRenderer
 from paintover.scoring import entity_metrics
-from paintover.scoring.detection.choice import load_detector
+from paintover.scoring.detection.registry import load_detector
 from paintover.scoring.score import follow
 
 from tools.benchmarks import entities, returning, strips, timing, turning
@@ -103,9 +103,9 @@ def score_entities(clips: Path, folder: Folder = _FOLDER, paint_delay: Delay = _
             video = folder / name / f"{clip.folder.name}.mp4"
             playbacks.append(entities.play(clip, painter, LiveOptions(paint_delay, guard=guard), video))
             dressed_at[clip] = playbacks[-1].dressed_at if guard else dressed_at[clip]
-            ledger = follow(clip, video, detector_for(clip.manifest.subjects))
-            counts += entities.judged(ledger, truth, dressed_at[clip])
-            tallies.append(entity_metrics.tally(ledger))
+            match_log = follow(clip, video, detector_for(clip.manifest.subjects))
+            counts += entities.judged(match_log, truth, dressed_at[clip])
+            tallies.append(entity_metrics.tally(match_log))
         print(
             name,
             "\n ",

@@ -20,10 +20,10 @@ from paintover.core.instructions import ATTACK, attackers
 from paintover.renderers.interface import Renderer
 from paintover.renderers.nano.renderer import NanoRenderer
 from paintover.renderers.stream import Stream
-from paintover.sandbox.cast import Costume
-from paintover.sandbox.sites import open_level
+from paintover.sandbox.entity_models import Appearance
+from paintover.sandbox.level_catalog import open_level
 from paintover.sandbox.stage import DEFAULT_SUN, Shot, Stage
-from paintover.scoring.detection.choice import load_detector
+from paintover.scoring.detection.registry import load_detector
 from paintover.scoring.score import Scored, follow, results
 from paintover.scoring.tables import as_text
 from paintover.styles.style import DEFAULT_STYLE, Library
@@ -45,8 +45,11 @@ def _truths(stage: Stage, clip: Clip, frames: Iterable[Frame]) -> Iterator[Array
         assert frame.camera is not None
         if frame.index == 0:
             stage.load(open_level(clip.manifest.level), frame.sun_direction or DEFAULT_SUN)
-        costumes, sky = dict.fromkeys(attackers(frame), Costume(attacking=True)), atmosphere_of(frame.instructions)
-        shot = Shot(frame.camera, frame.size, frame.entities, frame.index, frame.time_s, costumes, sky)
+        appearances, sky = (
+            dict.fromkeys(attackers(frame), Appearance(attacking=True)),
+            atmosphere_of(frame.instructions),
+        )
+        shot = Shot(frame.camera, frame.size, frame.entities, frame.index, frame.time_s, appearances, sky)
         yield stage.finished(shot, [look]).colors[look]
 
 

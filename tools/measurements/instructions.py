@@ -19,7 +19,7 @@ from paintover.core.instructions import ATTACK, CHOICES
 from paintover.renderers.interface import Renderer
 from paintover.renderers.nano.renderer import NanoRenderer
 from paintover.renderers.stream import Stream
-from paintover.sandbox.cast import Costume
+from paintover.sandbox.entity_models import Appearance
 from paintover.sandbox.generate import town
 from paintover.sandbox.simulation import Simulation, perspective
 from paintover.sandbox.stage import Shot, Stage
@@ -78,7 +78,7 @@ def _portraits(stage: Stage, seed: int, rng: Generator) -> Iterator[tuple[Shot, 
         centre = player.world_from_entity[:3, 3]
         eye = centre + 5 * viewpoints.direction(rng.uniform(0, 2 * np.pi), rng.uniform(0.05, 0.6))
         camera = perspective(_PORTRAIT, 20, look_at(eye, centre + rng.normal(0, 0.05, 3)))
-        shot = Shot(camera, _PORTRAIT, entities, costumes={player.id: Costume(attacking=attacking)})
+        shot = Shot(camera, _PORTRAIT, entities, appearances={player.id: Appearance(attacking=attacking)})
         if np.mean(stage.blockout(shot).instances == player.id) > 0.2:
             drawn += 1
             yield shot, attacking

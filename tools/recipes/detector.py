@@ -8,21 +8,21 @@ from typing import Annotated
 import numpy as np
 import torch
 import typer
-from paintover.clips.scenarios.reading import read_script
+from paintover.clips.scenarios.scenario_file import read_scenario_file
 from paintover.clips.scenarios.timeline import timeline
-from paintover.clips.sightings import sightings
+from paintover.clips.visibility import entity_visibility
 from paintover.core.allocator import reuse_large_blocks
 from paintover.core.camera import rescaled
 from paintover.core.files import replacing
 from paintover.core.frame import PROXY_COLORS
+from paintover.sandbox.level_catalog import open_level, survey_level
 from paintover.sandbox.looks import BlockoutLook
-from paintover.sandbox.player import shot_of
-from paintover.sandbox.sites import open_level, site_of
+from paintover.sandbox.playback import shot_of
 from paintover.sandbox.stage import DEFAULT_SUN, Stage
 from paintover.sandbox.themes import THEMES
+from paintover.scoring.detection.builtin import load_detector_network, save_detector_network
 from paintover.scoring.detection.examples import LabelledPicture, example
 from paintover.scoring.detection.network import DetectorNetwork
-from paintover.scoring.detection.own import load_spotter, save_spotter
 from paintover.training.detector import fit_detector
 
 FIRST_SEED = 30_000
@@ -32,9 +32,9 @@ _WINDOW, _VIEWS, _LOOKS = (384, 256), 8, 2
 def draw_examples(stage: Stage, path: Path, number: int, motley: bool) -> Iterator[LabelledPicture]:
     """Windows on some frames of one clip, at varied scales. In a `motley` clip each entity has a colour of its own."""
     rng = np.random.default_rng([FIRST_SEED, number])
-    scenario = read_script(path, seed=FIRST_SEED + number).clip(0)
+    scenario = read_scenario_file(path, seed=FIRST_SEED + number).clip(0)
     level = open_level(f"{scenario.level or 'town'}-{FIRST_SEED + number}")
-    moments = list(timeline(scenario, site_of(level)))
+    moments = list(timeline(scenario, survey_level(level)))
     stage.load(level, moments[0].sun_direction or DEFAULT_SUN)
     for index in np.linspace(0, len(moments) - 1, _VIEWS).astype(int):
         scale = rng.uniform(0.33, 0.55)
@@ -45,7 +45,7 @@ def draw_examples(stage: Stage, path: Path, number: int, motley: bool) -> Iterat
         shot = replace(shot, camera=replace(camera, cx=cx, cy=cy), entities=entities if motley else shot.entities)
         if rng.random() < 0.4:
             shot = replace(shot, atmosphere=type(shot.atmosphere)())
-        seen = sightings(
+        seen = entity_visibility(
             stage.blockout(shot, BlockoutLook(shadows=False)), {a.entity.id: a.shape for a in moments[index].cast}
         )
         for picture in stage.finished(shot, rng.choice(list(THEMES), _LOOKS, replace=False).tolist()).colors.values():
@@ -77,12 +77,12 @@ def main(
     reuse_large_blocks()
     torch.manual_seed(0)
     sources = list(_examples(sorted(scenarios.glob("*.toml")), clips, work / "renders"))
-    model, losses = load_spotter(start) if start else DetectorNetwork(), []
+    model, losses = load_detector_network(start) if start else DetectorNetwork(), []
     for step, loss in enumerate(fit_detector(model, sources, steps), 1):
         losses.append(loss)
         if step % 100 == 0 or step == steps:
             print(f"step {step} of {steps}: loss {np.mean(losses[-100:]):.3f}", flush=True)
-            save_spotter(model, work / "detector.safetensors")
+            save_detector_network(model, work / "detector.safetensors")
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from paintover.core.proxies import SIZES_M
 from paintover.core.surfaces import STRIDE_M
 from paintover.renderers.nano import figures
 from paintover.renderers.nano.control import AttackPose
-from paintover.sandbox.cast import Costume
+from paintover.sandbox.entity_models import Appearance
 from paintover.sandbox.level import Builder
 from paintover.sandbox.simulation import perspective
 from paintover.sandbox.stage import Shot, Stage
@@ -22,7 +22,7 @@ from torch.nn import functional
 from tools.recipes.viewpoints import direction
 
 
-def _photograph(views: int, volumes: int, costume: Costume) -> Tensor:
+def _photograph(views: int, volumes: int, appearance: Appearance) -> Tensor:
     """A row per ray: entry and exit (6), volume (1), proxy colour (3), finished colour (3), coverage (1)."""
     rng, rows, theme = np.random.default_rng(0), [], next(iter(THEMES))
     builder = Builder()
@@ -37,7 +37,9 @@ def _photograph(views: int, volumes: int, costume: Costume) -> Tensor:
             entity = Entity(1, kind, str(rng.choice(list(PROXY_COLORS))), np.eye(4), SIZES_M[kind], travelled_m=walked)
             eye = 2.6 * max(entity.size_m) * direction(rng.uniform(0, 2 * np.pi), rng.triangular(-0.4, 0.1, 1.55))
             camera = perspective(_SIZE, 25, look_at(eye, rng.normal(0, 0.02, 3)))
-            finished = stage.finished(Shot(camera, _SIZE, [entity], costumes={1: costume}), [theme], shadows=False)
+            finished = stage.finished(
+                Shot(camera, _SIZE, [entity], appearances={1: appearance}), [theme], shadows=False
+            )
             for rays in figures.cast([entity], camera, *nothing):
                 at = tuple(rays.pixels.T)
                 fixed = np.tile([volume, *rays.proxy_color], (len(rays.pixels), 1))
@@ -48,7 +50,7 @@ def _photograph(views: int, volumes: int, costume: Costume) -> Tensor:
 def fit_figures(views: int, steps: int, device: torch.device, advance: Callable[[int, float], None]) -> Tensor:
     """The figure table, a row per voxel."""
     torch.manual_seed(0)
-    rays = _photograph(views, figures.VOLUMES, Costume()).to(device)
+    rays = _photograph(views, figures.VOLUMES, Appearance()).to(device)
     start = torch.tensor([0.02, 0.35, 0.3, 0.25, 0.2], device=device).view(1, -1, 1, 1, 1)
     shape = (1, figures.FEATURES, figures.VOLUMES * figures.GRID[0], *figures.GRID[1:])
     own = torch.zeros(shape, device=device, requires_grad=True)
@@ -69,7 +71,7 @@ def fit_attack(
 ) -> AttackPose:
     """The scale and shift that turn the frozen `table`'s characters into ones that attack."""
     torch.manual_seed(0)
-    rays = _photograph(views, figures.POSES + 1, Costume(attacking=True)).to(device)
+    rays = _photograph(views, figures.POSES + 1, Appearance(attacking=True)).to(device)
     attack, table = AttackPose().to(device), table.to(device)
 
     def volumes() -> Tensor:

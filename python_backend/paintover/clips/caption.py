@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from numpy.random import Generator
 
 from paintover.clips.manifest import Subject
-from paintover.clips.sightings import color_name
+from paintover.clips.visibility import color_name
 from paintover.core.frame import PROXY_COLORS, Frame
 from paintover.core.proxies import shape_of
 

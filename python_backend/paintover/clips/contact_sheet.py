@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 import cv2
 import numpy as np
 
-from paintover.clips.sightings import Sighting
+from paintover.clips.visibility import Visibility
 from paintover.core.frame import Array, Frame
 
 COLUMNS = 8
@@ -30,7 +30,7 @@ class ContactSheet:
         self._shown = shown
         self._columns: list[list[Array]] = []
 
-    def offer(self, index: int, frame: Frame, target: Array | None, seen: Sequence[Sighting]) -> None:
+    def offer(self, index: int, frame: Frame, target: Array | None, seen: Sequence[Visibility]) -> None:
         if index not in self._shown:
             return
         scale = _CELL_PX / max(frame.size)

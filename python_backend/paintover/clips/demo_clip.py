@@ -14,8 +14,8 @@ from paintover.core.errors import PaintoverError
 from paintover.core.files import ASSETS, replacing
 from paintover.core.frame import Frame
 from paintover.wire import messages as m
+from paintover.wire.frame_reader import FrameReader
 from paintover.wire.frames import write_frame
-from paintover.wire.reader import FrameReader
 
 DEMO_RECORDING = ASSETS / "demo_recording.zip"
 _VERSION = b"paintover recording 1"

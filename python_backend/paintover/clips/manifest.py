@@ -87,7 +87,7 @@ class FrameLine(Record):
 
 
 class EntityLine(EntityRecord):
-    """Lengths are in metres. The last three fields are a `Sighting`."""
+    """Lengths are in metres. The last three fields are a `Visibility`."""
 
     box: tuple[int, int, int, int] | None
     pixels: int

@@ -114,9 +114,9 @@ class VideoReader:
         )
         self.is_hdr = first.color_trc in _HDR_TRANSFERS
         self._frames = chain([first], decoded)
-        self._promised_s = self._promised_length_s()
-        self._check_length(self._promised_s)
-        self.frame_count = stream.frames or round(self._promised_s * rate) or None
+        self._declared_s = self._declared_length_s()
+        self._check_length(self._declared_s)
+        self.frame_count = stream.frames or round(self._declared_s * rate) or None
 
     def _check_size(self, width: int, height: int) -> None:
         if max(width, height) > MAX_SIDE_PX:
@@ -154,14 +154,14 @@ class VideoReader:
             )
             yield Picture(layout.upright(rgb.to_ndarray()), pts, duration)
         read_s = float((pts + duration - first) * layout.time_base)
-        if self.damage or read_s < self._promised_s - max(0.25, 3 / float(layout.rate)):
+        if self.damage or read_s < self._declared_s - max(0.25, 3 / float(layout.rate)):
             cause = f" ({self.damage})" if self.damage else ""
             self.damage = (
                 f"{self.path} is cut off or damaged{cause}: {count} frames could be read, "
-                f"{read_s:.2f} s of {self._promised_s:.2f} s."
+                f"{read_s:.2f} s of {self._declared_s:.2f} s."
             )
 
-    def _promised_length_s(self) -> float:
+    def _declared_length_s(self) -> float:
         stream = self._stream
         if stream.duration and stream.time_base:
             return float(stream.duration * stream.time_base)

@@ -10,9 +10,9 @@ from typing import BinaryIO, Self
 from paintover.clips import manifest as mf
 from paintover.clips import streams
 from paintover.clips.contact_sheet import ContactSheet
-from paintover.clips.sightings import sightings
 from paintover.clips.video_in import Picture, VideoLayout
 from paintover.clips.video_out import steady_layout, video_writer
+from paintover.clips.visibility import entity_visibility
 from paintover.core.files import hash_of
 from paintover.core.frame import Array, Camera, Entity, Frame, images_of
 from paintover.wire.messages import CameraRecord
@@ -87,7 +87,7 @@ class ClipWriter:
                     streams.append_image(self._streams[name], name, None)
             if name in self._streams:
                 streams.append_image(self._streams[name], name, images.get(name))
-        seen = sightings(frame, shapes)
+        seen = entity_visibility(frame, shapes)
         pairs = sorted(zip(frame.entities, seen, strict=True), key=lambda pair: pair[0].id)
         entities = [mf.EntityLine.model_validate(_entity_fields(e) | asdict(s)) for e, s in pairs]
         self._write_line(mf.ENTITIES, mf.EntitiesLine(frame=self.frames, entities=entities))

@@ -19,9 +19,9 @@ from paintover.live.view import view_of
 from paintover.live.view_prediction import foreseen
 from paintover.live.world import World
 from paintover.renderers.interface import Painted
+from paintover.wire.frame_reader import FrameReader
 from paintover.wire.frames import write_frame
 from paintover.wire.messages import Conventions, FrameHeader
-from paintover.wire.reader import FrameReader
 
 log = logging.getLogger("paintover")
 

@@ -140,7 +140,7 @@ class Connection:
             raise PaintoverError(
                 "mode: this recorder plays a scenario. Connect in record mode, or pass it --play.", field="mode"
             )
-        taken = self._engine and self._engine is not peer and not self._engine.deaf
+        taken = self._engine and self._engine is not peer and not self._engine.send_failed
         if taken and self._listened_s - self._heard_at < 3 * HEARTBEAT_S:
             raise PaintoverError(
                 "This recorder already has an engine. Start another with its own --address.", code="busy"

@@ -12,10 +12,10 @@ import numpy as np
 
 from paintover.clips.clip import Clip
 from paintover.clips.contact_sheet import frames_to_show
-from paintover.clips.existing import files_of, remove_clip, replacing_clip
 from paintover.clips.manifest import CAPTION, VALIDATION
+from paintover.clips.overwriting import files_of, remove_clip, replacing_clip
 from paintover.clips.scenarios.site import SurveyedLevel
-from paintover.clips.scenarios.timeline import Moment, timeline
+from paintover.clips.scenarios.timeline import TickState, timeline
 from paintover.clips.validation.findings import Report
 from paintover.clips.validation.validate import store_report, validate
 from paintover.clips.writer import ClipWriter
@@ -100,9 +100,9 @@ class Director:
                 raise PaintoverError(f"{job.folder} cannot be trusted, and is kept as {rejected.name}. {errors}")
         return report
 
-    def takes(self, roll: d.Roll, moments: Iterable[Moment]) -> Iterator[tuple[Moment, Captured]]:
+    def takes(self, roll: d.Roll, moments: Iterable[TickState]) -> Iterator[tuple[TickState, Captured]]:
         """Each moment with its capture. The engine is kept a few ticks ahead, so that it draws while we store."""
-        connection, upcoming, waiting = self._connection, iter(moments), deque[Moment]()
+        connection, upcoming, waiting = self._connection, iter(moments), deque[TickState]()
         connection.send(roll)
         while True:
             for moment in islice(upcoming, CREDIT - len(waiting)):
@@ -152,7 +152,7 @@ def _strays(wanted: Array, found: Array) -> bool:
     return bool(apart[:3, 3].max() > _DRIFT_M or apart[:3, :3].max() > _DRIFT_TURN)
 
 
-def _disobedience(moment: Moment, take: Captured, roll: d.Roll) -> Iterator[str]:
+def _disobedience(moment: TickState, take: Captured, roll: d.Roll) -> Iterator[str]:
     frame, camera = take.frame, moment.camera
     needed = {"target": take.target, "depth": frame.depth_m, "instances": frame.instances, "camera": frame.camera}
     for name in (name for name, value in needed.items() if value is None):
@@ -171,6 +171,6 @@ def _disobedience(moment: Moment, take: Captured, roll: d.Roll) -> Iterator[str]
             yield f"has entity {entity.id} away from its tick's pose. Move it before capturing, with physics off"
 
 
-def _check_obeyed(moment: Moment, take: Captured, roll: d.Roll) -> None:
+def _check_obeyed(moment: TickState, take: Captured, roll: d.Roll) -> None:
     for fault in _disobedience(moment, take, roll):
         raise PaintoverError(f"The engine's take of frame {moment.index} {fault}.")

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from paintover.clips.scenarios.site import Polyline, SurveyedLevel
-from paintover.clips.scenarios.timeline import ActorState, Moment
+from paintover.clips.scenarios.timeline import ActorState, TickState
 from paintover.core.frame import Array, Camera, Frame
-from paintover.wire import converting, pixels
+from paintover.wire import conversions, pixels
 from paintover.wire import messages as m
 from paintover.wire import recording_messages as d
+from paintover.wire.frame_reader import FrameReader
 from paintover.wire.headers import Part
-from paintover.wire.reader import FrameReader
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,11 +29,11 @@ class Interpreter(FrameReader):
             return Captured(frame)
         given, target, depth = self._conventions, None, None
         if header.target:
-            target = converting.to_color(
+            target = conversions.to_color(
                 "target", pixels.unpack("target", header.target, parts, frame.size, given.row_order), given
             )
         if header.target_depth:
-            depth = converting.to_depth(
+            depth = conversions.to_depth(
                 pixels.unpack("target_depth", header.target_depth, parts, frame.size, given.row_order), given
             )
         return Captured(frame, target, depth)
@@ -87,7 +87,7 @@ class Interpreter(FrameReader):
             shape=actor.shape, asset=actor.asset, animation=actor.animation, age_s=actor.age_s,
         )  # fmt: skip
 
-    def tick(self, clip: int, moment: Moment) -> d.Tick:
+    def tick(self, clip: int, moment: TickState) -> d.Tick:
         return d.Tick(
             clip=clip, index=moment.index, time_s=moment.time_s, hour=moment.hour, weather=moment.weather,
             camera=self._camera_record(moment.camera) if moment.camera else None,

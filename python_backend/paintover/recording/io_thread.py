@@ -8,8 +8,8 @@ from queue import Empty, Queue
 
 from paintover.wire import messages as m
 from paintover.wire.headers import dump
-from paintover.wire.listener import Arrival, Router
-from paintover.wire.outbox import MOST_UNREAD_BYTES, Message
+from paintover.wire.listener import PeerEvent, Router
+from paintover.wire.outbox import MAX_UNREAD_BYTES, Message
 from paintover.wire.peer import Peer
 
 HEARTBEAT_S = 1.0
@@ -22,7 +22,7 @@ class IoThread:
     def __init__(self, address: str, token: str | None, room: int) -> None:
         self._router = Router(address, token)
         self.address = f"tcp://{self._router.endpoint}"
-        self._arrived: Queue[Arrival] = Queue(room)
+        self._arrived: Queue[PeerEvent] = Queue(room)
         self._outgoing: deque[tuple[Peer, Message]] = deque()
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._run, name="paintover-recorder", daemon=True)
@@ -32,7 +32,7 @@ class IoThread:
         self._outgoing.append((peer, message))
         self._router.wake()
 
-    def receive(self, timeout_s: float) -> Arrival | None:
+    def receive(self, timeout_s: float) -> PeerEvent | None:
         with suppress(Empty):
             return self._arrived.get(timeout=timeout_s)
         return None
@@ -62,8 +62,8 @@ class IoThread:
         """Whether anything is still unsent. A peer that has long stopped reading is taken to have gone."""
         while self._outgoing:
             peer, message = self._outgoing.popleft()
-            peer.deaf |= peer.unsent_bytes > MOST_UNREAD_BYTES
-            if not peer.deaf and (peer.trusted or not peer.is_sending):
+            peer.send_failed |= peer.unsent_bytes > MAX_UNREAD_BYTES
+            if not peer.send_failed and (peer.trusted or not peer.is_sending):
                 peer.send(message)
         for peer in self._router.peers():
             peer.flush()

@@ -5,17 +5,16 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from paintover.clips import instruction_phrases
 from paintover.clips import manifest as mf
-from paintover.clips import wording
 from paintover.clips.caption import caption, with_absent_cast
-from paintover.clips.existing import is_free, is_up_to_date
-from paintover.clips.scenarios.cues import attacks_by_frame, instructions_by_frame
-from paintover.clips.scenarios.schedule import steps_of
+from paintover.clips.overwriting import is_free, is_up_to_date
+from paintover.clips.scenarios.schedule import attacks_by_frame, instructions_by_frame, steps_of
 from paintover.clips.scenarios.spec import Scenario
 from paintover.clips.scenarios.variation import stream
 from paintover.core.errors import PaintoverError
 from paintover.core.instructions import CHOICES
-from paintover.sandbox.sites import GENERATORS, GLTF_SUFFIXES, HELD_OUT_SEEDS
+from paintover.sandbox.level_catalog import GENERATORS, GLTF_SUFFIXES, HELD_OUT_SEEDS
 from paintover.styles.style import DEFAULT_STYLE, Library
 
 SANDBOX = "sandbox"
@@ -103,13 +102,15 @@ def _story(scenario: Scenario) -> Iterator[str]:
     """The instructions in their order, and the player's attack if it can be seen."""
     before = {key: values[0] for key, values in CHOICES.items()}
     for frame, instructions in instructions_by_frame(scenario).items():
-        changes = [wording.WORDS[key][value] for key, value in sorted(instructions.items()) if value != before[key]]
+        changes = [
+            instruction_phrases.WORDS[key][value] for key, value in sorted(instructions.items()) if value != before[key]
+        ]
         if frame and changes:
             changes[0] = f"Then {changes[0][0].lower()}{changes[0][1:]}"
         yield from changes
         before |= instructions
     if attacks_by_frame(scenario) and scenario.camera != "first_person":
-        yield wording.attack_by("blue")
+        yield instruction_phrases.attack_by("blue")
 
 
 def training_caption(origin: mf.Origin, scenario: Scenario) -> str:
@@ -117,7 +118,7 @@ def training_caption(origin: mf.Origin, scenario: Scenario) -> str:
     if scenario.hour is not None:
         shot.append("It is " + next(name for until, name in _TIMES if scenario.hour < until))
     if scenario.weather:
-        shot.append(wording.SKIES[scenario.weather])
+        shot.append(instruction_phrases.SKIES[scenario.weather])
     if origin.source == "scenario":
         shot += _story(scenario)
     style = scenario.style or (Library().get(origin.look).prompt if origin.engine == SANDBOX and origin.look else None)

@@ -11,7 +11,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
-from paintover.clips.scenarios.reading import read_script
+from paintover.clips.scenarios.scenario_file import read_scenario_file
 from paintover.core.errors import PaintoverError
 from paintover.wire.addresses import ANY_LOCAL_PORT
 
@@ -34,7 +34,7 @@ def record_agent(run: AgentRun) -> None:
     for path, what in ((run.build, "Unity build"), (run.python, "Python"), (run.policy, "policy")):
         if path and not path.exists():
             raise PaintoverError(f"There is no {what} at {path}. Check the path.")
-    script = read_script(run.scenario)
+    script = read_scenario_file(run.scenario)
     record: list[str | Path] = ["record", run.scenario, "-o", run.output, "--play", "--engine", "unity"]
     record += [
         "--address",

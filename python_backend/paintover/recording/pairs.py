@@ -9,7 +9,7 @@ import numpy as np
 from paintover.clips import manifest as mf
 from paintover.clips.caption import note_subjects
 from paintover.clips.clip import Clip
-from paintover.clips.existing import is_free, replacing_clip
+from paintover.clips.overwriting import is_free, replacing_clip
 from paintover.clips.scenarios.spec import Scenario
 from paintover.clips.validation.validate import store_report, validate
 from paintover.clips.writer import ClipWriter
@@ -18,8 +18,8 @@ from paintover.core.frame import Array, Frame
 from paintover.core.outputs import check_writable
 from paintover.recording.jobs import training_caption
 from paintover.wire import messages as m
+from paintover.wire.frame_reader import FrameReader
 from paintover.wire.frames import write_frame
-from paintover.wire.reader import FrameReader
 
 log = logging.getLogger("paintover")
 

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from paintover.clips.manifest import MANIFEST
-from paintover.clips.scenarios.reading import read_script
+from paintover.clips.scenarios.scenario_file import read_scenario_file
 from paintover.clips.scenarios.spec import Scenario
 from paintover.core.errors import PaintoverError
 from paintover.core.frame import MAX_SIDE_PX
@@ -52,7 +52,7 @@ class RecordOptions:
 
 
 def jobs_of(path: Path, options: RecordOptions) -> list[Job]:
-    script, output = read_script(path, **options.overrides()), options.output
+    script, output = read_scenario_file(path, **options.overrides()), options.output
     for warning in script.warnings():
         log.warning("Warning: %s", warning)
     if options.only is not None and options.only >= script.clips:

@@ -10,7 +10,7 @@ from paintover.clips import manifest as mf
 from paintover.clips.caption import note_subjects
 from paintover.clips.contact_sheet import frames_to_show
 from paintover.clips.scenarios.spec import Scenario
-from paintover.clips.scenarios.timeline import Moment
+from paintover.clips.scenarios.timeline import TickState
 from paintover.clips.writer import ClipWriter
 from paintover.core.errors import PaintoverError
 from paintover.core.files import new_folder
@@ -33,7 +33,7 @@ def _stepped(connection: Connection, settings: Scenario, frames: int) -> Iterato
     roll = d.Roll(
         clip=0, frames=frames, fps=s.fps, width=s.width, height=s.height, materials=s.materials, free_play=True
     )
-    moments = (Moment(index, index / s.fps) for index in range(frames))
+    moments = (TickState(index, index / s.fps) for index in range(frames))
     return (take for _, take in Director(connection).takes(roll, moments))
 
 

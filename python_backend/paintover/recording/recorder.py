@@ -10,7 +10,7 @@ from pathlib import Path
 
 from paintover.clips.clip import Clip
 from paintover.clips.manifest import MANIFEST
-from paintover.clips.scenarios.reading import read_script
+from paintover.clips.scenarios.scenario_file import read_scenario_file
 from paintover.clips.scenarios.spec import Scenario
 from paintover.clips.validation.findings import Report
 from paintover.clips.validation.validate import store_report, validate
@@ -115,7 +115,9 @@ def record_play(path: Path | None, options: RecordOptions) -> None:
         raise PaintoverError("--play adds clips under new numbers, and never replaces one. Leave out --force.")
     check_writable(options.output)
     overrides = options.overrides()
-    settings = options.resized(read_script(path, **overrides).clip(0) if path else Scenario.model_validate(overrides))
+    settings = options.resized(
+        read_scenario_file(path, **overrides).clip(0) if path else Scenario.model_validate(overrides)
+    )
     with Connection(options.address, os.environ.get("PAINTOVER_TOKEN"), options.timeout_s, any_mode=True) as connection:
         print(
             f"The recorder is ready on {connection.address}. Play, and disconnect or press Ctrl-C to end.", flush=True

@@ -8,20 +8,20 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from paintover.clips.scenarios.timeline import ActorState, Moment
+from paintover.clips.scenarios.timeline import ActorState, TickState
 from paintover.core.errors import PaintoverError
 from paintover.core.frame import Array
 from paintover.core.text_files import choices
 from paintover.sandbox.level import Level
-from paintover.sandbox.player import shot_of, stand_ins
-from paintover.sandbox.sites import open_level, site_of
+from paintover.sandbox.level_catalog import open_level, survey_level
+from paintover.sandbox.playback import shot_of, substitution_notices
 from paintover.sandbox.stage import DEFAULT_SUN, Stage
 from paintover.sandbox.themes import THEMES
 from paintover.wire import messages as m
 from paintover.wire import recording_messages as d
+from paintover.wire.client_socket import ClientSocket
 from paintover.wire.frames import write_frame
 from paintover.wire.headers import dump
-from paintover.wire.link import Link
 from paintover.wire.records import camera_of, entity_of
 
 log = logging.getLogger("paintover")
@@ -29,11 +29,11 @@ log = logging.getLogger("paintover")
 Levels = Callable[[str | None], Level]
 
 
-def _moment(tick: d.Tick) -> Moment:
+def _moment(tick: d.Tick) -> TickState:
     assert tick.camera is not None
     cast = tuple(ActorState(entity_of(a), a.shape, a.asset, a.animation, a.age_s) for a in tick.cast)
     x, y, z = tick.sun_direction or DEFAULT_SUN
-    return Moment(
+    return TickState(
         tick.index, tick.time_s, camera_of(tick.camera), cast, tick.hour, (x, y, z), tick.weather, tick.instructions,
         tick.player_input,
     )  # fmt: skip
@@ -57,7 +57,7 @@ class SandboxHost:
     def _survey(self, name: str | None) -> list[bytes]:
         level = self._levels(name)
         self._stage.load(level, self._sun)
-        site = site_of(level)
+        site = survey_level(level)
         header = d.Site(
             level=site.level[:256], walkable=d.Triangles(part=1), solids=d.Triangles(part=2),
             markers=[d.Marker(name=key[:256], position=at.tolist()) for key, at in list(site.markers.items())[:4096]],
@@ -77,7 +77,11 @@ class SandboxHost:
             extras["target_depth"] = "f32", labels.pop("depth_m")
             frame = replace(frame, **labels)  # type: ignore[arg-type]
         header, *parts = write_frame(frame)
-        fields = json.loads(header) | {"type": "take", "clip": tick.clip, "notices": list(stand_ins(moment))[:16]}
+        fields = json.loads(header) | {
+            "type": "take",
+            "clip": tick.clip,
+            "notices": list(substitution_notices(moment))[:16],
+        }
         for name, (layout, image) in extras.items():
             parts.append(image.tobytes())
             fields[name] = {"part": len(parts), "format": layout}
@@ -85,7 +89,7 @@ class SandboxHost:
 
 
 def _play(address: str, token: str | None, levels: Levels, stop: threading.Event) -> None:
-    link = Link(address)
+    link = ClientSocket(address)
     try:
         link.send([dump(m.Hello(protocol=m.PROTOCOL, client="sandbox", mode="record", token=token))])
         with Stage() as stage:

@@ -8,8 +8,8 @@ from functools import cache, partial
 from pathlib import Path
 
 from paintover.clips.clip import Clip, find_clips
-from paintover.clips.existing import files_of
 from paintover.clips.manifest import BLOCKOUT, MANIFEST
+from paintover.clips.overwriting import files_of
 from paintover.clips.plain_frames import plain_frames, warn_of_hdr
 from paintover.clips.video_in import Picture, VideoReader, find_videos
 from paintover.clips.video_out import SUFFIXES, check_output, write_video

@@ -11,6 +11,7 @@ from paintover.sandbox.patterns import rgb
 from paintover.sandbox.themes import Theme
 
 _LIGHTS = ("sun", "ambient", "zenith", "horizon", "cloud")
+_SUN, _AMBIENT, _HORIZON, _SKY = 0, 1, 3, slice(2, 5)
 # What multiplies each of those colours, with the sun on the horizon and with it well below.
 _LOW_SUN = np.array([(1.1, 0.72, 0.42), (0.9, 0.76, 0.8), (0.75, 0.6, 0.72), (1.25, 0.72, 0.48), (1.0, 0.72, 0.58)])
 _NIGHT = np.array([(0.3, 0.36, 0.55), (0.44, 0.5, 0.68), (0.12, 0.11, 0.18), (0.14, 0.17, 0.3), (0.18, 0.2, 0.3)])
@@ -23,7 +24,7 @@ _DROPS = np.random.default_rng(0).random((420, 3))
 
 @dataclass(frozen=True)
 class Atmosphere:
-    """Without an hour, a theme keeps its own light. Without `falling`, rain and snow only lie."""
+    """Without an hour, a theme keeps its own light. Without `falling`, rain and snow show only on surfaces."""
 
     hour: float | None = None
     weather: str = "clear"
@@ -38,10 +39,10 @@ class Atmosphere:
             lights *= (1 + low * (_LOW_SUN - 1)) * (1 - night) + _NIGHT * night
         sunlight, sight_m = _WEATHER[self.weather]
         if sunlight < 1:
-            grey = lights[3].mean() * (0.78 if self.weather == "rain" else 0.95)
-            lights[1] = np.hypot(lights[1], lights[0].mean() * 0.55 * (1 - sunlight))
-            lights[0] *= sunlight
-            lights[2:] += (grey - lights[2:]) * (0.97 if self.weather == "fog" else 0.85)
+            grey = lights[_HORIZON].mean() * (0.78 if self.weather == "rain" else 0.95)
+            lights[_AMBIENT] = np.hypot(lights[_AMBIENT], lights[_SUN].mean() * 0.55 * (1 - sunlight))
+            lights[_SUN] *= sunlight
+            lights[_SKY] += (grey - lights[_SKY]) * (0.97 if self.weather == "fog" else 0.85)
         values |= dict(zip(_LIGHTS, lights.clip(0, 1), strict=True))
         wet, snow = float(self.weather == "rain"), float(self.weather == "snow")
         return values | {"haze_m": min(theme.haze_m, sight_m), "wet": wet, "snow": snow}

@@ -1,4 +1,4 @@
-"""What a player asks of the sandbox. It imports nothing of the game, since the page only passes these on."""
+"""The sandbox's input messages. It imports nothing of the game, since the page only passes these on."""
 
 from typing import Annotated, Literal
 
@@ -10,11 +10,11 @@ Axis = Annotated[float, Field(ge=-1, le=1)]
 Radians = Annotated[float, Field(ge=-100, le=100)]
 
 
-class Order(BaseModel):
+class InputMessage(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, frozen=True)
 
 
-class Keys(Order):
+class Keys(InputMessage):
     """They stay held until the next `Keys`. Turning is to the right."""
 
     type: Literal["keys"] = "keys"
@@ -25,7 +25,7 @@ class Keys(Order):
     attack: bool = False
 
 
-class Glance(Order):
+class MouseLook(InputMessage):
     """A movement of the mouse."""
 
     type: Literal["glance"] = "glance"
@@ -33,14 +33,14 @@ class Glance(Order):
     down: Radians = 0
 
 
-class Action(Order):
-    """`watch` only says that somebody is looking. Without any order for a while, the game pauses."""
+class Action(InputMessage):
+    """`watch` only says that somebody is looking. Without any input for a while, the game pauses."""
 
     type: Literal["action"] = "action"
     name: Literal["spawn", "remove", "camera", "town", "watch"]
 
 
-class Resize(Order):
+class Resize(InputMessage):
     """Without a height, the game takes the largest of `SIZES` that it can keep up with."""
 
     type: Literal["resize"] = "resize"
@@ -48,11 +48,11 @@ class Resize(Order):
 
 
 class GameStatus(BaseModel):
-    """What the game says of itself, whenever that changes."""
+    """The game sends this whenever its state changes."""
 
     playable: bool = False
     notice: str | None = None
 
 
-AnyOrder = Keys | Glance | Action | Resize
-ORDER: TypeAdapter[AnyOrder] = TypeAdapter(Annotated[AnyOrder, Field(discriminator="type")])
+GameInput = Keys | MouseLook | Action | Resize
+GAME_INPUT: TypeAdapter[GameInput] = TypeAdapter(Annotated[GameInput, Field(discriminator="type")])

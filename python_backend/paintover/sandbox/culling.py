@@ -3,8 +3,9 @@
 import numpy as np
 
 from paintover.core.frame import Array
+from paintover.sandbox.shapes import POSITION
 
-_RUN_VERTICES = 3 * 128
+_BATCH_VERTICES = 3 * 128
 
 
 def side_planes(clip: Array) -> Array:
@@ -13,11 +14,11 @@ def side_planes(clip: Array) -> Array:
     return np.asarray(planes / np.linalg.norm(planes[:, :3], axis=1, keepdims=True))
 
 
-class Runs:
-    """A mesh's triangles in runs, in their own order, since that decides between faces that coincide."""
+class TriangleBatches:
+    """A mesh's triangles in batches, in their own order, since that decides between faces that coincide."""
 
     def __init__(self, vertices: Array) -> None:
-        starts, points = np.arange(0, len(vertices), _RUN_VERTICES), vertices[:, :3].astype(np.float64)
+        starts, points = np.arange(0, len(vertices), _BATCH_VERTICES), vertices[:, POSITION].astype(np.float64)
         low, high = np.minimum.reduceat(points, starts), np.maximum.reduceat(points, starts)
         self._centres, self._reaches, self._count = (low + high) / 2, (high - low) / 2 + 0.1, len(vertices)
 
@@ -26,5 +27,5 @@ class Runs:
         planes = side_planes(clip)
         inside_m = self._centres @ planes[:, :3].T + planes[:, 3] + self._reaches @ np.abs(planes[:, :3]).T
         turns = np.flatnonzero(np.diff(np.r_[False, (inside_m >= 0).all(axis=1), False]))
-        bounds = np.minimum(turns * _RUN_VERTICES, self._count).reshape(-1, 2).tolist()
+        bounds = np.minimum(turns * _BATCH_VERTICES, self._count).reshape(-1, 2).tolist()
         return [(first, end - first) for first, end in bounds]

@@ -4,15 +4,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from paintover.clips.scenarios.ground import Ground
+from paintover.clips.scenarios.nav_grid import NavGrid
 from paintover.core.camera import look_at
 from paintover.core.frame import Array, Camera, Entity
 from paintover.core.proxies import SIZES_M
-from paintover.sandbox.controls import Glance, Keys
+from paintover.sandbox.controls import Keys, MouseLook
 from paintover.sandbox.level import Level
+from paintover.sandbox.level_catalog import survey_level
 from paintover.sandbox.shapes import rotation
 from paintover.sandbox.simulation import Simulation, perspective
-from paintover.sandbox.sites import site_of
 from paintover.sandbox.stage import Shot
 
 WAVE_SIZE = 8
@@ -41,7 +41,7 @@ class _Walker:
     travelled_m: float = 0.0
     moving: bool = False
 
-    def walk(self, ground: Ground, step: Array, elapsed_s: float, push: Array, radius_m: float) -> None:
+    def walk(self, ground: NavGrid, step: Array, elapsed_s: float, push: Array, radius_m: float) -> None:
         before = self.at
         self.node, self.at = ground.slide(self.node, before, before + step + push, radius_m)
         self.at[1] += (ground.points[self.node, 1] - self.at[1]) * min(1.0, 12 * elapsed_s)
@@ -65,7 +65,7 @@ class Game:
     """The player starts on the first footpath. Walls, drops, walkers and cars all stand in the way."""
 
     def __init__(self, level: Level, seed: int) -> None:
-        self.level, self._ground = level, Ground(site_of(level))
+        self.level, self._ground = level, NavGrid(survey_level(level))
         self._crowd, self._rng = Simulation(level, seed, walkers_per_route=3), np.random.default_rng([seed, 4])
         del self._crowd.actors[0]  # The tour's player.
         path = level.footpaths[0]
@@ -78,32 +78,32 @@ class Game:
         self._next_id, self._arm_m, self._time_s = len(self._crowd.actors) + 2, _ARM_M, 0.0
         self._others = self._crowd.entities(0.0)
         self._taken_at: dict[int, list[float]] = {}
-        self._way_from, self._way_m = node, self._ground.distances(node, _CHASE_REACH_M)
+        self._path_from, self._path_m = node, self._ground.distances(node, _CHASE_REACH_M)
         self.first_person = False
 
     @property
     def position(self) -> Array:
         return self._player.at.copy()
 
-    def glance(self, glance: Glance) -> None:
-        self._yaw -= glance.right
-        self._pitch = float(np.clip(self._pitch + glance.down, -0.6, 1.2))
+    def mouse_look(self, mouse_look: MouseLook) -> None:
+        self._yaw -= mouse_look.right
+        self._pitch = float(np.clip(self._pitch + mouse_look.down, -0.6, 1.2))
 
     def spawn_wave(self) -> None:
         """In front of the player and in plain sight, as far as there is room. Beyond six, the oldest makes way."""
         self._waves = self._waves[1 - len(WAVE_COLORS) :]
         color = next(color for color in WAVE_COLORS if all(wave[0].color != color for wave in self._waves))
-        ground, way_m = self._ground, self._ground.distances(self._player.node, 16.0)
-        nodes = np.flatnonzero(np.isfinite(way_m))
+        ground, path_m = self._ground, self._ground.distances(self._player.node, 16.0)
+        nodes = np.flatnonzero(np.isfinite(path_m))
         apart = ground.points[nodes] - self._player.at
         facing = apart @ _ahead(self._yaw) / (np.linalg.norm(apart, axis=1) + 1e-6)
         seen = ground.voxels.sight(np.add(ground.points[nodes], (0, 1, 0)), self._eye()) == 1
-        worth = 1.5 * (facing > 0.87) + 1.5 * seen + (way_m[nodes] > 7) + (ground.clearance_m[nodes] > _RADIUS_M)
-        worth += self._rng.uniform(0, 0.5, len(nodes))
+        score = 1.5 * (facing > 0.87) + 1.5 * seen + (path_m[nodes] > 7) + (ground.clearance_m[nodes] > _RADIUS_M)
+        score += self._rng.uniform(0, 0.5, len(nodes))
         wave = []
         for number in range(self._next_id, self._next_id + WAVE_SIZE):
-            at = ground.points[node := int(nodes[worth.argmax()])]
-            worth -= 6 * (np.linalg.norm(ground.points[nodes] - at, axis=1) < _KEPT_APART_M)
+            at = ground.points[node := int(nodes[score.argmax()])]
+            score -= 6 * (np.linalg.norm(ground.points[nodes] - at, axis=1) < _KEPT_APART_M)
             wave.append(_Walker(number, color, f"{color} raiders", node, at.copy(), self._yaw + np.pi))
         self._waves.append(wave)
         self._next_id += WAVE_SIZE
@@ -134,16 +134,16 @@ class Game:
     def _eye(self) -> Array:
         return np.asarray(np.add(self._player.at, (0, _EYE_M, 0)))
 
-    def _gaze(self) -> Array:
+    def _view_direction(self) -> Array:
         return np.asarray(np.cos(self._pitch) * _ahead(self._yaw) - (0, np.sin(self._pitch), 0))
 
     def _arm(self) -> Array:
         """A little above the line of sight, so that the player does not hide what is ahead."""
-        return np.asarray((0, 0.08, 0) - self._gaze())
+        return np.asarray((0, 0.08, 0) - self._view_direction())
 
     def _camera(self, size: tuple[int, int]) -> Camera:
         eye = self._eye() if self.first_person else self._eye() + self._arm() * self._arm_m
-        return perspective(size, _FOV_DEG, look_at(eye, eye + self._gaze()))
+        return perspective(size, _FOV_DEG, look_at(eye, eye + self._view_direction()))
 
     def _unless_taken(self, entity: Entity) -> Entity | None:
         if entity.kind != "pickup":
@@ -171,23 +171,23 @@ class Game:
 
     def _chase(self, raiders: list[_Walker], elapsed_s: float) -> None:
         ground, player = self._ground, self._player
-        if np.linalg.norm(ground.points[self._way_from] - player.at) > 1.5:
-            self._way_from, self._way_m = player.node, ground.distances(player.node, _CHASE_REACH_M)
+        if np.linalg.norm(ground.points[self._path_from] - player.at) > 1.5:
+            self._path_from, self._path_m = player.node, ground.distances(player.node, _CHASE_REACH_M)
         places = np.array([walker.at for walker in (*raiders, player)]) * (1, 0, 1)
         apart = places[:, None] - places
         gaps_m = np.linalg.norm(apart, axis=2, keepdims=True)
         pushes = (apart / (gaps_m + 1e-6) * np.maximum(_KEPT_APART_M - gaps_m, 0)).sum(axis=1) * min(0.5, 4 * elapsed_s)
         for raider, push, gap_m in zip(raiders, pushes, gaps_m[:, -1, 0], strict=False):
-            way = self._onward(raider) if gap_m > 3.5 else np.zeros(3)
+            way = self._chase_direction(raider) if gap_m > 3.5 else np.zeros(3)
             raider.walk(ground, way * _CHASE_M_S * elapsed_s, elapsed_s, push, 0.0)  # The shortest way hugs corners.
             if not raider.moving:
                 raider.face(player.at - raider.at, elapsed_s)
 
-    def _onward(self, raider: _Walker) -> Array:
+    def _chase_direction(self, raider: _Walker) -> Array:
         """Towards a place a few cells along the shortest way to the player; zero if there is none."""
         node = raider.node
         for _ in range(4):
             options = [node, *(int(other) for other in self._ground.beside[node] if other >= 0)]
-            node = min(options, key=self._way_m.__getitem__)
+            node = min(options, key=self._path_m.__getitem__)
         way = (self._ground.points[node] - raider.at) * (1, 0, 1)
         return np.zeros(3) if node == raider.node else np.asarray(way / np.linalg.norm(way))

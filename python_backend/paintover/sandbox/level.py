@@ -51,9 +51,9 @@ class Builder:
 
     def add(self, mesh: Array, label: Class, *, surface: Surface | None = None, finished: Array | None = None) -> None:
         """Add a piece to both looks; `finished` is its more detailed form, if it has one."""
-        dressing = _SURFACE_OF[label] if surface is None else surface
+        material = _SURFACE_OF[label] if surface is None else surface
         self._proxy.append(self._put(mesh, label))
-        self._finished.append(self._put(mesh if finished is None else finished, dressing))
+        self._finished.append(self._put(mesh if finished is None else finished, material))
 
     def box(self, at: Triple, size: Triple, label: Class, surface: Surface | None = None) -> None:
         """Add a box whose bottom face is centred on `at`."""

@@ -6,14 +6,16 @@ from numpy.random import Generator
 from paintover.core.frame import Array, Class
 from paintover.core.surfaces import Surface
 from paintover.sandbox.level import Builder
-from paintover.sandbox.shapes import box, cylinder, flat, placed, rotation, sphere
+from paintover.sandbox.shapes import POSITION, box, cylinder, flat, placed, rotation, sphere
 
 STOREY_M = 3.0
 
 
 def _lumpy(mesh: Array, rng: Generator, amount: float) -> Array:
     waves = rng.normal(0, 9, (3, 4))
-    points = mesh[:, :3] * (1 + amount * np.sin(mesh[:, :3] @ waves + rng.uniform(0, 6, 4)).mean(axis=1, keepdims=True))
+    points = mesh[:, POSITION] * (
+        1 + amount * np.sin(mesh[:, POSITION] @ waves + rng.uniform(0, 6, 4)).mean(axis=1, keepdims=True)
+    )
     return flat(points.reshape(-1, 3, 3))
 
 

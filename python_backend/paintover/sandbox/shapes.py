@@ -9,6 +9,10 @@ from paintover.core.frame import Array
 
 Triple = Sequence[float] | Array
 
+# A vertex's columns. `tagged` adds TAG, which is a class or a surface, and a colour after it.
+POSITION, NORMAL = slice(0, 3), slice(3, 6)
+NORMAL_Y, TAG = 4, 6
+
 
 def flat(corners: Array) -> Array:
     """A mesh with face normals, from T x 3 x 3 corners that wind anticlockwise."""
@@ -90,13 +94,13 @@ def rotation(yaw: float = 0.0, pitch: float = 0.0, roll: float = 0.0) -> Array:
 def placed(mesh: Array, at: Triple = (0, 0, 0), size: Triple = (1, 1, 1), turn: Array | None = None) -> Array:
     """A copy that is scaled, turned and moved. Columns after the normal are kept."""
     out = mesh.astype(np.float64)
-    out[:, :3] *= size
-    out[:, 3:6] /= size
-    out[:, 3:6] /= np.maximum(np.linalg.norm(out[:, 3:6], axis=1, keepdims=True), 1e-12)
+    out[:, POSITION] *= size
+    out[:, NORMAL] /= size
+    out[:, NORMAL] /= np.maximum(np.linalg.norm(out[:, NORMAL], axis=1, keepdims=True), 1e-12)
     if turn is not None:
-        out[:, :3] = out[:, :3] @ turn.T
-        out[:, 3:6] = out[:, 3:6] @ turn.T
-    out[:, :3] += at
+        out[:, POSITION] = out[:, POSITION] @ turn.T
+        out[:, NORMAL] = out[:, NORMAL] @ turn.T
+    out[:, POSITION] += at
     return out
 
 

@@ -9,16 +9,19 @@ import numpy as np
 
 from paintover.core.camera import lens_of, look_at, rescaled
 from paintover.core.frame import PROXY_COLORS, Array, Camera, Class, Entity, Frame, Vec3
-from paintover.sandbox import cast, gl
+from paintover.sandbox import entity_models, gl
 from paintover.sandbox.atmosphere import Atmosphere
-from paintover.sandbox.culling import Runs, side_planes
+from paintover.sandbox.culling import TriangleBatches, side_planes
 from paintover.sandbox.level import Level
 from paintover.sandbox.looks import BlockoutLook
 from paintover.sandbox.themes import THEMES, textures_of
 
 DEFAULT_SUN: Vec3 = (0.48, 0.74, 0.47)
 _SAMPLERS = ("positions", "normals", "colors", "level_shadow", "actor_shadow", "lights", "tiles")
-_MOST_TARGETS = 16
+_MAX_TARGETS = 16
+# The G-buffer's attachments, and the values of finished.frag's output_buffer.
+_POSITIONS, _NORMALS, _COLORS_AND_IDS = range(3)
+_SHADED, _ALBEDO, _METALLIC_ROUGHNESS = range(3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,11 +33,11 @@ class Shot:
     entities: Sequence[Entity] = ()
     index: int = 0
     time_s: float = 0.0
-    costumes: Mapping[int, cast.Costume] = field(default_factory=dict)
+    appearances: Mapping[int, entity_models.Appearance] = field(default_factory=dict)
     atmosphere: Atmosphere = field(default_factory=Atmosphere)
 
-    def dressed(self) -> list[tuple[Entity, cast.Costume]]:
-        return [(entity, self.costumes.get(entity.id, cast.Costume())) for entity in self.entities]
+    def with_appearances(self) -> list[tuple[Entity, entity_models.Appearance]]:
+        return [(entity, self.appearances.get(entity.id, entity_models.Appearance())) for entity in self.entities]
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +74,7 @@ class Stage:
             texture.compare_func, texture.filter = "<=", (context.LINEAR, context.LINEAR)
             self._shadows[name] = context.framebuffer(depth_attachment=texture)
         self._meshes: dict[object, dict[str, Any]] = {}
-        self._runs: dict[object, Runs] = {}
+        self._batches: dict[object, TriangleBatches] = {}
         self._targets: dict[object, gl.Target] = {}
         self._tiles: dict[str, Any] = {}
 
@@ -88,7 +91,7 @@ class Stage:
             for resource in self._meshes.pop(name, {}).values():
                 resource.release()
             self._upload(name, vertices)
-            self._runs[name] = Runs(vertices)
+            self._batches[name] = TriangleBatches(vertices)
         self.light(sun_direction)
 
     def light(self, sun_direction: Vec3) -> None:
@@ -103,7 +106,7 @@ class Stage:
     def blockout(self, shot: Shot, look: BlockoutLook | None = None, *, labelled: bool = True) -> Frame:
         """The frame that an engine would send."""
         look = look or BlockoutLook()
-        actors = [(cast.proxy_key(e, costume, look.boxy), e) for e, costume in shot.dressed()]
+        actors = [(entity_models.proxy_key(e, appearance, look.boxy), e) for e, appearance in shot.with_appearances()]
         shared = self._fill_geometry("proxy", actors, shot.camera, shot.size, look.shadows)
         target = self._run("blockout", shot.size, [(4, "f1"), (2, "f4")], **(asdict(look) | shared))
         color_class, depth_id = target.read(0), target.read(1)
@@ -124,14 +127,14 @@ class Stage:
 
     def blockout_normals(self, size: tuple[int, int]) -> Array:
         """The world-space normals of the blockout that was last drawn at this size; zero in the sky."""
-        return self._targets["geometry", size].read(1)[..., :3].copy()
+        return self._targets["geometry", size].read(_NORMALS)[..., :3].copy()
 
     def finished(
         self, shot: Shot, themes: Sequence[str], *, shadows: bool = True, labelled: bool = True, materials: bool = False
     ) -> Finished:
-        """The finished look, with four samples a pixel. Without `labelled`, surfaces are dressed by slope alone."""
+        """The finished look, with four samples a pixel. Without `labelled`, surfaces are textured by slope alone."""
         size = (2 * shot.size[0], 2 * shot.size[1])
-        actors = [(cast.finished_key(e, costume), e) for e, costume in shot.dressed()]
+        actors = [(entity_models.finished_key(e, appearance), e) for e, appearance in shot.with_appearances()]
         shared = self._fill_geometry("finished", actors, rescaled(shot.camera, 2, 2), size, shadows)
         light = self._run("light", size, [(4, "f1")], labelled=labelled, **shared)
         light.textures[0].use(_SAMPLERS.index("lights"))
@@ -143,21 +146,21 @@ class Stage:
             return np.ascontiguousarray(cv2.resize(target.read(), shot.size, interpolation=cv2.INTER_AREA)[..., :3])
 
         geometry = self._targets["geometry", size]
-        ids = geometry.read(2)[..., 3]
+        ids = geometry.read(_COLORS_AND_IDS)[..., 3]
         buffers = {}
         if materials:
-            pose, normals = shot.camera.world_from_camera, geometry.read(1)[::2, ::2]
-            depth = (geometry.read(0)[::2, ::2, :3] - pose[:3, 3]) @ pose[:3, 2]
-            finish = shade(themes[0], 2).astype(np.float32) / 255
+            pose, normals = shot.camera.world_from_camera, geometry.read(_NORMALS)[::2, ::2]
+            depth = (geometry.read(_POSITIONS)[::2, ::2, :3] - pose[:3, 3]) @ pose[:3, 2]
+            finish = shade(themes[0], _METALLIC_ROUGHNESS).astype(np.float32) / 255
             buffers = {
                 "depth_m": np.where(normals[..., 3] == 0, np.inf, depth).astype(np.float32),
                 "normals": normals[..., :3].copy(),
-                "albedo": shade(themes[0], 1),
+                "albedo": shade(themes[0], _ALBEDO),
                 "metallic": finish[..., 0],
                 "roughness": finish[..., 1],
             }
         matte = cv2.resize((ids > 0).astype(np.float32), shot.size, interpolation=cv2.INTER_AREA)
-        colors = {name: shot.atmosphere.with_precipitation(shade(name, 0), shot.time_s) for name in themes}
+        colors = {name: shot.atmosphere.with_precipitation(shade(name, _SHADED), shot.time_s) for name in themes}
         return Finished(colors, ids[::2, ::2].astype(np.uint32), matte, light.read()[::2, ::2, 3].copy(), buffers)
 
     def _fill_geometry(
@@ -166,7 +169,7 @@ class Stage:
         """Draw the shadow and geometry buffers, bind them, and return the uniforms that go with them."""
         for key, _ in actors:
             if key not in self._meshes:
-                self._upload(key, cast.model(key))
+                self._upload(key, entity_models.model(key))
         clip = gl.clip_from_world(camera, size)
         actors = _near_view(actors, clip)
         if shadows:
@@ -197,9 +200,9 @@ class Stage:
                 gl.set_uniforms(shader, world_from_model=np.eye(4), stretch=(1, 1, 1), entity_id=0.0)
             else:
                 gl.set_uniforms(shader, world_from_model=entity.world_from_entity, stretch=tuple(entity.size_m))
-                gl.set_uniforms(shader, entity_id=entity.id, team=PROXY_COLORS[entity.color])
+                gl.set_uniforms(shader, entity_id=entity.id, tint=PROXY_COLORS[entity.color])
             whole = entity is not None or name == "shadow"
-            for first, count in [(0, -1)] if whole else self._runs[key].in_view(clip):
+            for first, count in [(0, -1)] if whole else self._batches[key].in_view(clip):
                 self._meshes[key][name].render(vertices=count, first=first)
 
     def _run(self, name: str, size: tuple[int, int], formats: list[tuple[int, str]], **uniforms: Any) -> gl.Target:
@@ -213,7 +216,7 @@ class Stage:
     def _target(self, name: str, size: tuple[int, int], formats: list[tuple[int, str]]) -> gl.Target:
         target = self._targets.pop((name, size), None) or gl.Target(self._gl, size, *formats, depth=name == "geometry")
         self._targets[name, size] = target
-        if len(self._targets) > _MOST_TARGETS:
+        if len(self._targets) > _MAX_TARGETS:
             self._targets.pop(next(iter(self._targets))).release()
         return target
 

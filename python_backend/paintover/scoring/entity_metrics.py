@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from paintover.core.frame import Array
-from paintover.scoring.ledger import GRACE_FRAMES, Account, Ledger
+from paintover.scoring.match_log import GRACE_FRAMES, EntityStats, MatchLog
 
 Tally = Mapping[str, Array]
 """For each figure, a row for each unit (an entity, track, count change or clip): its numerator and denominator."""
@@ -17,17 +17,17 @@ FIGURES = (
     "missed_count_changes", "wrong_identity", "flicker",
 )  # fmt: skip
 HIGHER_IS_BETTER = ("temporal_match", "position_match", "on_time")
-SHORTEST_LIFE, _FEWEST_MATCHES = 12, 3
+SHORTEST_LIFE, _MIN_MATCHES = 12, 3
 # The upper limits of an entity's longer side, in a picture 1344 pixels wide.
 SIZES = {"under 40 px": 40, "40 to 100 px": 100, "100 to 250 px": 250, "250 px and over": np.inf}
 _REFERENCE_WIDTH, _RESAMPLES = 1344, 1000
 
 
-def scored(ledger: Ledger) -> list[Account]:
-    return [account for account in ledger.accounts if account.clear >= SHORTEST_LIFE]
+def scored(match_log: MatchLog) -> list[EntityStats]:
+    return [stats for stats in match_log.entities if stats.clear >= SHORTEST_LIFE]
 
 
-def _is_on_time(a: Account, due: int | None) -> bool:
+def _is_on_time(a: EntityStats, due: int | None) -> bool:
     return (
         a.first_match is not None
         and due is not None
@@ -36,28 +36,28 @@ def _is_on_time(a: Account, due: int | None) -> bool:
     )
 
 
-def _entity_tally(accounts: Sequence[Account]) -> dict[str, Array]:
+def _entity_tally(entities: Sequence[EntityStats]) -> dict[str, Array]:
     rows: dict[str, list[tuple[float, float]]] = {
-        "temporal_match": [(a.matched / (a.clear + a.early + a.late), 1) for a in accounts],
-        "position_match": [(a.position / a.matched, 1) for a in accounts if a.matched],
-        "unrendered_rate": [(a.clear - a.matched, a.clear) for a in accounts],
-        "on_time": [(_is_on_time(a, a.first_clear), 1) for a in accounts],
-        "never_appeared": [(a.matched < _FEWEST_MATCHES, 1) for a in accounts],
-        "wrong_identity": [(a.wrong > a.judged / 2, 1) for a in accounts if a.judged >= _FEWEST_MATCHES],
-        "flicker": [(a.flickers, a.steps) for a in accounts],
+        "temporal_match": [(a.matched / (a.clear + a.early + a.late), 1) for a in entities],
+        "position_match": [(a.position / a.matched, 1) for a in entities if a.matched],
+        "unrendered_rate": [(a.clear - a.matched, a.clear) for a in entities],
+        "on_time": [(_is_on_time(a, a.first_clear), 1) for a in entities],
+        "never_appeared": [(a.matched < _MIN_MATCHES, 1) for a in entities],
+        "wrong_identity": [(a.wrong > a.judged / 2, 1) for a in entities if a.judged >= _MIN_MATCHES],
+        "flicker": [(a.flickers, a.steps) for a in entities],
     }
     return {name: np.reshape(units, (-1, 2)).astype(float) for name, units in rows.items()}
 
 
-def count_changes(ledger: Ledger) -> dict[tuple[int, str, str], list[bool]]:
+def count_changes(match_log: MatchLog) -> dict[tuple[int, str, str], list[bool]]:
     """By frame, group and direction: whether the video followed each entity that plainly came or went."""
     changes = defaultdict(list)
-    for a in ledger.accounts:
-        if a.born > 0 and a.first_clear == a.born and a.clear_within(a.born, a.born + GRACE_FRAMES) >= _FEWEST_MATCHES:
+    for a in match_log.entities:
+        if a.born > 0 and a.first_clear == a.born and a.clear_within(a.born, a.born + GRACE_FRAMES) >= _MIN_MATCHES:
             changes[a.born, a.group, "more"].append(_is_on_time(a, a.born))
         if (
             a.gone
-            and a.clear_within(a.gone - 1 - GRACE_FRAMES, a.gone - 1) >= _FEWEST_MATCHES
+            and a.clear_within(a.gone - 1 - GRACE_FRAMES, a.gone - 1) >= _MIN_MATCHES
             and a.clear_within(a.gone - 1, a.gone)
         ):
             was_there = a.last_match is not None and a.last_match >= a.gone - 1 - GRACE_FRAMES
@@ -69,22 +69,22 @@ def is_missed(followed: Sequence[bool]) -> bool:
     return sum(followed) <= len(followed) / 2
 
 
-def tally(ledger: Ledger) -> Tally:
+def tally(match_log: MatchLog) -> Tally:
     rows: dict[str, list[tuple[float, float]]] = {
-        "hallucination_rate": [(trail.stray, trail.frames) for trail in ledger.trails.values()],
-        "missed_count_changes": [(is_missed(followed), 1) for followed in count_changes(ledger).values()],
+        "hallucination_rate": [(track.stray, track.frames) for track in match_log.tracks.values()],
+        "missed_count_changes": [(is_missed(followed), 1) for followed in count_changes(match_log).values()],
     }
-    return _entity_tally(scored(ledger)) | {
+    return _entity_tally(scored(match_log)) | {
         name: np.reshape(units, (-1, 2)).astype(float) for name, units in rows.items()
     }
 
 
-def tally_by_size(ledger: Ledger, width: int) -> dict[str, Tally]:
-    bins: dict[str, list[Account]] = {name: [] for name in SIZES}
-    for account in scored(ledger):
-        size = account.size_px / account.clear * _REFERENCE_WIDTH / width
-        bins[next(name for name, limit in SIZES.items() if size < limit)].append(account)
-    return {name: _entity_tally(accounts) for name, accounts in bins.items()}
+def tally_by_size(match_log: MatchLog, width: int) -> dict[str, Tally]:
+    bins: dict[str, list[EntityStats]] = {name: [] for name in SIZES}
+    for stats in scored(match_log):
+        size = stats.size_px / stats.clear * _REFERENCE_WIDTH / width
+        bins[next(name for name, limit in SIZES.items() if size < limit)].append(stats)
+    return {name: _entity_tally(entities) for name, entities in bins.items()}
 
 
 def pooled(tallies: Iterable[Tally]) -> Tally:

@@ -12,10 +12,10 @@ from paintover.clips.manifest import BLOCKOUT
 from paintover.clips.video_in import VideoReader
 from paintover.core.frame import Array
 from paintover.scoring import entity_metrics
-from paintover.scoring.ledger import Account
+from paintover.scoring.match_log import EntityStats
 from paintover.scoring.score import Scored
 
-MOST_PICTURED, _CELL_PX, _FEWEST_STRAYS = 200, 104, 3
+MAX_PICTURED, _CELL_PX, _MIN_STRAYS = 200, 104, 3
 
 
 @dataclass(eq=False)
@@ -25,13 +25,13 @@ class Incident:
     what: str
     first: int
     last: int
-    account: Account | None = None
+    stats: EntityStats | None = None
     box: Array | None = None
     cells: dict[int, list[Array]] = field(default_factory=lambda: defaultdict(list))
 
     @property
     def frames(self) -> list[int]:
-        return sorted({self.first, (self.first + self.last) // 2, self.last} if self.account else {self.first})
+        return sorted({self.first, (self.first + self.last) // 2, self.last} if self.stats else {self.first})
 
     def jpeg(self) -> bytes:
         """A column for each frame: the video, the true video if there is one, and the blockout."""
@@ -42,17 +42,17 @@ class Incident:
 def incidents(scored: Scored) -> list[Incident]:
     """Longest first."""
     found = [
-        Incident("not found" if run.state == "missed" else "in another group's look", run.first, run.last, account)
-        for account in entity_metrics.scored(scored.ledger)
-        for run in account.runs
+        Incident("not found" if run.state == "missed" else "in another group's look", run.first, run.last, stats)
+        for stats in entity_metrics.scored(scored.match_log)
+        for run in stats.runs
         if run.state in ("missed", "wrong")
     ]
     found += [
         Incident(
-            "shown where there is no entity", trail.stray_at, trail.stray_at + trail.longest - 1, box=trail.stray_box
+            "shown where there is no entity", track.stray_at, track.stray_at + track.longest - 1, box=track.stray_box
         )
-        for trail in scored.ledger.trails.values()
-        if trail.longest >= _FEWEST_STRAYS
+        for track in scored.match_log.tracks.values()
+        if track.longest >= _MIN_STRAYS
     ]
     return sorted(found, key=lambda incident: (incident.first - incident.last, incident.first))
 
@@ -69,7 +69,7 @@ def _cell(picture: Array, box: Array, size: tuple[int, int]) -> Array:
     return np.pad(cell, ((1, 1), (1, 1), (0, 0)))
 
 
-def photograph(scored: Scored, wanted: Sequence[Incident]) -> None:
+def add_thumbnails(scored: Scored, wanted: Sequence[Incident]) -> None:
     """Fill in the incidents' cells, with one pass over each video."""
     clip, by_frame = scored.clip, defaultdict(list)
     for incident in wanted:
@@ -80,6 +80,6 @@ def photograph(scored: Scored, wanted: Sequence[Incident]) -> None:
         with VideoReader(path) as video:
             for frame, (picture, records) in enumerate(zip(video, clip.records(), strict=True)):
                 for incident in by_frame.get(frame, ()):
-                    own = incident.account
+                    own = incident.stats
                     box = next(r.box for r in records if r.id == own.id) if own else incident.box
                     incident.cells[frame].append(_cell(picture.color, np.array(box), clip.size))

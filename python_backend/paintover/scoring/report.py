@@ -11,8 +11,8 @@ from paintover.core.files import ASSETS
 from paintover.core.frame import PROXY_COLORS
 from paintover.core.outputs import write_marked_html
 from paintover.scoring import entity_metrics
-from paintover.scoring.incidents import MOST_PICTURED, Incident, incidents, photograph
-from paintover.scoring.ledger import Account
+from paintover.scoring.incidents import MAX_PICTURED, Incident, add_thumbnails, incidents
+from paintover.scoring.match_log import EntityStats
 from paintover.scoring.score import Scored, results
 from paintover.scoring.tables import Results, Table, remarks, tables
 
@@ -50,35 +50,35 @@ def _write(path: Path, title: str, totals: Results, body: Iterable[str], command
     write_marked_html(path, "\n".join([*parts, *body, "</html>\n"]), command)
 
 
-def _bar(account: Account, frames: int, numbers: Mapping[tuple[Account | None, int], int]) -> str:
+def _bar(stats: EntityStats, frames: int, numbers: Mapping[tuple[EntityStats | None, int], int]) -> str:
     def span(state: str, first: int, last: int) -> str:
         place = (
             f'class="{state}" style="left:{100 * first / frames:.3f}%;width:{100 * (last + 1 - first) / frames:.3f}%"'
         )
-        number = numbers.get((account, first)) if state in ("missed", "wrong") else None
+        number = numbers.get((stats, first)) if state in ("missed", "wrong") else None
         link = "" if number is None else f' href="#miss-{number}"'
         return f'<a {place}{link} title="{escape(_LEGEND[state])}: frames {first} to {last}"></a>'
 
-    life = span("alive", account.born, (account.gone or frames) - 1)
-    return life + "".join(span(run.state, run.first, run.last) for run in account.runs)
+    life = span("alive", stats.born, (stats.gone or frames) - 1)
+    return life + "".join(span(run.state, run.first, run.last) for run in stats.runs)
 
 
 def _timelines(scored: Scored, found: Sequence[Incident]) -> Iterator[str]:
-    frames, numbers = scored.ledger.frames, {(i.account, i.first): n for n, i in enumerate(found)}
-    truths = dict(zip(scored.ledger.accounts, scored.truth.accounts, strict=True)) if scored.truth else {}
+    frames, numbers = scored.match_log.frames, {(i.stats, i.first): n for n, i in enumerate(found)}
+    truths = dict(zip(scored.match_log.entities, scored.truth.entities, strict=True)) if scored.truth else {}
     yield (
         "<h2>Entities</h2><p class=legend>"
         + "".join(f'<i class="{k}"></i>{escape(v)}' for k, v in _LEGEND.items())
         + "</p>"
     )
     yield f"<p>Frames 0 to {frames - 1}. A thin bar is the true video. Choose a miss to see it.</p><div class=entities>"
-    for account in sorted(entity_metrics.scored(scored.ledger), key=lambda a: (a.group, a.id)):
-        color = "".join(f"{round(255 * channel):02x}" for channel in PROXY_COLORS[account.color])
-        truth = f'<div class="bar thin">{_bar(truths[account], frames, {})}</div>' if truths else ""
+    for stats in sorted(entity_metrics.scored(scored.match_log), key=lambda a: (a.group, a.id)):
+        color = "".join(f"{round(255 * channel):02x}" for channel in PROXY_COLORS[stats.color])
+        truth = f'<div class="bar thin">{_bar(truths[stats], frames, {})}</div>' if truths else ""
         yield (
-            f'<div><i style="background:#{color}"></i>{escape(account.group)} {account.id}</div>'
-            f'<div><div class="bar">{_bar(account, frames, numbers)}</div>{truth}</div>'
-            f"<div>{account.matched / account.clear:.0%}</div>"
+            f'<div><i style="background:#{color}"></i>{escape(stats.group)} {stats.id}</div>'
+            f'<div><div class="bar">{_bar(stats, frames, numbers)}</div>{truth}</div>'
+            f"<div>{stats.matched / stats.clear:.0%}</div>"
         )
     yield "</div>"
 
@@ -92,7 +92,7 @@ def _changes(scored: Scored) -> Iterator[str]:
             f"{sum(followed)} of {len(followed)}",
             "missed" if entity_metrics.is_missed(followed) else "kept",
         ]
-        for (frame, group, way), followed in entity_metrics.count_changes(scored.ledger).items()
+        for (frame, group, way), followed in entity_metrics.count_changes(scored.match_log).items()
     ]
     if rows:
         yield "<h2>Count changes</h2>" + _table([["frame", "group", "change", "entities followed", "verdict"], *rows])
@@ -104,7 +104,7 @@ def _misses(scored: Scored, found: Sequence[Incident], page: Path) -> Iterator[s
     yield f"<h2>Misses</h2><p>{key}</p><div class=misses>"
     fps, video = scored.clip.manifest.fps, _link(scored.video, page)
     for number, incident in enumerate(found):
-        who = f"{incident.account.group} {incident.account.id}" if incident.account else "Something"
+        who = f"{incident.stats.group} {incident.stats.id}" if incident.stats else "Something"
         picture = (
             f'<img alt="" src="data:image/jpeg;base64,{b64encode(incident.jpeg()).decode()}">' if incident.cells else ""
         )
@@ -118,7 +118,7 @@ def _misses(scored: Scored, found: Sequence[Incident], page: Path) -> Iterator[s
 
 def write_clip_report(scored: Scored, path: Path, command: str) -> None:
     found = incidents(scored)
-    photograph(scored, found[:MOST_PICTURED])
+    add_thumbnails(scored, found[:MAX_PICTURED])
     body = [*_timelines(scored, found), *_changes(scored), *_misses(scored, found, path)]
     _write(path, f"{scored.video.name} against {scored.clip.folder.resolve().name}", results([scored]), body, command)
 
@@ -126,10 +126,10 @@ def write_clip_report(scored: Scored, path: Path, command: str) -> None:
 def write_index(pages: Mapping[Path, Scored], title: str, path: Path) -> None:
     """The pooled figures, and a row for each clip's own report, worst first."""
 
-    def match(ledger_tally: entity_metrics.Tally) -> float:
-        return float(ledger_tally["temporal_match"][:, 0].mean())
+    def match(tally: entity_metrics.Tally) -> float:
+        return float(tally["temporal_match"][:, 0].mean())
 
-    rows = sorted((match(entity_metrics.tally(s.ledger)), page.stem, s) for page, s in pages.items())
+    rows = sorted((match(entity_metrics.tally(s.match_log)), page.stem, s) for page, s in pages.items())
     table = [
         [name, f"{100 * own:.1f}", f"{100 * match(entity_metrics.tally(s.truth)):.1f}" if s.truth else "-"]
         for own, name, s in rows

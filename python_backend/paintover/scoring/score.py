@@ -13,7 +13,7 @@ from paintover.clips.tracking.tracker import tracked
 from paintover.clips.video_in import VideoReader
 from paintover.core.errors import PaintoverError
 from paintover.scoring import entity_metrics
-from paintover.scoring.ledger import Ledger
+from paintover.scoring.match_log import MatchLog
 
 VERSION = 1
 _ASPECT_SLACK = 0.04
@@ -26,8 +26,8 @@ class Scored:
     clip: Clip
     video: Path
     detector: str
-    ledger: Ledger
-    truth: Ledger | None
+    match_log: MatchLog
+    truth: MatchLog | None
 
 
 def _detections(clip: Clip, video: Path, detector: Detector, on_frame: Callable[[], None]) -> Iterator[list[Detection]]:
@@ -53,32 +53,32 @@ def _detections(clip: Clip, video: Path, detector: Detector, on_frame: Callable[
         raise PaintoverError(f"{reader.damage} Render it again.") if reader.damage else unequal(count)
 
 
-def follow(clip: Clip, video: Path, detector: Detector, on_frame: Callable[[], None] = lambda: None) -> Ledger:
-    ledger, frames = Ledger(), _detections(clip, video, detector, on_frame)
+def follow(clip: Clip, video: Path, detector: Detector, on_frame: Callable[[], None] = lambda: None) -> MatchLog:
+    match_log, frames = MatchLog(), _detections(clip, video, detector, on_frame)
     for found, records in zip(tracked(frames, detector.sure, clip.size[0] / 50), clip.records(), strict=True):
-        ledger.add(records, found)
-    return ledger
+        match_log.add(records, found)
+    return match_log
 
 
 def score(clip: Clip, video: Path, detector: Detector, on_frame: Callable[[], None] = lambda: None) -> Scored:
-    ledger = follow(clip, video, detector, on_frame)
-    if not entity_metrics.scored(ledger):
+    match_log = follow(clip, video, detector, on_frame)
+    if not entity_metrics.scored(match_log):
         raise PaintoverError(
             f"{clip.folder} has no entity that is clearly seen for {entity_metrics.SHORTEST_LIFE} frames, "
             "so there is nothing "
             "to score. Record a longer clip, with ids and larger entities."
         )
     if clip.target is None or video.samefile(clip.target):
-        return Scored(clip, video, detector.name, ledger, ledger if clip.target else None)
-    return Scored(clip, video, detector.name, ledger, follow(clip, clip.target, detector, on_frame))
+        return Scored(clip, video, detector.name, match_log, match_log if clip.target else None)
+    return Scored(clip, video, detector.name, match_log, follow(clip, clip.target, detector, on_frame))
 
 
-def _results(rows: Sequence[tuple[Clip, Ledger]]) -> dict[str, Any]:
+def _results(rows: Sequence[tuple[Clip, MatchLog]]) -> dict[str, Any]:
     def summed(tallies: Sequence[entity_metrics.Tally]) -> dict[str, Any]:
         return entity_metrics.summary(tallies[0] if len(tallies) == 1 else entity_metrics.pooled(tallies))
 
-    whole = [entity_metrics.tally(ledger) for _, ledger in rows]
-    sized = [entity_metrics.tally_by_size(ledger, clip.size[0]) for clip, ledger in rows]
+    whole = [entity_metrics.tally(match_log) for _, match_log in rows]
+    sized = [entity_metrics.tally_by_size(match_log, clip.size[0]) for clip, match_log in rows]
     genres = [clip.manifest.genre for clip, _ in rows]
     by_size = {name: summed([one[name] for one in sized]) for name in entity_metrics.SIZES}
     by_genre = {
@@ -91,7 +91,7 @@ def _results(rows: Sequence[tuple[Clip, Ledger]]) -> dict[str, Any]:
 def results(scores: Sequence[Scored]) -> dict[str, Any]:
     """What `--json` prints, for one clip or many."""
     truths = [(s.clip, s.truth) for s in scores if s.truth]
-    return _results([(s.clip, s.ledger) for s in scores]) | {
+    return _results([(s.clip, s.match_log) for s in scores]) | {
         "true_video": _results(truths) if len(truths) == len(scores) else None,
         "clips": len(scores),
         "detector": scores[0].detector,

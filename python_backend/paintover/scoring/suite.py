@@ -16,7 +16,7 @@ from paintover.renderers.batch import painted_clip
 from paintover.renderers.pretrained.choice import name_of
 from paintover.renderers.registry import load_renderer
 from paintover.renderers.stream import Stream
-from paintover.scoring.detection.choice import load_detector
+from paintover.scoring.detection.registry import load_detector
 from paintover.scoring.report import write_clip_report, write_index
 from paintover.scoring.score import results, score
 from paintover.scoring.video_score import print_scores

@@ -9,7 +9,7 @@ from paintover.clips.clip import Clip
 from paintover.core.errors import PaintoverError
 from paintover.core.outputs import check_outputs
 from paintover.core.progress import counting
-from paintover.scoring.detection.choice import load_detector
+from paintover.scoring.detection.registry import load_detector
 from paintover.scoring.report import write_clip_report
 from paintover.scoring.score import Scored, results, score
 from paintover.scoring.tables import as_text

@@ -16,8 +16,8 @@ from paintover.live.options import LiveOptions
 from paintover.live.warm_up import ready_composer
 from paintover.renderers.interface import Renderer
 from paintover.renderers.registry import load_renderer
-from paintover.serving.page.hosting import hosting
-from paintover.serving.page.studio import Studio
+from paintover.serving.page.hosting import serve_page
+from paintover.serving.page.state import PageState
 from paintover.serving.priority import niceness
 from paintover.serving.server import Server
 from paintover.serving.session import MOST_DELAY_S
@@ -26,7 +26,7 @@ from paintover.serving.snapshots.store import SnapshotStore
 from paintover.serving.supervisor import READY
 from paintover.styles.editing import StyleFolder
 from paintover.styles.style import Library
-from paintover.wire.addresses import guarded, listen, token_from_environment
+from paintover.wire.addresses import checked_endpoint, listen, token_from_environment
 from paintover.wire.messages import DEFAULT_ADDRESS
 
 
@@ -47,7 +47,7 @@ def live_options(paint_delay_s: float, memory: Path | None, memory_mb: int) -> L
 
 
 def _page_listener(address: str | None, token: str | None) -> socket.socket:
-    endpoint = guarded(address or DEFAULT_PAGE, DEFAULT_PAGE, token)
+    endpoint = checked_endpoint(address or DEFAULT_PAGE, DEFAULT_PAGE, token)
     if address is None:
         with suppress(PaintoverError):
             return listen(endpoint, "--page")
@@ -59,9 +59,9 @@ def run_backend(settings: ServeSettings, on_ready: Callable[[Server], None]) -> 
     # Whatever can be refused is, before the minute that loading may take.
     token, live = token_from_environment(), live_options(settings.paint_delay_s, settings.memory, settings.memory_mb)
     Library(settings.styles)
-    styles, album = StyleFolder(settings.styles or DEFAULT_STYLES), SnapshotStore(settings.snapshots)
+    styles, snapshot_store = StyleFolder(settings.styles or DEFAULT_STYLES), SnapshotStore(settings.snapshots)
     niceness()
-    listen(guarded(settings.address, DEFAULT_ADDRESS, token), "--address").close()
+    listen(checked_endpoint(settings.address, DEFAULT_ADDRESS, token), "--address").close()
     listener = _page_listener(settings.page, token) if settings.has_page else None
 
     renderer = ready_renderer(settings.renderer)
@@ -78,9 +78,12 @@ def run_backend(settings: ServeSettings, on_ready: Callable[[Server], None]) -> 
     signal.signal(signal.SIGTERM, lambda *_: server.stop())
     with ExitStack() as stack:
         if listener:
-            studio = Studio(server, styles, album, token, play=settings.play)
-            studio.notices += filter(None, [settings.news])
-            print(PAGE_LINE + stack.enter_context(hosting(studio, listener, token, settings.page_names)), flush=True)
+            page_state = PageState(server, styles, snapshot_store, token, play=settings.play)
+            page_state.notices += filter(None, [settings.news])
+            print(
+                PAGE_LINE + stack.enter_context(serve_page(page_state, listener, token, settings.page_names)),
+                flush=True,
+            )
         on_ready(server)
         print(READY + server.address, flush=True)
         server.run()

@@ -12,7 +12,7 @@ from paintover.core.files import sweep
 from paintover.serving.logs import event, logging_to
 from paintover.serving.settings import DEFAULT_PAGE, DEFAULT_STYLES, PAGE_LINE, ServeSettings
 from paintover.serving.supervisor import READY, run_child, stop_signals
-from paintover.wire.addresses import guarded, token_from_environment
+from paintover.wire.addresses import checked_endpoint, token_from_environment
 from paintover.wire.messages import DEFAULT_ADDRESS
 
 BACKEND = [sys.executable, "-P", "-X", "faulthandler", "-m", "paintover.serving.backend_process"]
@@ -29,8 +29,8 @@ def _sweep_folders(settings: ServeSettings) -> None:
 def supervise(settings: ServeSettings, *, open_browser: bool = False) -> int:
     """Returns the exit code."""
     token = token_from_environment()
-    guarded(settings.address, DEFAULT_ADDRESS, token)
-    guarded(settings.page or DEFAULT_PAGE, DEFAULT_PAGE, token)
+    checked_endpoint(settings.address, DEFAULT_ADDRESS, token)
+    checked_endpoint(settings.page or DEFAULT_PAGE, DEFAULT_PAGE, token)
 
     def hear(line: str) -> None:
         """A restart listens where the first start did, even if that was on any free port."""

@@ -20,9 +20,9 @@ from paintover.serving.overrides import Overrides
 from paintover.styles.style import Style
 from paintover.wire import messages as m
 from paintover.wire import pixels
+from paintover.wire.frame_reader import FrameReader
 from paintover.wire.headers import dump
 from paintover.wire.outbox import Message, Outbox
-from paintover.wire.reader import FrameReader
 
 MOST_DELAY_S = 60
 

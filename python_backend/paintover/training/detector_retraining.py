@@ -5,12 +5,12 @@ from pathlib import Path
 
 from paintover.clips.clip import Clip, find_clips
 from paintover.clips.manifest import TARGET
-from paintover.clips.sightings import Sighting
+from paintover.clips.visibility import Visibility
 from paintover.core.errors import PaintoverError
 from paintover.core.outputs import check_outputs
 from paintover.core.progress import tracked
+from paintover.scoring.detection.builtin import SHIPPED, load_detector_network, save_detector_network, working_scale
 from paintover.scoring.detection.examples import LabelledPicture, example
-from paintover.scoring.detection.own import SHIPPED, load_spotter, save_spotter, working_scale
 from paintover.training.detector import fit_detector
 
 _MOST_EXAMPLES, _RETRAINING_RATE = 6000, 0.4
@@ -23,7 +23,7 @@ def _examples(clips: Sequence[Clip]) -> Iterator[LabelledPicture]:
             if frame % every == 0:
                 # The detector searches a large picture at two sizes, so it learns from both.
                 scale = min(1.0, working_scale(picture) * (1 + frame // every % 2))
-                seen = [Sighting(r.box, r.pixels, r.visible) for r in records]
+                seen = [Visibility(r.box, r.pixels, r.visible) for r in records]
                 yield example(picture, [r.color for r in records], seen, scale)
 
 
@@ -37,9 +37,9 @@ def run_detector_training(folder: Path, output: Path, steps: int, *, force: bool
     sources = list(_examples([clip for clip in clips if clip.target]))
     if not any(source.labels[:, 5].any() for source in sources):
         raise PaintoverError(f"{folder} has no clip with a target and a clearly seen entity. Record a scenario first.")
-    model = load_spotter(SHIPPED)
+    model = load_detector_network(SHIPPED)
     losses = list(tracked(fit_detector(model, sources, steps, _RETRAINING_RATE), steps, "Training"))
-    save_spotter(model, output, "train-detector")
+    save_detector_network(model, output, "train-detector")
     tenth = max(1, steps // 10)
     first, last = (sum(part) / tenth for part in (losses[:tenth], losses[-tenth:]))
     print(f"Wrote {output}, from {len(sources)} frames. The loss went from {first:.2f} to {last:.2f}.")

@@ -19,7 +19,7 @@ from paintover.core.outputs import check_not_inputs
 from paintover.core.progress import noting
 from paintover.core.shards import launched
 from paintover.renderers.gpu.placement import out_of_memory
-from paintover.scoring.detection.choice import load_detector
+from paintover.scoring.detection.registry import load_detector
 from paintover.styles.style import Library, find_style
 from paintover.training.choice import objective_for
 from paintover.training.distilling.choice import student_for, student_renderer

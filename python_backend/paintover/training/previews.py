@@ -19,7 +19,7 @@ from paintover.core.files import replacing
 from paintover.core.frame import Array
 from paintover.renderers.stream import Stream
 from paintover.scoring import entity_metrics
-from paintover.scoring.detection.choice import DetectorFor
+from paintover.scoring.detection.registry import DetectorFor
 from paintover.scoring.picture_metrics import psnr
 from paintover.scoring.score import Scored, follow, results
 from paintover.scoring.tables import comparison, laid_out, remarks

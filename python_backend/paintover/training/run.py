@@ -15,7 +15,7 @@ from paintover.core.errors import PaintoverError
 from paintover.core.files import hash_of, new_folder, updating_folder
 from paintover.core.outputs import blank_mark, check_writable
 from paintover.renderers.nano import custom_figures, weights
-from paintover.scoring.detection.choice import DetectorFor
+from paintover.scoring.detection.registry import DetectorFor
 from paintover.styles.style import Style, read_style
 from paintover.training.cache import ExampleCache
 from paintover.training.checkpoint import Checkpoint, adapter_of

@@ -39,14 +39,14 @@ def endpoint_of(address: str, example: str) -> Endpoint:
     """`address` must have the scheme of `example`."""
     scheme, _, place = address.strip().rstrip("/").partition("://")
     host, _, port = place.rpartition(":")
-    sound_port = port == "*" or (port.isdecimal() and len(port) <= 5 and int(port) < 65536)
-    if scheme != example.partition("://")[0] or not host.strip("[]") or not sound_port:
+    valid_port = port == "*" or (port.isdecimal() and len(port) <= 5 and int(port) < 65536)
+    if scheme != example.partition("://")[0] or not host.strip("[]") or not valid_port:
         raise PaintoverError(f"{address!r} is not an address. Write it as {example}.")
     host = {"localhost": "127.0.0.1", "*": "0.0.0.0"}.get(host, host.strip("[]"))
     return Endpoint(host, 0 if port == "*" else int(port))
 
 
-def guarded(address: str, example: str, token: str | None) -> Endpoint:
+def checked_endpoint(address: str, example: str, token: str | None) -> Endpoint:
     """The place to listen at. Anything but loopback needs a token."""
     endpoint = endpoint_of(address, example)
     if not endpoint.is_loopback and not token:

@@ -16,9 +16,9 @@ from paintover.core.errors import PaintoverError
 from paintover.core.frame import Array, Frame
 from paintover.wire import messages as m
 from paintover.wire import pixels
+from paintover.wire.client_socket import ClientSocket
 from paintover.wire.frames import write_frame
 from paintover.wire.headers import Part, check_protocol, dump, explain, parse_answer
-from paintover.wire.link import Link
 
 log = logging.getLogger("paintover")
 
@@ -62,14 +62,14 @@ class Client:
     ) -> None:
         self._compression: m.Compression = "zlib" if compress else "none"
         try:
-            wish = m.StyleRequest(name=style, strength=strength, prompt=prompt)
+            style_request = m.StyleRequest(name=style, strength=strength, prompt=prompt)
             hello = m.Hello(
-                protocol=m.PROTOCOL, client=name, mode=mode, style=wish, seed=seed, token=token,
+                protocol=m.PROTOCOL, client=name, mode=mode, style=style_request, seed=seed, token=token,
                 reply_compression=self._compression, memory=memory, project=project,
             )  # fmt: skip
         except ValidationError as error:
             raise explain(error) from None
-        self._mode, self._link = mode, Link(address)
+        self._mode, self._connection = mode, ClientSocket(address)
         self._inbox: deque[Reply | PaintoverError] = deque()
         self._reading = threading.Lock()
         self._sent = self._answered = 0
@@ -77,7 +77,7 @@ class Client:
         self._editing = threading.Lock()
         self._edited: list[PaintoverError | None] = []
         try:
-            self._link.send([dump(hello)])
+            self._connection.send([dump(hello)])
             self._wait(lambda: bool(self._welcome or self._inbox), connect_timeout_s)
             if self._inbox and isinstance(refusal := self._inbox[0], PaintoverError):
                 raise refusal
@@ -89,10 +89,10 @@ class Client:
                 raise PaintoverError(text, code="unreachable")
             check_protocol(self._welcome.protocol)
         except BaseException:
-            self._link.close()
+            self._connection.close()
             raise
         self._credit: int = self._welcome.credit
-        self._link.keep_alive(self._welcome.heartbeat_s, self._welcome.timeout_s)
+        self._connection.keep_alive(self._welcome.heartbeat_s, self._welcome.timeout_s)
 
     def __enter__(self) -> Self:
         return self
@@ -101,14 +101,14 @@ class Client:
         self.close()
 
     def close(self) -> None:
-        self._link.close(dump(m.Bye()))
+        self._connection.close(dump(m.Bye()))
 
     def send(self, frame: Frame) -> None:
         """Send a frame. In exact mode this waits while the backend holds as many as it allows."""
         parts = write_frame(frame, self._compression)
         if self._mode == "exact":
             self._wait(lambda: self._sent - self._answered < self._credit)
-        self._link.send(parts)
+        self._connection.send(parts)
         self._sent += 1
 
     def receive(self, timeout_s: float | None = None) -> Reply:
@@ -121,7 +121,7 @@ class Client:
         return answer
 
     def stream(self, frames: Iterable[Frame]) -> Iterator[Reply]:
-        """Send each frame and yield each reply, keeping the painter supplied."""
+        """Send each frame and yield each reply, keeping frames in flight so that the renderer never waits."""
         for frame in frames:
             self.send(frame)
             while self._wait(lambda: bool(self._inbox), 0):
@@ -132,12 +132,12 @@ class Client:
 
     def flush(self) -> None:
         """Have the backend paint a part-filled chunk."""
-        self._link.send([dump(m.Flush())])
+        self._connection.send([dump(m.Flush())])
 
     def set_style(self, style: str | None = None, *, strength: float | None = None, prompt: str | None = None) -> None:
         """Change style from the next frame on. If it is refused, `receive` raises and the old style stays."""
         try:
-            self._link.send([dump(m.SetStyle(name=style, strength=strength, prompt=prompt))])
+            self._connection.send([dump(m.SetStyle(name=style, strength=strength, prompt=prompt))])
         except ValidationError as error:
             raise explain(error) from None
 
@@ -152,28 +152,28 @@ class Client:
             raise explain(error) from None
         with self._editing:
             self._edited.clear()
-            self._link.send([dump(request)])
+            self._connection.send([dump(request)])
             self._wait(lambda: bool(self._edited))
             if refusal := self._edited.pop():
                 raise refusal
 
     def _answers_a_ping(self) -> bool:
-        self._link.send([dump(m.Ping())])
-        return self._link.receive(time.monotonic() + 0.5) is not None
+        self._connection.send([dump(m.Ping())])
+        return self._connection.receive(time.monotonic() + 0.5) is not None
 
     def _wait(self, done: Callable[[], bool], timeout_s: float | None = None) -> bool:
         deadline = math.inf if timeout_s is None else time.monotonic() + timeout_s
         while not done():
             # In slices, since another thread may be the one to read what this one waits for.
             with self._reading:
-                parts = self._link.receive(min(deadline, time.monotonic() + 0.01))
+                parts = self._connection.receive(min(deadline, time.monotonic() + 0.01))
                 if parts is not None:
-                    self._take(parts)
+                    self._handle(parts)
             if parts is None and time.monotonic() >= deadline:
                 break
         return done()
 
-    def _take(self, parts: Sequence[Part]) -> None:
+    def _handle(self, parts: Sequence[Part]) -> None:
         answer = parse_answer(parts[0])
         for notice in getattr(answer, "notices", ()):
             log.warning(notice)

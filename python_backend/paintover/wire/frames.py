@@ -80,7 +80,9 @@ def _fields_of(e: Entity) -> dict[str, object]:
 
 
 @lru_cache(maxsize=2 * MAX_ENTITIES)
-def _lasting(id_: int, kind: str, color: str, group: str | None, generation: int, *size: float) -> dict[str, object]:
+def _static_record(
+    id_: int, kind: str, color: str, group: str | None, generation: int, *size: float
+) -> dict[str, object]:
     record = m.EntityRecord(
         id=id_, kind=kind, color=color, world_from_entity=[0] * 16, size=list(size), group=group, generation=generation
     )
@@ -91,7 +93,7 @@ def _records(entities: Sequence[Entity]) -> list[dict[str, object]] | None:
     """The entities' records, with what does not change checked only once. None if any may be at fault."""
     try:
         poses = np.array([e.world_from_entity for e in entities]).reshape(len(entities), 16)
-        records = [_lasting(e.id, e.kind, e.color, e.group, e.generation, *e.size_m).copy() for e in entities]
+        records = [_static_record(e.id, e.kind, e.color, e.group, e.generation, *e.size_m).copy() for e in entities]
         for record, entity, pose in zip(records, entities, poses.tolist(), strict=True):
             record["world_from_entity"] = pose
             if entity.travelled_m is not None:

@@ -7,7 +7,7 @@ from paintover.wire.headers import Part
 
 Message = Sequence[Part]
 
-MOST_UNREAD_BYTES, MOST_UNREAD = 128 << 20, 4096
+MAX_UNREAD_BYTES, MAX_UNREAD = 128 << 20, 4096
 
 
 class Outbox:
@@ -22,7 +22,7 @@ class Outbox:
 
     @property
     def overflows(self) -> bool:
-        return self._bytes > MOST_UNREAD_BYTES or len(self._waiting) > MOST_UNREAD
+        return self._bytes > MAX_UNREAD_BYTES or len(self._waiting) > MAX_UNREAD
 
     def add(self, message: Message, *, on_credit: bool = False) -> None:
         self._waiting.append((message, on_credit))

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from paintover.wire import zmtp
 from paintover.wire.headers import Part
 
-_STAGE_BYTES = 16 << 10
+_BUFFER_BYTES = 16 << 10
 _TURN_BYTES, _TURN_STEPS = 8 << 20, 256
 
 
@@ -19,11 +19,11 @@ class Peer:
         connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         connection.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
         self.socket, self.name = connection, name
-        self.trusted = self.paused = self.deaf = False
-        self.served_at = self.rests_until = 0.0
+        self.trusted = self.paused = self.send_failed = False
+        self.served_at = self.throttled_until = 0.0
         self._steps = zmtp.read_stream(lambda: self.trusted)
-        self._stage = memoryview(bytearray(_STAGE_BYTES))
-        self._staged = self._wanted = self._stage[:0]
+        self._buffer = memoryview(bytearray(_BUFFER_BYTES))
+        self._buffered = self._wanted = self._buffer[:0]
         self._unsent: deque[Part] = deque([zmtp.OPENING])
         self.flush()
 
@@ -52,11 +52,11 @@ class Peer:
             return
         except OSError:  # It has gone, but what it sent before that can still be read.
             self._unsent.clear()
-            self.deaf = True
+            self.send_failed = True
 
     def has_more(self) -> bool:
         try:
-            return bool(self._staged or self.socket.recv(1, socket.MSG_PEEK))
+            return bool(self._buffered or self.socket.recv(1, socket.MSG_PEEK))
         except OSError:
             return False
 
@@ -74,7 +74,7 @@ class Peer:
             elif isinstance(step := next(self._steps), memoryview):
                 self._wanted = step
             elif isinstance(step, zmtp.Message):
-                self.paused = bool(self._staged)
+                self.paused = bool(self._buffered)
                 return step
             elif not self._unsent:
                 self._unsent.append(step)
@@ -83,13 +83,13 @@ class Peer:
         return None
 
     def _fill(self) -> int:
-        """Large parts go straight from the socket to their place. Small ones are staged, to save calls."""
-        if not self._staged and len(self._wanted) >= _STAGE_BYTES:
+        """Large parts go straight from the socket to their place. Small ones are buffered, to save calls."""
+        if not self._buffered and len(self._wanted) >= _BUFFER_BYTES:
             count = self._receive(self._wanted[:_TURN_BYTES])
         else:
-            self._staged = self._staged or self._stage[: self._receive(self._stage)]
-            count = min(len(self._staged), len(self._wanted))
-            self._wanted[:count], self._staged = self._staged[:count], self._staged[count:]
+            self._buffered = self._buffered or self._buffer[: self._receive(self._buffer)]
+            count = min(len(self._buffered), len(self._wanted))
+            self._wanted[:count], self._buffered = self._buffered[:count], self._buffered[count:]
         self._wanted = self._wanted[count:]
         return count
 
@@ -102,4 +102,4 @@ class Peer:
         self.socket.close()
         self._steps.close()
         self._unsent.clear()
-        self._wanted, self.deaf = self._stage[:0], True
+        self._wanted, self.send_failed = self._buffer[:0], True

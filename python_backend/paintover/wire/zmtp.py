@@ -1,7 +1,7 @@
 """ZeroMQ's framing (ZMTP 3, NULL mechanism), as a ROUTER reads and writes it. It touches no socket.
 
 libzmq takes in a whole multipart message before anyone can look at it, and caps only each part. So whoever can reach
-the port can fill the machine's memory, with no token. This reader judges each part by its announced length instead.
+the port can fill the machine's memory, with no token. This parser checks each part's announced length instead.
 """
 
 from collections.abc import Callable, Generator, Sequence
@@ -13,13 +13,13 @@ from paintover.core.errors import PaintoverError
 from paintover.wire import messages as m
 from paintover.wire.headers import Part
 
-MOST_PARTS = 64
-MOST_STRANGER_BYTES = 128 << 10
+MAX_MESSAGE_PARTS = 64
+MAX_UNTRUSTED_BYTES = 128 << 10
 """Enough for any hello. Until its hello is accepted, a peer is given no more."""
 
 _MORE, _LONG, _COMMAND = 1, 2, 4
-_MOST_COMMAND_BYTES, _JOINED_BYTES = 4096, 16 << 10
-_BIN = memoryview(bytearray(256 << 10))  # Nothing reads it, so every connection can share it.
+_MAX_COMMAND_BYTES, _JOINED_BYTES = 4096, 16 << 10
+_DISCARD_BUFFER = memoryview(bytearray(256 << 10))  # Nothing reads it, so every connection can share it.
 
 
 class NotZmtpError(Exception):
@@ -78,8 +78,8 @@ def read_stream(is_trusted: Callable[[], bool]) -> Generator[Step, None, None]:
             refused, parts = True, parts[:1]
             yield Message(parts, fault)
         if refused:
-            for left in range(size, 0, -len(_BIN)):
-                yield _BIN[:left]
+            for left in range(size, 0, -len(_DISCARD_BUFFER)):
+                yield _DISCARD_BUFFER[:left]
         else:
             parts.append(part := np.empty(size, np.uint8).data)  # Its pages cost nothing until their bytes arrive.
             if size:
@@ -90,16 +90,16 @@ def read_stream(is_trusted: Callable[[], bool]) -> Generator[Step, None, None]:
             parts, refused = [], False
 
 
-def _taken(size: int) -> Generator[Step, None, bytes]:
+def _read_exactly(size: int) -> Generator[Step, None, bytes]:
     if data := bytearray(size):
         yield memoryview(data)
     return bytes(data)
 
 
 def _greeting() -> Generator[Step, None, None]:
-    if (yield from _taken(1)) != b"\xff":
+    if (yield from _read_exactly(1)) != b"\xff":
         raise NotZmtpError
-    rest = yield from _taken(63)
+    rest = yield from _read_exactly(63)
     if rest[8] != 0x7F or rest[9] < 3 or rest[11:16] != b"NULL\0":
         raise NotZmtpError
     flags, size = yield from _next_head()
@@ -108,18 +108,18 @@ def _greeting() -> Generator[Step, None, None]:
 
 
 def _next_head() -> Generator[Step, None, tuple[int, int]]:
-    flags, size = yield from _taken(2)
+    flags, size = yield from _read_exactly(2)
     if flags not in (0, _MORE, _LONG, _LONG | _MORE, _COMMAND, _COMMAND | _LONG):
         raise NotZmtpError
     if flags & _LONG:
-        size = size << 56 | int.from_bytes((yield from _taken(7)), "big")
+        size = size << 56 | int.from_bytes((yield from _read_exactly(7)), "big")
     return flags, size
 
 
 def _command_body(size: int) -> Generator[Step, None, bytes]:
-    if size > _MOST_COMMAND_BYTES:
+    if size > _MAX_COMMAND_BYTES:
         raise NotZmtpError
-    return (yield from _taken(size))
+    return (yield from _read_exactly(size))
 
 
 def no_session() -> PaintoverError:
@@ -129,7 +129,7 @@ def no_session() -> PaintoverError:
 
 def _over_a_limit(parts: Sequence[Part], size: int, trusted: bool) -> PaintoverError | None:
     total = size + sum(map(len, parts))
-    if not trusted and total > MOST_STRANGER_BYTES:
+    if not trusted and total > MAX_UNTRUSTED_BYTES:
         return no_session()
     if not parts and size > m.MAX_HEADER_BYTES:
         text = f"header: it has {size:,} bytes, and the limit is {m.MAX_HEADER_BYTES:,}. Send images as parts."
@@ -137,7 +137,7 @@ def _over_a_limit(parts: Sequence[Part], size: int, trusted: bool) -> PaintoverE
     if total > m.MAX_MESSAGE_BYTES:
         text = f"message: it has at least {total:,} bytes, and the limit is {m.MAX_MESSAGE_BYTES:,}."
         return PaintoverError(f"{text} Send smaller or fewer images.", code="too_large", field="message")
-    if len(parts) == MOST_PARTS:
-        text = f"message: it has more than {MOST_PARTS} parts. Send each image as one part."
+    if len(parts) == MAX_MESSAGE_PARTS:
+        text = f"message: it has more than {MAX_MESSAGE_PARTS} parts. Send each image as one part."
         return PaintoverError(text, code="too_large", field="message")
     return None

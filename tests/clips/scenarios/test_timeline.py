@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 from paintover import PaintoverError
-from paintover.clips.scenarios.reading import read_script
+from paintover.clips.scenarios.scenario_file import read_scenario_file
 from paintover.clips.scenarios.schedule import steps_of
 from paintover.clips.scenarios.timeline import timeline
-from paintover.clips.sightings import sightings
-from paintover.sandbox.player import shot_of
-from paintover.sandbox.sites import open_level, site_of
-from staged import compiled, walled_site
+from paintover.clips.visibility import entity_visibility
+from paintover.sandbox.level_catalog import open_level, survey_level
+from paintover.sandbox.playback import shot_of
+from scenario_helpers import compiled, walled_site
 
 SAMPLES = Path(__file__).parents[3] / "sample_projects" / "scenarios"
 SITE = walled_site()
@@ -21,7 +21,7 @@ GROUP = '\n[[group]]\nname = "a"\n'
 
 @pytest.fixture(scope="module")
 def town():
-    return site_of(open_level("town-2001"))
+    return survey_level(open_level("town-2001"))
 
 
 def places(moment):
@@ -35,7 +35,7 @@ def on_screen(moment, point):
 
 
 def test_the_smallest_scenario_keeps_its_schedule_and_repeats(town):
-    scenario = read_script(SAMPLES / "raiders.toml").clip(0)
+    scenario = read_scenario_file(SAMPLES / "raiders.toml").clip(0)
     first, again = (list(timeline(scenario, replace(town))) for _ in range(2))
     assert [len(moment.cast) for moment in first] == [12] * 48 + [9] * 53 + [15] * 23
     np.testing.assert_equal([places(m) for m in first], [places(m) for m in again])
@@ -48,7 +48,7 @@ def test_the_smallest_scenario_keeps_its_schedule_and_repeats(town):
 
 @pytest.mark.parametrize("name", ["tower-defence", "top-down-survival", "crowd-runner", "kart-race", "shooter"])
 def test_every_genre_keeps_its_counts_and_moves_smoothly(town, name):
-    scenario = read_script(SAMPLES / f"{name}.toml").clip(1)
+    scenario = read_scenario_file(SAMPLES / f"{name}.toml").clip(1)
     moments = list(timeline(scenario, town, 1))
     for group in scenario.group:
         counts = [Counter(actor.entity.group for actor in moment.cast)[group.name] for moment in moments]
@@ -100,9 +100,9 @@ def test_entries_and_exits_happen_out_of_sight_on_their_frames(tmp_path):
 def test_the_subject_has_the_size_asked_for(tmp_path, stage, camera, size_px):
     cast = "\n[player]" if "follow" in camera else GROUP + 'move = "stand"\nformation = "line"'
     level = open_level("yard-2001")
-    (moment,) = compiled(tmp_path, f"frames = 1\nsize_px = {size_px}\ncamera = {camera}{cast}", site_of(level))
+    (moment,) = compiled(tmp_path, f"frames = 1\nsize_px = {size_px}\ncamera = {camera}{cast}", survey_level(level))
     stage.load(level)
-    (seen,) = sightings(stage.blockout(shot_of(moment, (1344, 768))))
+    (seen,) = entity_visibility(stage.blockout(shot_of(moment, (1344, 768))))
     assert seen.box[3] - seen.box[1] == pytest.approx(size_px, rel=0.12) and seen.visible > 0.9
 
 
@@ -136,7 +136,7 @@ def test_either_set_of_triangles_is_enough(tmp_path, missing):
 
 def test_light_and_weather_reach_the_picture(tmp_path, stage):
     level = open_level("yard-2001")
-    site, pictures = site_of(level), {}
+    site, pictures = survey_level(level), {}
     stage.load(level)
     for keys in ("hour = 12", "hour = 18", "hour = 23", 'weather = "fog"', 'weather = "snow"', 'weather = "rain"'):
         (moment,) = compiled(tmp_path, f"frames = 1\nwidth = 96\nheight = 64\n{keys}{GROUP}", site)
@@ -153,6 +153,6 @@ def test_light_and_weather_reach_the_picture(tmp_path, stage):
 
 def test_a_scenario_fits_a_third_party_level(tmp_path, stage, real_inputs):
     level = open_level(str(real_inputs / "levels" / "zdm2.glb"))
-    moments = compiled(tmp_path, "frames = 30\nwidth = 336\nheight = 192" + GROUP + "count = 12", site_of(level))
+    moments = compiled(tmp_path, "frames = 30\nwidth = 336\nheight = 192" + GROUP + "count = 12", survey_level(level))
     stage.load(level)
-    assert sum(seen.clear for seen in sightings(stage.blockout(shot_of(moments[-1], (336, 192))))) > 6
+    assert sum(seen.clear for seen in entity_visibility(stage.blockout(shot_of(moments[-1], (336, 192))))) > 6

@@ -5,11 +5,11 @@ import pytest
 from paintover import Entity, Frame
 from paintover.clips.clip import Clip
 from paintover.clips.manifest import TARGET, PlannedCount
-from paintover.clips.validation.arrivals import Arrivals
+from paintover.clips.validation.spawn_timing import SpawnTimingCheck
 from paintover.clips.validation.validate import validate
-from paintover.sandbox.sites import open_level
+from paintover.sandbox.level_catalog import open_level
 from paintover.sandbox.stage import Shot
-from staged import recorded, rewritten
+from scenario_helpers import recorded, rewritten
 
 SCENARIO = """
 frames = 12
@@ -119,9 +119,9 @@ def test_buried_entities_and_changes_off_screen_are_reported(clip, tmp_path, sta
 
 @pytest.mark.parametrize(("blockout", "faults"), [((200, 200, 60, 60), 1), ((60, 200, 120, 120), 0)])
 def test_a_neighbour_passing_over_a_death_is_no_early_target(blockout, faults):
-    arrivals, ids = Arrivals(), np.ones((10, 10), np.uint32)
+    spawn_timing, ids = SpawnTimingCheck(), np.ones((10, 10), np.uint32)
     for index, (grey, paint) in enumerate(zip(blockout, (60, 200, 190, 190), strict=True)):
         alive = [Entity(1, "character", "red", np.eye(4), (1, 2, 1))] * (index < 2)
         color, target = (np.full((10, 10, 3), level, np.uint8) for level in (grey, paint))
-        arrivals.add(Frame(index, index / 24, color, instances=ids * len(alive), entities=alive), target)
-    assert len(list(arrivals.findings())) == faults
+        spawn_timing.add(Frame(index, index / 24, color, instances=ids * len(alive), entities=alive), target)
+    assert len(list(spawn_timing.findings())) == faults

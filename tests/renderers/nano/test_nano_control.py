@@ -12,7 +12,7 @@ from paintover.core.frame import Entity, Frame
 from paintover.core.instructions import attackers, understood
 from paintover.renderers.nano import control
 from paintover.renderers.stream import Stream
-from paintover.sandbox.cast import Costume
+from paintover.sandbox.entity_models import Appearance
 from paintover.sandbox.simulation import perspective
 from paintover.sandbox.stage import Shot
 from paintover.sandbox.tour import tour
@@ -87,7 +87,7 @@ def test_a_held_attack_key_poses_the_player_alone(nano, stage):
     shot = Shot(perspective((160, 112), 60, look_at(centre + 3.5 * ahead, centre)), (160, 112), entities)
     frame = stage.blockout(shot)
     at_ease, attacking = paint(nano, [frame, replace(frame, player_input={"attack": 1.0})], remember=False)
-    shots = shot, replace(shot, costumes={player.id: Costume(attacking=True)})
+    shots = shot, replace(shot, appearances={player.id: Appearance(attacking=True)})
     truths = [stage.finished(each, ["village"]).colors["village"] for each in shots]
     posed = cv2.absdiff(*truths).max(axis=2) > 40
     assert posed.sum() > 200

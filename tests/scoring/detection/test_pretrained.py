@@ -6,15 +6,15 @@ import torch
 import transformers
 from paintover import Entity, PaintoverError
 from paintover.clips.manifest import Subject
-from paintover.clips.sightings import sightings
 from paintover.clips.tracking.matching import iou
+from paintover.clips.visibility import entity_visibility
 from paintover.core.camera import look_at
 from paintover.core.proxies import SIZES_M
 from paintover.sandbox.generate import town
 from paintover.sandbox.shapes import rotation
 from paintover.sandbox.simulation import perspective
 from paintover.sandbox.stage import Shot
-from paintover.scoring.detection.choice import load_detector
+from paintover.scoring.detection.registry import load_detector
 
 SUBJECTS = [
     Subject(name="a", kind="character", color="red", shape="capsule"),
@@ -33,7 +33,7 @@ def test_detr_finds_a_car_where_it_is(stage):
     found = load_detector("facebook/detr-resnet-50")(SUBJECTS).detect(
         stage.finished(shot, ["village"]).colors["village"]
     )
-    (seen,) = sightings(stage.blockout(shot))
+    (seen,) = entity_visibility(stage.blockout(shot))
     assert len(found) == 1 and iou(np.array([seen.box]), np.array([found[0].box])) > 0.6 and found[0].color is None
 
 

@@ -1,6 +1,6 @@
 import pytest
 from browsers import chromium
-from paged import Picky, paged
+from page_helpers import Picky, backend_with_page
 
 
 @pytest.fixture(scope="module")
@@ -11,7 +11,7 @@ def browser():
 
 
 @pytest.fixture
-def studio(tmp_path):
-    with paged(Picky(), tmp_path) as (opened, url):
+def page_state(tmp_path):
+    with backend_with_page(Picky(), tmp_path) as (opened, url):
         opened.url = url
         yield opened

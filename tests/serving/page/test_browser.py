@@ -8,12 +8,12 @@ from dataclasses import replace
 import numpy as np
 from browsers import tab
 from helpers import difference, open_stage
-from paged import paged
+from page_helpers import backend_with_page
 from paintover import Client
 from paintover.core.instructions import attackers
 from paintover.core.picture_encoding import decoded, write_png
 from playwright.sync_api import expect
-from waiting import Player, until
+from polling import Player, until
 from yard import Muralist, mural, shoot, walker
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -33,10 +33,10 @@ def drag_wipe(page, share):
 
 def test_a_visitor_plays_switches_style_wipes_and_takes_a_snapshot(browser, nano, tmp_path):
     open_stage().__exit__()
-    with paged(nano, tmp_path, play=True) as (studio, url), tab(browser, url) as page:
+    with backend_with_page(nano, tmp_path, play=True) as (page_state, url), tab(browser, url) as page:
         page.locator("#size").select_option("144")
         expect(page.locator("#right-label")).to_have_text("village")
-        (session,) = (s for s in studio.server.sessions() if s.live)
+        (session,) = (s for s in page_state.server.sessions() if s.live)
         until(lambda: session.latest.frame.size == (256, 144))
         page.reload()
         expect(page.locator("#size")).to_have_value("144")
@@ -69,7 +69,7 @@ def test_a_visitor_plays_switches_style_wipes_and_takes_a_snapshot(browser, nano
         page.keyboard.press("p")
         expect(page.locator("#snapshot-count")).to_have_text("1")
         page.screenshot(path=tmp_path / "playing.png")
-        snapshot, shown = studio.album.get(studio.album.names()[0]), canvas(page)
+        snapshot, shown = page_state.snapshot_store.get(page_state.snapshot_store.names()[0]), canvas(page)
         blockout, paint = snapshot.frame().color, snapshot.picture()
         assert difference(shown[:, :150], blockout[:, :150]) < 4 > difference(shown[:, 158:], paint[:, 158:])
         assert difference(paint, blockout) > 25 < difference(paint[:, 80:], village[:, 80:])
@@ -94,12 +94,12 @@ def test_an_artist_mirrors_an_engine_and_edits_its_style(browser, tmp_path):
     (file := tmp_path / "styles" / "mine.toml").write_text(f'# Mine\nprompt = "{MARKUP}"\n')
     write_png(tmp_path / "concept.png", np.full((600, 900, 3), (200, 90, 30), np.uint8))
     frame, renderer = shoot(entities=[walker(group=MARKUP), walker(2, z=-5, group=MARKUP)], level=MARKUP), Muralist()
-    with paged(renderer, tmp_path, token="s3cret") as (studio, url), tab(browser, url) as page:
+    with backend_with_page(renderer, tmp_path, token="s3cret") as (page_state, url), tab(browser, url) as page:
         page.locator("#ask input").fill("guess"), page.keyboard.press("Enter")
         expect(page.locator("#ask")).to_contain_text("That is not the token")
         page.locator("#ask input").fill("s3cret"), page.keyboard.press("Enter")
-        expect(page.locator("#empty")).to_contain_text(studio.server.address)
-        with Client(studio.server.address, "live", style="mine", token="s3cret", name=MARKUP) as client:
+        expect(page.locator("#empty")).to_contain_text(page_state.server.address)
+        with Client(page_state.server.address, "live", style="mine", token="s3cret", name=MARKUP) as client:
             player = Player(client)
             player.settle(frame)
             expect(page.locator("#entities li")).to_have_text(f"{MARKUP}1 / 2")
@@ -131,9 +131,9 @@ def test_an_artist_mirrors_an_engine_and_edits_its_style(browser, tmp_path):
             page.get_by_role("tab", name="Style").click()
             expect(page.locator("#prompt")).to_have_value(MARKUP)
             page.locator("#prompt").fill(""), page.locator("#prompt").press_sequentially("a harbour at dusk")
-            (session,) = studio.server.sessions()
+            (session,) = page_state.server.sessions()
             until(lambda: session.wearing.style.prompt == "a harbour at dusk")
-            assert MARKUP in file.read_text() and not studio.album.names()
+            assert MARKUP in file.read_text() and not page_state.snapshot_store.names()
             page.locator("#reference-file").set_input_files(tmp_path / "concept.png")
             expect(page.locator("#reference")).to_contain_text("Save to paint with it")
             page.get_by_role("button", name="Save", exact=True).click()
@@ -146,11 +146,14 @@ def test_an_artist_mirrors_an_engine_and_edits_its_style(browser, tmp_path):
 
 def test_the_page_comes_back_after_a_restart(browser, tmp_path):
     with ExitStack() as first:
-        _, url = first.enter_context(paged(Muralist(), tmp_path, token="a+b"))
+        _, url = first.enter_context(backend_with_page(Muralist(), tmp_path, token="a+b"))
         with tab(browser, f"{url}#token=a+b") as page:
             expect(page.locator("#backend")).to_contain_text("muralist")
             first.close()
             expect(page.locator("#empty")).to_contain_text("reconnects by itself")
-            with paged(Muralist(), tmp_path, token="a+b", port=int(url.split(":")[-1][:-1])) as (studio, _):
-                expect(page.locator("#backend")).to_contain_text(studio.server.address)
+            with backend_with_page(Muralist(), tmp_path, token="a+b", port=int(url.split(":")[-1][:-1])) as (
+                page_state,
+                _,
+            ):
+                expect(page.locator("#backend")).to_contain_text(page_state.server.address)
             assert page.url == url

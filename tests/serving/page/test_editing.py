@@ -5,10 +5,10 @@ from contextlib import ExitStack, contextmanager
 import numpy as np
 from browsers import tab
 from helpers import difference, open_stage, paint
-from paged import Picky, connected, paged, write_style
+from page_helpers import Picky, backend_with_page, connected, write_style
 from paintover.core.picture_encoding import write_png
 from playwright.sync_api import expect
-from waiting import until
+from polling import until
 from yard import shoot
 
 
@@ -56,16 +56,17 @@ def slow_save(page, start):
     page.unroute_all(behavior="wait")
 
 
-def test_too_many_steps_are_refused_beside_the_field_and_the_default_can_be_had_back(browser, studio):
-    file = write_style(studio, "village", 'extends = "village"\nsteps = 2\n')
-    with editor(browser, studio.url) as page:
+def test_too_many_steps_are_refused_beside_the_field_and_the_default_can_be_had_back(browser, page_state):
+    file = write_style(page_state, "village", 'extends = "village"\nsteps = 2\n')
+    with editor(browser, page_state.url) as page:
         page.locator("#prompt").fill("a harbour"), page.locator("#steps").fill("12")
         expect(page.locator("section", has=page.locator("#steps"))).to_contain_text("12 steps. nano takes 1 to 8")
         expect(page.locator("#save")).to_be_disabled()
         page.screenshot(path=file.with_name("refused.png"))
         wish = {"name": "village", "edit": {"steps": 12}}
         assert (
-            page.request.post(f"{studio.url}api/styles", data=wish, headers={"Origin": studio.url[:-1]}).status == 400
+            page.request.post(f"{page_state.url}api/styles", data=wish, headers={"Origin": page_state.url[:-1]}).status
+            == 400
         )
         page.locator("#steps").fill("0")
         expect(page.locator("#steps-error")).to_contain_text("whole number")
@@ -78,7 +79,7 @@ def test_the_sandbox_starts_in_spite_of_a_bad_default_style(browser, nano, tmp_p
     open_stage().__exit__()
     (tmp_path / "styles").mkdir()
     (tmp_path / "styles" / "village.toml").write_text('extends = "village"\nsteps = 12\n')
-    with paged(nano, tmp_path, play=True) as (studio, url), tab(browser, url) as page:
+    with backend_with_page(nano, tmp_path, play=True) as (page_state, url), tab(browser, url) as page:
         expect(page.locator("#notices")).to_contain_text("village asks for 12 steps. nano takes 1 to 8")
         expect(page.locator("#keys")).to_be_visible()
         expect(page.locator("#notices")).not_to_contain_text("OpenGL")
@@ -89,45 +90,48 @@ def test_the_sandbox_starts_in_spite_of_a_bad_default_style(browser, nano, tmp_p
         page.get_by_role("button", name="Use default").click()
         expect(highlighted(page)).to_have_text("village")
         save(page)
-        assert studio.styles.get("village").steps is None
+        assert page_state.styles.get("village").steps is None
 
 
-def test_a_draft_outlives_a_reload_and_never_reaches_an_exact_session(browser, studio):
-    with connected(studio) as client, editor(browser, studio.url) as page:
+def test_a_draft_outlives_a_reload_and_never_reaches_an_exact_session(browser, page_state):
+    with connected(page_state) as client, editor(browser, page_state.url) as page:
         page.locator("#prompt").fill("a harbour"), page.locator("#strength").fill("0.5")
         painted_with(client, prompt="a harbour", strength=0.5)
         page.reload(), open_editor(page, "village")
         expect(page.locator("#prompt")).to_have_value("a harbour")
         expect(page.locator("#strength-text")).to_have_text("0.50")
-        with connected(studio, "exact") as exact:
-            assert exact.session.wearing.style == studio.styles.get("village")
+        with connected(page_state, "exact") as exact:
+            assert exact.session.wearing.style == page_state.styles.get("village")
         page.locator("#revert").click()
-        painted_with(client, prompt=studio.styles.get("village").prompt, strength=1)
-    assert not studio.styles.folder.exists()
+        painted_with(client, prompt=page_state.styles.get("village").prompt, strength=1)
+    assert not page_state.styles.folder.exists()
 
 
 def test_a_draft_outlives_a_reconnect_and_a_restart_of_the_backend(browser, tmp_path):
     with ExitStack() as first:
-        studio, url = first.enter_context(paged(Picky(), tmp_path))
+        page_state, url = first.enter_context(backend_with_page(Picky(), tmp_path))
         with editor(browser, url) as page:
-            with connected(studio) as client:
+            with connected(page_state) as client:
                 expect(page.locator("#picture")).to_be_visible()
                 page.locator("#prompt").fill("a harbour")
                 painted_with(client, prompt="a harbour")
-            with connected(studio) as client:
+            with connected(page_state) as client:
                 assert client.session.wearing.style.prompt == "a harbour"
             first.close()
             with (
-                paged(Picky(), tmp_path, port=int(url.split(":")[-1][:-1])) as (studio, _),
-                connected(studio) as client,
+                backend_with_page(Picky(), tmp_path, port=int(url.split(":")[-1][:-1])) as (page_state, _),
+                connected(page_state) as client,
             ):
                 painted_with(client, prompt="a harbour")
                 expect(page.locator("#prompt")).to_have_value("a harbour")
 
 
-def test_the_tab_and_the_picture_follow_a_file_that_is_changed_by_hand(browser, studio):
-    file, shadow = write_style(studio, "mine", 'prompt = "first"'), write_style(studio, "ink", 'prompt = "my ink"')
-    with connected(studio, style="mine") as client, editor(browser, studio.url, "mine") as page:
+def test_the_tab_and_the_picture_follow_a_file_that_is_changed_by_hand(browser, page_state):
+    file, shadow = (
+        write_style(page_state, "mine", 'prompt = "first"'),
+        write_style(page_state, "ink", 'prompt = "my ink"'),
+    )
+    with connected(page_state, style="mine") as client, editor(browser, page_state.url, "mine") as page:
         page.locator("#strength").fill("0.5")
         painted_with(client, strength=0.5)
         file.write_text('prompt = "the second"')
@@ -145,12 +149,12 @@ def test_the_tab_and_the_picture_follow_a_file_that_is_changed_by_hand(browser, 
         card(page, "ink").click()
         painted_with(client, prompt="my ink")
         shadow.unlink()
-        painted_with(client, prompt=studio.styles.get("ink").prompt)
-        expect(page.locator("#prompt")).to_have_value(studio.styles.get("ink").prompt)
+        painted_with(client, prompt=page_state.styles.get("ink").prompt)
+        expect(page.locator("#prompt")).to_have_value(page_state.styles.get("ink").prompt)
 
 
-def test_a_clients_own_strength_is_shown_and_stays_until_that_field_is_changed(browser, studio):
-    with connected(studio, strength=0.25) as client, editor(browser, studio.url) as page:
+def test_a_clients_own_strength_is_shown_and_stays_until_that_field_is_changed(browser, page_state):
+    with connected(page_state, strength=0.25) as client, editor(browser, page_state.url) as page:
         page.locator("#prompt").fill("a harbour")
         painted_with(client, prompt="a harbour")
         assert client.session.wearing.style.strength == 0.25
@@ -160,17 +164,17 @@ def test_a_clients_own_strength_is_shown_and_stays_until_that_field_is_changed(b
         expect(page.locator("#style-state")).to_be_hidden()
 
 
-def test_a_style_is_not_highlighted_for_an_exact_session(browser, studio):
-    with connected(studio, "exact"), editor(browser, studio.url) as page:
+def test_a_style_is_not_highlighted_for_an_exact_session(browser, page_state):
+    with connected(page_state, "exact"), editor(browser, page_state.url) as page:
         card(page, "ink").click()
         expect(page.locator("#style-name")).to_have_text("ink")
         assert highlighted(page).all_inner_texts() == ["village"]
         expect(page.locator("#style-state")).to_contain_text("The picture is in village. An exact session")
 
 
-def test_a_refused_style_is_not_highlighted(browser, studio):
-    write_style(studio, "odd", '[lora]\nunfit = "."')
-    with connected(studio) as client, editor(browser, studio.url) as page:
+def test_a_refused_style_is_not_highlighted(browser, page_state):
+    write_style(page_state, "odd", '[lora]\nunfit = "."')
+    with connected(page_state) as client, editor(browser, page_state.url) as page:
         card(page, "odd").click()
         until(lambda: any("does not fit" in notice for notice in list(client.session.told)))
         assert highlighted(page).all_inner_texts() == ["village"]
@@ -179,39 +183,39 @@ def test_a_refused_style_is_not_highlighted(browser, studio):
         expect(highlighted(page)).to_have_text("ink")
 
 
-def test_a_slow_save_keeps_what_was_typed_meanwhile(browser, studio):
-    with connected(studio) as client, editor(browser, studio.url) as page:
+def test_a_slow_save_keeps_what_was_typed_meanwhile(browser, page_state):
+    with connected(page_state) as client, editor(browser, page_state.url) as page:
         page.locator("#prompt").fill("a harbour")
         with slow_save(page, page.locator("#save").click):
             page.locator("#prompt").fill("a harbour at dusk")
         assert page.locator("#prompt").input_value() == "a harbour at dusk"
         painted_with(client, prompt="a harbour at dusk")
-        assert studio.styles.get("village").prompt == "a harbour" and page.locator("#unsaved").is_visible()
+        assert page_state.styles.get("village").prompt == "a harbour" and page.locator("#unsaved").is_visible()
 
         page.locator("#save-copy").click()
         with slow_save(page, lambda: page.keyboard.press("Enter")):
             page.locator("#prompt").fill("a harbour by night")
         painted_with(client, name="village 2", prompt="a harbour by night")
-        assert [studio.styles.get(name).prompt for name in ("village", "village 2")] == [
+        assert [page_state.styles.get(name).prompt for name in ("village", "village 2")] == [
             "a harbour",
             "a harbour at dusk",
         ]
 
 
-def test_a_slow_save_spares_another_styles_draft(browser, studio):
-    with editor(browser, studio.url) as page:
+def test_a_slow_save_spares_another_styles_draft(browser, page_state):
+    with editor(browser, page_state.url) as page:
         card(page, "ink").click(), page.locator("#prompt").fill("wet ink")
         card(page, "village").click(), page.locator("#prompt").fill("a harbour")
         with slow_save(page, page.locator("#save").click):
             card(page, "ink").click()
         assert page.locator("#prompt").input_value() == "wet ink" and page.locator("#unsaved").is_visible()
-    assert [path.name for path in studio.styles.folder.iterdir()] == ["village.toml"]
+    assert [path.name for path in page_state.styles.folder.iterdir()] == ["village.toml"]
 
 
-def test_keystrokes_stay_with_their_style_when_the_client_drops_or_changes_style(browser, studio):
-    with connected(studio, style="ink", name="other") as other, ExitStack() as mine:
-        mine.enter_context(connected(studio, name="mine"))
-        with editor(browser, studio.url) as page:
+def test_keystrokes_stay_with_their_style_when_the_client_drops_or_changes_style(browser, page_state):
+    with connected(page_state, style="ink", name="other") as other, ExitStack() as mine:
+        mine.enter_context(connected(page_state, name="mine"))
+        with editor(browser, page_state.url) as page:
             page.locator("#prompt").fill("a harbour")
             mine.close()
             expect(page.locator("#sessions")).not_to_contain_text("mine · 40")
@@ -219,13 +223,13 @@ def test_keystrokes_stay_with_their_style_when_the_client_drops_or_changes_style
             page.keyboard.type(" at dusk")
             assert page.locator("#prompt").input_value() == "a harbour at dusk"
             expect(page.locator("#empty")).to_contain_text("mine has disconnected")
-            page.screenshot(path=studio.album.folder.with_name("dropped.png"))
-            with connected(studio, style="neon", name="mine"):
+            page.screenshot(path=page_state.snapshot_store.folder.with_name("dropped.png"))
+            with connected(page_state, style="neon", name="mine"):
                 expect(highlighted(page)).to_have_text("neon")
                 page.keyboard.type("!")
                 save(page)
                 expect(page.locator("#style-name")).to_have_text("neon")
-        assert studio.styles.get("village").prompt == "a harbour at dusk!" and other.session.wearing.revision == 0
+        assert page_state.styles.get("village").prompt == "a harbour at dusk!" and other.session.wearing.revision == 0
 
 
 def upload(page, path):
@@ -234,18 +238,18 @@ def upload(page, path):
     save(page)
 
 
-def test_a_transparent_reference_paints_the_same_from_the_page_as_from_a_file(browser, studio, nano, tmp_path):
+def test_a_transparent_reference_paints_the_same_from_the_page_as_from_a_file(browser, page_state, nano, tmp_path):
     picture = np.full((72, 192, 4), (0, 255, 0, 0), np.uint8)
     picture[:, :128, :3], picture[:, :128, 3] = paint(nano, [shoot()], "desert")[0], 255
     write_png(tmp_path / "cutout.png", picture)
-    write_style(studio, "file", 'extends = "village"\nreference = "../cutout.png"')
+    write_style(page_state, "file", 'extends = "village"\nreference = "../cutout.png"')
     (
         write_png(tmp_path / "clear.png", picture[:, 128:]),
         write_png(tmp_path / "long.png", np.zeros((1, 20_000, 3), "u1")),
     )
-    with editor(browser, studio.url) as page:
+    with editor(browser, page_state.url) as page:
         upload(page, tmp_path / "cutout.png")
-        styles = studio.styles.get("village"), studio.styles.get("file"), "village"
+        styles = page_state.styles.get("village"), page_state.styles.get("file"), "village"
         from_page, from_file, plain = (paint(nano, [shoot()], style)[0] for style in styles)
         assert difference(from_page, from_file) == 0 and difference(from_file, plain) > 1
         for name, told in (("clear.png", "wholly transparent"), ("long.png", "20000x1, and a picture may have 16384")):
@@ -253,20 +257,20 @@ def test_a_transparent_reference_paints_the_same_from_the_page_as_from_a_file(br
             expect(page.locator("#toasts")).to_contain_text(told)
 
 
-def test_a_replaced_reference_is_removed(browser, studio, tmp_path):
-    with editor(browser, studio.url) as page:
+def test_a_replaced_reference_is_removed(browser, page_state, tmp_path):
+    with editor(browser, page_state.url) as page:
         for grey in (10, 20):
             write_png(tmp_path / "concept.png", np.full((8, 8, 3), grey, np.uint8))
             upload(page, tmp_path / "concept.png")
-    assert list(studio.styles.folder.resolve().glob("*.png")) == [studio.styles.get("village").reference]
+    assert list(page_state.styles.folder.resolve().glob("*.png")) == [page_state.styles.get("village").reference]
 
 
-def test_a_new_style_leaves_the_keys_as_they_were(browser, studio):
+def test_a_new_style_leaves_the_keys_as_they_were(browser, page_state):
     def keys():
         return [row.split() for row in page.locator("#strip .row").all_inner_texts()]
 
-    write_style(studio, "mine", 'prompt = "mine"')
-    with connected(studio) as client, editor(browser, studio.url) as page:
+    write_style(page_state, "mine", 'prompt = "mine"')
+    with connected(page_state) as client, editor(browser, page_state.url) as page:
         before = keys()
         page.locator("#save-copy").click(), page.locator("#ask input").fill("alpha"), page.keyboard.press("Enter")
         expect(highlighted(page)).to_have_text("alpha")

@@ -13,21 +13,21 @@ import aiohttp
 import numpy as np
 import pytest
 from helpers import noise_frame, quick_negative
-from paged import add_snapshot, connected, paged, write_style
+from page_helpers import add_snapshot, backend_with_page, connected, write_style
 from paintover import Client
-from paintover.serving.page import hosting, routes, viewer, views
-from paintover.serving.page.gate import Gate
+from paintover.serving.page import routes, serve_page, tab_connection, views
+from paintover.serving.page.access import AccessControl
 from paintover.wire.addresses import Endpoint
+from polling import until
 from prometheus_client.parser import text_string_to_metric_families
-from waiting import until
 from yard import mural, shoot
 
 
 @pytest.fixture
 def page(tmp_path):
-    with paged(quick_negative(), tmp_path, names=["gpu.example"]) as (studio, url):
-        studio.url = url
-        yield studio
+    with backend_with_page(quick_negative(), tmp_path, names=["gpu.example"]) as (page_state, url):
+        page_state.url = url
+        yield page_state
 
 
 def ask(url, path, method="GET", body=None, **headers):
@@ -63,8 +63,8 @@ def test_the_host_is_checked(page, host, status):
 
 
 def test_off_loopback_any_number_is_a_host_but_not_any_name():
-    gate = Gate(Endpoint("0.0.0.0", 5579), "s3cret")
-    assert [gate._answers_to(host) for host in ("192.0.2.7:5579", socket.gethostname(), "evil.example")] == [1, 1, 0]
+    access = AccessControl(Endpoint("0.0.0.0", 5579), "s3cret")
+    assert [access._answers_to(host) for host in ("192.0.2.7:5579", socket.gethostname(), "evil.example")] == [1, 1, 0]
 
 
 @pytest.mark.parametrize("origin", ["http://evil.example", "http://127.0.0.1:1", "null", None])
@@ -78,8 +78,8 @@ def test_another_site_can_neither_write_nor_watch(page, origin):
 
 
 def test_with_a_token_every_route_but_the_pages_own_files_needs_it(tmp_path):
-    with paged(quick_negative(), tmp_path, token="s3cret") as (studio, url):
-        app = routes.Routes(studio, Gate(Endpoint("127.0.0.1", 1), None)).app
+    with backend_with_page(quick_negative(), tmp_path, token="s3cret") as (page_state, url):
+        app = routes.Routes(page_state, AccessControl(Endpoint("127.0.0.1", 1), None)).app
         everything = {
             (route.method, route.resource.canonical) for route in app.router.routes() if route.method != "HEAD"
         }
@@ -94,7 +94,7 @@ def test_with_a_token_every_route_but_the_pages_own_files_needs_it(tmp_path):
 
 @pytest.mark.parametrize("name", ["..", "../secret", "../secret/style", "{folder}/secret", "\0"])
 def test_no_name_leads_out_of_the_folders(page, tmp_path, name):
-    for folder in (page.album.folder, page.styles.folder, tmp_path / "secret"):
+    for folder in (page.snapshot_store.folder, page.styles.folder, tmp_path / "secret"):
         folder.mkdir()
     for file in ("snapshot.json", "secret/snapshot.json", "secret/style.toml", "secret.toml"):
         (tmp_path / file).write_text('extends = "ink"')
@@ -108,8 +108,11 @@ def test_no_name_leads_out_of_the_folders(page, tmp_path, name):
 
 
 def test_a_broken_style_or_snapshot_is_listed_with_its_fault(page):
-    (page.album.folder / "cut").mkdir(parents=True), page.styles.folder.mkdir()
-    (page.album.folder / "cut" / "snapshot.json").write_text("{"), (page.styles.folder / "bad.toml").write_text("=")
+    (page.snapshot_store.folder / "cut").mkdir(parents=True), page.styles.folder.mkdir()
+    (
+        (page.snapshot_store.folder / "cut" / "snapshot.json").write_text("{"),
+        (page.styles.folder / "bad.toml").write_text("="),
+    )
     assert "is not JSON" in json.loads(ask(page.url, "/api/snapshots").text)[0]["error"]
     assert [s["name"] for s in json.loads(ask(page.url, "/api/styles").text) if "error" in s] == ["bad"]
 
@@ -117,10 +120,12 @@ def test_a_broken_style_or_snapshot_is_listed_with_its_fault(page):
 def test_requests_tabs_and_connections_are_limited(page):
     assert ask(page.url, "/api/styles", "POST", bytes(4 << 20) + b" ", Origin=page.url[:-1]).status == 413
     with pytest.raises(aiohttp.WSServerHandshakeError, match="503"):
-        watching(page.url, lambda tab: told(tab, "status"), routes.MOST_VIEWERS + 1)
+        watching(page.url, lambda tab: told(tab, "status"), routes.MAX_VIEWERS + 1)
     with ExitStack() as stack:
         place = "127.0.0.1", urlsplit(page.url).port
-        first, *_ = [stack.enter_context(socket.create_connection(place, 60)) for _ in range(hosting.MOST_CONNECTIONS)]
+        first, *_ = [
+            stack.enter_context(socket.create_connection(place, 60)) for _ in range(serve_page.MOST_CONNECTIONS)
+        ]
         for _ in range(3):
             stack.enter_context(socket.create_connection(place, 60))
             assert ask(page.url, "/").status == 200
@@ -144,7 +149,7 @@ def test_an_exact_session_is_only_watched(page):
 
 def test_nothing_is_drawn_but_what_a_tab_asks_for(page, monkeypatch):
     drawn = []
-    monkeypatch.setattr(viewer, "draw", lambda *given: drawn.append(given) or views.draw(*given))
+    monkeypatch.setattr(tab_connection, "draw", lambda *given: drawn.append(given) or views.draw(*given))
 
     async def script(tab):
         await tab.send_json({"type": "want", "session": 1, "views": ["painted"]})
@@ -175,10 +180,10 @@ def test_a_list_takes_work_in_proportion_to_its_length(page, monkeypatch, kind):
 
     def counted(folder, pattern):
         found = list(glob(folder, pattern))
-        looked_at.extend(path for path in found if path.is_relative_to(page.album.folder.parent))
+        looked_at.extend(path for path in found if path.is_relative_to(page.snapshot_store.folder.parent))
         return iter(found)
 
-    first = add_snapshot(page.album)
+    first = add_snapshot(page.snapshot_store)
     for number in range(40):
         write_style(page, f"style {number}", 'extends = "ink"'), shutil.copytree(first, first.with_name(str(number)))
     monkeypatch.setattr(Path, "glob", counted)

@@ -3,40 +3,40 @@
 import threading
 
 from browsers import tab
-from paged import add_snapshot, connected, write_style
+from page_helpers import add_snapshot, connected, write_style
 from paintover.serving.page import status
 from playwright.sync_api import expect
-from waiting import Player
+from polling import Player
 from yard import shoot, walker
 
 
-def test_every_client_is_listed_and_can_be_told_apart(browser, studio):
-    with connected(studio, name=""), connected(studio, name=""), tab(browser, studio.url) as page:
+def test_every_client_is_listed_and_can_be_told_apart(browser, page_state):
+    with connected(page_state, name=""), connected(page_state, name=""), tab(browser, page_state.url) as page:
         expect(page.locator("#sessions option")).to_have_count(2)
         assert len(set(page.locator("#sessions option").all_inner_texts())) == 2
 
 
-def test_a_client_named_review_is_listed_and_the_pages_own_is_not(browser, studio):
-    gate = studio.server.renderer.gate
-    with connected(studio, name="review"):
+def test_a_client_named_review_is_listed_and_the_pages_own_is_not(browser, page_state):
+    gate = page_state.server.renderer.gate
+    with connected(page_state, name="review"):
         gate.clear()  # The page's own session stays open, waiting for a style's sample.
-        with tab(browser, studio.url) as page:
+        with tab(browser, page_state.url) as page:
             expect(page.locator("#sessions")).to_contain_text("review")
-            while len(studio.server.sessions()) < 2:
+            while len(page_state.server.sessions()) < 2:
                 page.wait_for_timeout(20)
-            with connected(studio, name="last", frames=0):
+            with connected(page_state, name="last", frames=0):
                 expect(page.locator("#sessions")).to_contain_text("last")
                 assert page.locator("#sessions option").count() == 2
             gate.set()
 
 
-def test_a_session_with_no_frame_gives_no_snapshot_of_another(browser, studio):
-    with connected(studio, frames=0) as empty, connected(studio) as drawn, tab(browser, studio.url) as page:
+def test_a_session_with_no_frame_gives_no_snapshot_of_another(browser, page_state):
+    with connected(page_state, frames=0) as empty, connected(page_state) as drawn, tab(browser, page_state.url) as page:
         expect(page.locator("#picture")).to_be_visible()
         page.locator("#sessions").select_option(str(empty.session.number))
         page.keyboard.press("p")
         expect(page.locator("#toasts p")).to_have_count(1)
-        assert not studio.album.names()
+        assert not page_state.snapshot_store.names()
         page.reload()
         expect(page.locator("#empty")).to_contain_text("Waiting for a frame")
         page.locator("#sessions").select_option(str(drawn.session.number))
@@ -44,7 +44,7 @@ def test_a_session_with_no_frame_gives_no_snapshot_of_another(browser, studio):
         expect(page.locator("#snapshot-count")).to_have_text("1")
 
 
-def test_a_frozen_backend_shows_as_such_and_so_does_a_snapshot_that_it_missed(browser, studio, monkeypatch):
+def test_a_frozen_backend_shows_as_such_and_so_does_a_snapshot_that_it_missed(browser, page_state, monkeypatch):
     running, frozen, summary = threading.Event(), threading.Event(), status.summary
 
     def stuck(session):
@@ -53,7 +53,7 @@ def test_a_frozen_backend_shows_as_such_and_so_does_a_snapshot_that_it_missed(br
             running.wait(300)
         return summary(session)
 
-    with connected(studio), tab(browser, studio.url) as page:
+    with connected(page_state), tab(browser, page_state.url) as page:
         expect(page.locator("#picture")).to_be_visible(), expect(page.locator("#snapshot")).to_be_enabled()
         page.keyboard.press("h")
         monkeypatch.setattr(status, "summary", stuck)
@@ -70,17 +70,17 @@ def test_a_frozen_backend_shows_as_such_and_so_does_a_snapshot_that_it_missed(br
         expect(page.locator("#snapshot")).to_be_enabled()
 
 
-def test_a_backend_that_has_stopped_serving_its_clients_is_not_connected(browser, studio, monkeypatch):
-    with tab(browser, studio.url) as page:
+def test_a_backend_that_has_stopped_serving_its_clients_is_not_connected(browser, page_state, monkeypatch):
+    with tab(browser, page_state.url) as page:
         expect(page.locator("#backend")).to_contain_text("nano")
-        studio.server.stop()
-        monkeypatch.setattr("paintover.serving.page.studio._FROZEN_S", 1.0, raising=False)
+        page_state.server.stop()
+        monkeypatch.setattr("paintover.serving.page.state._FROZEN_S", 1.0, raising=False)
         expect(page.locator("#empty")).to_contain_text("stopped answering its clients")
         expect(page.locator("#backend")).to_have_text("Not connected")
 
 
-def test_notices_are_in_sight_whatever_the_panel_holds(browser, studio, tmp_path):
-    with connected(studio) as client, tab(browser, studio.url) as page:
+def test_notices_are_in_sight_whatever_the_panel_holds(browser, page_state, tmp_path):
+    with connected(page_state) as client, tab(browser, page_state.url) as page:
         Player(client).ask(shoot(entities=[walker(n, group=f"group {n}") for n in range(1, 25)]))
         expect(page.locator("#entities li")).to_have_count(24)
         client.session.told.append("The pins are in another strength.")
@@ -95,11 +95,11 @@ def test_notices_are_in_sight_whatever_the_panel_holds(browser, studio, tmp_path
         expect(notice).to_be_visible()
 
 
-def test_damage_costs_the_sheet_only_its_own_cells(browser, studio, tmp_path):
-    _, no_depth, no_record = (add_snapshot(studio.album) for _ in range(3))
+def test_damage_costs_the_sheet_only_its_own_cells(browser, page_state, tmp_path):
+    _, no_depth, no_record = (add_snapshot(page_state.snapshot_store) for _ in range(3))
     (no_depth / "color.zlib").write_bytes(b"junk"), (no_record / "snapshot.json").write_text("{")
-    write_style(studio, "odd", '[lora]\nunfit = "."'), write_style(studio, "broken", "=")
-    with tab(browser, studio.url) as page:
+    write_style(page_state, "odd", '[lora]\nunfit = "."'), write_style(page_state, "broken", "=")
+    with tab(browser, page_state.url) as page:
         page.get_by_role("tab", name="Review").click()
         expect(page.locator("#sheet")).to_contain_text("is not JSON")
         expect(page.locator("#review-styles")).to_contain_text("odd")
@@ -111,18 +111,18 @@ def test_damage_costs_the_sheet_only_its_own_cells(browser, studio, tmp_path):
     assert all(fault in text for fault in ("is not JSON", "has a damaged color", "odd does not fit"))
 
 
-def test_review_starts_with_every_style(browser, studio):
-    add_snapshot(studio.album), write_style(studio, "zinc", 'prompt = "grey"')
-    with tab(browser, studio.url) as page:
+def test_review_starts_with_every_style(browser, page_state):
+    add_snapshot(page_state.snapshot_store), write_style(page_state, "zinc", 'prompt = "grey"')
+    with tab(browser, page_state.url) as page:
         page.get_by_role("tab", name="Review").click()
         expect(page.locator("#review-styles button")).to_have_count(6)
         expect(page.locator("#sheet h3")).to_have_count(8)
 
 
-def test_the_arrow_keys_reach_cells_beyond_the_window_and_pass_a_damaged_row(browser, studio):
-    folders = [add_snapshot(studio.album) for _ in range(8)]
+def test_the_arrow_keys_reach_cells_beyond_the_window_and_pass_a_damaged_row(browser, page_state):
+    folders = [add_snapshot(page_state.snapshot_store) for _ in range(8)]
     (folders[6] / "snapshot.json").write_text("{")
-    with tab(browser, studio.url, (640, 420)) as page:
+    with tab(browser, page_state.url, (640, 420)) as page:
         page.get_by_role("tab", name="Review").click()
         page.locator("#sheet .cell img").first.wait_for()
         page.locator("#sheet .cell").first.press("Enter")

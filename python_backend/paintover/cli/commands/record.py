@@ -114,7 +114,7 @@ def import_footage(
     from paintover.recording.importing.plan import ImportSettings
     from paintover.recording.importing.shapes import SHAPES
     from paintover.recording.planning import size_of
-    from paintover.scoring.detection.choice import load_detector
+    from paintover.scoring.detection.registry import load_detector
 
     (width, height), shapes = size_of(size), SHAPES if shape == "mixed" else (shape,)
     recipe = ImportSettings(

@@ -6,12 +6,12 @@ import numpy as np
 from numpy.random import Generator
 
 from paintover.clips.scenarios import formations
+from paintover.clips.scenarios.camera_rig import CameraRig
+from paintover.clips.scenarios.layout import ScenarioLayout, spacing_of
 from paintover.clips.scenarios.members import Member, overlaps
-from paintover.clips.scenarios.rig import Rig
 from paintover.clips.scenarios.schedule import CountChange, peak_of, steps_of
+from paintover.clips.scenarios.spawn_points import SpawnPoints, radius_of
 from paintover.clips.scenarios.spec import Group
-from paintover.clips.scenarios.spots import Spots, radius_of
-from paintover.clips.scenarios.staging import Staging, spacing_of
 from paintover.core.frame import Array
 
 _EXIT_S = 2.5
@@ -22,9 +22,9 @@ def _capped(vector: Array, length: float) -> Array:
 
 
 class Crowd:
-    def __init__(self, staging: Staging, rig: Rig, rng: Generator) -> None:
-        self._staging, self._scenario, self._ground = staging, staging.scenario, staging.ground
-        self._rig, self._rng, self._spots = rig, rng, Spots(staging, rig, rng)
+    def __init__(self, layout: ScenarioLayout, rig: CameraRig, rng: Generator) -> None:
+        self._layout, self._scenario, self._ground = layout, layout.scenario, layout.ground
+        self._rig, self._rng, self._spawn_points = rig, rng, SpawnPoints(layout, rig, rng)
         self._step_s, self._ids, self._time_s = 1 / self._scenario.fps, count(1), 0.0
         self._ways: dict[str, tuple[Array, Array]] = {}
         self._due: dict[int, list[tuple[Group, CountChange]]] = {}
@@ -61,17 +61,17 @@ class Crowd:
     def _seen(self, group: Group, points: list[Array]) -> Array:
         return self._rig.sees(np.reshape(points, (-1, 3)) + np.array((0, group.size[1] / 2, 0)), self._time_s)
 
-    def _open_spot(self, group: Group, time_s: float, close_to: Array | None = None) -> Array:
+    def _free_point(self, group: Group, time_s: float, close_to: Array | None = None) -> Array:
         claimed = [(m.at if m.goal is None else m.goal, radius_of(m.group)) for m in self.members]
         others = np.reshape([(*point, radius) for point, radius in claimed], (-1, 4))
-        return np.array(self._ground.points[self._spots.open(group, time_s, others, close_to)])
+        return np.array(self._ground.points[self._spawn_points.open(group, time_s, others, close_to)])
 
     def _slot_pose(self, group: Group, slot: int) -> tuple[Array, float]:
-        if march := self._staging.marches.get(group.name):
-            return march.pose(slot, self._time_s)[:2]
+        if formation := self._layout.moving_formations.get(group.name):
+            return formation.pose(slot, self._time_s)[:2]
         across, along = spacing_of(group)
         side, back = formations.centred(group.formation or "grid", self._peaks[group.name])[slot]
-        home = self._spots.home(group, self._scenario.frames / self._scenario.fps / 2)
+        home = self._spawn_points.home(group, self._scenario.frames / self._scenario.fps / 2)
         start = self._ground.points[home]
         node, at = self._ground.slide(
             home, start, start + np.array((side * across, 0, -back * along)), radius_of(group)
@@ -89,9 +89,9 @@ class Crowd:
         else:
             # What stands from the start is strewn along the whole of the camera's journey.
             horizon_s = self._scenario.frames / self._scenario.fps if group.movement == "stand" else 0.5
-            at = self._open_spot(group, rng.uniform(0, horizon_s) if at_start else self._time_s)
+            at = self._free_point(group, rng.uniform(0, horizon_s) if at_start else self._time_s)
             yaw = rng.uniform(-np.pi, np.pi)
-        start = self._spots.offstage(group, at, self._time_s) if walks_in else at
+        start = self._spawn_points.exit_point(group, at, self._time_s) if walks_in else at
         node, pace, stride = self._ground.nearest(start)[0], rng.uniform(0.85, 1.15), rng.uniform(0.1, 3)
         member = Member(next(self._ids), group, self._time_s, start, node, yaw, pace, stride, slot, stray=start - at)
         member.post = at if group.movement == "stand" else None
@@ -102,7 +102,10 @@ class Crowd:
 
     def _send_off(self, group: Group, step: CountChange) -> None:
         staying = [member for member in self._of(group) if member.leaves is None]
-        exits = {member: self._spots.offstage(group, member.at, step.frame / self._scenario.fps) for member in staying}
+        exits = {
+            member: self._spawn_points.exit_point(group, member.at, step.frame / self._scenario.fps)
+            for member in staying
+        }
         staying.sort(key=lambda member: round(float(np.linalg.norm(exits[member] - member.at)), 3))
         for member in staying[: step.before - step.after]:
             member.leaves, member.goal = step.frame, exits[member]
@@ -125,17 +128,19 @@ class Crowd:
         elif group.movement in ("path", "stand"):
             self._keep_place(member, push)
         else:
-            goal, facing = self._quarry(member) if group.movement == "chase" else (self._errand(member), None)
+            goal, facing = (
+                self._chase_target(member) if group.movement == "chase" else (self._walk_target(member), None)
+            )
             wish = _capped(2 * (goal - member.at) * (1, 0, 1), member.speed)
             member.velocity += (wish - member.velocity) * min(1.0, (2 if group.kind == "vehicle" else 5) * step_s)
             member.step_to(self._ground, member.at, member.at + member.velocity * step_s + push, step_s, facing)
 
     def _keep_place(self, member: Member, push: Array) -> None:
-        step_s, march = self._step_s, self._staging.marches.get(member.group.name)
-        base, heading, grounded = march.pose(member.slot, self._time_s) if march else (member.post, None, True)
+        step_s, formation = self._step_s, self._layout.moving_formations.get(member.group.name)
+        base, heading, grounded = formation.pose(member.slot, self._time_s) if formation else (member.post, None, True)
         assert base is not None
         member.stray = member.stray - _capped(member.stray * min(1.0, 3 * step_s), max(member.speed, 1) * step_s)
-        if march and march is not self._staging.marches.get("player"):
+        if formation and formation is not self._layout.moving_formations.get("player"):
             member.stray = member.stray + push
         facing = heading if np.linalg.norm(member.stray) < 1.5 else None
         if grounded:
@@ -144,23 +149,23 @@ class Crowd:
         else:
             member.arrive(base + member.stray, step_s, facing)
 
-    def _errand(self, member: Member) -> Array:
+    def _walk_target(self, member: Member) -> Array:
         """A wanderer's goal: somewhere in view, as far towards it as one can walk straight."""
         if (
             member.goal is None
             or self._time_s >= member.goal_until_s
             or np.linalg.norm((member.goal - member.at)[::2]) < 0.4
         ):
-            wished = self._open_spot(member.group, self._time_s + 1.5, member.at)
+            wished = self._free_point(member.group, self._time_s + 1.5, member.at)
             member.goal = self._ground.slide(member.node, member.at, wished, radius_of(member.group))[1]
             member.goal_until_s = self._time_s + self._rng.uniform(2.5, 5)
         return member.goal
 
-    def _quarry(self, member: Member) -> tuple[Array, float | None]:
+    def _chase_target(self, member: Member) -> tuple[Array, float | None]:
         """Where a chaser makes for, and which way it faces once it has closed in."""
         ground, group = self._ground, member.group
-        post = self._staging.posts.get(group.name)
-        target = self._staging.focus(self._time_s) if post is None else ground.points[post]
+        post = self._layout.posts.get(group.name)
+        target = self._layout.focus(self._time_s) if post is None else ground.points[post]
         keep_m = 0.7 * self._rig.distance_m if self._scenario.camera == "first_person" else 1.5
         away = (member.at - target) * (1, 0, 1)
         if (distance := float(np.linalg.norm(member.at - target))) < (

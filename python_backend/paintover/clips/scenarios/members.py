@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy.spatial import KDTree
 
-from paintover.clips.scenarios.ground import Ground
+from paintover.clips.scenarios.nav_grid import NavGrid
+from paintover.clips.scenarios.spawn_points import radius_of
 from paintover.clips.scenarios.spec import Group
-from paintover.clips.scenarios.spots import radius_of
 from paintover.core.frame import Array, Entity
 
 _HOVER_M, _SPIN, _TURN_RATE, _STANDING_M_S = 0.5, 1.5, 7.0, 0.2
@@ -42,7 +42,7 @@ class Member:
     def speed(self) -> float:
         return self.group.speed * self.pace
 
-    def step_to(self, ground: Ground, start: Array, end: Array, step_s: float, facing: float | None = None) -> None:
+    def step_to(self, ground: NavGrid, start: Array, end: Array, step_s: float, facing: float | None = None) -> None:
         """Go to where a walk from `start`, which is on `node`, towards `end` is stopped."""
         self.node, reached = ground.slide(self.node, start, end, radius_of(self.group))
         floor = ground.points[self.node, 1]

@@ -8,7 +8,7 @@ from numpy.random import Generator
 from scipy.ndimage import gaussian_filter1d, minimum_filter1d
 from scipy.spatial import KDTree
 
-from paintover.clips.scenarios.ground import Ground
+from paintover.clips.scenarios.nav_grid import NavGrid
 from paintover.core.frame import Array
 
 _SAMPLE_M = 0.25
@@ -17,7 +17,7 @@ _SAMPLE_M = 0.25
 class Route:
     """Measured in metres along it. An open route stops at its ends, and a closed one goes round."""
 
-    def __init__(self, points: Array, closed: bool, ground: Ground, rounding_m: float) -> None:
+    def __init__(self, points: Array, closed: bool, ground: NavGrid, rounding_m: float) -> None:
         points = np.concatenate([points, points[:1]]) if closed else points
         marks = np.r_[0, np.linalg.norm(np.diff(points, axis=0), axis=1).cumsum()]
         self.closed, self.length_m = closed, max(float(marks[-1]), _SAMPLE_M)
@@ -62,9 +62,9 @@ class Route:
         return np.asarray(KDTree(self.points).query(points)[0])
 
 
-def way(ground: Ground, start: int, end: int, width_m: float, shunned: Array | None = None) -> list[int] | None:
+def way(ground: NavGrid, start: int, end: int, width_m: float, avoided: Array | None = None) -> list[int] | None:
     """The nodes from one to another, or None if it cannot be walked."""
-    onward, nodes = ground.towards(end, width_m, shunned), [start]
+    onward, nodes = ground.towards(end, width_m, avoided), [start]
     while nodes[-1] != end:
         if (node := int(onward[nodes[-1]])) < 0:
             return None
@@ -72,13 +72,13 @@ def way(ground: Ground, start: int, end: int, width_m: float, shunned: Array | N
     return nodes
 
 
-def through(ground: Ground, stops: Sequence[int], width_m: float) -> Route:
+def through(ground: NavGrid, stops: Sequence[int], width_m: float) -> Route:
     """The stops must share a region. Ending on the first stop closes the route."""
     nodes = [node for start, end in pairwise(stops) for node in way(ground, start, end, width_m) or []]
     return Route(ground.points[nodes], len(stops) > 2 and stops[0] == stops[-1], ground, 0.7)
 
 
-def open_place(ground: Ground, rng: Generator) -> int:
+def open_place(ground: NavGrid, rng: Generator) -> int:
     """A roomy node of the largest region, with scenery around it."""
     # Area alone would choose the flat top of a walled level's sky box, or the plain outside its walls.
     worth = np.bincount(ground.region, np.minimum(ground.clearance_m, 1.5) * (ground.clearance_m < 4))
@@ -87,7 +87,7 @@ def open_place(ground: Ground, rng: Generator) -> int:
     return int(rng.choice(nodes, p=weight / weight.sum()))
 
 
-def circuit(ground: Ground, start: int, width_m: float, rng: Generator) -> Route:
+def circuit(ground: NavGrid, start: int, width_m: float, rng: Generator) -> Route:
     """Out to a roomy place some 60 m away, and back by another way if there is one."""
     distances = ground.distances(start, 60.0)
     reached = np.flatnonzero(np.isfinite(distances))
@@ -95,6 +95,6 @@ def circuit(ground: Ground, start: int, width_m: float, rng: Generator) -> Route
     weight = np.minimum(ground.clearance_m[reached], 3.5) ** 4 * (distances[reached] + 1) ** 4 * scenic
     end = int(rng.choice(reached, p=weight / weight.sum()))
     out = way(ground, start, end, width_m) or [start]
-    shunned = np.isfinite(KDTree(ground.points[out]).query(ground.points, distance_upper_bound=width_m + 2)[0])
-    back = way(ground, end, start, width_m, shunned) or []
+    avoided = np.isfinite(KDTree(ground.points[out]).query(ground.points, distance_upper_bound=width_m + 2)[0])
+    back = way(ground, end, start, width_m, avoided) or []
     return Route(ground.points[out + back], True, ground, 1.2)

@@ -1,23 +1,25 @@
 """Compiles a scenario into the whole state of every frame. An engine only plays the result."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import cast
 
 import numpy as np
 
+from paintover.clips.scenarios.camera_rig import CameraRig
 from paintover.clips.scenarios.crowd import Crowd
-from paintover.clips.scenarios.cues import attacks_by_frame, instructions_by_frame
-from paintover.clips.scenarios.daylight import sun_direction
-from paintover.clips.scenarios.rig import Rig
+from paintover.clips.scenarios.layout import ScenarioLayout
+from paintover.clips.scenarios.schedule import attacks_by_frame, instructions_by_frame
 from paintover.clips.scenarios.site import SurveyedLevel
 from paintover.clips.scenarios.spec import Attack, Scenario
-from paintover.clips.scenarios.staging import Staging
 from paintover.clips.scenarios.variation import stream
 from paintover.core.frame import Camera, Entity, Vec3
 from paintover.core.instructions import ATTACK, HOURS, understood
 from paintover.core.proxies import Shape
 from paintover.wire.recording_messages import Weather
+
+_LOWEST = 0.14
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +32,7 @@ class ActorState:
 
 
 @dataclass(frozen=True, eq=False)
-class Moment:
+class TickState:
     """Whatever is None stays as the level has it. `hour` and `weather` already follow the `instructions`."""
 
     index: int
@@ -44,7 +46,7 @@ class Moment:
     player_input: Mapping[str, float] = field(default_factory=dict)
 
 
-def _instructed(moment: Moment, instructions: Mapping[str, str]) -> Moment:
+def _instructed(moment: TickState, instructions: Mapping[str, str]) -> TickState:
     """The sun is left where it is, since a designer's blockout does not change with the instruction either."""
     known = understood(instructions)[0]
     hour = HOURS[known["time"]] if "time" in known else moment.hour
@@ -52,7 +54,7 @@ def _instructed(moment: Moment, instructions: Mapping[str, str]) -> Moment:
     return replace(moment, hour=hour, weather=weather, instructions=instructions)
 
 
-def _attacking(moment: Moment, attack: Attack, since_s: float) -> Moment:
+def _attacking(moment: TickState, attack: Attack, since_s: float) -> TickState:
     def posed(actor: ActorState) -> ActorState:
         changes = attack.animation and actor.entity.group == "player"
         return replace(actor, animation=attack.animation, age_s=since_s) if changes else actor
@@ -60,17 +62,17 @@ def _attacking(moment: Moment, attack: Attack, since_s: float) -> Moment:
     return replace(moment, cast=tuple(map(posed, moment.cast)), player_input={ATTACK: 1.0})
 
 
-def timeline(scenario: Scenario, site: SurveyedLevel, clip: int = 0) -> Iterator[Moment]:
+def timeline(scenario: Scenario, site: SurveyedLevel, clip: int = 0) -> Iterator[TickState]:
     """The frames of one clip, made one at a time. A name that the site lacks is refused at once."""
-    staging = Staging(scenario, site, clip)
-    rig = Rig(staging, stream(scenario.seed, clip, "rig"))
-    crowd = Crowd(staging, rig, stream(scenario.seed, clip, "crowd"))
+    layout = ScenarioLayout(scenario, site, clip)
+    rig = CameraRig(layout, stream(scenario.seed, clip, "rig"))
+    crowd = Crowd(layout, rig, stream(scenario.seed, clip, "crowd"))
     bearing = stream(scenario.seed, clip, "sun").uniform(0, 2 * np.pi)
     sun = None if scenario.hour is None else sun_direction(scenario.hour, bearing)
     unseen = "player" if scenario.camera == "first_person" else None
     changes, attacks = instructions_by_frame(scenario), attacks_by_frame(scenario)
 
-    def moments() -> Iterator[Moment]:
+    def moments() -> Iterator[TickState]:
         instructions: Mapping[str, str] = {}
         for index in range(scenario.frames):
             crowd.advance(index)
@@ -80,7 +82,7 @@ def timeline(scenario: Scenario, site: SurveyedLevel, clip: int = 0) -> Iterator
                 for m in crowd.members
                 if m.group.name != unseen
             )
-            moment = Moment(index, now, rig.at(now), actors, scenario.hour, sun, scenario.weather)
+            moment = TickState(index, now, rig.at(now), actors, scenario.hour, sun, scenario.weather)
             if index in attacks:
                 attack, began = attacks[index]
                 moment = _attacking(moment, attack, (index - began) / scenario.fps)
@@ -88,3 +90,12 @@ def timeline(scenario: Scenario, site: SurveyedLevel, clip: int = 0) -> Iterator
             yield _instructed(moment, instructions)
 
     return moments()
+
+
+def sun_direction(hour: float, bearing: float) -> Vec3:
+    """The sun rises at 6 and sets at 18, and the moon does the same by night. Neither lights from below."""
+    angle = (hour - 6) % 12 * math.pi / 12
+    across, up, out = math.cos(angle), max(0.85 * math.sin(angle), _LOWEST), 0.53 * math.sin(angle)
+    x, z = across * math.cos(bearing) + out * math.sin(bearing), out * math.cos(bearing) - across * math.sin(bearing)
+    length = math.hypot(x, up, z)
+    return x / length, up / length, z / length

@@ -1,4 +1,4 @@
-"""Settles a file's ranges and choices. Each key draws from its own stream, so editing one never changes another."""
+"""Samples a file's ranges and choices. Each key draws from its own stream, so editing one never changes another."""
 
 import zlib
 from collections.abc import Callable, Iterator, Mapping
@@ -38,7 +38,7 @@ def table_in(annotation: Any) -> type[Table] | None:
     return inner if isinstance(inner, type) and issubclass(inner, Table) else None
 
 
-def settled(fields: Mapping[str, Any], model: type[Table], pick: Picker, prefix: str = "") -> dict[str, Any]:
+def sampled(fields: Mapping[str, Any], model: type[Table], pick: Picker, prefix: str = "") -> dict[str, Any]:
     """The fields, with one value wherever a key that takes one was given a list."""
     out = dict(fields)
     for key, value in fields.items():
@@ -47,10 +47,10 @@ def settled(fields: Mapping[str, Any], model: type[Table], pick: Picker, prefix:
         annotation, place = model.model_fields[key].annotation, prefix + key
         wanted, table = next(plain_types(annotation)), table_in(annotation)
         if table and isinstance(value, dict):
-            out[key] = settled(value, table, pick, f"{place}.")
+            out[key] = sampled(value, table, pick, f"{place}.")
         elif table and isinstance(value, list):
             out[key] = [
-                settled(row, table, pick, f"{place}[{number}].") if isinstance(row, dict) else row
+                sampled(row, table, pick, f"{place}[{number}].") if isinstance(row, dict) else row
                 for number, row in enumerate(value, 1)
             ]
         elif isinstance(value, list) and get_origin(wanted) is not list:

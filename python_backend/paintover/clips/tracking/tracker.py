@@ -11,7 +11,7 @@ from paintover.clips.tracking.detector import Detection
 from paintover.clips.tracking.matching import assign, iou
 from paintover.core.frame import Array
 
-LONGEST_GAP, FEWEST_HITS, _DELAY = 2, 3, 10
+LONGEST_GAP, MIN_HITS, _DELAY = 2, 3, 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +57,7 @@ def tracked(frames: Iterable[list[Detection]], sure: float, reach_px: float) -> 
     pending: deque[list[tuple[_Track, Tracked]]] = deque()
 
     def proven() -> list[Tracked]:
-        return [box for track, box in pending.popleft() if track.hits >= FEWEST_HITS and track.best >= sure]
+        return [box for track, box in pending.popleft() if track.hits >= MIN_HITS and track.best >= sure]
 
     for found in frames:
         pending.append([])

@@ -1,4 +1,4 @@
-"""Shows that each image is of the same tick as depth, and the same way up.
+"""Checks that each image is of the same tick as depth, and the same way up.
 
 Silhouettes in depth are exact. Where they have moved between two frames, a pass from the right tick has its edges at
 the new places, and a late one at the old.
@@ -14,7 +14,7 @@ import numpy as np
 from paintover.clips.validation.findings import ValidationFinding
 from paintover.core.frame import Array, Frame
 
-_FEWEST_EDGES, _STRONG_STEP = 24, 64
+_MIN_EDGES, _STRONG_STEP = 24, 64
 # How much better another tick must fit for one frame alone to be refused, and for the whole clip.
 _FRAME_RATIO, _CLIP_RATIO = 2.5, 1.25
 _REMEDY = "Capture every pass in one tick, and send it with that tick."
@@ -52,12 +52,12 @@ class _Tick:
     near_entities: Array
 
 
-class Alignment:
+class AlignmentCheck:
     def __init__(self) -> None:
         self.proven: Counter[str] = Counter()
         self._last: _Tick | None = None
         self._fits: dict[tuple[str, str], Array] = defaultdict(lambda: np.zeros(2))
-        self._misfits: dict[tuple[str, str], list[int]] = {}
+        self._mismatches: dict[tuple[str, str], list[int]] = {}
         self._passes: set[str] = set()
 
     def add(self, frame: Frame, target: Array | None) -> None:
@@ -73,7 +73,7 @@ class Alignment:
         tick = _Tick(frame.index, images, _silhouettes(frame.depth_m), cv2.dilate(covered, np.ones((5, 5))) > 0)
         upright = np.nonzero(tick.silhouettes)
         for name, image in images.items():
-            self._weigh(name, "flipped", tick.index, _strength(image, upright), _strength(image[::-1], upright))
+            self._compare(name, "flipped", tick.index, _strength(image, upright), _strength(image[::-1], upright))
         if (last := self._last) and not frame.cut:
             new, old = (
                 np.nonzero(tick.silhouettes & ~last.silhouettes),
@@ -85,27 +85,27 @@ class Alignment:
                     scenery = ~(tick.near_entities | last.near_entities)
                     now, then = (tuple(part[scenery[edges[1:]]] for part in edges) for edges in (new, old))
                 image, before = images[name], last.images[name]
-                self.proven[name] += self._weigh(
+                self.proven[name] += self._compare(
                     name, "late", tick.index, _strength(image, now), _strength(image, then)
                 )
-                self._weigh(name, "early", last.index, _strength(before, then), _strength(before, now))
+                self._compare(name, "early", last.index, _strength(before, then), _strength(before, now))
         self._last = tick
 
-    def _weigh(self, name: str, fault: str, index: int, own: Array, other: Array) -> bool:
+    def _compare(self, name: str, fault: str, index: int, own: Array, other: Array) -> bool:
         """Record how well a pass fits its own depth and the other. True if it plainly fits its own."""
-        if min(len(own), len(other)) < _FEWEST_EDGES:
+        if min(len(own), len(other)) < _MIN_EDGES:
             return False
         fit = np.array((own.mean(), other.mean()))
         self._fits[name, fault] += fit * min(len(own), len(other))
         margin = (fit[0] - fit[1]) / np.sqrt(own.var() / len(own) + other.var() / len(other) + 1e-6)
         if margin < -6 and fit[1] > _FRAME_RATIO * fit[0]:
-            self._misfits.setdefault((name, fault), [index, 0])[1] += 1
+            self._mismatches.setdefault((name, fault), [index, 0])[1] += 1
         return bool(margin > 3)
 
     def findings(self) -> Iterator[ValidationFinding]:
         worst: dict[str, tuple[float, str]] = {}
         for (name, fault), (own, other) in self._fits.items():
-            if (name, fault) in self._misfits or other > _CLIP_RATIO * own + 20:
+            if (name, fault) in self._mismatches or other > _CLIP_RATIO * own + 20:
                 worst[name] = max(worst.get(name, (0.0, "")), ((other + 1) / (own + 1), fault))
         faults = {name: fault for name, (_, fault) in worst.items()}
         if (
@@ -117,7 +117,7 @@ class Alignment:
             fault = faults.popitem()[1]
             faults = {"depth": {"late": "early", "early": "late"}.get(fault, fault)}
         for name, fault in sorted(faults.items()):
-            first, count = self._misfits.get((name, fault), (None, 0))
+            first, count = self._mismatches.get((name, fault), (None, 0))
             where = f", plainly so in {count} frame{'s' * (count > 1)} from frame {first}" if count else ""
             message = f"{name} {_FAULTS[fault][0]}{where}. {_FAULTS[fault][1]}"
             yield ValidationFinding(severity="error", check="alignment", subject=name, frame=first, message=message)

@@ -7,7 +7,7 @@ from paintover.clips.manifest import EntityLine, PlannedCount
 from paintover.clips.validation.findings import ValidationFinding
 
 
-class Counts:
+class CountCheck:
     def __init__(self, plan: Sequence[PlannedCount]) -> None:
         self.findings: list[ValidationFinding] = []
         self._due: dict[int, list[PlannedCount]] = defaultdict(list)

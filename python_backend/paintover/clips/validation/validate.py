@@ -4,31 +4,36 @@ from itertools import repeat
 
 from paintover.clips import manifest as mf
 from paintover.clips.clip import Clip
-from paintover.clips.validation.alignment import Alignment
-from paintover.clips.validation.arrivals import Arrivals
-from paintover.clips.validation.bodies import Bodies
-from paintover.clips.validation.counts import Counts
+from paintover.clips.validation.alignment import AlignmentCheck
+from paintover.clips.validation.counts import CountCheck
+from paintover.clips.validation.entity_bounds import EntityBoundsCheck
 from paintover.clips.validation.findings import Report, ValidationFinding
+from paintover.clips.validation.spawn_timing import SpawnTimingCheck
 from paintover.core.files import replacing
 
 
 def validate(clip: Clip) -> Report:
-    alignment, arrivals, bodies, counts = Alignment(), Arrivals(), Bodies(), Counts(clip.manifest.plan)
+    alignment, spawn_timing, bounds, counts = (
+        AlignmentCheck(),
+        SpawnTimingCheck(),
+        EntityBoundsCheck(),
+        CountCheck(clip.manifest.plan),
+    )
     targets = clip.pictures(mf.TARGET) if clip.target else repeat(None, clip.manifest.frames)
     for frame, records, target in zip(clip.frames(), clip.records(), targets, strict=True):
         alignment.add(frame, target)
-        arrivals.add(frame, target)
-        bodies.add(frame, records)
+        spawn_timing.add(frame, target)
+        bounds.add(frame, records)
         counts.add(frame.index, records)
     findings = list(alignment.findings())
     faulty = {finding.subject for finding in findings}
     # The other checks rest on depth and ids, and would only repeat a fault of those under another name.
     if not faulty & {"depth", "instances"}:
-        findings += [*(() if "target" in faulty else arrivals.findings()), *bodies.misfits(), *bodies.buried()]
+        findings += [*(() if "target" in faulty else spawn_timing.findings()), *bounds.mismatches(), *bounds.buried()]
     findings += counts.findings
-    proven = dict(sorted(alignment.proven.items())) | {"records": bodies.proven}
+    proven = dict(sorted(alignment.proven.items())) | {"records": bounds.proven}
     if clip.target:
-        proven["target"] = max(proven.get("target", 0), arrivals.proven)
+        proven["target"] = max(proven.get("target", 0), spawn_timing.proven)
     passed = not any(finding.severity == "error" for finding in findings)
     if passed and (unproven := [name for name in ["color", *alignment.unproven()] if not proven.get(name)]):
         names = ", ".join(dict.fromkeys(unproven))

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 
-from paintover.clips.existing import is_up_to_date, remove_clip
 from paintover.clips.manifest import MANIFEST, Subject
+from paintover.clips.overwriting import is_up_to_date, remove_clip
 from paintover.clips.tracking.detector import Detector
 from paintover.clips.video_in import find_videos
 from paintover.core.errors import PaintoverError

@@ -9,7 +9,7 @@ from paintover.clips import manifest as mf
 from paintover.clips.augment import augmented_pairs
 from paintover.clips.caption import caption, with_absent_cast
 from paintover.clips.contact_sheet import frames_to_show
-from paintover.clips.existing import replacing_clip
+from paintover.clips.overwriting import replacing_clip
 from paintover.clips.writer import ClipWriter
 from paintover.core.frame import Array, Frame
 from paintover.recording.importing.pieces import Piece

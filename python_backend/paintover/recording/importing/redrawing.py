@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.stats import theilslopes
 
-from paintover.clips.sightings import outline_of
+from paintover.clips.visibility import outline_of
 from paintover.core.camera import to_world, unproject
 from paintover.core.frame import Array, Camera, Entity, Frame
 from paintover.core.proxies import SIZES_M

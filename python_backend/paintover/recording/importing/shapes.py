@@ -6,7 +6,7 @@ from typing import Literal, get_args
 import cv2
 import numpy as np
 
-from paintover.clips.sightings import outline_of
+from paintover.clips.visibility import outline_of
 from paintover.core.camera import unproject
 from paintover.core.frame import PROXY_COLORS, Array, Camera, Class, Entity
 from paintover.core.proxies import class_of

@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 
 from paintover.clips.caption import caption
+from paintover.clips.instruction_phrases import attack_by, instruction_sentences
 from paintover.clips.manifest import Subject
-from paintover.clips.sightings import color_name
-from paintover.clips.wording import attack_by, directions
+from paintover.clips.visibility import color_name
 from paintover.core.frame import PROXY_COLORS, Array, Entity, Frame
 from paintover.core.instructions import attackers
 from paintover.core.proxies import shape_of
@@ -82,7 +82,7 @@ def sentences(*texts: str) -> str:
 def prose(style: Style, cast: Sequence[Subject], instructions: Mapping[str, str], action: Sequence[str] = ()) -> str:
     """Wan's prompt."""
     looks = [f"The {s.color} {s.kind} is {s.description}" if s.description else f"A {s.color} {s.kind}" for s in cast]
-    return sentences(style.prompt, *directions(instructions), *action, *looks, *_scenery(style))
+    return sentences(style.prompt, *instruction_sentences(instructions), *action, *looks, *_scenery(style))
 
 
 def prose_for(frames: Sequence[Frame], style: Style) -> str:
@@ -92,5 +92,5 @@ def prose_for(frames: Sequence[Frame], style: Style) -> str:
 
 def contract(style: Style, cast: Sequence[Subject], instructions: Mapping[str, str], action: Sequence[str] = ()) -> str:
     """H3's prompt: the caption that recorded clips have."""
-    shot = [*directions(instructions), *action]
+    shot = [*instruction_sentences(instructions), *action]
     return caption(cast, sentences(*_scenery(style)) or None, style.prompt or None, shot).strip()

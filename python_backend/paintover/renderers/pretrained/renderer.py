@@ -14,7 +14,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from paintover.clips.wording import directions
+from paintover.clips.instruction_phrases import instruction_sentences
 from paintover.core.camera import same_camera
 from paintover.core.errors import PaintoverError
 from paintover.core.frame import Array, Camera, Frame, images_of
@@ -268,7 +268,7 @@ class VideoSession(PretrainedSession):
 
 def follows(earlier: Frame, later: Frame) -> bool:
     """Whether the paint of one can lead into the other's. A live painter passes over frames, and then it cannot."""
-    if directions(earlier.instructions) != directions(later.instructions):
+    if instruction_sentences(earlier.instructions) != instruction_sentences(later.instructions):
         return False
     return not later.cut and later.size == earlier.size and 0 <= later.time_s - earlier.time_s <= 0.25
 

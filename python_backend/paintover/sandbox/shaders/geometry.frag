@@ -1,6 +1,6 @@
 // Fills the geometry buffers that every later pass reads.
 uniform float entity_id;
-uniform vec3 team;
+uniform vec3 tint;
 in vec3 v_position;
 in vec3 v_normal;
 flat in vec4 v_tags;
@@ -15,5 +15,5 @@ void main() {
     float slope = (2.0 + facet.y * sign(dot(facet, normal))) * (abs(facet.x) > 1.1 * abs(facet.z) ? -1.0 : 1.0);
     position_tag = vec4(v_position, v_tags.x);
     normal_slope = vec4(normal, slope);
-    color_id = vec4(v_tags.x < 0.0 ? mix(v_tags.yzw, team, -1.0 - v_tags.x) : team, entity_id);
+    color_id = vec4(v_tags.x < 0.0 ? mix(v_tags.yzw, tint, -1.0 - v_tags.x) : tint, entity_id);
 }

@@ -7,12 +7,13 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from paintover.clips.sightings import Sighting, color_name
+from paintover.clips.visibility import Visibility, color_name
 from paintover.core.frame import PROXY_COLORS, Array
 from paintover.scoring.detection import network
 
 CROP_PX = 160
 HEAT, NEGATIVE, WEIGHT, BOX, COLOR = 0, 1, 2, slice(3, 7), 7
+_LABEL_BOX, _LABEL_CLEAR = slice(0, 4), 5
 _CELLS = CROP_PX // network.STRIDE
 _CENTRES = (np.arange(_CELLS, dtype=np.float32) + 0.5) * network.STRIDE
 
@@ -25,7 +26,7 @@ class LabelledPicture:
     labels: Array
 
 
-def example(picture: Array, colors: Sequence[str], seen: Sequence[Sighting], scale: float = 1.0) -> LabelledPicture:
+def example(picture: Array, colors: Sequence[str], seen: Sequence[Visibility], scale: float = 1.0) -> LabelledPicture:
     rows = [
         (*np.multiply(s.box, scale), list(PROXY_COLORS).index(color_name(color)), s.clear and s.pixels * scale**2 >= 16)
         for color, s in zip(colors, seen, strict=True)
@@ -43,17 +44,17 @@ def crop(source: LabelledPicture, rng: Generator) -> tuple[Array, Array]:
     size, scale = np.array(picture.shape[1::-1]), np.exp(rng.uniform(-0.35, 0.25))
     centre = rng.uniform(0, size)
     if len(labels) and rng.random() < 0.85:
-        box = labels[rng.integers(len(labels)), :4]
+        box = labels[rng.integers(len(labels)), _LABEL_BOX]
         centre = (box[:2] + box[2:]) / 2 + rng.uniform(-0.35, 0.35, 2) * CROP_PX / scale
     reach = np.minimum(0.45 * CROP_PX / scale, size / 2)
     factor = scale * np.array((rng.choice((-1, 1)), 1))
     shift = CROP_PX / 2 - centre.clip(reach, size - reach) * factor
     matrix = np.c_[np.diag(factor), shift + (factor - 1) / 2]
     picture = cv2.warpAffine(picture, matrix, (CROP_PX, CROP_PX), borderValue=(128, 128, 128))
-    corners = np.sort(labels[:, :4].reshape(-1, 2, 2) * factor + shift, axis=1)
+    corners = np.sort(labels[:, _LABEL_BOX].reshape(-1, 2, 2) * factor + shift, axis=1)
     inside = corners.clip(0, CROP_PX)
     kept = np.diff(inside, axis=1).prod(axis=(1, 2)) / np.diff(corners, axis=1).prod(axis=(1, 2))
-    labels[:, :4], labels[:, 5] = inside.reshape(-1, 4), labels[:, 5] * (kept > 0.5)
+    labels[:, _LABEL_BOX], labels[:, _LABEL_CLEAR] = inside.reshape(-1, 4), labels[:, _LABEL_CLEAR] * (kept > 0.5)
     labels = labels[kept > 0]
     if rng.random() < 0.3:
         _scatter_blobs(picture, labels, rng)
@@ -65,7 +66,7 @@ def _scatter_blobs(picture: Array, labels: Array, rng: Generator) -> None:
     if rng.random() < 0.35:
         grey = cv2.GaussianBlur(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), (0, 0), 2.5)
         background = np.ones(grey.shape, bool)
-        for x0, y0, x1, y1 in labels[:, :4].round().astype(int):
+        for x0, y0, x1, y1 in labels[:, _LABEL_BOX].round().astype(int):
             background[max(y0 - 3, 0) : y1 + 3, max(x0 - 3, 0) : x1 + 3] = False
         picture[background] = grey[background, None]
     across, down = np.meshgrid(np.arange(CROP_PX, dtype=np.float32), np.arange(CROP_PX, dtype=np.float32))

@@ -1,19 +1,18 @@
-"""Judges what a frame declares about its camera and entities."""
+"""Checks what a frame declares about its camera and entities."""
 
 import math
 from collections.abc import Mapping
 
 import numpy as np
 
-from paintover.serving.calibration.layout import FoundPass
+from paintover.serving.calibration.layout import CheckResult, FoundPass
 from paintover.serving.calibration.scene import BOXES, FIELD_OF_VIEW_DEG, FOCAL_PX, HEIGHT, WIDTH
-from paintover.serving.calibration.verdict import Verdict
 from paintover.wire import messages as m
-from paintover.wire.reader import FrameReader
+from paintover.wire.frame_reader import FrameReader
 
 _FOCAL_TOLERANCE = 0.012
 _POSITION_TOLERANCE_M = 0.02
-_NO_CAMERA = Verdict(faults=["camera is missing. Send it with the calibration frame."])
+_NO_CAMERA = CheckResult(faults=["camera is missing. Send it with the calibration frame."])
 
 
 def _is_off(focal_px: float, wanted_px: float = FOCAL_PX) -> bool:
@@ -24,12 +23,12 @@ def _degrees(focal_px: float, side_px: int = WIDTH) -> float:
     return math.degrees(2 * math.atan(side_px / 2 / focal_px))
 
 
-def judge_field_of_view(passes: Mapping[str, FoundPass], camera: m.CameraRecord | None) -> Verdict:
+def check_field_of_view(passes: Mapping[str, FoundPass], camera: m.CameraRecord | None) -> CheckResult:
     if camera is None:
         return _NO_CAMERA
     faults, spans = [], []
     for name, found in passes.items():
-        fx, fy = FOCAL_PX * found.placement.zoom_x, FOCAL_PX * found.placement.zoom_y
+        fx, fy = FOCAL_PX * found.transform.zoom_x, FOCAL_PX * found.transform.zoom_y
         spans.append(_degrees(fx))
         if _is_off(fy, fx):
             faults.append(f"{name} is stretched by {fx / fy:.2f}. Give its camera the aspect ratio of its target.")
@@ -47,11 +46,11 @@ def judge_field_of_view(passes: Mapping[str, FoundPass], camera: m.CameraRecord 
     if max(abs(camera.cx - WIDTH / 2), abs(camera.cy - HEIGHT / 2)) > 0.25:
         faults.append(f"camera declares cx {camera.cx:g} and cy {camera.cy:g}. Set them to half the width and height.")
     if not spans:
-        return Verdict(faults=[*faults, "No pass shows the scene, so the angle was not measured. Mend that first."])
-    return Verdict(f"The passes span {np.median(spans):.1f} degrees, as the camera declares.", faults)
+        return CheckResult(faults=[*faults, "No pass shows the scene, so the angle was not measured. Mend that first."])
+    return CheckResult(f"The passes span {np.median(spans):.1f} degrees, as the camera declares.", faults)
 
 
-def judge_poses(header: m.Calibrate, conventions: m.Conventions) -> Verdict:
+def check_poses(header: m.Calibrate, conventions: m.Conventions) -> CheckResult:
     # Reading it as a frame with no pixels converts the poses, whatever is wrong with the images.
     records = header.model_dump(include={"index", "time_s", "camera", "entities", "origin"})
     bare = m.Capture(width=0, height=0, color=m.Image[m.ColorFormat](part=1, format="rgb8"), **records)
@@ -79,4 +78,4 @@ def judge_poses(header: m.Calibrate, conventions: m.Conventions) -> Verdict:
                 f"Entity {box.id} measures {size.round(2).tolist()} m, not {list(box.size_m)}. "
                 "Send its full size, not half extents, along its own x, y and z."
             )
-    return Verdict("The camera is level, and each entity's record lies on its box.", faults[:2])
+    return CheckResult("The camera is level, and each entity's record lies on its box.", faults[:2])

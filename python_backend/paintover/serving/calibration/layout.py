@@ -1,15 +1,15 @@
-"""Reads each pass, and judges its pitch, its flip and whether it shows the scene at all."""
+"""Reads each pass, and checks its pitch, its flip and whether it shows the scene at all."""
 
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from paintover.core.errors import PaintoverError
 from paintover.core.frame import Array
-from paintover.serving.calibration.placing import PassTransform, find_placement, outline
+from paintover.serving.calibration.pass_transform import PassTransform, find_transform, outline
 from paintover.serving.calibration.scene import HEIGHT, WIDTH
 from paintover.wire import messages as m
 from paintover.wire import pixels
@@ -24,7 +24,7 @@ class FoundPass:
 
     image: m.Image[Any]
     pixels: Array
-    placement: PassTransform
+    transform: PassTransform
 
 
 @dataclass
@@ -43,7 +43,7 @@ def read_layout(header: m.Calibrate, parts: Sequence[Part], row_order: m.RowOrde
         if image := getattr(header, name):
             if found := _find(name, image, parts, row_order, layout):
                 layout.passes[name] = found
-                layout.flip += _flip_faults(name, found.placement, image.row_order or row_order)
+                layout.flip += _flip_faults(name, found.transform, image.row_order or row_order)
         elif name != "classes":
             layout.scene.append(f"{name} is missing. Send it with the calibration frame.")
     return layout
@@ -55,16 +55,16 @@ def _find(
     unreadable = None
     try:
         values = pixels.unpack(name, image, parts, _SIZE, order)
-        if placement := find_placement(outline(name, values)):
-            return FoundPass(image, values, placement)
+        if transform := find_transform(outline(name, values)):
+            return FoundPass(image, values, transform)
     except PaintoverError as error:
         unreadable = str(error)
     for pitch, values in _repitched(name, image, parts, order):
-        if placement := find_placement(outline(name, values), any_zoom=False):
+        if transform := find_transform(outline(name, values), any_zoom=False):
             declared = pixels.unpacked_bytes(image, _SIZE) // HEIGHT
             skew = f"{name} has rows {pitch} bytes apart, but declares {declared}. Set its row_pitch to {pitch}."
             layout.pitch.append(unreadable if unreadable and pitch == declared else skew)
-            return FoundPass(image, values, placement)
+            return FoundPass(image, values, transform)
     if unreadable:
         layout.pitch.append(unreadable)
     elif name == "instances" and not values.any():
@@ -94,9 +94,16 @@ def _repitched(name: str, image: m.Image[Any], parts: Sequence[Part], order: m.R
             yield pitch, pixels.unpack(name, plain.model_copy(update={"row_pitch": pitch}), [b"", whole], _SIZE, order)
 
 
-def _flip_faults(name: str, placement: PassTransform, declared: m.RowOrder) -> Iterator[str]:
-    if placement.upside_down:
+def _flip_faults(name: str, transform: PassTransform, declared: m.RowOrder) -> Iterator[str]:
+    if transform.upside_down:
         other = "bottom_first" if declared == "top_first" else "top_first"
         yield f"{name} is upside down. Set its row_order to {other}."
-    if placement.mirrored:
+    if transform.mirrored:
         yield f"{name} is mirrored. Send each row from left to right, and check the sign of the camera's right axis."
+
+
+class CheckResult(NamedTuple):
+    """What to say if the check passed, and its faults, each of which names its fix."""
+
+    measured: str = ""
+    faults: Sequence[str] = ()

@@ -3,11 +3,10 @@
 from collections.abc import Callable, Sequence
 
 from paintover.core.errors import PaintoverError
-from paintover.serving.calibration.camera import judge_field_of_view, judge_poses
-from paintover.serving.calibration.layout import FoundPass, read_layout
+from paintover.serving.calibration.camera import check_field_of_view, check_poses
+from paintover.serving.calibration.layout import CheckResult, FoundPass, read_layout
 from paintover.serving.calibration.scene import HEIGHT, WIDTH
-from paintover.serving.calibration.values import judge_channel_order, judge_depth, judge_gamma, judge_ids
-from paintover.serving.calibration.verdict import Verdict
+from paintover.serving.calibration.values import check_channel_order, check_depth, check_gamma, check_ids
 from paintover.wire import messages as m
 from paintover.wire.headers import Part
 
@@ -19,32 +18,32 @@ def calibration_report(header: m.Calibrate, parts: Sequence[Part], conventions: 
     layout = read_layout(header, parts, conventions.row_order)
     passes, listed = layout.passes, {entity.id for entity in header.entities}
 
-    def on(name: str, judge: Callable[[FoundPass], Verdict]) -> Callable[[], Verdict]:
-        unmeasured = Verdict(faults=[f"Not measured, since {name} does not show the scene. Mend that first."])
-        return lambda: judge(passes[name]) if name in passes else unmeasured
+    def on(name: str, run_check: Callable[[FoundPass], CheckResult]) -> Callable[[], CheckResult]:
+        unmeasured = CheckResult(faults=[f"Not measured, since {name} does not show the scene. Mend that first."])
+        return lambda: run_check(passes[name]) if name in passes else unmeasured
 
-    def of_all(measured: str, faults: list[str]) -> Callable[[], Verdict]:
+    def of_all(measured: str, faults: list[str]) -> Callable[[], CheckResult]:
         unmeasured = ["Not measured, since no pass shows the scene. Mend that first."]
-        return lambda: Verdict(f"{measured}: {', '.join(passes)}.", faults or ([] if passes else unmeasured))
+        return lambda: CheckResult(f"{measured}: {', '.join(passes)}.", faults or ([] if passes else unmeasured))
 
     checks = {
         "scene": of_all("The four boxes were found in", layout.scene),
         "pitch": of_all("Rows lie as far apart as declared in", layout.pitch),
         "flip": of_all("The right way up and round", layout.flip),
-        "channel_order": on("color", lambda color: judge_channel_order(color, conventions)),
-        "gamma": on("color", lambda color: judge_gamma(color, conventions)),
-        "depth_scale": on("depth", lambda depth: judge_depth(depth, conventions)),
-        "field_of_view": lambda: judge_field_of_view(passes, header.camera),
-        "ids": on("instances", lambda ids: judge_ids(ids, passes.get("classes"), listed)),
-        "poses": lambda: judge_poses(header, conventions),
+        "channel_order": on("color", lambda color: check_channel_order(color, conventions)),
+        "gamma": on("color", lambda color: check_gamma(color, conventions)),
+        "depth_scale": on("depth", lambda depth: check_depth(depth, conventions)),
+        "field_of_view": lambda: check_field_of_view(passes, header.camera),
+        "ids": on("instances", lambda ids: check_ids(ids, passes.get("classes"), listed)),
+        "poses": lambda: check_poses(header, conventions),
     }
-    findings = [_finding(check, judge) for check, judge in checks.items()]
+    findings = [_finding(check, run_check) for check, run_check in checks.items()]
     return m.Calibration(passed=all(finding.passed for finding in findings), findings=findings)
 
 
-def _finding(check: str, judge: Callable[[], Verdict]) -> m.Finding:
+def _finding(check: str, run_check: Callable[[], CheckResult]) -> m.Finding:
     try:
-        measured, faults = judge()
+        measured, faults = run_check()
     except PaintoverError as error:
         measured, faults = "", [str(error)]
     return m.Finding(check=check, passed=not faults, message=" ".join(faults) or measured)

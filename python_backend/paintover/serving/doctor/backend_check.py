@@ -8,8 +8,8 @@ from typing import Literal
 
 from paintover.wire import messages as m
 from paintover.wire.addresses import TOKEN_SETTING, endpoint_of, token_from_environment
+from paintover.wire.client_socket import ClientSocket
 from paintover.wire.headers import check_protocol, dump, parse_answer
-from paintover.wire.link import Link
 from paintover.wire.release import release
 
 WAIT_S = 5.0
@@ -29,7 +29,7 @@ class CheckResult:
 
 def _greeting(address: str) -> tuple[m.ToClient | None, float | None]:
     """The answer to a hello, and the time of a ping, which a backend answers even while its painter is busy."""
-    link, ping_ms = Link(address), None
+    link, ping_ms = ClientSocket(address), None
     try:
         link.send([dump(m.Hello(protocol=m.PROTOCOL, client="doctor", token=token_from_environment()))])
         sent = time.monotonic()

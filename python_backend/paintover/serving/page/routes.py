@@ -17,9 +17,9 @@ from paintover.core.pictures import MAX_PICTURE_PIXELS, MAX_PICTURE_SIDE_PX
 from paintover.renderers.registry import DEFAULT_RENDERER
 from paintover.sandbox.controls import SIZES
 from paintover.serving.page import status
-from paintover.serving.page.gate import Gate, add_headers, refusal
-from paintover.serving.page.studio import Studio
-from paintover.serving.page.viewer import Viewer
+from paintover.serving.page.access import AccessControl, add_headers, error_response
+from paintover.serving.page.state import PageState
+from paintover.serving.page.tab_connection import TabConnection
 from paintover.serving.page.views import CLASS_COLORS, DEPTH_RANGE_M
 from paintover.serving.snapshots.review_sheet import Row, sheet_html
 from paintover.serving.snapshots.store import Snapshot
@@ -28,21 +28,21 @@ from paintover.styles.style import read_reference
 from paintover.wire.headers import explain
 from paintover.wire.release import release
 
-MOST_VIEWERS = 8
+MAX_VIEWERS = 8
 _STATIC = Path(__file__).parent / "static"
-_MOST_BODY_BYTES, _MOST_ORDER_BYTES = 4 << 20, 128 << 10
+_MAX_BODY_BYTES, _MAX_INPUT_BYTES = 4 << 20, 128 << 10
 
 
 @web.middleware
-async def _worded(request: web.Request, handler: Handler) -> web.StreamResponse:
+async def _error_middleware(request: web.Request, handler: Handler) -> web.StreamResponse:
     try:
         return await handler(request)
     except ValidationError as error:
-        return refusal(400, str(explain(error)))
+        return error_response(400, str(explain(error)))
     except PaintoverError as error:
-        return refusal(503 if error.code == "busy" else 400, str(error), error.field)
+        return error_response(503 if error.code == "busy" else 400, str(error), error.field)
     except web.HTTPRequestEntityTooLarge:
-        return refusal(413, f"The request is over {_MOST_BODY_BYTES >> 20} MiB. Send less.")
+        return error_response(413, f"The request is over {_MAX_BODY_BYTES >> 20} MiB. Send less.")
 
 
 def _jpeg(data: bytes) -> web.Response:
@@ -50,14 +50,14 @@ def _jpeg(data: bytes) -> web.Response:
 
 
 class Routes:
-    def __init__(self, studio: Studio, gate: Gate) -> None:
-        self._studio = studio
+    def __init__(self, state: PageState, access: AccessControl) -> None:
+        self._state = state
         types = mimetypes.MimeTypes()  # Python's own table, since the Windows registry may call JavaScript plain text.
         self._files = {p.name: (p.read_bytes(), types.guess_type(p.name)[0]) for p in _STATIC.iterdir()}
-        self.app = web.Application(middlewares=[gate.check, _worded], client_max_size=_MOST_BODY_BYTES)
+        self.app = web.Application(middlewares=[access.check, _error_middleware], client_max_size=_MAX_BODY_BYTES)
         self.app.on_response_prepare.append(add_headers)
         self.app.add_routes([
-            web.get("/", self._file), web.get("/static/{name}", self._file), web.post("/login", gate.log_in),
+            web.get("/", self._file), web.get("/static/{name}", self._file), web.post("/login", access.log_in),
             web.get("/metrics", self._metrics), web.get("/api/backend", self._backend),
             web.get("/api/watch", self._watch), web.get("/api/styles", self._styles),
             web.post("/api/styles", self._save_style), web.get("/api/swatch", self._swatch),
@@ -73,78 +73,78 @@ class Routes:
         return web.Response(body=self._files[name][0], content_type=self._files[name][1], charset="utf-8")
 
     async def _metrics(self, _: web.Request) -> web.Response:
-        body = generate_latest(self._studio.server.metrics.registry)
+        body = generate_latest(self._state.server.metrics.registry)
         return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE_LATEST})
 
     async def _backend(self, _: web.Request) -> web.Response:
-        server = self._studio.server
+        server = self._state.server
         return web.json_response({
             "version": release(), "address": server.address, "renderer": server.renderer.spec.name,
             "reads_text": server.renderer.spec.reads_text,
             # A sample of each style is worth a moment of a small renderer's time, but not minutes of a large one's.
             "swatches": server.renderer.spec.name == DEFAULT_RENDERER,
             "colors": status.proxy_colors(), "classes": {c.name.lower(): css for c, css in CLASS_COLORS.items()},
-            "depth_range_m": DEPTH_RANGE_M, "sizes": SIZES, "snapshots": str(self._studio.album.folder),
-            "instructions": CHOICES, "run": self._studio.run,
+            "depth_range_m": DEPTH_RANGE_M, "sizes": SIZES, "snapshots": str(self._state.snapshot_store.folder),
+            "instructions": CHOICES, "run": self._state.run,
             "picture_limits": {"side_px": MAX_PICTURE_SIDE_PX, "pixels": MAX_PICTURE_PIXELS},
-            "refusal": self._refusal(),  # A browser does not say why a WebSocket was refused.
+            "refusal": self._unavailable_reason(),  # A browser does not say why a WebSocket was refused.
         })  # fmt: skip
 
-    def _refusal(self) -> str | None:
-        if self._studio.is_frozen:
+    def _unavailable_reason(self) -> str | None:
+        if self._state.is_frozen:
             return "The backend has stopped answering its clients. If it stays so, start it again."
-        full = len(self._studio.viewers) >= MOST_VIEWERS
-        return f"The page is open in its limit of {MOST_VIEWERS} tabs. Close one." if full else None
+        full = len(self._state.viewers) >= MAX_VIEWERS
+        return f"The page is open in its limit of {MAX_VIEWERS} tabs. Close one." if full else None
 
     async def _watch(self, request: web.Request) -> web.StreamResponse:
-        if reason := self._refusal():
-            return refusal(503, reason)
-        socket = web.WebSocketResponse(max_msg_size=_MOST_ORDER_BYTES, heartbeat=20, compress=False)
-        self._studio.viewers.add(request.protocol)
+        if reason := self._unavailable_reason():
+            return error_response(503, reason)
+        socket = web.WebSocketResponse(max_msg_size=_MAX_INPUT_BYTES, heartbeat=20, compress=False)
+        self._state.viewers.add(request.protocol)
         try:
             await socket.prepare(request)
-            await Viewer(self._studio, socket).run()
+            await TabConnection(self._state, socket).run()
         finally:
-            self._studio.viewers.discard(request.protocol)
+            self._state.viewers.discard(request.protocol)
             if socket.prepared and request.transport:
                 request.transport.abort()  # A polite close would wait for a stalled tab to read.
         return socket
 
     async def _styles(self, _: web.Request) -> web.Response:
-        return web.json_response(await self._studio.styling(self._studio.catalog.describe))
+        return web.json_response(await self._state.styling(self._state.catalog.describe))
 
     async def _save_style(self, request: web.Request) -> web.Response:
         saving = Saving.model_validate_json(await request.read())
-        return web.json_response({"file": str(await self._studio.styling(self._studio.catalog.save, saving))})
+        return web.json_response({"file": str(await self._state.styling(self._state.catalog.save, saving))})
 
     async def _edit_draft(self, request: web.Request) -> web.Response:
-        await self._studio.styling(self._studio.catalog.edit, Editing.model_validate_json(await request.read()))
-        await self._studio.styling(self._studio.sync.update)
+        await self._state.styling(self._state.catalog.edit, Editing.model_validate_json(await request.read()))
+        await self._state.styling(self._state.sync.update)
         return web.json_response({})
 
     async def _discard_draft(self, request: web.Request) -> web.Response:
-        await self._studio.styling(self._studio.catalog.discard, request.query.get("name", ""))
+        await self._state.styling(self._state.catalog.discard, request.query.get("name", ""))
         return web.json_response({})
 
     async def _swatch(self, request: web.Request) -> web.Response:
-        return _jpeg(await self._studio.painting(self._studio.painted_file, None, request.query.get("style", "")))
+        return _jpeg(await self._state.painting(self._state.painted_file, None, request.query.get("style", "")))
 
     async def _reference(self, request: web.Request) -> web.Response:
         name = request.query.get("style", "")
 
         def picture() -> bytes:
-            if isinstance(unsaved := self._studio.catalog.draft(name).reference, Reference):
+            if isinstance(unsaved := self._state.catalog.draft(name).reference, Reference):
                 return encoded(unsaved.pixels, ".png")
-            if (path := self._studio.styles.get(name).reference) is None:
+            if (path := self._state.styles.get(name).reference) is None:
                 raise PaintoverError("This style has no reference picture. Add one.")
             return encoded(shrunk(read_reference(path), 480), ".png")
 
-        return web.Response(body=await self._studio.on_disk(picture), content_type="image/png")
+        return web.Response(body=await self._state.on_disk(picture), content_type="image/png")
 
     async def _snapshots(self, _: web.Request) -> web.Response:
         def described(name: str) -> dict[str, Any]:
             try:
-                record = self._studio.album.get(name).record
+                record = self._state.snapshot_store.get(name).record
             except PaintoverError as error:
                 return {"name": name, "error": str(error)}
             return record.model_dump(mode="json", include={"taken_at", "renderer", "seed"}) | {
@@ -152,31 +152,33 @@ class Routes:
                 "size": (record.frame.width, record.frame.height),
             }  # fmt: skip
 
-        return web.json_response(await self._studio.on_disk(lambda: list(map(described, self._studio.album.names()))))
+        return web.json_response(
+            await self._state.on_disk(lambda: list(map(described, self._state.snapshot_store.names())))
+        )
 
     async def _snapshot(self, request: web.Request) -> web.Response:
-        studio, name = self._studio, request.query.get("name", "")
+        state, name = self._state, request.query.get("name", "")
         if "style" in request.query:
-            return _jpeg(await studio.painting(studio.painted_file, name, request.query["style"]))
+            return _jpeg(await state.painting(state.painted_file, name, request.query["style"]))
 
         def file() -> bytes:
-            snapshot = studio.album.get(name)
+            snapshot = state.snapshot_store.get(name)
             return encoded(snapshot.frame().color if "blockout" in request.query else snapshot.picture(), ".png")
 
-        return web.Response(body=await studio.on_disk(file), content_type="image/png")
+        return web.Response(body=await state.on_disk(file), content_type="image/png")
 
     async def _remove_snapshot(self, request: web.Request) -> web.Response:
-        await self._studio.on_disk(self._studio.album.remove, request.query.get("name", ""))
+        await self._state.on_disk(self._state.snapshot_store.remove, request.query.get("name", ""))
         return web.json_response({})
 
     async def _sheet(self, request: web.Request) -> web.Response:
-        studio, styles = self._studio, list(dict.fromkeys(request.query.getall("style", [])))
+        state, styles = self._state, list(dict.fromkeys(request.query.getall("style", [])))
 
         def paint(snapshot: Snapshot, _: Frame, style: str) -> Array:
-            return decoded(studio.painted_file(snapshot.folder.name, style))
+            return decoded(state.painted_file(snapshot.folder.name, style))
 
-        names = await studio.on_disk(studio.album.names)
-        rows = [await studio.painting(Row.of, studio.album.folder / name, styles, paint) for name in names]
-        text = await studio.on_disk(sheet_html, rows, styles, studio.server.renderer.spec.name)
+        names = await state.on_disk(state.snapshot_store.names)
+        rows = [await state.painting(Row.of, state.snapshot_store.folder / name, styles, paint) for name in names]
+        text = await state.on_disk(sheet_html, rows, styles, state.server.renderer.spec.name)
         headers = {"Content-Disposition": 'attachment; filename="review.html"'}
         return web.Response(text=text, content_type="text/html", headers=headers)

@@ -1,6 +1,6 @@
 """`python -m paintover.serving.page.sandbox_client ADDRESS` plays the game as a live client, as an engine would.
 
-It reads orders as lines of JSON, and ends when they do. It is a process of its own since OpenGL calls hold the
+It reads inputs as lines of JSON, until stdin closes. It is a process of its own since OpenGL calls hold the
 interpreter, and on macOS want the main thread. Each line that it prints is a `GameStatus`.
 """
 
@@ -21,11 +21,11 @@ from paintover.clips.demo_clip import read_recording
 from paintover.core.errors import PaintoverError
 from paintover.core.frame import Frame
 from paintover.core.instructions import ATTACK
-from paintover.sandbox.controls import ORDER, SIZES, Action, AnyOrder, GameStatus, Glance, Keys, Resize
+from paintover.sandbox.controls import GAME_INPUT, SIZES, Action, GameInput, GameStatus, Keys, MouseLook, Resize
 from paintover.sandbox.game import Game
 from paintover.sandbox.generate import town
 from paintover.sandbox.gl import NoOpenGLError
-from paintover.sandbox.sites import HELD_OUT_SEEDS
+from paintover.sandbox.level_catalog import HELD_OUT_SEEDS
 from paintover.sandbox.stage import Stage
 from paintover.sandbox.tour import DEMO_SEED, back_and_forth
 from paintover.styles.style import DEFAULT_STYLE, Library
@@ -34,61 +34,64 @@ from paintover.wire.client import Client
 _TICK_S, _LONGEST_STEP_S, _UNWATCHED_S = 1 / 30, 0.25, 3.0
 _SLOW_S, _FAST_S, _RETRY_S = 1 / 18, 1 / 28, 2.0
 
-Orders = Queue[AnyOrder | None]
+InputQueue = Queue[GameInput | None]
 
 
-class Sizer:
+class ResolutionScaler:
     """Finds the largest size that plays smoothly. It does not return to one that was too slow."""
 
     def __init__(self) -> None:
-        self._rung, self._ceiling = 2, len(SIZES) - 1
+        self._size_index, self._ceiling = 2, len(SIZES) - 1
         self._costs: deque[float] = deque(maxlen=20)
         self.height: int | None = None
 
     @property
     def size(self) -> tuple[int, int]:
-        return next((size for size in SIZES if size[1] == self.height), SIZES[self._rung])
+        return next((size for size in SIZES if size[1] == self.height), SIZES[self._size_index])
 
     def note(self, cost_s: float) -> None:
         self._costs.append(cost_s)
         if self.height or len(self._costs) < 20:
             return
-        usual_s, larger = statistics.median(self._costs), SIZES[min(self._rung + 1, self._ceiling)]
+        usual_s, larger = statistics.median(self._costs), SIZES[min(self._size_index + 1, self._ceiling)]
         self._costs.clear()
-        if usual_s > _SLOW_S and self._rung > 1:  # The smallest is too coarse to be chosen unasked.
-            self._rung = self._ceiling = self._rung - 1
+        if usual_s > _SLOW_S and self._size_index > 1:  # The smallest is too coarse to be chosen unasked.
+            self._size_index = self._ceiling = self._size_index - 1
         elif usual_s * math.prod(larger) / math.prod(self.size) < 1.5 * _FAST_S:
-            self._rung = SIZES.index(larger)
+            self._size_index = SIZES.index(larger)
 
 
-class Console:
-    """Turns orders into frames."""
+class GameLoop:
+    """Applies each tick's inputs to the game, and draws its frame."""
 
     def __init__(self, stage: Stage) -> None:
-        self._stage, self._keys, self.sizer = stage, Keys(), Sizer()
+        self._stage, self._keys, self.scaler = stage, Keys(), ResolutionScaler()
         self._open(DEMO_SEED)
 
     def _open(self, seed: int) -> None:
         self._seed, self.game = seed, Game(town(seed), seed)
         self._stage.load(self.game.level)
 
-    def frame(self, index: int, orders: list[AnyOrder], elapsed_s: float) -> Frame:
+    def frame(self, index: int, inputs: list[GameInput], elapsed_s: float) -> Frame:
         pressed = {"look_x": 0.0, "look_y": 0.0}
-        for order in orders:
-            if isinstance(order, Keys):
-                self._keys = order
-                pressed |= {ATTACK: 1.0} if order.attack else {}  # A tap may be over within one tick.
-            elif isinstance(order, Resize):
-                self.sizer.height = order.height
-            elif isinstance(order, Glance):
-                self.game.glance(order)
-                pressed |= {"look_x": pressed["look_x"] + order.right, "look_y": pressed["look_y"] + order.down}
-            elif order.name != "watch":
-                self._act(order)
-                pressed[order.name] = 1.0
+        for game_input in inputs:
+            if isinstance(game_input, Keys):
+                self._keys = game_input
+                pressed |= {ATTACK: 1.0} if game_input.attack else {}  # A tap may be over within one tick.
+            elif isinstance(game_input, Resize):
+                self.scaler.height = game_input.height
+            elif isinstance(game_input, MouseLook):
+                self.game.mouse_look(game_input)
+                pressed |= {
+                    "look_x": pressed["look_x"] + game_input.right,
+                    "look_y": pressed["look_y"] + game_input.down,
+                }
+            elif game_input.name != "watch":
+                self._act(game_input)
+                pressed[game_input.name] = 1.0
         self.game.advance(self._keys, elapsed_s)
         held = {name: float(value) for name, value in self._keys.model_dump(exclude={"type"}).items()}
-        frame = self._stage.blockout(self.game.shot(index, self.sizer.size))
+        frame = self._stage.blockout(self.game.shot(index, self.scaler.size))
         return replace(frame, player_input=held | pressed, cut="camera" in pressed)
 
     def _act(self, action: Action) -> None:
@@ -102,19 +105,19 @@ class Console:
             self._open((self._seed + 1) % HELD_OUT_SEEDS.start)
 
 
-def _ticks(orders: Orders) -> Iterator[tuple[list[AnyOrder], float]]:
-    """The orders since the last tick, and the time since it. There are no ticks while nobody watches."""
-    heard_at = last = time.monotonic()
+def _ticks(inputs: InputQueue) -> Iterator[tuple[list[GameInput], float]]:
+    """The inputs since the last tick, and the time since it. There are no ticks while nobody watches."""
+    last_input_at = last = time.monotonic()
     while True:
         time.sleep(max(0.0, last + _TICK_S - time.monotonic()))
-        given: list[AnyOrder] = []
+        given: list[GameInput] = []
         try:
-            while order := orders.get(block=not given and time.monotonic() - heard_at > _UNWATCHED_S):
-                given.append(order)
+            while game_input := inputs.get(block=not given and time.monotonic() - last_input_at > _UNWATCHED_S):
+                given.append(game_input)
             return
         except Empty:
             now = time.monotonic()
-        heard_at, elapsed_s, last = now if given else heard_at, min(now - last, _LONGEST_STEP_S), now
+        last_input_at, elapsed_s, last = now if given else last_input_at, min(now - last, _LONGEST_STEP_S), now
         yield given, elapsed_s
 
 
@@ -127,7 +130,7 @@ def _connect(address: str) -> tuple[Client, str]:
 
     A user's file may have taken the place of any of them. If all are refused, this waits for one to be mended.
     """
-    token, told = os.environ.get("PAINTOVER_TOKEN"), None
+    token, reported = os.environ.get("PAINTOVER_TOKEN"), None
     while True:
         refusal = None
         for name in sorted(Library().paths(), key=DEFAULT_STYLE.__ne__):
@@ -139,40 +142,40 @@ def _connect(address: str) -> tuple[Client, str]:
                 refusal = refusal or str(error)
             else:
                 return client, f"The sandbox started in {name}, not {DEFAULT_STYLE}. {refusal}" if refusal else ""
-        if told != (told := refusal):
+        if reported != (reported := refusal):
             _report(f"The sandbox is waiting for a style that works. {refusal}")
         time.sleep(_RETRY_S)
 
 
-def play(address: str, orders: Orders) -> None:
+def play(address: str, inputs: InputQueue) -> None:
     with ExitStack() as stack:
-        console, replayed, no_opengl = None, iter(list[Frame]()), ""
+        game_loop, replayed, no_opengl = None, iter(list[Frame]()), ""
         try:
-            console = Console(stack.enter_context(Stage()))
+            game_loop = GameLoop(stack.enter_context(Stage()))
         except NoOpenGLError as error:
             no_opengl = f"{error} Until then this is a short recording, which cannot be played."
             replayed = back_and_forth(list(read_recording()), sys.maxsize)
         client, other_style = _connect(address)
         stack.enter_context(client)
-        _report(f"{no_opengl} {other_style}".strip(), playable=console is not None)
-        for index, (given, elapsed_s) in zip(count(), _ticks(orders)):
+        _report(f"{no_opengl} {other_style}".strip(), playable=game_loop is not None)
+        for index, (given, elapsed_s) in zip(count(), _ticks(inputs)):
             started = time.monotonic()
-            client.send(console.frame(index, given, elapsed_s) if console else next(replayed))
+            client.send(game_loop.frame(index, given, elapsed_s) if game_loop else next(replayed))
             if index:  # One frame stays in flight, so that the next is drawn while it is presented.
                 client.receive()
-            if console:
-                console.sizer.note(time.monotonic() - started)
+            if game_loop:
+                game_loop.scaler.note(time.monotonic() - started)
 
 
-def _listen(orders: Orders) -> None:
+def _listen(inputs: InputQueue) -> None:
     # Not sys.stdin, whose lock this thread would still hold when Python closes it.
     for line in os.fdopen(os.dup(0), "rb"):
-        orders.put(ORDER.validate_json(line))
-    orders.put(None)
+        inputs.put(GAME_INPUT.validate_json(line))
+    inputs.put(None)
 
 
 if __name__ == "__main__":
-    queue: Orders = Queue(1024)
+    queue: InputQueue = Queue(1024)
     threading.Thread(target=_listen, args=(queue,), daemon=True).start()
     try:
         play(sys.argv[1], queue)

@@ -8,11 +8,11 @@ from contextlib import suppress
 
 from pydantic import ValidationError
 
-from paintover.sandbox.controls import AnyOrder, GameStatus, Resize
+from paintover.sandbox.controls import GameInput, GameStatus, Resize
 
 log = logging.getLogger("paintover")
 
-_MOST_UNREAD_BYTES, _MOST_STARTS = 64 << 10, 5
+_MAX_UNREAD_BYTES, _MAX_STARTS = 64 << 10, 5
 
 
 class SandboxProcess:
@@ -26,21 +26,21 @@ class SandboxProcess:
     def describe(self) -> dict[str, object]:
         return self._report.model_dump() | {"height": self._size.height}
 
-    def give(self, order: AnyOrder) -> None:
-        """Orders are dropped while the game is not reading them, as keys are while any game loads."""
-        if isinstance(order, Resize):
-            self._size = order
+    def send_input(self, game_input: GameInput) -> None:
+        """Inputs are dropped while the game is not reading them, as keys are while any game loads."""
+        if isinstance(game_input, Resize):
+            self._size = game_input
         pipe = self._process and self._process.stdin
-        if pipe and not pipe.is_closing() and pipe.transport.get_write_buffer_size() < _MOST_UNREAD_BYTES:
-            pipe.write(order.model_dump_json().encode() + b"\n")
+        if pipe and not pipe.is_closing() and pipe.transport.get_write_buffer_size() < _MAX_UNREAD_BYTES:
+            pipe.write(game_input.model_dump_json().encode() + b"\n")
 
     async def run(self) -> None:
         """Keep the game running until this is cancelled."""
-        for _ in range(_MOST_STARTS):
+        for _ in range(_MAX_STARTS):
             command = sys.executable, "-X", "utf8", "-m", "paintover.serving.page.sandbox_client", self._address
             process = self._process = await asyncio.create_subprocess_exec(*command, stdin=PIPE, stdout=PIPE)
             self._report = GameStatus()
-            self.give(self._size)
+            self.send_input(self._size)
             try:
                 assert process.stdout
                 async for line in process.stdout:

@@ -1,4 +1,4 @@
-"""What the page is told of the backend and its sessions. It only reads them, and only while somebody watches."""
+"""The status of the backend and its sessions, for the page. It only reads them, and only while somebody watches."""
 
 import time
 from collections import Counter
@@ -13,7 +13,7 @@ from paintover.serving.page.style_sync import client_adjustments
 from paintover.serving.session import Session
 from paintover.serving.snapshots.store import StyleValues
 
-_WINDOW_S, _MOST_GROUPS, _MOST_OTHERS = 2.0, 24, 4
+_WINDOW_S, _MAX_GROUPS, _MAX_OTHERS = 2.0, 24, 4
 
 
 def summary(session: Session) -> dict[str, Any]:
@@ -37,12 +37,12 @@ def details(session: Session) -> dict[str, Any]:
     if recent:
         found["reply_ms"] = (1000 * np.percentile([took_s for _, took_s in recent], (50, 95))).tolist()
     if latest:
-        told = {"status", "reason", "paint_age_s", "coverage", "restored", "discarded"}
-        found |= latest.header.model_dump(include=told)
+        fields = {"status", "reason", "paint_age_s", "coverage", "restored", "discarded"}
+        found |= latest.header.model_dump(include=fields)
         found |= {"shown_style": latest.header.style, "entities": entity_counts(latest.frame)}
         asked = session.overrides.asked if session.live else latest.frame.instructions
-        known, strange = understood(asked)
-        found |= {"asked": known, "other_instructions": [f"{key}: {asked[key]}" for key in strange[:_MOST_OTHERS]]}
+        known, unknown = understood(asked)
+        found |= {"asked": known, "other_instructions": [f"{key}: {asked[key]}" for key in unknown[:_MAX_OTHERS]]}
     return found
 
 
@@ -54,7 +54,7 @@ def entity_counts(frame: Frame) -> dict[str, Any]:
     alive = Counter(keys)
     groups = [
         {"name": name, "color": _css(color), "alive": count, "seen": None if ids is None else seen[name, color]}
-        for (name, color), count in sorted(alive.items(), key=lambda item: (-item[1], item[0]))[:_MOST_GROUPS]
+        for (name, color), count in sorted(alive.items(), key=lambda item: (-item[1], item[0]))[:_MAX_GROUPS]
     ]
     return {
         "alive": len(keys), "seen": None if ids is None else seen.total(), "groups": groups,

@@ -20,7 +20,7 @@ from paintover.serving.snapshots.store import Snapshot, read_snapshot
 
 CELL_PX = 640
 _LETTER_PX, _LINE_PX = 9, 18
-_GAP_PX, _LABEL_PX, _GROUND, _INK = 8, 30, (23, 24, 27), (226, 227, 231)
+_GAP_PX, _LABEL_PX, _BACKGROUND, _TEXT_COLOR = 8, 30, (23, 24, 27), (226, 227, 231)
 _CSS = """
 :root { color-scheme: dark; }
 body { margin: 32px; background: #17181b; color: #e2e3e7; font: 14px/1.45 system-ui, sans-serif; }
@@ -55,7 +55,9 @@ class Row:
         except PaintoverError as error:
             return cls(str(error), [])
         facts = [snapshot.folder.name, frame.level, f"{record.style.name} by {record.renderer}", f"seed {record.seed}"]
-        facts += [f"{key}: {wish}" for key, wish in frame.instructions.items()] + ["attacking"] * bool(attackers(frame))
+        facts += [f"{key}: {value}" for key, value in frame.instructions.items()] + ["attacking"] * bool(
+            attackers(frame)
+        )
         if frame.camera:
             facts.append("camera at {:.1f}, {:.1f}, {:.1f} m".format(*frame.camera.world_from_camera[:3, 3]))
         cells = [shrunk(frame.color, CELL_PX), _cell(snapshot.picture)]
@@ -100,10 +102,12 @@ def sheet_picture(rows: Sequence[Row], styles: Sequence[str]) -> Array:
     pictures = [[cell for cell in row.cells if not isinstance(cell, str)] for row in rows]
     headings, heights = _headings(styles), [max(map(len, row), default=0) for row in pictures]
     pitch = max((cell.shape[1] for row in pictures for cell in row), default=CELL_PX) + _GAP_PX
-    sheet = np.full((sum(heights) + _LABEL_PX * (len(rows) + 1), pitch * len(headings) + _GAP_PX, 3), _GROUND, np.uint8)
+    sheet = np.full(
+        (sum(heights) + _LABEL_PX * (len(rows) + 1), pitch * len(headings) + _GAP_PX, 3), _BACKGROUND, np.uint8
+    )
 
     def write(text: str, left: int, top: int) -> None:
-        cv2.putText(sheet, text, (left, top + 19), cv2.FONT_HERSHEY_SIMPLEX, 0.5, _INK, 1, cv2.LINE_AA)
+        cv2.putText(sheet, text, (left, top + 19), cv2.FONT_HERSHEY_SIMPLEX, 0.5, _TEXT_COLOR, 1, cv2.LINE_AA)
 
     for column, heading in enumerate(headings):
         write(heading, _GAP_PX + column * pitch, 0)

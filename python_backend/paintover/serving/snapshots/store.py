@@ -20,10 +20,10 @@ from paintover.core.pictures import read_picture
 from paintover.core.text_files import read_text
 from paintover.styles.style import Library, Style
 from paintover.wire import messages as m
+from paintover.wire.frame_reader import FrameReader
 from paintover.wire.frames import write_frame
 from paintover.wire.headers import explain
 from paintover.wire.pixels import unpacked_bytes
-from paintover.wire.reader import FrameReader
 
 VERSION = 1
 RECORD, PICTURE = "snapshot.json", "picture.png"

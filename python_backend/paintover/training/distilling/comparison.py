@@ -13,7 +13,7 @@ from paintover.clips.video_out import steady_layout, write_video
 from paintover.core.errors import PaintoverError
 from paintover.core.frame import Array
 from paintover.renderers.stream import Stream
-from paintover.scoring.detection.choice import DetectorFor
+from paintover.scoring.detection.registry import DetectorFor
 from paintover.scoring.picture_metrics import Perceptual, psnr
 from paintover.scoring.tables import laid_out
 from paintover.styles.style import Style

@@ -25,8 +25,8 @@ from paintover.training.objective import Example, Pairs, Sample
 from paintover.training.pretrained.image import ImageObjective
 from paintover.training.pretrained.objective import window_starts, windows
 from paintover.wire import messages
+from paintover.wire.frame_reader import FrameReader
 from paintover.wire.frames import write_frame
-from paintover.wire.reader import FrameReader
 
 _WINDOW, _ROLLOUT, _BYTES_PER_PIXEL = 8, (0, 1, -1), 12
 """Of each eight frames a rollout takes the first, the next, and one after a gap, as a live painter meets them."""

@@ -10,8 +10,8 @@ from diffusers.models.attention_dispatch import dispatch_attention_fn
 from torch import Tensor
 from torch.nn.functional import avg_pool2d, scaled_dot_product_attention
 
-from paintover.clips.sightings import color_name
-from paintover.clips.wording import ATTACKING, directions
+from paintover.clips.instruction_phrases import ATTACKING, instruction_sentences
+from paintover.clips.visibility import color_name
 from paintover.core.frame import Array, Class, Frame
 from paintover.core.instructions import attackers
 from paintover.renderers.pretrained import prompts
@@ -68,7 +68,7 @@ def regions_of(frame: Frame, style: Style, cell: int) -> Regions:
     def share(area: Array) -> Array:
         return np.asarray(cv2.resize(area.astype(np.float32), (width, height), interpolation=cv2.INTER_AREA))
 
-    common = prompts.sentences(style.prompt, *directions(frame.instructions))
+    common = prompts.sentences(style.prompt, *instruction_sentences(frame.instructions))
     texts, weights = [common] * MOST_REGIONS, np.zeros((MOST_REGIONS, height, width), np.float32)
     unclaimed = np.ones(frame.color.shape[:2], bool)
     for slot, (look, area, gain) in enumerate(described[: MOST_REGIONS - 1], start=1):

@@ -2,7 +2,7 @@
 
 import { toast } from "./dom.js";
 import { inTurn, loadStyles, onStyles, styleNamed, styles } from "./library.js";
-import { on, request } from "./link.js";
+import { on, request } from "./api.js";
 
 export const TABLES = ["colors", "classes", "groups"];
 const SEND_MS = 250;

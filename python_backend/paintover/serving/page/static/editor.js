@@ -3,7 +3,7 @@
 import { $, ask, make, redraw, reporting, setText, swatch, toast } from "./dom.js";
 import { TABLES, change, editOf, isChanged, onDrafts, refusedSteps, revert, save } from "./drafts.js";
 import { markStyles, onChoice, onStyles, styleNamed, styles } from "./library.js";
-import { on, send } from "./link.js";
+import { on, send } from "./api.js";
 import { showReference } from "./reference.js";
 
 // `name` is the style that is open. `chosen` was picked here, and the session is not painted in it, or not yet.
@@ -130,7 +130,7 @@ async function saveAs(style, copyAs) {
   }
 }
 
-on("up", (told) => {
+on("up", (info) => {
   [backend, toldRefusal] = [told, null];
   $("negative").hidden = !backend.reads_text;
   $("no-text").hidden = backend.reads_text;

@@ -1,7 +1,7 @@
 // The session's figures, its entities, and the paint delay.
 
 import { $, make, redraw, setText, swatch } from "./dom.js";
-import { send } from "./link.js";
+import { send } from "./api.js";
 
 const SAMPLES = 60;
 // For each meter: its value, its digits, its unit, and the least that fills its graph.

@@ -1,7 +1,7 @@
 // The backend's styles, and the strip that switches between them.
 
 import { $, make, press, redraw, stored } from "./dom.js";
-import { getBlob, getJson, on } from "./link.js";
+import { getBlob, getJson, on } from "./api.js";
 
 const KEYS = [1, 2, 3, 4, 5, 6, 7, 8, 9];
 const listeners = [];
@@ -90,7 +90,7 @@ function card({ name, stamp, prompt, key, fault }) {
   );
 }
 
-on("up", (told) => ([backend, revision] = [told, null]));
+on("up", (info) => ([backend, revision] = [told, null]));
 on("status", ({ styles_revision: latest }) => {
   if (latest === revision || loading) return;
   loading = true;

@@ -4,7 +4,7 @@ import { $, isShortcut, setText, tabs, toast } from "./dom.js";
 import { followSession } from "./editor.js";
 import { inspect } from "./inspector.js";
 import { pickStyle } from "./library.js";
-import { connect, on, send } from "./link.js";
+import { connect, on, send } from "./api.js";
 import { showNotices } from "./notices.js";
 import { showSandbox } from "./play.js";
 import { loadSnapshots } from "./review.js";
@@ -45,8 +45,8 @@ function showSession(session, sandbox, notices) {
   followSession(session);
 }
 
-on("up", (told) => {
-  backend = told;
+on("up", (info) => {
+  backend = info;
   $("backend").className = "up";
   setText($("backend-text"), `${told.renderer} · ${told.address}`);
   $("backend").title = `Paintover ${told.version}`;

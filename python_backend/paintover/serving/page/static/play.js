@@ -1,7 +1,7 @@
 // The keyboard and mouse, as orders to the sandbox. Keys go by their place, so any layout walks the same way.
 
 import { $, isShortcut, make, press, redraw, setText } from "./dom.js";
-import { on, send } from "./link.js";
+import { on, send } from "./api.js";
 
 const AXES = {
   forward: [["KeyW", "ArrowUp"], ["KeyS", "ArrowDown"]],

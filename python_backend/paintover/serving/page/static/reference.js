@@ -2,7 +2,7 @@
 
 import { $, reporting, setText } from "./dom.js";
 import { change } from "./drafts.js";
-import { getBlob, on } from "./link.js";
+import { getBlob, on } from "./api.js";
 
 const REFERENCE_PX = 512;
 let limits, shown = {};

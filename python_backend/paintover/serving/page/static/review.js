@@ -2,7 +2,7 @@
 
 import { $, ask, make, press, redraw, reporting, setText, toast } from "./dom.js";
 import { onStyles, styles } from "./library.js";
-import { getBlob, getJson, on, request } from "./link.js";
+import { getBlob, getJson, on, request } from "./api.js";
 
 const choices = new Map();
 let backend, snapshots = [], cells = new Map(), grid = [], painting = Promise.resolve(), enlarged = null;
@@ -128,8 +128,8 @@ export const loadSnapshots = reporting(async () => {
   showSheet();
 });
 
-on("up", (told) => {
-  backend = told;
+on("up", (info) => {
+  backend = info;
   loadSnapshots();
 });
 on("snapshot", ({ name }) => {

@@ -1,7 +1,7 @@
 // The time and the weather. What is chosen here overrides what the session's frames say, until it is released.
 
 import { $, make, press, setText } from "./dom.js";
-import { on, send } from "./link.js";
+import { on, send } from "./api.js";
 
 let choices = {}, inForce = {}, live = false;
 

@@ -1,7 +1,7 @@
 // Which session the page shows. It never moves to another client's by itself, since keys act on the one that is shown.
 
 import { $, make, redraw, stored } from "./dom.js";
-import { on } from "./link.js";
+import { on } from "./api.js";
 import { watch } from "./stage.js";
 
 // `newest` is the highest number that any session had while the watched one was there.

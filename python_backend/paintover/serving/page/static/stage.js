@@ -1,7 +1,7 @@
 // The picture: its views, the wipe and the edge overlay. It asks for the next picture once it has drawn the last.
 
 import { $, make, press, redraw, setText, swatch } from "./dom.js";
-import { on, send } from "./link.js";
+import { on, send } from "./api.js";
 
 const VIEWS = ["painted", "blockout", "depth", "classes"];
 const state = { view: "painted", left: "blockout", wipe: true, at: 0.3, edges: false, held: false };
@@ -113,7 +113,7 @@ export function explain(title, text = "") {
   showPresence();
 }
 
-on("up", (told) => (backend = told));
+on("up", (info) => (backend = info));
 on("down", () => watch(null));
 
 on("picture", (next) => {

@@ -1,4 +1,4 @@
-"""Follows each entity through one video: when it should show, when it does, and what shows that should not."""
+"""Matches a video's tracks to a clip's entities frame by frame, and logs hits, misses and false positives."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -7,9 +7,9 @@ from typing import Literal
 import numpy as np
 
 from paintover.clips.manifest import EntityLine
-from paintover.clips.sightings import Sighting, color_name
 from paintover.clips.tracking.matching import Matcher, offsets, pair_costs
 from paintover.clips.tracking.tracker import Tracked
+from paintover.clips.visibility import Visibility, color_name
 from paintover.core.frame import Array
 
 State = Literal["matched", "wrong", "missed", "dim"]
@@ -28,7 +28,7 @@ class FrameSpan:
 
 
 @dataclass(eq=False)
-class Account:
+class EntityStats:
     """One entity. Counts are of frames in which its proxy is clearly seen; a `dim` one is in sight but not clearly.
 
     `early` and `late` count frames in which its track showed before it was born and after it was gone.
@@ -66,7 +66,7 @@ class Account:
 
 
 @dataclass(eq=False)
-class Trail:
+class TrackStats:
     """One track. `stray` counts its frames with no entity; the longest such run began at `stray_at` in `stray_box`."""
 
     frames: int = 0
@@ -75,22 +75,22 @@ class Trail:
     longest: int = 0
     stray_at: int = 0
     stray_box: Array | None = None
-    owner: Account | None = None
+    owner: EntityStats | None = None
     start_box: Array | None = None
 
 
-class Ledger:
+class MatchLog:
     def __init__(self) -> None:
         self.frames = 0
-        self.accounts: list[Account] = []
-        self.trails: dict[int, Trail] = {}
-        self._alive: dict[tuple[int, int], Account] = {}
+        self.entities: list[EntityStats] = []
+        self.tracks: dict[int, TrackStats] = {}
+        self._alive: dict[tuple[int, int], EntityStats] = {}
         self._matcher = Matcher()
 
     def add(self, records: Sequence[EntityLine], found: Sequence[Tracked]) -> None:
-        self._update_cast(records)
+        self._update_entities(records)
         shown = [
-            (self._alive[r.id, r.generation], r.box, Sighting(r.box, r.pixels, r.visible).clear)
+            (self._alive[r.id, r.generation], r.box, Visibility(r.box, r.pixels, r.visible).clear)
             for r in records
             if r.box
         ]
@@ -98,67 +98,67 @@ class Ledger:
         truth, boxes = np.reshape([box for _, box, _ in shown], (-1, 4)), np.reshape([t.box for t in found], (-1, 4))
         # A dim entity need not be found, but what is found there is no hallucination. It has the weaker claim.
         costs = pair_costs(truth, boxes) + np.reshape([_DIM_COST * (not clear) for *_, clear in shown], (-1, 1))
-        pairs = dict(self._matcher.match([account for account, *_ in shown], [t.track for t in found], costs))
+        pairs = dict(self._matcher.match([stats for stats, *_ in shown], [t.track for t in found], costs))
         offset = offsets(truth, boxes)
-        for row, (account, _, clear) in enumerate(shown):
+        for row, (stats, _, clear) in enumerate(shown):
             column = pairs.get(row)
             if column is not None:
-                self._note_match(account, self.trails.setdefault(found[column].track, Trail()))
+                self._note_match(stats, self.tracks.setdefault(found[column].track, TrackStats()))
             if clear:
-                account.size_px += float((truth[row, 2:] - truth[row, :2]).max())
-                self._judge(
-                    account, None if column is None else found[column], 1 if column is None else offset[row, column]
+                stats.size_px += float((truth[row, 2:] - truth[row, :2]).max())
+                self._score_frame(
+                    stats, None if column is None else found[column], 1 if column is None else offset[row, column]
                 )
             else:
-                account.mark("dim", self.frames)
-                self._matcher.forget(account)
+                stats.mark("dim", self.frames)
+                self._matcher.forget(stats)
         for column in set(range(len(found))) - set(pairs.values()):
-            self._note_stray(self.trails.setdefault(found[column].track, Trail()), found[column].box)
+            self._note_false_positive(self.tracks.setdefault(found[column].track, TrackStats()), found[column].box)
         self.frames += 1
 
-    def _update_cast(self, records: Sequence[EntityLine]) -> None:
+    def _update_entities(self, records: Sequence[EntityLine]) -> None:
         now = {(r.id, r.generation): r for r in records}
         for key in self._alive.keys() - now.keys():
-            account = self._alive.pop(key)
-            account.gone = self.frames
-            self._matcher.forget(account)
+            stats = self._alive.pop(key)
+            stats.gone = self.frames
+            self._matcher.forget(stats)
         for key, r in now.items():
             if key not in self._alive:
-                self._alive[key] = Account(r.id, r.group or r.kind, color_name(r.color), self.frames)
-                self.accounts.append(self._alive[key])
+                self._alive[key] = EntityStats(r.id, r.group or r.kind, color_name(r.color), self.frames)
+                self.entities.append(self._alive[key])
 
-    def _note_match(self, account: Account, trail: Trail) -> None:
-        if account.first_match is None:
-            account.first_match = self.frames
-            account.early = max(0, trail.streak - (self.frames - account.born))
-        account.last_match = self.frames
-        trail.frames, trail.streak, trail.owner = trail.frames + 1, 0, account
+    def _note_match(self, stats: EntityStats, track: TrackStats) -> None:
+        if stats.first_match is None:
+            stats.first_match = self.frames
+            stats.early = max(0, track.streak - (self.frames - stats.born))
+        stats.last_match = self.frames
+        track.frames, track.streak, track.owner = track.frames + 1, 0, stats
 
-    def _note_stray(self, trail: Trail, box: Array) -> None:
-        trail.start_box = trail.start_box if trail.streak else box
-        trail.frames, trail.stray, trail.streak = trail.frames + 1, trail.stray + 1, trail.streak + 1
-        if trail.streak > trail.longest:
-            trail.longest, trail.stray_at, trail.stray_box = (
-                trail.streak,
-                self.frames - trail.streak + 1,
-                trail.start_box,
+    def _note_false_positive(self, track: TrackStats, box: Array) -> None:
+        track.start_box = track.start_box if track.streak else box
+        track.frames, track.stray, track.streak = track.frames + 1, track.stray + 1, track.streak + 1
+        if track.streak > track.longest:
+            track.longest, track.stray_at, track.stray_box = (
+                track.streak,
+                self.frames - track.streak + 1,
+                track.start_box,
             )
-        if trail.owner and trail.owner.gone is not None:
-            trail.owner.late += 1
+        if track.owner and track.owner.gone is not None:
+            track.owner.late += 1
 
-    def _judge(self, account: Account, found: Tracked | None, offset: float) -> None:
+    def _score_frame(self, stats: EntityStats, found: Tracked | None, offset: float) -> None:
         frame = self.frames
-        account.first_clear = frame if account.first_clear is None else account.first_clear
-        account.clear += 1
-        is_wrong = found is not None and found.color not in (None, account.color)
-        account.mark("missed" if found is None else "wrong" if is_wrong else "matched", frame)
+        stats.first_clear = frame if stats.first_clear is None else stats.first_clear
+        stats.clear += 1
+        is_wrong = found is not None and found.color not in (None, stats.color)
+        stats.mark("missed" if found is None else "wrong" if is_wrong else "matched", frame)
         if found:
-            account.matched += 1
-            account.position += max(0.0, 1 - float(offset))
-            account.judged += found.color is not None
-            account.wrong += is_wrong
+            stats.matched += 1
+            stats.position += max(0.0, 1 - float(offset))
+            stats.judged += found.color is not None
+            stats.wrong += is_wrong
         look = None if found is None or found.bridged else found.color or ""
-        if account.look[0] == frame - 1:
-            account.steps += 1
-            account.flickers += account.look[1] != look
-        account.look = frame, look
+        if stats.look[0] == frame - 1:
+            stats.steps += 1
+            stats.flickers += stats.look[1] != look
+        stats.look = frame, look

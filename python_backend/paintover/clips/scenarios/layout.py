@@ -1,4 +1,4 @@
-"""Fits a scenario to a level: the routes, each formation's place on them, and what the camera attends to."""
+"""Fits a scenario to a level: the routes, each formation's place on them, and what the camera follows."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from paintover.clips.scenarios import formations, routes
-from paintover.clips.scenarios.ground import Ground
+from paintover.clips.scenarios.nav_grid import NavGrid
 from paintover.clips.scenarios.routes import Route
 from paintover.clips.scenarios.schedule import peak_of
 from paintover.clips.scenarios.site import SurveyedLevel
@@ -27,7 +27,7 @@ def spacing_of(group: Group) -> tuple[float, float]:
 
 
 @dataclass(frozen=True, eq=False)
-class March:
+class MovingFormation:
     """A formation on a route. Its front starts at `start_m` and halts at `stop_m`."""
 
     group: Group
@@ -66,8 +66,8 @@ class March:
         return self.route.at(along) + aside, heading, self.route.is_grounded(along)
 
 
-class Staging:
-    """`marches` has the groups that follow a path, by name. `centre` is the node around which the rest gather."""
+class ScenarioLayout:
+    """`moving_formations` has the groups that follow a path, by name. The rest gather around the node `centre`."""
 
     def __init__(self, scenario: Scenario, site: SurveyedLevel, clip: int) -> None:
         self.scenario, self._site, self._rng = scenario, site, stream(scenario.seed, clip, "staging")
@@ -80,7 +80,7 @@ class Staging:
             self.centre = self.ground.nearest(site.splines[splines[0]].points[0])[0]
         else:
             self.centre = routes.open_place(self.ground, self._rng)
-        self.marches = {march.group.name: march for march in self._marches()}
+        self.moving_formations = {formation.group.name: formation for formation in self._moving_formations()}
         self.posts = {g.name: self._node(f"{self._key(g)}.at", g.at) for g in scenario.cast if g.at}
         self.lead = self._lead()
 
@@ -128,7 +128,7 @@ class Staging:
                 raise PaintoverError(f"{key}: one cannot walk from {group.via[0]!r} to {marker!r}. Move a marker.")
         return routes.through(self.ground, stops, width)
 
-    def _marches(self) -> Iterator[March]:
+    def _moving_formations(self) -> Iterator[MovingFormation]:
         """Groups that share a route line up on it in the file's order, each ahead of the last."""
         trains: dict[object, list[Group]] = {}
         for group in self.scenario.cast:
@@ -141,31 +141,33 @@ class Staging:
             for group in train:
                 across, lengthways = spacing_of(group)
                 speed = train[0].speed if group.speed_m_s is None else group.speed
-                march = March(group, route, peak_of(self.scenario, group), max(1, int(2 * room / across)), speed)
-                along += march.length_m + lengthways / 2
-                placed.append(replace(march, start_m=along))
+                formation = MovingFormation(
+                    group, route, peak_of(self.scenario, group), max(1, int(2 * room / across)), speed
+                )
+                along += formation.length_m + lengthways / 2
+                placed.append(replace(formation, start_m=along))
                 along += lengthways / 2 + (
                     2.5 if group.name == "player" and self.scenario.camera == "first_person" else 0.3
                 )
             spare = np.inf if route.closed else max(route.length_m - placed[-1].start_m, 0)
-            yield from (replace(march, stop_m=march.start_m + spare) for march in placed)
+            yield from (replace(formation, stop_m=formation.start_m + spare) for formation in placed)
 
-    def _lead(self) -> March | None:
-        """The march that the camera attends to, if any."""
+    def _lead(self) -> MovingFormation | None:
+        """The formation that the camera follows, if any."""
         focus = self.scenario.focus
         if self.scenario.camera == "first_person" or not focus:
-            return next(iter(self.marches.values()), None)
+            return next(iter(self.moving_formations.values()), None)
         if focus in self.posts:
             self.centre = self.posts[focus]
-        return self.marches.get(focus)
+        return self.moving_formations.get(focus)
 
     def focus(self, time_s: float, ahead_m: float = 0.0) -> Array:
-        """The point on the floor that the camera attends to."""
+        """The point on the floor that the camera looks at."""
         if self.lead is None:
             return np.asarray(self.ground.points[self.centre])
         return self.lead.route.at(self.lead.front_m(time_s) - self.lead.length_m / 2 + ahead_m)
 
 
 @lru_cache(maxsize=1)
-def _ground_of(site: SurveyedLevel, markers: tuple[str, ...], splines: tuple[str, ...]) -> Ground:
-    return Ground(site, [*(site.markers[name] for name in markers), *(site.splines[name].points for name in splines)])
+def _ground_of(site: SurveyedLevel, markers: tuple[str, ...], splines: tuple[str, ...]) -> NavGrid:
+    return NavGrid(site, [*(site.markers[name] for name in markers), *(site.splines[name].points for name in splines)])

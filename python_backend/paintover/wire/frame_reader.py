@@ -11,7 +11,7 @@ import numpy as np
 from paintover.core.entity_table import EntityTable
 from paintover.core.errors import PaintoverError
 from paintover.core.frame import Array, Camera, Entity, Frame
-from paintover.wire import converting, pixels, scans
+from paintover.wire import conversions, frame_kernels, pixels
 from paintover.wire import messages as m
 from paintover.wire.frames import IMAGES
 from paintover.wire.headers import Part
@@ -71,25 +71,25 @@ class FrameReader:
     def _convert(self, name: str, image: Array) -> Array:
         match name:
             case "color" | "albedo":
-                return converting.to_color(name, image, self._conventions)
+                return conversions.to_color(name, image, self._conventions)
             case "depth_m":
-                return converting.to_depth(image, self._conventions)
+                return conversions.to_depth(image, self._conventions)
             case "classes":
-                return converting.to_classes(image)
+                return conversions.to_classes(image)
             case "instances":
-                return converting.to_ids(image)
+                return conversions.to_ids(image)
             case "normals":
-                return np.asarray(converting.finite(name, image) @ self._world.T.astype(np.float32))
+                return np.asarray(conversions.finite(name, image) @ self._world.T.astype(np.float32))
             case "metallic" | "roughness":
-                return converting.finite(name, image) / (255 if image.dtype == np.uint8 else 1)
+                return conversions.finite(name, image) / (255 if image.dtype == np.uint8 else 1)
         return pixels.plain(image)
 
     def _poses(self, field: str, matrices: list[list[float]], local: Array, origin: Array) -> Array:
         """N x 4 x 4 in our axes and metres. `field` has a place for the number of a faulty one."""
         poses = _table(matrices, 16).reshape(-1, 4, 4)
-        number, problem = scans.convert_poses(poses, self._world, local, origin, self._conventions.unit_m)
+        number, problem = frame_kernels.convert_poses(poses, self._world, local, origin, self._conventions.unit_m)
         if number >= 0:
-            raise fault(field.format(number), scans.POSE_FAULTS[problem])
+            raise fault(field.format(number), frame_kernels.POSE_FAULTS[problem])
         return poses
 
     def _read_camera(self, record: m.CameraRecord, origin: Array) -> Camera:

@@ -2,11 +2,11 @@ from pathlib import Path
 
 import pytest
 from paintover import PaintoverError
-from paintover.clips.scenarios.reading import read_script
+from paintover.clips.scenarios.scenario_file import read_scenario_file
 from paintover.clips.scenarios.schedule import steps_of
 from paintover.clips.scenarios.spec import COLORS
 from paintover.core.frame import PROXY_COLORS
-from staged import scenario_file
+from scenario_helpers import scenario_file
 
 SAMPLES = Path(__file__).parents[3] / "sample_projects" / "scenarios"
 GROUP = '\n[[group]]\nname = "raiders"\n'
@@ -55,12 +55,12 @@ GROUP = '\n[[group]]\nname = "raiders"\n'
 )
 def test_a_mistake_names_the_file_the_key_and_a_remedy(tmp_path, text, words):
     with pytest.raises(PaintoverError) as caught:
-        read_script(scenario_file(tmp_path, text))
+        read_scenario_file(scenario_file(tmp_path, text))
     assert all(word in str(caught.value) for word in ["scenario.toml", *words]), caught.value
 
 
 def test_defaults_are_the_papers():
-    s = read_script(SAMPLES / "raiders.toml").clip(0)
+    s = read_scenario_file(SAMPLES / "raiders.toml").clip(0)
     assert (s.frames, s.fps, s.width, s.height) == (124, 24, 1344, 768)
     assert set(COLORS) == set(PROXY_COLORS)
 
@@ -68,33 +68,33 @@ def test_defaults_are_the_papers():
 def test_windows_saves_the_same_scenario(tmp_path):
     clean = SAMPLES / "shooter.toml"
     (odd := tmp_path / "сцена [1] 场景.toml").write_bytes(clean.read_text().replace("\n", "\r\n").encode("utf-8-sig"))
-    assert read_script(odd).clip(3) == read_script(clean).clip(3)
+    assert read_scenario_file(odd).clip(3) == read_scenario_file(clean).clip(3)
 
 
 def test_ranges_and_choices_vary_between_clips_and_not_with_other_keys(tmp_path):
     text = 'clips = 12\nsize_px = [20, 600]\nweather = ["fog", "rain", "snow"]' + GROUP + "count = [2, 20]"
-    clips = [read_script(scenario_file(tmp_path, text)).clip(n) for n in range(12)]
+    clips = [read_scenario_file(scenario_file(tmp_path, text)).clip(n) for n in range(12)]
     assert sorted(s.weather for s in clips) == ["fog"] * 4 + ["rain"] * 4 + ["snow"] * 4
     assert len({s.size_px for s in clips}) == 12 and all(20 <= s.size_px <= 600 for s in clips)
     assert len({s.group[0].count for s in clips}) > 5
-    edited = read_script(scenario_file(tmp_path, "hour = [1, 9]\n" + text.replace("= 12", "= 50")))
+    edited = read_scenario_file(scenario_file(tmp_path, "hour = [1, 9]\n" + text.replace("= 12", "= 50")))
     assert edited.clip(7).model_copy(update={"hour": None, "clips": 12}) == clips[7]
 
 
 def test_waves_and_exact_times(tmp_path):
     text = "fps = 30\nframes = 100" + GROUP + "schedule = [{ at_s = 0.1, add = 2, every_s = 1.0, times = 3 }, "
-    s = read_script(scenario_file(tmp_path, text + '{ at_s = 1.5, remove = 9, how = "exit" }]')).clip(0)
+    s = read_scenario_file(scenario_file(tmp_path, text + '{ at_s = 1.5, remove = 9, how = "exit" }]')).clip(0)
     steps = [(step.frame, step.after, step.how) for step in steps_of(s, s.group[0])]
     assert steps == [(3, 3, "spawn"), (33, 5, "spawn"), (45, 0, "exit"), (63, 2, "spawn")]
 
 
 def test_negative_wording_and_late_changes_draw_warnings(tmp_path):
     text = 'description = "A noble town"' + GROUP + 'description = "An orc without a helmet"\n'
-    late, negative = read_script(scenario_file(tmp_path, text + "schedule = [{ at_s = 9, add = 1 }]")).warnings()
+    late, negative = read_scenario_file(scenario_file(tmp_path, text + "schedule = [{ at_s = 9, add = 1 }]")).warnings()
     assert "group[1].schedule[1].at_s" in late and "group[1].description says 'without'" in negative
 
 
 def test_the_samples_cover_five_genres_and_draw_no_warning():
-    scripts = [read_script(path) for path in SAMPLES.glob("*.toml")]
+    scripts = [read_scenario_file(path) for path in SAMPLES.glob("*.toml")]
     assert len({script.clip(0).genre for script in scripts} - {"other"}) == 5
     assert not [warning for script in scripts for warning in script.warnings()]

@@ -1,4 +1,4 @@
-"""The sandbox's levels by name, and what it tells a recorder of them."""
+"""Opens the sandbox's levels by name, and surveys them for a recorder."""
 
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from paintover.core.frame import Class
 from paintover.core.text_files import choices
 from paintover.sandbox.generate import town, yard
 from paintover.sandbox.level import Level, load_gltf
+from paintover.sandbox.shapes import NORMAL_Y, POSITION, TAG
 
 GENERATORS = {"town": town, "yard": yard}
 GLTF_SUFFIXES = (".glb", ".gltf")
@@ -34,11 +35,13 @@ def open_level(name: str | None) -> Level:
     return load_gltf(path)
 
 
-def site_of(level: Level) -> SurveyedLevel:
+def survey_level(level: Level) -> SurveyedLevel:
     """Footpaths and roads are splines, numbered from 1, and the start of each footpath is a marker."""
     triangles = level.proxy.reshape(-1, 3, level.proxy.shape[1])
-    floors = np.isin(triangles[:, 0, 6], _FLOORS) & (triangles[:, :, 4].mean(axis=1) > 0.5)
+    floors = np.isin(triangles[:, 0, TAG], _FLOORS) & (triangles[:, :, NORMAL_Y].mean(axis=1) > 0.5)
     markers = {f"corner-{n}": points[0] for n, points in enumerate(level.footpaths, 1)}
     routes = (("footpath", level.footpaths), ("road", level.roads))
     splines = {f"{kind}-{n}": Polyline(points, True) for kind, lines in routes for n, points in enumerate(lines, 1)}
-    return SurveyedLevel(level.name, triangles[floors, :, :3], triangles[:, :, :3], markers | level.markers, splines)
+    return SurveyedLevel(
+        level.name, triangles[floors, :, POSITION], triangles[:, :, POSITION], markers | level.markers, splines
+    )

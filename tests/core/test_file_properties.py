@@ -12,7 +12,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from paintover import PaintoverError, read_clip
 from paintover.clips.manifest import Origin
-from paintover.clips.scenarios.reading import read_script
+from paintover.clips.scenarios.scenario_file import read_scenario_file
 from paintover.clips.scenarios.schedule import peak_of
 from paintover.clips.writer import ClipWriter
 from paintover.core.files import hash_of
@@ -20,7 +20,7 @@ from paintover.core.frame import MAX_ENTITIES, images_of
 from paintover.serving.snapshots.store import Provenance, SnapshotStore, StyleValues, read_snapshot
 from paintover.styles.editing import Saving, StyleEdit, StyleFolder
 from paintover.styles.style import Library, read_style
-from seeded import mutated, seeded, spoilt
+from property_helpers import mutated, seeded, spoilt
 from yard import shoot, walker
 
 SCENARIOS = sorted((Path(__file__).parents[2] / "sample_projects" / "scenarios").glob("*.toml"))
@@ -67,7 +67,7 @@ def copied(folder):
 def test_a_scenario(folder, sample, data):
     (path := folder / "scenario.toml").write_bytes(data.draw(as_toml(tomllib.loads(sample.read_text("utf-8")))))
     with refusing(path):
-        script = read_script(path)
+        script = read_scenario_file(path)
         script.warnings()
         scenario = script.clip(script.clips - 1)
         assert sum(peak_of(scenario, group) for group in scenario.cast) <= MAX_ENTITIES

@@ -30,7 +30,7 @@ from paintover.core.errors import PaintoverError
 from paintover.core.frame import MAX_ENTITIES
 from paintover.core.text_files import choices, quoted, read_toml
 
-_MOST_OPTIONS = 64
+_MAX_OPTIONS = 64
 _TIMED = {
     "schedule": "[{ at_s = 2.0, count = 9 }]",
     "instructions": '[{ at_s = 2.0, time = "dusk" }]',
@@ -43,7 +43,7 @@ _NEGATIVE = re.compile(
 
 
 @dataclass(frozen=True)
-class Script:
+class ScenarioFile:
     """A checked scenario file, from which any of its clips can be drawn alone."""
 
     path: Path
@@ -54,11 +54,11 @@ class Script:
         return _scenario(self.path, self.fields, variation.drawing(self.fields.get("seed", 0), number))
 
     def warnings(self) -> list[str]:
-        found = (text for scenario in _every_option(self.path, self.fields) for text in _doubts(scenario))
+        found = (text for scenario in _every_option(self.path, self.fields) for text in _warnings(scenario))
         return [f"{self.path}: {text}" for text in dict.fromkeys(found)]
 
 
-def read_script(path: Path, **overrides: Any) -> Script:
+def read_scenario_file(path: Path, **overrides: Any) -> ScenarioFile:
     fields = read_toml(path)
     if not fields:
         raise PaintoverError(f'{path} is empty. Give it at least a [[group]] table with a line name = "raiders".')
@@ -73,12 +73,12 @@ def read_script(path: Path, **overrides: Any) -> Script:
             "Shorten it; every_s repeats a change."
         )
     fields |= overrides
-    return Script(path, fields, _every_option(path, fields)[0].clips)
+    return ScenarioFile(path, fields, _every_option(path, fields)[0].clips)
 
 
 def _every_option(path: Path, fields: Mapping[str, Any]) -> list[Scenario]:
     """So that a mistake in one choice shows at once, and not an hour into a run."""
-    return [_scenario(path, fields, variation.nth_option(n)) for n in range(min(_longest(fields), _MOST_OPTIONS))]
+    return [_scenario(path, fields, variation.nth_option(n)) for n in range(min(_longest(fields), _MAX_OPTIONS))]
 
 
 def _longest(value: Any) -> int:
@@ -89,19 +89,19 @@ def _longest(value: Any) -> int:
 
 def _scenario(path: Path, fields: Mapping[str, Any], pick: variation.Picker) -> Scenario:
     try:
-        scenario = Scenario.model_validate(variation.settled(fields, Scenario, pick))
+        scenario = Scenario.model_validate(variation.sampled(fields, Scenario, pick))
         fault = next(_conflicts(scenario), None)
     except PaintoverError as error:
         fault = str(error)
     except ValidationError as error:
         # A misspelt key also leaves the true one missing, and the spelling is the fault to report.
-        fault = _worded(min(error.errors(), key=lambda detail: detail["type"] != "extra_forbidden"))
+        fault = _error_text(min(error.errors(), key=lambda detail: detail["type"] != "extra_forbidden"))
     if fault:
         raise PaintoverError(f"{path}: {fault}")
     return scenario
 
 
-def _worded(fault: ErrorDetails) -> str:
+def _error_text(fault: ErrorDetails) -> str:
     key = "".join(f"[{step + 1}]" if isinstance(step, int) else f".{step}" for step in fault["loc"]).lstrip(".")
     *tables, last = (step for step in fault["loc"] if isinstance(step, str))
     model: type[Table] = Scenario
@@ -234,7 +234,7 @@ def _change_conflicts(key: str, change: Change) -> Iterator[str]:
         yield f"{key}.how is {change.how!r}. Use spawn or enter with add, and die or exit with remove."
 
 
-def _doubts(scenario: Scenario) -> Iterator[str]:
+def _warnings(scenario: Scenario) -> Iterator[str]:
     texts = {
         "description": scenario.description,
         "style": scenario.style,

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from helpers import Negative, NegativeSession, noise_frame
 from paintover import Client, PaintoverError
-from paintover.serving.page.hosting import hosting
-from paintover.serving.page.studio import Studio
+from paintover.serving.page.hosting import serve_page
+from paintover.serving.page.state import PageState
 from paintover.serving.server import Server
 from paintover.serving.snapshots.store import Provenance, SnapshotStore, StyleValues
 from paintover.styles.editing import StyleFolder
@@ -15,12 +15,12 @@ from paintover.wire.addresses import ANY_LOCAL_PORT, Endpoint, listen
 
 
 @contextmanager
-def paged(renderer, folder, *, play=False, token=None, port=0, names=()):
+def backend_with_page(renderer, folder, *, play=False, token=None, port=0, names=()):
     styles = StyleFolder(folder / "styles")
     server = Server(renderer, ANY_LOCAL_PORT, library=styles, token=token)
-    studio = Studio(server, styles, SnapshotStore(folder / "snapshots"), token, play=play)
-    with server.running(), hosting(studio, listen(Endpoint("127.0.0.1", port), "--page"), token, names) as url:
-        yield studio, url
+    page_state = PageState(server, styles, SnapshotStore(folder / "snapshots"), token, play=play)
+    with server.running(), serve_page(page_state, listen(Endpoint("127.0.0.1", port), "--page"), token, names) as url:
+        yield page_state, url
 
 
 class Picky(Negative):
@@ -43,22 +43,22 @@ class _PickySession(NegativeSession):
 
 
 @contextmanager
-def connected(studio, mode="live", *, frames=1, **options):
+def connected(page_state, mode="live", *, frames=1, **options):
     """A client that has had its frames answered. `client.session` is the backend's side of it."""
-    with Client(studio.server.address, mode, **options) as client:
-        client.session = studio.server.sessions()[-1]
+    with Client(page_state.server.address, mode, **options) as client:
+        client.session = page_state.server.sessions()[-1]
         for index in range(frames):
             client.send(noise_frame(index))
             client.receive(60)
         yield client
 
 
-def write_style(studio, name, text):
-    studio.styles.folder.mkdir(exist_ok=True)
-    (file := studio.styles.folder / f"{name}.toml").write_text(text)
+def write_style(page_state, name, text):
+    page_state.styles.folder.mkdir(exist_ok=True)
+    (file := page_state.styles.folder / f"{name}.toml").write_text(text)
     return file
 
 
-def add_snapshot(album):
+def add_snapshot(snapshot_store):
     origin = Provenance(client="", renderer="nano", base_sha256="", seed=0, style=StyleValues.of(Library().get(None)))
-    return album.add(noise_frame(), noise_frame(1).color, origin).folder
+    return snapshot_store.add(noise_frame(), noise_frame(1).color, origin).folder

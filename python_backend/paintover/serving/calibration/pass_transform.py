@@ -60,12 +60,12 @@ def _enclosed(color: Array) -> Array:
     return np.asarray(cv2.erode(cv2.morphologyEx(mask.astype(np.uint8), cv2.MORPH_OPEN, _SQUARE), _SQUARE) > 0)
 
 
-def find_placement(mask: Array, *, any_zoom: bool = True) -> PassTransform | None:
+def find_transform(mask: Array, *, any_zoom: bool = True) -> PassTransform | None:
     """The flip and zoom that explain an outline, if any do."""
     truth = true_view().ids > 0
 
-    def overlap(placement: PassTransform, step: int = 1) -> float:
-        ours, theirs = placement.applied_to(truth, step), mask[::step, ::step]
+    def overlap(transform: PassTransform, step: int = 1) -> float:
+        ours, theirs = transform.applied_to(truth, step), mask[::step, ::step]
         return int(np.count_nonzero(ours & theirs)) / max(int(np.count_nonzero(ours | theirs)), 1)
 
     if overlap(PassTransform()) > 0.995:

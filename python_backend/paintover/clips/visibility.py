@@ -1,4 +1,4 @@
-"""Where each entity shows in a frame, and how much of it does."""
+"""Each entity's bounding box in a frame, and the share of it that is visible."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ CLEAR_SHARE, CLEAR_PIXELS = 0.4, 24
 
 
 @dataclass(frozen=True)
-class Sighting:
+class Visibility:
     """`box` bounds the proxy's visible pixels, ends excluded. `visible` is their share of its whole outline."""
 
     box: Box | None = None
@@ -31,9 +31,9 @@ class Sighting:
         return self.visible >= CLEAR_SHARE and self.pixels >= CLEAR_PIXELS
 
 
-def sightings(frame: Frame, shapes: Mapping[int, str] | None = None) -> list[Sighting]:
+def entity_visibility(frame: Frame, shapes: Mapping[int, str] | None = None) -> list[Visibility]:
     """One for each of the frame's entities. `shapes` names the proxies, by id, that are not their kind's usual one."""
-    found = [Sighting()] * len(frame.entities)
+    found = [Visibility()] * len(frame.entities)
     if frame.instances is None:
         return found
     rows, columns = np.nonzero(frame.instances)
@@ -47,7 +47,7 @@ def sightings(frame: Frame, shapes: Mapping[int, str] | None = None) -> list[Sig
             box = int(across.min()), int(rows[first]), int(across.max()) + 1, int(rows[end - 1]) + 1
             shape = (shapes or {}).get(entity.id, shape_of(entity.kind))
             whole = _outline_area(entity, shape, frame.camera) if frame.camera else pixels
-            found[number] = Sighting(box, pixels, round(min(1.0, pixels / max(whole, 1)), 2))
+            found[number] = Visibility(box, pixels, round(min(1.0, pixels / max(whole, 1)), 2))
     return found
 
 

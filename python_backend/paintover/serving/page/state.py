@@ -14,7 +14,7 @@ from paintover.core.errors import PaintoverError
 from paintover.core.files import explained
 from paintover.core.frame import Array, Frame
 from paintover.core.picture_encoding import encoded, shrunk
-from paintover.sandbox.controls import AnyOrder
+from paintover.sandbox.controls import GameInput
 from paintover.serving.page.catalog import StyleCatalog
 from paintover.serving.page.sandbox_process import SandboxProcess
 from paintover.serving.page.style_sync import StyleSync
@@ -28,18 +28,18 @@ Result = TypeVar("Result")
 log = logging.getLogger("paintover")
 
 _POLL_S, _LONGEST_POLL_S, _FROZEN_S = 0.5, 3.0, 5.0
-_MOST_WAITING, _CELL_PX, _SWATCH_PX = 64, 1280, 320
+_MAX_WAITING, _CELL_PX, _SWATCH_PX = 64, 1280, 320
 
 
-class _Queue:
-    """One thread, and a bounded line for it."""
+class _Worker:
+    """A worker thread with a bounded queue."""
 
     def __init__(self, name: str) -> None:
         self.pool, self._waiting = ThreadPoolExecutor(1, f"paintover-page-{name}"), 0
 
     async def __call__(self, work: Callable[..., Result], *arguments: Any) -> Result:
-        if self._waiting >= _MOST_WAITING:
-            raise PaintoverError(f"{_MOST_WAITING} requests are waiting. Try again when they are done.", code="busy")
+        if self._waiting >= _MAX_WAITING:
+            raise PaintoverError(f"{_MAX_WAITING} requests are waiting. Try again when they are done.", code="busy")
         self._waiting += 1
         try:
             return await asyncio.get_running_loop().run_in_executor(self.pool, work, *arguments)
@@ -49,19 +49,19 @@ class _Queue:
             self._waiting -= 1
 
 
-class Studio:
-    """`notices` are about the backend as a whole. `run` tells this backend from an earlier one at the same address.
+class PageState:
+    """`notices` are about the backend as a whole. `run` is an id that changes whenever the backend restarts.
 
     `viewers` has the connection of each open tab. The catalog is changed only on the `styling` thread.
     """
 
     def __init__(
-        self, server: Server, styles: StyleFolder, album: SnapshotStore, token: str | None, *, play: bool
+        self, server: Server, styles: StyleFolder, snapshot_store: SnapshotStore, token: str | None, *, play: bool
     ) -> None:
-        self.server, self.styles, self.album, self._token = server, styles, album, token
+        self.server, self.styles, self.snapshot_store, self._token = server, styles, snapshot_store, token
         self.sandbox = SandboxProcess(server.local_address) if play else None
-        self.drawing, self.on_disk, self.painting = _Queue("drawing"), _Queue("disk"), _Queue("painting")
-        self.styling, self.catalog = _Queue("styling"), StyleCatalog(styles, server.renderer)
+        self.drawing, self.on_disk, self.painting = _Worker("drawing"), _Worker("disk"), _Worker("painting")
+        self.styling, self.catalog = _Worker("styling"), StyleCatalog(styles, server.renderer)
         self.sync, server.live_style = StyleSync(server, self.catalog), self.catalog.live_style
         self.run, self.viewers = secrets.token_hex(4), set[object]()
         self.own_client = f"review {self.run}"
@@ -74,9 +74,9 @@ class Studio:
         """The page has a thread of its own, which may run on when the one that answers clients does not."""
         return time.monotonic() - self.server.turned_at > _FROZEN_S
 
-    def give(self, order: AnyOrder) -> None:
+    def send_input(self, game_input: GameInput) -> None:
         if self.sandbox:
-            self.sandbox.give(order)
+            self.sandbox.send_input(game_input)
 
     def close(self) -> None:
         for queue in (self.drawing, self.painting, self.on_disk, self.styling):
@@ -101,13 +101,13 @@ class Studio:
 
     def painted_file(self, snapshot: str | None, style: str) -> bytes:
         """A snapshot painted again, as a JPEG. Without one, it is a small sample of the style."""
-        taken = snapshot is not None and (self.album.get(snapshot).folder / RECORD).stat().st_mtime_ns
+        taken = snapshot is not None and (self.snapshot_store.get(snapshot).folder / RECORD).stat().st_mtime_ns
         return self._cached(snapshot, style, (self.catalog.stamp(style), taken))
 
     def _painted_file(self, name: str | None, style: str, _stamps: tuple[int, int]) -> bytes:
         if name is None:
             return encoded(shrunk(self._paint(self._sample, style, 0), _SWATCH_PX), ".jpg")
-        snapshot = self.album.get(name)
+        snapshot = self.snapshot_store.get(name)
         return encoded(shrunk(self._paint(snapshot.frame(), style, snapshot.record.seed), _CELL_PX), ".jpg")
 
     @cached_property

@@ -1,4 +1,4 @@
-"""The words for a time, a weather and an attack. Captions and prompts share them, so a LoRA is asked as it learned."""
+"""Phrases for time, weather and attacks. Captions and prompts share them, so a LoRA is prompted as it was trained."""
 
 from collections.abc import Mapping
 
@@ -24,10 +24,10 @@ WORDS = {
 ATTACKING = "attacking with a raised weapon"
 
 
-def directions(instructions: Mapping[str, str]) -> list[str]:
+def instruction_sentences(instructions: Mapping[str, str]) -> list[str]:
     """A sentence for each instruction. Day and clear weather have none, since they are the style's own look."""
-    known, strange = understood(instructions)
-    free = [f"The {key} is {instructions[key]}" for key in sorted(strange) if instructions[key].strip()]
+    known, unknown = understood(instructions)
+    free = [f"The {key} is {instructions[key]}" for key in sorted(unknown) if instructions[key].strip()]
     return [*(WORDS[key][value] for key, value in sorted(known.items())), *free]
 
 

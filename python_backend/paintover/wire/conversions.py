@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 
 from paintover.core.frame import Array, Class
+from paintover.wire import frame_kernels
 from paintover.wire import messages as m
-from paintover.wire import scans
 from paintover.wire.pixels import fault, plain
 
 
@@ -30,17 +30,17 @@ def to_color(field: str, pixels: Array, conventions: m.Conventions) -> Array:
 def to_depth(pixels: Array, conventions: m.Conventions) -> Array:
     depth, marker = plain(pixels, np.float32), conventions.sky_depth
     sent = depth.reshape(-1)
-    if conventions.unit_m != 1 or marker is not None or not scans.is_plain_depth(sent.view(np.int32)):
+    if conventions.unit_m != 1 or marker is not None or not frame_kernels.is_plain_depth(sent.view(np.int32)):
         depth = np.empty_like(depth)
-        if not scans.in_metres(
+        if not frame_kernels.in_metres(
             sent, conventions.unit_m, marker or np.inf, np.inf if marker is None else marker, depth.reshape(-1)
         ):
             problem = f"it holds {depth.min()}, but must be a positive distance along the view axis."
             raise fault("depth", f"{problem} If 0 marks the sky, set conventions.sky_depth to 0.")
-    return _unterraced(depth) if pixels.dtype == np.float16 and depth.size else depth
+    return _smooth_half_floats(depth) if pixels.dtype == np.float16 and depth.size else depth
 
 
-def _unterraced(depth: Array) -> Array:
+def _smooth_half_floats(depth: Array) -> Array:
     """Smooth half-float depth within its rounding error, since its terraces would be painted as ridges."""
     inverse = smooth = 1 / depth
     for side in (9, 5, 3):

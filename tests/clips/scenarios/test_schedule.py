@@ -2,14 +2,14 @@ from typing import get_args
 
 import numpy as np
 from helpers import difference
-from paintover.clips import wording
+from paintover.clips import instruction_phrases
 from paintover.clips.clip import Clip
 from paintover.clips.manifest import CAPTION, TARGET
-from paintover.clips.scenarios.reading import read_script
+from paintover.clips.scenarios.scenario_file import read_scenario_file
 from paintover.clips.scenarios.spec import Time
 from paintover.core.instructions import CHOICES, HOURS, attackers
 from paintover.wire.recording_messages import Weather
-from staged import compiled, recorded, scenario_file, walled_site
+from scenario_helpers import compiled, recorded, scenario_file, walled_site
 
 DIRECTED = """
 frames = 8
@@ -23,7 +23,7 @@ instructions = [
 
 def test_one_vocabulary():
     assert {"time": get_args(Time), "weather": get_args(Weather)} == CHOICES
-    assert {key: tuple(words) for key, words in wording.WORDS.items()} == CHOICES
+    assert {key: tuple(words) for key, words in instruction_phrases.WORDS.items()} == CHOICES
 
 
 def test_instructions_hold_until_changed_and_attacks_repeat(tmp_path):
@@ -44,7 +44,10 @@ def test_instructions_hold_until_changed_and_attacks_repeat(tmp_path):
     assert [m.index for m in moments if m.player_input == {"attack": 1}] == [1, 2, 4, 5]
     poses = [(m.cast[0].animation, m.cast[0].age_s) for m in moments[2:5]]
     assert poses == [("Cut", 0.25), ("Run", 0.75), ("Cut", 0.0)]
-    assert "instructions[4].at_s is 9, after the last frame" in read_script(scenario_file(tmp_path, text)).warnings()[0]
+    assert (
+        "instructions[4].at_s is 9, after the last frame"
+        in read_scenario_file(scenario_file(tmp_path, text)).warnings()[0]
+    )
 
 
 def test_a_clip_carries_them_in_its_frames_target_and_caption_and_not_in_its_blockout(tmp_path):

@@ -1,4 +1,4 @@
-"""What to do about a folder that is already where a clip is to go."""
+"""Decides whether an existing output folder is kept, refused or replaced by a new clip."""
 
 from collections.abc import Mapping
 from contextlib import AbstractContextManager, suppress
@@ -36,7 +36,7 @@ def _mismatch(folder: Path, recipe: str, inputs: Mapping[str, str]) -> str | Non
 
 
 def is_up_to_date(folder: Path, recipe: str, inputs: Mapping[str, str], *, force: bool) -> bool:
-    """Whether the folder holds this very clip. Anything else in it stops the run, unless `force` gives it up."""
+    """Whether the folder holds this very clip. Anything else in it stops the run, unless `force` is set."""
     if is_free(folder):
         check_writable(folder)
         return False

@@ -25,7 +25,7 @@ _HEADERS = {
 }
 
 
-def refusal(status: int, text: str, field: str | None = None) -> web.Response:
+def error_response(status: int, text: str, field: str | None = None) -> web.Response:
     return web.json_response({"error": text, "field": field}, status=status)
 
 
@@ -33,7 +33,7 @@ async def add_headers(_: web.Request, response: web.StreamResponse) -> None:
     response.headers.update(_HEADERS)
 
 
-class Gate:
+class AccessControl:
     """With a token, everything but the page's own files needs it: as a bearer, or as the cookie that a login sets."""
 
     def __init__(self, endpoint: Endpoint, token: str | None, names: Iterable[str] = ()) -> None:
@@ -42,32 +42,38 @@ class Gate:
         self._names = {name.lower() for name in ("localhost", *own, *names)}
         # A browser sends a cookie to every port of a host, so this one does not give the token away.
         self._cookie = f"paintover-{endpoint.port}"
-        self._pass = hmac.new((token or "").encode(), b"paintover page", "sha256").hexdigest()
+        self._cookie_value = hmac.new((token or "").encode(), b"paintover page", "sha256").hexdigest()
 
     @web.middleware
     async def check(self, request: web.Request, handler: Handler) -> web.StreamResponse:
         host, origin = request.headers.get("Host", ""), request.headers.get("Origin")
-        if not self._answers_to(host):
-            return refusal(403, "The page does not answer to this host name. Use its address, or add --page-name.")
-        guarded = request.path.startswith("/api/") or request.path == "/metrics"
+        if not self._is_allowed_host(host):
+            return error_response(
+                403, "The page does not answer to this host name. Use its address, or add --page-name."
+            )
+        protected = request.path.startswith("/api/") or request.path == "/metrics"
         bearer = self._token and same_secret(request.headers.get("Authorization"), f"Bearer {self._token}")
         acts = request.method not in ("GET", "HEAD") or "Upgrade" in request.headers
-        foreign = guarded and request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")
+        foreign = protected and request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")
         if foreign or (origin not in (f"http://{host}", f"https://{host}") and (origin or (acts and not bearer))):
-            return refusal(403, "This request did not come from the page. Open the page itself.")
-        if guarded and self._token and not (bearer or same_secret(request.cookies.get(self._cookie), self._pass)):
-            return refusal(401, f"This backend needs its token. Give the value of its {TOKEN_SETTING}.")
+            return error_response(403, "This request did not come from the page. Open the page itself.")
+        if (
+            protected
+            and self._token
+            and not (bearer or same_secret(request.cookies.get(self._cookie), self._cookie_value))
+        ):
+            return error_response(401, f"This backend needs its token. Give the value of its {TOKEN_SETTING}.")
         return await handler(request)
 
     async def log_in(self, request: web.Request) -> web.Response:
         if self._token and not same_secret((await request.read()).decode(errors="replace").strip(), self._token):
-            return refusal(401, f"That is not the token. Give the value of the backend's {TOKEN_SETTING}.")
+            return error_response(401, f"That is not the token. Give the value of the backend's {TOKEN_SETTING}.")
         response = web.json_response({})
         secure = request.headers.get("Origin", "").startswith("https:")
-        response.set_cookie(self._cookie, self._pass, httponly=True, samesite="Strict", secure=secure or None)
+        response.set_cookie(self._cookie, self._cookie_value, httponly=True, samesite="Strict", secure=secure or None)
         return response
 
-    def _answers_to(self, host: str) -> bool:
+    def _is_allowed_host(self, host: str) -> bool:
         """Any port will do, since a tunnel may change it."""
         try:
             name = (urlsplit(f"//{host}").hostname or "") if "@" not in host else ""

@@ -14,7 +14,7 @@ from paintover.wire.headers import dump
 _POLL_MS = 2
 
 
-class Link:
+class ClientSocket:
     """A DEALER socket that one thread may send on while another receives."""
 
     def __init__(self, address: str) -> None:
@@ -24,7 +24,7 @@ class Link:
         self._socket.setsockopt(zmq.IPV6, "[" in address)
         self._socket.setsockopt(zmq.SNDHWM, 64)
         self._lock, self._closed = threading.Lock(), threading.Event()
-        self._heard_at, self._timeout_s = time.monotonic(), float("inf")
+        self._received_at, self._timeout_s = time.monotonic(), float("inf")
         try:
             self._socket.connect(address)
         except zmq.ZMQError as error:
@@ -37,13 +37,13 @@ class Link:
         def beat() -> None:
             while not self._closed.wait(heartbeat_s):
                 with suppress(PaintoverError):
-                    self._offer([dump(m.Ping())])
+                    self._try_send([dump(m.Ping())])
 
         threading.Thread(target=beat, name="paintover-heartbeat", daemon=True).start()
 
     def send(self, parts: Sequence[bytes]) -> None:
         deadline = time.monotonic() + self._timeout_s
-        while not self._offer(parts):
+        while not self._try_send(parts):
             if time.monotonic() > deadline:
                 raise self._lost()
             time.sleep(_POLL_MS / 1000)
@@ -54,23 +54,23 @@ class Link:
             with self._lock:
                 self._check_open()
                 if self._socket.poll(_POLL_MS if time.monotonic() < deadline else 0):
-                    self._heard_at = time.monotonic()
+                    self._received_at = time.monotonic()
                     header, *images = self._socket.recv_multipart(copy=False)
                     return header.bytes, *(image.buffer for image in images)
-            if time.monotonic() - self._heard_at > self._timeout_s:
+            if time.monotonic() - self._received_at > self._timeout_s:
                 raise self._lost()
             if time.monotonic() >= deadline:
                 return None
             time.sleep(0)  # Lets a thread that waits to send take the lock.
 
-    def close(self, last_words: bytes | None = None) -> None:
-        if last_words is not None and not self._closed.is_set():
-            self._offer([last_words])
+    def close(self, goodbye: bytes | None = None) -> None:
+        if goodbye is not None and not self._closed.is_set():
+            self._try_send([goodbye])
         with self._lock:
             self._closed.set()
-            self._socket.close(linger=0 if last_words is None else 300)
+            self._socket.close(linger=0 if goodbye is None else 300)
 
-    def _offer(self, parts: Sequence[bytes]) -> bool:
+    def _try_send(self, parts: Sequence[bytes]) -> bool:
         with self._lock:
             self._check_open()
             try:

@@ -1,4 +1,4 @@
-"""Runs and stores the project's own detector."""
+"""Runs and stores the built-in detector."""
 
 import math
 from collections.abc import Sequence
@@ -23,14 +23,14 @@ from paintover.scoring.detection.network import DetectorNetwork
 SHIPPED = ASSETS / "detector.safetensors"
 WORKING_PIXELS = 672 * 384
 _VERSION_KEY, _VERSION = "paintover_detector_version", "1"
-_FAINTEST, _MOST, _OVERLAP = 0.3, 4000, 0.5
+_MIN_HEAT, _MAX_DETECTIONS, _OVERLAP = 0.3, 4000, 0.5
 # A picture is searched at sizes that halve. In each, these are the boxes that no other size sees better.
 _SHORTEST_PX, _LONGEST_PX = 32, 80
 # The log of the odds by which a colour that the clip lacks must beat those that it has. Tiny figures show few pixels.
-_STRANGER_ODDS = 2.5
+_ABSENT_COLOR_PENALTY = 2.5
 
 
-def save_spotter(model: DetectorNetwork, path: Path, made_by: str | None = None) -> None:
+def save_detector_network(model: DetectorNetwork, path: Path, made_by: str | None = None) -> None:
     """`made_by` is the command that may replace it unasked."""
     tensors = {k: (v.half() if v.ndim == 4 else v).contiguous() for k, v in model.state_dict().items()}
     with replacing(path) as partial:
@@ -39,7 +39,7 @@ def save_spotter(model: DetectorNetwork, path: Path, made_by: str | None = None)
             seal(partial)
 
 
-def load_spotter(path: Path) -> DetectorNetwork:
+def load_detector_network(path: Path) -> DetectorNetwork:
     model = DetectorNetwork()
     try:
         limits.DETECTOR.check(path)
@@ -59,17 +59,19 @@ def working_scale(picture: Array) -> float:
     return min(1.0, math.sqrt(WORKING_PIXELS / (picture.shape[0] * picture.shape[1])))
 
 
-class OwnDetector:
+class BuiltinDetector:
     sure = 0.55
 
     def __init__(self, path: Path = SHIPPED) -> None:
         self.name = "sandbox" if path == SHIPPED else path.name
         self.look_for(())
         self._device = "cuda" if torch.cuda.is_available() else "cpu"
-        self._model = load_spotter(path).to(self._device).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self._model = load_detector_network(path).to(self._device).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     def look_for(self, subjects: Sequence[Subject]) -> None:
-        self._doubts = np.array([_STRANGER_ODDS * all(s.color != name for s in subjects) for name in PROXY_COLORS])
+        self._color_penalties = np.array(
+            [_ABSENT_COLOR_PENALTY * all(s.color != name for s in subjects) for name in PROXY_COLORS]
+        )
 
     def detect(self, picture: Array) -> list[Detection]:
         working = working_scale(picture)
@@ -91,8 +93,8 @@ class OwnDetector:
         with torch.inference_mode():
             planes = self._model(padded[None].to(self._device).permute(0, 3, 1, 2).float())[0].cpu()
         heat = planes[network.HEAT].sigmoid().numpy()
-        rows, columns = np.nonzero((heat > _FAINTEST) & (heat >= cv2.dilate(heat, np.ones((3, 3))) * 0.8))
-        best = np.argsort(-heat[rows, columns])[:_MOST]
+        rows, columns = np.nonzero((heat > _MIN_HEAT) & (heat >= cv2.dilate(heat, np.ones((3, 3))) * 0.8))
+        best = np.argsort(-heat[rows, columns])[:_MAX_DETECTIONS]
         rows, columns = rows[best], columns[best]
         cells = planes.numpy()[:, rows, columns].T
         sizes = network.USUAL_PX * np.exp(cells[:, network.LOG_SIZE].clip(-4, 5))
@@ -100,7 +102,7 @@ class OwnDetector:
             1, keepdims=True
         )
         boxes = (np.c_[centres - sizes / 2, centres + sizes / 2] / scale).clip(0, limits).tolist()
-        colors = [list(PROXY_COLORS)[n] for n in (cells[:, network.COLOR] - self._doubts).argmax(axis=1)]
+        colors = [list(PROXY_COLORS)[n] for n in (cells[:, network.COLOR] - self._color_penalties).argmax(axis=1)]
         return [Detection(tuple(b), s, c) for b, s, c in zip(boxes, heat[rows, columns].tolist(), colors, strict=True)]
 
 

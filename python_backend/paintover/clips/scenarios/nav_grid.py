@@ -18,7 +18,7 @@ _REACH_M = 52.0
 _SIDES = ((1, 0), (-1, 0), (0, 1), (0, -1))
 
 
-class Ground:
+class NavGrid:
     """The level within 52 m of its middle, or of the `landmarks` that a scenario names.
 
     A node is a place to stand. `clearance_m` is its distance from any wall or drop, `region` numbers the parts that
@@ -101,11 +101,11 @@ class Ground:
         """How far each node is from this one, on foot."""
         return np.asarray(dijkstra(self._graph, indices=node, limit=limit_m))
 
-    def towards(self, node: int, width_m: float, shunned: Array | None = None) -> Array:
+    def towards(self, node: int, width_m: float, avoided: Array | None = None) -> Array:
         """For every node, the next on a way to this one that keeps to open, level ground; negative if there is none."""
         graph = self._graph.copy()
         climbs = np.abs(np.repeat(self.points[:, 1], np.diff(graph.indptr)) - self.points[graph.indices, 1])
-        cost = 5 - 4 * self.built_up + (width_m / self.clearance_m) ** 2 + (0 if shunned is None else 30 * shunned)
+        cost = 5 - 4 * self.built_up + (width_m / self.clearance_m) ** 2 + (0 if avoided is None else 30 * avoided)
         graph.data = graph.data * cost[graph.indices] + 8 * climbs
         return np.asarray(dijkstra(graph, indices=node, return_predecessors=True)[1])
 

@@ -1,4 +1,4 @@
-"""Holds the records against the pixels: an entity's pixels must lie in its box, and it should not be buried."""
+"""Checks the records against the pixels: an entity's pixels must lie in its box, and it should not be buried."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -11,7 +11,7 @@ from paintover.core.camera import project, to_camera, unproject
 from paintover.core.frame import Array, Camera, Entity, Frame
 
 _SLACK_M, _SAMPLES = 0.01, 24
-_MOST_OUTSIDE, _SUNK_SHARE, _BURIED_FRAMES = 0.02, 0.25, 6
+_MAX_OUTSIDE, _SUNK_SHARE, _BURIED_FRAMES = 0.02, 0.25, 6
 
 
 def _local_points(camera: Camera, entity: Entity, rows: Array, columns: Array, depth: Array) -> Array:
@@ -50,11 +50,11 @@ def _is_sunk(frame: Frame, entity: Entity, box: tuple[int, int, int, int]) -> bo
     return bool(touching.mean() > 0.5 and heights.min() > _SUNK_SHARE)
 
 
-class Bodies:
+class EntityBoundsCheck:
     def __init__(self) -> None:
         self.proven = 0
         self._last: tuple[Frame, dict[int, tuple[Array, Array, Array]]] | None = None
-        self._misfits: dict[str, list[int]] = {}
+        self._mismatches: dict[str, list[int]] = {}
         self._counts: dict[str, Counter[int]] = {name: Counter() for name in ("framed", "hidden", "sunk")}
         self._names: dict[int, str] = {}
 
@@ -77,21 +77,21 @@ class Bodies:
                 self._counts["sunk"][entity.id] += _is_sunk(frame, entity, record.box)
         if sum(record.pixels for record in records) < np.count_nonzero(frame.instances):
             self._note("strays", frame.index)
-        own = self._misfit(frame, pixels)
-        if own > _MOST_OUTSIDE:
+        own = self._share_outside(frame, pixels)
+        if own > _MAX_OUTSIDE:
             self._note("outside", frame.index)
         if self._last:
             before, earlier_pixels = self._last
-            with_earlier = self._misfit(before, pixels)
-            self.proven += own <= _MOST_OUTSIDE and with_earlier > 2 * own + 0.005
-            if with_earlier < own / 4 and own > _MOST_OUTSIDE:
+            with_earlier = self._share_outside(before, pixels)
+            self.proven += own <= _MAX_OUTSIDE and with_earlier > 2 * own + 0.005
+            if with_earlier < own / 4 and own > _MAX_OUTSIDE:
                 self._note("early", frame.index)
-            elif own > _MOST_OUTSIDE and self._misfit(frame, earlier_pixels) < own / 4:
+            elif own > _MAX_OUTSIDE and self._share_outside(frame, earlier_pixels) < own / 4:
                 self._note("late", frame.index)
         self._last = frame, pixels
 
     @staticmethod
-    def _misfit(frame: Frame, pixels: dict[int, tuple[Array, Array, Array]]) -> float:
+    def _share_outside(frame: Frame, pixels: dict[int, tuple[Array, Array, Array]]) -> float:
         """The share of these pixels that this frame's camera and records put outside their entities' boxes."""
         assert frame.camera is not None
         known = [entity for entity in frame.entities if entity.id in pixels]
@@ -99,12 +99,12 @@ class Bodies:
         return sum(_outside(frame.camera, entity, pixels[entity.id]) for entity in known) / max(total, 50)
 
     def _note(self, fault: str, index: int) -> None:
-        self._misfits.setdefault(fault, [index, 0])[1] += 1
+        self._mismatches.setdefault(fault, [index, 0])[1] += 1
 
-    def misfits(self) -> Iterator[ValidationFinding]:
-        if "outside" in self._misfits:
-            first, count = self._misfits["outside"]
-            lag = next((f for f in ("late", "early") if self._misfits.get(f, [0, 0])[1] >= count / 2), None)
+    def mismatches(self) -> Iterator[ValidationFinding]:
+        if "outside" in self._mismatches:
+            first, count = self._mismatches["outside"]
+            lag = next((f for f in ("late", "early") if self._mismatches.get(f, [0, 0])[1] >= count / 2), None)
             cause = (
                 f"The records are one frame {lag}: read them in the tick that is captured."
                 if lag
@@ -112,8 +112,8 @@ class Bodies:
             )
             message = f"Entities' pixels lie outside their boxes in {count} frames, from frame {first}. {cause}"
             yield ValidationFinding(severity="error", check="records", subject="records", frame=first, message=message)
-        if "strays" in self._misfits:
-            first, count = self._misfits["strays"]
+        if "strays" in self._mismatches:
+            first, count = self._mismatches["strays"]
             message = (
                 f"instances has ids with no record in {count} frames, from frame {first}. List every entity drawn."
             )

@@ -16,10 +16,10 @@ from paintover.serving.faults import error_message
 from paintover.serving.requests import request_in
 from paintover.wire import messages as m
 from paintover.wire import zmtp
+from paintover.wire.frame_reader import FrameReader
 from paintover.wire.frames import write_frame
 from paintover.wire.headers import parse_answer, parse_request
-from paintover.wire.reader import FrameReader
-from seeded import mutated, seeded, spoilt
+from property_helpers import mutated, seeded, spoilt
 
 from tools.schema.write import files
 

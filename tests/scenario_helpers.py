@@ -6,7 +6,7 @@ import numpy as np
 from helpers import open_stage
 from paintover.clips.clip import Clip
 from paintover.clips.manifest import TARGET, Origin
-from paintover.clips.scenarios.reading import read_script
+from paintover.clips.scenarios.scenario_file import read_scenario_file
 from paintover.clips.scenarios.site import Polyline
 from paintover.clips.scenarios.timeline import timeline
 from paintover.clips.writer import ClipWriter
@@ -14,7 +14,7 @@ from paintover.core.frame import Class
 from paintover.recording.planning import RecordOptions, jobs_of
 from paintover.recording.recorder import record_jobs
 from paintover.sandbox.level import Builder
-from paintover.sandbox.sites import site_of
+from paintover.sandbox.level_catalog import survey_level
 
 
 def scenario_file(folder, text, name="scenario.toml"):
@@ -31,12 +31,12 @@ def walled_site():
     b.box((15, 0, -15), (6, 3, 6), Class.WALL)
     markers = {"west": (-10, 0, -5), "east": (10, 0, -5), "vault": (15, 0, -15), "cloud": (0, 25, 0)}
     lane = Polyline(np.array([(-15.0, 0.4, -15), (-5, 0.4, -15), (-5, 0.4, 15), (-15, 0.4, 15)]), closed=True)
-    site = site_of(b.build("walled", 30, [], []))
+    site = survey_level(b.build("walled", 30, [], []))
     return replace(site, markers={k: np.array(v, float) for k, v in markers.items()}, splines={"lane": lane})
 
 
 def compiled(folder, text, site, clip=0):
-    return list(timeline(read_script(scenario_file(folder, text)).clip(clip), site, clip))
+    return list(timeline(read_scenario_file(scenario_file(folder, text)).clip(clip), site, clip))
 
 
 def recorded(folder, text, name="clip", **options):

@@ -6,8 +6,8 @@ from itertools import product
 import numpy as np
 from numpy.random import Generator
 
+from paintover.clips.scenarios.layout import ScenarioLayout
 from paintover.clips.scenarios.spec import Group
-from paintover.clips.scenarios.staging import Staging
 from paintover.core.camera import look_at, project, to_camera
 from paintover.core.frame import Array, Camera
 
@@ -30,12 +30,12 @@ def _extent_m(group: Group, pitch: float) -> float:
     return float(max(height * np.cos(pitch) + 1.27 * across * abs(np.sin(pitch)), 1.27 * across))
 
 
-class Rig:
+class CameraRig:
     """`distance_m` is how far off the first group has its apparent size, and `view_m` the picture's width there."""
 
-    def __init__(self, staging: Staging, rng: Generator) -> None:
-        scenario = self._scenario = staging.scenario
-        self._staging, self._kind, self._voxels = staging, scenario.camera, staging.ground.voxels
+    def __init__(self, layout: ScenarioLayout, rng: Generator) -> None:
+        scenario = self._scenario = layout.scenario
+        self._layout, self._kind, self._voxels = layout, scenario.camera, layout.ground.voxels
         fov, pitch, share = _DEFAULTS[self._kind]
         self._subject = scenario.cast[-len(scenario.group)]
         self._size_px = scenario.size_px or share * scenario.height
@@ -44,8 +44,8 @@ class Rig:
         self._turn = np.radians(turn if scenario.orbit_deg_s is None else scenario.orbit_deg_s)
         self._bearing, self._duration_s = rng.uniform(0, 2 * np.pi), scenario.frames / scenario.fps
         self._tilt(np.radians(pitch if scenario.pitch_deg is None else scenario.pitch_deg))
-        lead = staging.lead
-        # With no player to follow, a camera that can see the whole march stands still, as a strategy game's does.
+        lead = layout.lead
+        # With no player to follow, a camera that can see the whole formation stands still, as a strategy game's does.
         self._tracks = bool(
             lead and (scenario.has_player or scenario.focus or lead.speed_m_s * self._duration_s > 0.5 * self.view_m)
         )
@@ -63,15 +63,15 @@ class Rig:
     def interest(self, time_s: float) -> Array:
         """The point on the floor around which the action should be."""
         ahead = {"first_person": 1.0, "follow": 0.4}.get(self._kind, 0) * self.distance_m
-        return self._staging.focus(time_s if self._tracks else self._duration_s / 2, min(ahead, 25))
+        return self._layout.focus(time_s if self._tracks else self._duration_s / 2, min(ahead, 25))
 
     def _arm(self, time_s: float) -> tuple[Array, Array]:
         """The point looked at, and the way from it to the eye."""
-        focus, bearing = self._staging.focus, self._bearing + self._turn * time_s
+        focus, bearing = self._layout.focus, self._bearing + self._turn * time_s
         now = time_s if self._tracks else self._duration_s / 2
         pivot = np.mean([focus(now, ahead) for ahead in (-0.8, 0, 0.8)], axis=0)
         pivot[1] += max(0.6 * self._subject.size[1], 0.9)
-        if self._kind == "follow" and self._staging.lead:
+        if self._kind == "follow" and self._layout.lead:
             behind = sum(focus(now, -reach) - focus(now, reach / 2) for reach in (2, 4, 6))
             bearing = np.arctan2(*np.asarray(behind)[::2]) + self._turn * time_s
         level = np.cos(self._pitch)
@@ -81,7 +81,7 @@ class Rig:
 
     def _choose_angle(self, rng: Generator) -> None:
         """Turn, and rise if the scenario leaves the pitch open, to where buildings hide least of the action."""
-        ground, times = self._staging.ground, np.linspace(0, self._duration_s, 7)
+        ground, times = self._layout.ground, np.linspace(0, self._duration_s, 7)
         floors = []
         for time_s in times:
             centre = ground.nearest(self.interest(time_s))[0]
@@ -121,7 +121,7 @@ class Rig:
 
     def _at(self, time_s: float) -> Camera:
         if self._kind == "first_person":
-            focus, lead = self._staging.focus, self._staging.lead
+            focus, lead = self._layout.focus, self._layout.lead
             assert lead is not None
             eye = focus(time_s) + np.array((0, 0.92 * lead.group.size[1], 0))
             gaze = sum(focus(time_s, reach) - focus(time_s, -1) for reach in (2, 5, 8))
