@@ -83,15 +83,18 @@ def test_waves_are_bounded_and_never_share_an_id(game):
 
 
 def test_frames_carry_the_players_input(stage):
-    console = Console(stage)
-    orders = [Resize(height=144), Keys(forward=1), MouseLook(right=0.25), MouseLook(right=0.25), Action(name="spawn")]
-    first, second = console.frame(0, orders, 0.1), console.frame(1, [Action(name="camera")], 0.1)
+    game_loop = Console(stage)
+    inputs = [Resize(height=144), Keys(forward=1), MouseLook(right=0.25), MouseLook(right=0.25), Action(name="spawn")]
+    first, second = game_loop.frame(0, inputs, 0.1), game_loop.frame(1, [Action(name="camera")], 0.1)
     held = {"forward": 1, "right": 0, "turn": 0, "run": 0, "attack": 0, "look_y": 0}
     assert first.player_input == held | {"look_x": 0.5, "spawn": 1} and first.size == (256, 144)
     assert second.player_input == held | {"look_x": 0, "camera": 1} and second.cut
     raiders = [e.id for e in first.entities if e.group == "red raiders"]
     assert np.isin(raiders, first.instances).sum() >= WAVE_SIZE // 2
-    tapped, after = console.frame(2, [Action(name="camera"), Keys(attack=True), Keys()], 0.1), console.frame(3, [], 0.1)
+    tapped, after = (
+        game_loop.frame(2, [Action(name="camera"), Keys(attack=True), Keys()], 0.1),
+        game_loop.frame(3, [], 0.1),
+    )
     assert attackers(tapped) == {1} and not attackers(after)
 
 

@@ -38,7 +38,7 @@ def save(page):
 
 
 def painted_with(client, **values):
-    until(lambda: all(getattr(client.session.wearing.style, key) == value for key, value in values.items()))
+    until(lambda: all(getattr(client.session.applied.style, key) == value for key, value in values.items()))
 
 
 @contextmanager
@@ -63,9 +63,9 @@ def test_too_many_steps_are_refused_beside_the_field_and_the_default_can_be_had_
         expect(page.locator("section", has=page.locator("#steps"))).to_contain_text("12 steps. nano takes 1 to 8")
         expect(page.locator("#save")).to_be_disabled()
         page.screenshot(path=file.with_name("refused.png"))
-        wish = {"name": "village", "edit": {"steps": 12}}
+        body = {"name": "village", "edit": {"steps": 12}}
         assert (
-            page.request.post(f"{page_state.url}api/styles", data=wish, headers={"Origin": page_state.url[:-1]}).status
+            page.request.post(f"{page_state.url}api/styles", data=body, headers={"Origin": page_state.url[:-1]}).status
             == 400
         )
         page.locator("#steps").fill("0")
@@ -101,7 +101,7 @@ def test_a_draft_outlives_a_reload_and_never_reaches_an_exact_session(browser, p
         expect(page.locator("#prompt")).to_have_value("a harbour")
         expect(page.locator("#strength-text")).to_have_text("0.50")
         with connected(page_state, "exact") as exact:
-            assert exact.session.wearing.style == page_state.styles.get("village")
+            assert exact.session.applied.style == page_state.styles.get("village")
         page.locator("#revert").click()
         painted_with(client, prompt=page_state.styles.get("village").prompt, strength=1)
     assert not page_state.styles.folder.exists()
@@ -116,7 +116,7 @@ def test_a_draft_outlives_a_reconnect_and_a_restart_of_the_backend(browser, tmp_
                 page.locator("#prompt").fill("a harbour")
                 painted_with(client, prompt="a harbour")
             with connected(page_state) as client:
-                assert client.session.wearing.style.prompt == "a harbour"
+                assert client.session.applied.style.prompt == "a harbour"
             first.close()
             with (
                 backend_with_page(Picky(), tmp_path, port=int(url.split(":")[-1][:-1])) as (page_state, _),
@@ -157,7 +157,7 @@ def test_a_clients_own_strength_is_shown_and_stays_until_that_field_is_changed(b
     with connected(page_state, strength=0.25) as client, editor(browser, page_state.url) as page:
         page.locator("#prompt").fill("a harbour")
         painted_with(client, prompt="a harbour")
-        assert client.session.wearing.style.strength == 0.25
+        assert client.session.applied.style.strength == 0.25
         expect(page.locator("#style-state")).to_contain_text("client's own strength (0.25)")
         page.locator("#strength").fill("1.5")
         painted_with(client, strength=1.5)
@@ -176,7 +176,7 @@ def test_a_refused_style_is_not_highlighted(browser, page_state):
     write_style(page_state, "odd", '[lora]\nunfit = "."')
     with connected(page_state) as client, editor(browser, page_state.url) as page:
         card(page, "odd").click()
-        until(lambda: any("does not fit" in notice for notice in list(client.session.told)))
+        until(lambda: any("does not fit" in notice for notice in list(client.session.notices.recent)))
         assert highlighted(page).all_inner_texts() == ["village"]
         expect(page.locator("#style-state")).to_contain_text("Not applied. The LoRA of odd does not fit")
         card(page, "ink").click()
@@ -229,7 +229,7 @@ def test_keystrokes_stay_with_their_style_when_the_client_drops_or_changes_style
                 page.keyboard.type("!")
                 save(page)
                 expect(page.locator("#style-name")).to_have_text("neon")
-        assert page_state.styles.get("village").prompt == "a harbour at dusk!" and other.session.wearing.revision == 0
+        assert page_state.styles.get("village").prompt == "a harbour at dusk!" and other.session.applied.revision == 0
 
 
 def upload(page, path):

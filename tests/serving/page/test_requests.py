@@ -15,7 +15,7 @@ import pytest
 from helpers import noise_frame, quick_negative
 from page_helpers import add_snapshot, backend_with_page, connected, write_style
 from paintover import Client
-from paintover.serving.page import routes, serve_page, tab_connection, views
+from paintover.serving.page import hosting, routes, tab_connection, views
 from paintover.serving.page.access import AccessControl
 from paintover.wire.addresses import Endpoint
 from polling import until
@@ -123,9 +123,7 @@ def test_requests_tabs_and_connections_are_limited(page):
         watching(page.url, lambda tab: told(tab, "status"), routes.MAX_VIEWERS + 1)
     with ExitStack() as stack:
         place = "127.0.0.1", urlsplit(page.url).port
-        first, *_ = [
-            stack.enter_context(socket.create_connection(place, 60)) for _ in range(serve_page.MOST_CONNECTIONS)
-        ]
+        first, *_ = [stack.enter_context(socket.create_connection(place, 60)) for _ in range(hosting.MOST_CONNECTIONS)]
         for _ in range(3):
             stack.enter_context(socket.create_connection(place, 60))
             assert ask(page.url, "/").status == 200
@@ -136,9 +134,13 @@ def test_an_exact_session_is_only_watched(page):
     async def script(tab):
         await tab.send_json({"type": "snapshot"})
         errors = [await told(tab, "error")]
-        for order in ({"type": "restyle", "name": "ink"}, {"type": "delay", "seconds": 1}, {"type": "keys", "turn": 9}):
+        for message in (
+            {"type": "restyle", "name": "ink"},
+            {"type": "delay", "seconds": 1},
+            {"type": "keys", "turn": 9},
+        ):
             await tab.send_json({"type": "want", "session": 1, "views": []})
-            await tab.send_json(order)
+            await tab.send_json(message)
             errors.append(await told(tab, "error"))
         return [error["text"] for error in errors]
 

@@ -18,52 +18,52 @@ DIRECTED = {"instructions": {"time": "dusk"}, "player_input": {"attack": 1}}
 
 
 @pytest.fixture
-def album(tmp_path, nano, monkeypatch):
+def store(tmp_path, nano, monkeypatch):
     renderers = {"nano": nano, "negative": quick_negative()}
     monkeypatch.setattr(repainting, "load_renderer", lambda name, **_: renderers[name])
     monkeypatch.chdir(tmp_path)
-    album = SnapshotStore(tmp_path / "снимки [1]")
+    store = SnapshotStore(tmp_path / "снимки [1]")
     origin = Provenance(client="", renderer="nano", base_sha256=nano.weights_hash, seed=5, style=StyleValues.of(STYLE))
     for level in ("docks", "<script>alert(1)</script>"):
         frame = shoot(entities=[walker(group="player")], level=level, **DIRECTED)
-        album.add(frame, paint(nano, [frame], STYLE, 5)[0], origin)
-    return album
+        store.add(frame, paint(nano, [frame], STYLE, 5)[0], origin)
+    return store
 
 
-def first(album):
-    return album.get(album.names()[0])
+def first(store):
+    return store.get(store.names()[0])
 
 
-def repaint(album, renderer=None, style=None, seed=None):
+def repaint(store, renderer=None, style=None, seed=None):
     repainting.run_repaint(
-        first(album).folder, output := album.folder.with_name("out.png"), renderer, style, seed, None
+        first(store).folder, output := store.folder.with_name("out.png"), renderer, style, seed, None
     )
     return read_reference(output)
 
 
-def test_a_snapshot_keeps_its_frame_camera_seed_and_style(album):
-    snapshot, sent = first(album), shoot(entities=[walker()])
+def test_a_snapshot_keeps_its_frame_camera_seed_and_style(store):
+    snapshot, sent = first(store), shoot(entities=[walker()])
     np.testing.assert_equal(images_of(snapshot.frame()), images_of(sent))
     np.testing.assert_equal(vars(snapshot.frame().camera), vars(sent.camera))
-    assert (snapshot.record.seed, snapshot.style(Library()), len(album.names())) == (5, STYLE, 2)
+    assert (snapshot.record.seed, snapshot.style(Library()), len(store.names())) == (5, STYLE, 2)
     assert {name: getattr(snapshot.frame(), name) for name in DIRECTED} == DIRECTED
 
 
-def test_it_repaints_to_the_same_picture_and_to_others_on_request(album):
-    taken = first(album).picture()
-    np.testing.assert_array_equal(repaint(album), taken)
-    assert difference(repaint(album, style="desert"), taken) > 10 and difference(repaint(album, seed=6), taken) > 0.5
-    np.testing.assert_array_equal(repaint(album, "negative"), 255 - first(album).frame().color)
+def test_it_repaints_to_the_same_picture_and_to_others_on_request(store):
+    taken = first(store).picture()
+    np.testing.assert_array_equal(repaint(store), taken)
+    assert difference(repaint(store, style="desert"), taken) > 10 and difference(repaint(store, seed=6), taken) > 0.5
+    np.testing.assert_array_equal(repaint(store, "negative"), 255 - first(store).frame().color)
 
 
-def test_the_sheet_is_snapshots_times_styles(album, tmp_path, nano):
-    repainting.run_sheet(album.folder, tmp_path / "a.html", "nano", [], None)
+def test_the_sheet_is_snapshots_times_styles(store, tmp_path, nano):
+    repainting.run_sheet(store.folder, tmp_path / "a.html", "nano", [], None)
     text = (tmp_path / "a.html").read_text("utf-8")
     assert text.count("data:image/jpeg") == 2 * (2 + len(Library().paths())) and "<script>" not in text
     assert text.count("time: dusk  |  attacking") == 2
-    repainting.run_sheet(album.folder, tmp_path / "a.png", "nano", ["ink", "neon"], None)
+    repainting.run_sheet(store.folder, tmp_path / "a.png", "nano", ["ink", "neon"], None)
     last_cell = read_reference(tmp_path / "a.png")[-102:-30, -136:-8]
-    np.testing.assert_array_equal(last_cell, paint(nano, [album.get(album.names()[1]).frame()], "neon", 5)[0])
+    np.testing.assert_array_equal(last_cell, paint(nano, [store.get(store.names()[1]).frame()], "neon", 5)[0])
 
 
 @pytest.mark.parametrize(
@@ -71,20 +71,20 @@ def test_the_sheet_is_snapshots_times_styles(album, tmp_path, nano):
     [({"version": 2}, "Upgrade Paintover"), ({"seed": -1}, "malformed seed"), ({"renderer": "image:a/b"}, "--renderer"),
      ({"style": {"name": "../ink", "prompt": "", "strength": 1}}, "--styles")],
 )  # fmt: skip
-def test_a_changed_record_is_refused_by_name(album, change, told):
-    path = first(album).folder / "snapshot.json"
+def test_a_changed_record_is_refused_by_name(store, change, told):
+    path = first(store).folder / "snapshot.json"
     path.write_text(json.dumps(json.loads(path.read_bytes()) | change))
     with pytest.raises(PaintoverError, match=told):
-        repaint(album)
+        repaint(store)
 
 
-def test_mistaken_paths_are_named(album, tmp_path):
+def test_mistaken_paths_are_named(store, tmp_path):
     with pytest.raises(PaintoverError, match="not a snapshot"):
-        read_snapshot(album.folder)
+        read_snapshot(store.folder)
     with pytest.raises(PaintoverError, match="holds no snapshots"):
         repainting.run_sheet(tmp_path / "none", tmp_path / "a.html", "nano", [], None)
     with pytest.raises(PaintoverError, match="part of a snapshot"):
-        repainting.run_repaint(first(album).folder, first(album).folder / "picture.png", None, None, None, None)
+        repainting.run_repaint(first(store).folder, first(store).folder / "picture.png", None, None, None, None)
 
 
 def test_reworded_styles_come_back_as_they_were():
@@ -93,11 +93,11 @@ def test_reworded_styles_come_back_as_they_were():
 
 
 @pytest.mark.parametrize("suffix", [".html", ".png"])
-def test_damage_costs_the_sheet_only_its_own_cells(album, tmp_path, caplog, suffix):
-    (first(album).folder / "snapshot.json").write_text("{")
+def test_damage_costs_the_sheet_only_its_own_cells(store, tmp_path, caplog, suffix):
+    (first(store).folder / "snapshot.json").write_text("{")
     (styles := tmp_path / "styles").mkdir()
     (styles / "broken.toml").write_text("="), (styles / "slow.toml").write_text("steps = 12")
-    repainting.run_sheet(album.folder, output := tmp_path / f"a{suffix}", "nano", ["broken", "slow", "ink"], styles)
+    repainting.run_sheet(store.folder, output := tmp_path / f"a{suffix}", "nano", ["broken", "slow", "ink"], styles)
     faults = "is not JSON", "not valid TOML", "12 steps"
     assert [caplog.text.count(fault) for fault in faults] == [1, 1, 1]
     if suffix == ".html":
@@ -106,22 +106,22 @@ def test_damage_costs_the_sheet_only_its_own_cells(album, tmp_path, caplog, suff
     else:
         assert read_reference(output)[-102:-30, -136:-8].mean() > 100
     with pytest.raises(PaintoverError, match="Did you mean 'ink'"):
-        repainting.run_sheet(album.folder, output, "nano", ["inc"], styles)
+        repainting.run_sheet(store.folder, output, "nano", ["inc"], styles)
 
 
-def test_a_snapshots_files_are_held_to_the_sizes_that_it_declares(album):
-    folder = first(album).folder
+def test_a_snapshots_files_are_held_to_the_sizes_that_it_declares(store):
+    folder = first(store).folder
     write_png(folder / "picture.png", np.zeros((72, 3000, 3), np.uint8))
     with pytest.raises(PaintoverError, match="3000x72"):
-        first(album).picture()
+        first(store).picture()
     (folder / "color.zlib").write_bytes(zlib.compress(bytes(20 << 20)))
     with pytest.raises(PaintoverError, match="damaged color"):
-        first(album).frame()
+        first(store).frame()
     (folder / "color.zlib").write_bytes(bytes(1 << 20))
     with pytest.raises(PaintoverError, match=r"1,048,576 bytes.*unpacks to 27,648"):
-        first(album).frame()
+        first(store).frame()
     record = json.loads((folder / "snapshot.json").read_bytes())
     record["frame"] |= {"width": 4096, "height": 4096, "color": record["frame"]["color"] | {"format": "rgba32f"}}
     (folder / "snapshot.json").write_text(json.dumps(record))
     with pytest.raises(PaintoverError, match="may have 268,435,456"):
-        first(album)
+        first(store)

@@ -131,8 +131,10 @@ class Crowd:
             goal, facing = (
                 self._chase_target(member) if group.movement == "chase" else (self._walk_target(member), None)
             )
-            wish = _capped(2 * (goal - member.at) * (1, 0, 1), member.speed)
-            member.velocity += (wish - member.velocity) * min(1.0, (2 if group.kind == "vehicle" else 5) * step_s)
+            desired_velocity = _capped(2 * (goal - member.at) * (1, 0, 1), member.speed)
+            member.velocity += (desired_velocity - member.velocity) * min(
+                1.0, (2 if group.kind == "vehicle" else 5) * step_s
+            )
             member.step_to(self._ground, member.at, member.at + member.velocity * step_s + push, step_s, facing)
 
     def _keep_place(self, member: Member, push: Array) -> None:
@@ -156,8 +158,8 @@ class Crowd:
             or self._time_s >= member.goal_until_s
             or np.linalg.norm((member.goal - member.at)[::2]) < 0.4
         ):
-            wished = self._free_point(member.group, self._time_s + 1.5, member.at)
-            member.goal = self._ground.slide(member.node, member.at, wished, radius_of(member.group))[1]
+            target = self._free_point(member.group, self._time_s + 1.5, member.at)
+            member.goal = self._ground.slide(member.node, member.at, target, radius_of(member.group))[1]
             member.goal_until_s = self._time_s + self._rng.uniform(2.5, 5)
         return member.goal
 

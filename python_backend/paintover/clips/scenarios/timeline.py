@@ -19,7 +19,7 @@ from paintover.core.instructions import ATTACK, HOURS, understood
 from paintover.core.proxies import Shape
 from paintover.wire.recording_messages import Weather
 
-_LOWEST = 0.14
+_MIN_SUN_HEIGHT = 0.14
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +95,7 @@ def timeline(scenario: Scenario, site: SurveyedLevel, clip: int = 0) -> Iterator
 def sun_direction(hour: float, bearing: float) -> Vec3:
     """The sun rises at 6 and sets at 18, and the moon does the same by night. Neither lights from below."""
     angle = (hour - 6) % 12 * math.pi / 12
-    across, up, out = math.cos(angle), max(0.85 * math.sin(angle), _LOWEST), 0.53 * math.sin(angle)
+    across, up, out = math.cos(angle), max(0.85 * math.sin(angle), _MIN_SUN_HEIGHT), 0.53 * math.sin(angle)
     x, z = across * math.cos(bearing) + out * math.sin(bearing), out * math.cos(bearing) - across * math.sin(bearing)
     length = math.hypot(x, up, z)
     return x / length, up / length, z / length

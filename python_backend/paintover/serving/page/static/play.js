@@ -1,4 +1,4 @@
-// The keyboard and mouse, as orders to the sandbox. Keys go by their place, so any layout walks the same way.
+// The keyboard and mouse, as input to the sandbox. Keys go by their place, so any layout walks the same way.
 
 import { $, isShortcut, make, press, redraw, setText } from "./dom.js";
 import { on, send } from "./api.js";
