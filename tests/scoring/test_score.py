@@ -26,7 +26,7 @@ from paintover.styles.style import Library
 from paintover.training.detector_retraining import run_detector_training
 from scenario_helpers import recorded, rewritten, scenario_file
 
-from tools.measurements.entities_under_instructions import score_directed
+from tools.measurements.instructed_entities import score_directed
 
 FRAMES, BIRTH, DEATH = 30, 10, 20
 SCENARIO = f"""

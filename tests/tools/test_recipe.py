@@ -11,8 +11,8 @@ from paintover.styles.style import Style
 
 from tools.measurements.quality import HELD_OUT_SEEDS
 from tools.recipes import viewpoints
-from tools.recipes.fit_painter import fit_painter
 from tools.recipes.nano import Recipe, train
+from tools.recipes.train_painter import fit_painter
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +50,7 @@ def test_a_stopped_run_resumes_to_the_same_weights(work, monkeypatch):
 
         return fit_painter([work / "tiles" / "0000.npy"], 6, work / name, torch.device("cpu"), advance).state_dict()
 
-    monkeypatch.setattr("tools.recipes.fit_painter._SAVE_EVERY", 2)
+    monkeypatch.setattr("tools.recipes.train_painter._SAVE_EVERY", 2)
     with pytest.raises(KeyboardInterrupt):
         fit("stopped.pt", 5)
     torch.testing.assert_close(fit("stopped.pt"), fit("whole.pt"))

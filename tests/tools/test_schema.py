@@ -26,7 +26,7 @@ def golden(name):
 
 def test_committed_files_are_current():
     committed = {path.relative_to(FOLDER).as_posix(): path.read_text("utf-8") for path in FOLDER.rglob("*.json")}
-    assert committed == write.files(), "run: python -m tools.schema.write shared_schema"
+    assert committed == write.files(), "run: python -m tools schema shared_schema"
 
 
 @pytest.mark.parametrize("direction", ["to_server", "to_client"])

@@ -1,1 +1,1 @@
-"""Measurements of live mode: `python -m paintover.benchmarks --help`."""
+"""Measurements of live mode: `python -m tools benchmark --help`."""

@@ -1,4 +1,4 @@
-"""`python -m paintover.benchmarks`. docs/live.md has the methods and the current figures."""
+"""`python -m tools benchmark`. docs/live.md has the methods and the current figures."""
 
 from collections import Counter
 from itertools import islice, product
@@ -10,8 +10,6 @@ import numpy as np
 import typer
 from paintover.clips.clip import Clip, find_clips
 from paintover.clips.manifest import BLOCKOUT
-from paintover.core.allocator import reuse_large_blocks
-from paintover.core.errors import PaintoverError
 from paintover.core.frame import Array
 from paintover.live.options import LiveOptions
 from paintover.renderers.nano.renderer import NanoRenderer
@@ -24,8 +22,7 @@ from tools.benchmarks.faulty_renderer import Faulty
 from tools.benchmarks.replay import Replay
 from tools.benchmarks.scenes import Scene
 
-app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None,
-                  help="Measure live mode. The first run of each command also draws its sandbox frames.")  # fmt: skip
+app = typer.Typer()
 
 Folder = Annotated[Path, typer.Option(help="Keeps the drawn frames, and takes the pictures.")]
 Delay = Annotated[float, typer.Option(min=0, max=60, metavar="SECONDS")]
@@ -95,16 +92,16 @@ def score_entities(clips: Path, folder: Folder = _FOLDER, paint_delay: Delay = _
     nano, detector_for = NanoRenderer(), load_detector("sandbox")
     opened = [Clip(path) for path in find_clips(clips)]
     truths = [follow(c, c.target or c.folder / BLOCKOUT, detector_for(c.manifest.subjects)) for c in opened]
-    dressed_at: dict[Clip, dict[str, int]] = {}
+    painted_from: dict[Clip, dict[str, int]] = {}
     for painter, guard in ((nano, True), (nano, False), (Faulty(nano, drop_share=0.3), True)):
         name = f"{'nano' if painter is nano else 'dropping'}-guard-{'on' if guard else 'off'}"
         counts, playbacks, tallies = Counter[tuple[str, bool, bool]](), [], []
         for clip, truth in zip(opened, truths, strict=True):
             video = folder / name / f"{clip.folder.name}.mp4"
             playbacks.append(entities.play(clip, painter, LiveOptions(paint_delay, guard=guard), video))
-            dressed_at[clip] = playbacks[-1].dressed_at if guard else dressed_at[clip]
+            painted_from[clip] = playbacks[-1].painted_from if guard else painted_from[clip]
             match_log = follow(clip, video, detector_for(clip.manifest.subjects))
-            counts += entities.judged(match_log, truth, dressed_at[clip])
+            counts += entities.judged(match_log, truth, painted_from[clip])
             tallies.append(entity_metrics.tally(match_log))
         print(
             name,
@@ -136,11 +133,3 @@ def strip(clip: Path, folder: Folder = _FOLDER, paint_delay: Delay = _DELAY_S) -
     turn = Replay(renderer, options).play(islice(_walk(folder).endless(), 0, 378, 3))
     last = [s.color for s, _ in turn if s.color is not None][-12:]
     _write(folder / "turn.png", [last[i : i + 3] for i in range(0, len(last), 3)])
-
-
-if __name__ == "__main__":
-    reuse_large_blocks()
-    try:
-        app()
-    except PaintoverError as error:
-        raise SystemExit(str(error)) from None

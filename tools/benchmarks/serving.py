@@ -1,11 +1,10 @@
-"""`python -m tools.benchmarks.serving`. docs/serving.md has the methods and the current figures."""
+"""The benchmarks that try a real `paintover serve` with clients that misbehave."""
 
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
-from paintover.core.errors import PaintoverError
 from paintover.styles.style import Library
 
 from tools.benchmarks import churn
@@ -14,16 +13,15 @@ from tools.benchmarks.limits import neighbours as try_neighbours
 from tools.benchmarks.scenes import Scene
 from tools.benchmarks.timing import served
 
-app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None,
-                  help="Try a real `paintover serve` with clients that misbehave.")  # fmt: skip
+app = typer.Typer()
 
 Folder = Annotated[Path, typer.Option(help="Keeps the drawn frames.")]
 Seconds = Annotated[float, typer.Option(min=1)]
 _FOLDER = Path("runs/live")
 
 
-@app.command()
-def soak(folder: Folder = _FOLDER, seconds: Seconds = 600) -> None:
+@app.command(name="churn")
+def churn_clients(folder: Folder = _FOLDER, seconds: Seconds = 600) -> None:
     """Eight clients, killed and restarted at random: the backend's memory, and whether any reply is wrong."""
     frames = [replace(f, level="soak") for f in Scene(folder, 7, 2, 120, True, 70, (128, 72)).frames[::2]]
     with served(0) as (address, server):
@@ -42,10 +40,3 @@ def neighbours(folder: Folder = _FOLDER, seconds: Seconds = 10) -> None:
     """One client's reply times, beside another that stalls or floods."""
     with served(1.5) as (address, _):
         try_neighbours(address, Scene(folder, 7, 8, 120, True, 70), seconds)
-
-
-if __name__ == "__main__":
-    try:
-        app()
-    except PaintoverError as error:
-        raise SystemExit(str(error)) from None

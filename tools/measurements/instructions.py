@@ -1,4 +1,4 @@
-"""`python -m tools.measurements.instructions` measures how often nano does as it is told, on unseen levels."""
+"""`python -m tools measure instructions` measures how often nano does as it is told, on unseen levels."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -11,7 +11,6 @@ import cv2
 import numpy as np
 import typer
 from numpy.random import Generator
-from paintover.core.allocator import reuse_large_blocks
 from paintover.core.camera import look_at
 from paintover.core.files import replacing
 from paintover.core.frame import Array
@@ -31,21 +30,21 @@ from paintover.styles.style import Library
 from tools.measurements.classifier import Judge, trained_judge
 from tools.measurements.quality import HELD_OUT_SEEDS
 from tools.recipes import viewpoints
-from tools.recipes.fit_control import WISHES, atmosphere_of
+from tools.recipes.train_control import INSTRUCTIONS, atmosphere_of
 
 SIZE, _GLANCE, _PORTRAIT = (256, 144), (64, 36), (48, 64)
-_FIRST_JUDGE_SEED, _VIEWS_A_LEVEL, _FRAMES_A_WISH = 40_000, 30, 2
+_FIRST_JUDGE_SEED, _VIEWS_A_LEVEL, _FRAMES_AN_INSTRUCTION = 40_000, 30, 2
 _STYLES = np.arange(len(THEMES))
 
 Example = tuple[Array, tuple[int, ...]]
 """A picture in each theme, and its answers."""
 
 
-def _answers(wish: int) -> tuple[int, int]:
-    return divmod(wish, len(CHOICES["weather"]))
+def _answers(choice: int) -> tuple[int, int]:
+    return divmod(choice, len(CHOICES["weather"]))
 
 
-def _glanced(pictures: list[Array]) -> Array:
+def _shrunk(pictures: list[Array]) -> Array:
     return np.stack([cv2.resize(picture, _GLANCE, interpolation=cv2.INTER_AREA) for picture in pictures])
 
 
@@ -58,13 +57,13 @@ def _scenes(stage: Stage, seed: int, rng: Generator) -> Iterator[Example]:
     stage.load(level, viewpoints.random_sun(rng))
     simulation, drawn = Simulation(level, seed), 0
     while drawn < _VIEWS_A_LEVEL:
-        time_s, wish = rng.uniform(0, 300), drawn % len(WISHES)
+        time_s, choice = rng.uniform(0, 300), drawn % len(INSTRUCTIONS)
         camera = viewpoints.random_camera(simulation, time_s, SIZE, rng)
-        shot = Shot(camera, SIZE, simulation.entities(time_s), atmosphere=atmosphere_of(WISHES[wish]))
+        shot = Shot(camera, SIZE, simulation.entities(time_s), atmosphere=atmosphere_of(INSTRUCTIONS[choice]))
         depth = stage.blockout(shot).depth_m
         if depth is not None and viewpoints.is_open_view(depth):
             drawn += 1
-            yield _glanced(_truths(stage, shot)), _answers(wish)
+            yield _shrunk(_truths(stage, shot)), _answers(choice)
 
 
 def _portraits(stage: Stage, seed: int, rng: Generator) -> Iterator[tuple[Shot, bool]]:
@@ -109,19 +108,19 @@ def instructions(stage: Stage, renderer: Renderer, judge: Judge) -> None:
     """Each walk is told something new every other frame, in a random order, and the second frame is judged."""
     right, errors, asked = defaultdict[str, list[Array]](list), defaultdict[str, list[float]](list), []
     for seed in HELD_OUT_SEEDS:
-        shots = list(tour(stage, seed, SIZE, _FRAMES_A_WISH * len(WISHES), start_s=3.0 * seed))
+        shots = list(tour(stage, seed, SIZE, _FRAMES_AN_INSTRUCTION * len(INSTRUCTIONS), start_s=3.0 * seed))
         told, untold = _streams(renderer), _streams(renderer)
-        for turn, wish in enumerate(np.random.default_rng(seed).permutation(len(WISHES)).tolist()):
-            mine = shots[turn * _FRAMES_A_WISH : (turn + 1) * _FRAMES_A_WISH]
-            frames = [replace(stage.blockout(shot), instructions=WISHES[wish]) for shot in mine]
+        for turn, choice in enumerate(np.random.default_rng(seed).permutation(len(INSTRUCTIONS)).tolist()):
+            mine = shots[turn * _FRAMES_AN_INSTRUCTION : (turn + 1) * _FRAMES_AN_INSTRUCTION]
+            frames = [replace(stage.blockout(shot), instructions=INSTRUCTIONS[choice]) for shot in mine]
             pictures = {
-                "true render": _truths(stage, replace(mine[-1], atmosphere=atmosphere_of(WISHES[wish]))),
+                "true render": _truths(stage, replace(mine[-1], atmosphere=atmosphere_of(INSTRUCTIONS[choice]))),
                 "nano": [list(stream.paint(frames))[-1].color for stream in told],
                 "nano, not told": [next(s.paint([replace(frames[-1], instructions={})])).color for s in untold],
             }
-            asked += [wish] * len(THEMES)
+            asked += [choice] * len(THEMES)
             for name, shown in pictures.items():
-                right[name] += list(judge.verdicts(_glanced(shown), _STYLES) == _answers(wish))
+                right[name] += list(judge.verdicts(_shrunk(shown), _STYLES) == _answers(choice))
                 errors[name] += list(map(psnr, shown, pictures["true render"]))
     changed, styles = np.array(asked) > 0, np.tile(_STYLES, len(asked) // len(THEMES))
     print(f"{changed.sum()} instructions     both   time  weather  PSNR")
@@ -130,8 +129,8 @@ def instructions(stage: Stage, renderer: Renderer, judge: Judge) -> None:
         print("{:20}{:6.1%}{:7.1%}{:8.1%}{:7.1f}".format(name, hits.all(axis=1).mean(), *hits.mean(axis=0), error))
     both = np.array([hits.all() for hits in right["nano"]])
     print(", ".join(f"{style} {both[changed & (styles == i)].mean():.1%}" for i, style in enumerate(THEMES)))
-    for wish, words in enumerate(WISHES):
-        print(f"  {words['time']}, {words['weather']}: {both[np.array(asked) == wish].mean():.0%}")
+    for choice, words in enumerate(INSTRUCTIONS):
+        print(f"  {words['time']}, {words['weather']}: {both[np.array(asked) == choice].mean():.0%}")
 
 
 def attacks(stage: Stage, renderer: Renderer, judge: Judge) -> None:
@@ -153,12 +152,7 @@ def main(
     steps: Annotated[int, typer.Option(min=1)] = 2000,
 ) -> None:
     """Train two judges on true renders, and print how often they find what nano was told to paint."""
-    reuse_large_blocks()
     renderer = NanoRenderer()
     with Stage() as stage:
         instructions(stage, renderer, _judge(partial(_scenes, stage), levels, steps, work / "scenes"))
         attacks(stage, renderer, _judge(partial(_poses, stage), -(-levels // 2), -(-steps // 4), work / "poses"))
-
-
-if __name__ == "__main__":
-    typer.run(main)

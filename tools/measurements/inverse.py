@@ -1,4 +1,4 @@
-"""`python -m tools.measurements.inverse` measures the inverse renderer on levels that training never saw."""
+"""`python -m tools measure inverse` measures the inverse renderer on levels that training never saw."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,7 +10,6 @@ from typing import Annotated
 import numpy as np
 import typer
 from paintover.clips.augment import flow_between, motion_blurred
-from paintover.core.allocator import reuse_large_blocks
 from paintover.core.frame import Array, Frame, images_of
 from paintover.history.reproject import correspond
 from paintover.renderers.inverse.estimator import Estimator
@@ -98,12 +97,7 @@ def steadiness(stage: Stage, estimator: Estimator) -> None:
 
 def main(weights: Annotated[Path | None, typer.Option(help="In place of the shipped ones.")] = None) -> None:
     """Print the accuracy and the steadiness of the estimated buffers."""
-    reuse_large_blocks()
     estimator = Estimator(path=weights) if weights else Estimator()
     with Stage() as stage:
         accuracy(stage, estimator)
         steadiness(stage, estimator)
-
-
-if __name__ == "__main__":
-    typer.run(main)

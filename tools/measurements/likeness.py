@@ -1,4 +1,4 @@
-"""`python -m tools.measurements.likeness` measures how like a game's own pictures a style paints its unseen levels."""
+"""`python -m tools measure likeness` measures how like a game's own pictures a style paints its unseen levels."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -58,7 +58,3 @@ def main(
             [name, f"{own.mean():.3f}", f"{error:.3f}", f"{decibels.mean():.1f}", str((distances[0] < own).sum())]
         )
     print(laid_out(rows))
-
-
-if __name__ == "__main__":
-    typer.run(main)

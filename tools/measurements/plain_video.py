@@ -1,4 +1,4 @@
-"""`python -m tools.measurements.plain_video` measures nano on plain video, with the inverse renderer and without."""
+"""`python -m tools measure plain-video` measures nano on plain video, with the inverse renderer and without."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -12,7 +12,6 @@ import numpy as np
 import typer
 from paintover.clips.augment import flow_between
 from paintover.clips.video_in import VideoReader
-from paintover.core.allocator import reuse_large_blocks
 from paintover.core.frame import Array, Frame
 from paintover.history.reproject import resample
 from paintover.renderers.nano.renderer import NanoRenderer
@@ -129,13 +128,8 @@ def main(
     strips: Annotated[Path | None, typer.Option(help="A folder for each video's frames beside both paints.")] = None,
 ) -> None:
     """Print what the inverse renderer does for nano's paint of plain video."""
-    reuse_large_blocks()
     painters = Painters()
     for path in videos or ():
         video(painters, path, strips)
     if not videos:
         sandbox(painters)
-
-
-if __name__ == "__main__":
-    typer.run(main)

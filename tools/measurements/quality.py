@@ -1,4 +1,4 @@
-"""`python -m tools.measurements.quality` measures nano on levels that training never saw."""
+"""`python -m tools measure quality` measures nano on levels that training never saw."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -9,7 +9,6 @@ from typing import Annotated
 
 import numpy as np
 import typer
-from paintover.core.allocator import reuse_large_blocks
 from paintover.core.camera import look_at
 from paintover.core.frame import Array, Class, Frame
 from paintover.renderers.interface import Renderer
@@ -142,7 +141,6 @@ def main(
     drift_frames: Annotated[int, typer.Option(min=100)] = 2000,
 ) -> None:
     """Print nano's quality figures."""
-    reuse_large_blocks()
     renderer = NanoRenderer()
     with Stage() as stage:
         if level:
@@ -151,7 +149,3 @@ def main(
         if teacher:
             distillation(stage, renderer, teacher)
         drift(stage, renderer, drift_frames)
-
-
-if __name__ == "__main__":
-    typer.run(main)

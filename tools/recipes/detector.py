@@ -1,4 +1,4 @@
-"""`python -m tools.recipes.detector SCENARIOS` makes the shipped detector, from the sandbox's true renders."""
+"""`python -m tools recipe detector SCENARIOS` makes the shipped detector, from the sandbox's true renders."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -11,7 +11,6 @@ import typer
 from paintover.clips.scenarios.scenario_file import read_scenario_file
 from paintover.clips.scenarios.timeline import timeline
 from paintover.clips.visibility import entity_visibility
-from paintover.core.allocator import reuse_large_blocks
 from paintover.core.camera import rescaled
 from paintover.core.files import replacing
 from paintover.core.frame import PROXY_COLORS
@@ -74,7 +73,6 @@ def main(
     start: Annotated[Path | None, typer.Option(help="A detector to continue from.")] = None,
 ) -> None:
     """Draw true renders of training levels, and train a detector on them."""
-    reuse_large_blocks()
     torch.manual_seed(0)
     sources = list(_examples(sorted(scenarios.glob("*.toml")), clips, work / "renders"))
     model, losses = load_detector_network(start) if start else DetectorNetwork(), []
@@ -83,7 +81,3 @@ def main(
         if step % 100 == 0 or step == steps:
             print(f"step {step} of {steps}: loss {np.mean(losses[-100:]):.3f}", flush=True)
             save_detector_network(model, work / "detector.safetensors")
-
-
-if __name__ == "__main__":
-    typer.run(main)

@@ -11,7 +11,7 @@ from paintover.training.optimiser import rate_at
 from paintover.training.perceptual import PerceptualLoss
 from torch import Tensor
 
-from tools.recipes.fit_painter import StyledPainter, read_pairs, teach
+from tools.recipes.train_painter import StyledPainter, read_pairs, teach
 
 _RATE = 0.12
 

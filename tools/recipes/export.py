@@ -12,7 +12,7 @@ from paintover.sandbox.themes import THEMES
 from paintover.training.nano.lora_file import lora_config, lora_stamp, save_halves
 from torch import Tensor
 
-from tools.recipes.fit_painter import RANK, StyledPainter
+from tools.recipes.train_painter import RANK, StyledPainter
 
 
 def export(trained: StyledPainter, reader: dict[str, Tensor], figures: Tensor, control: Control, folder: Path) -> None:

@@ -1,4 +1,4 @@
-"""`python -m paintover.training` retrains nano's shipped weights. A stopped run carries on where it was."""
+"""`python -m tools recipe nano` retrains nano's shipped weights. A stopped run carries on where it was."""
 
 import logging
 import multiprocessing
@@ -14,15 +14,14 @@ import cv2
 import numpy as np
 import torch
 import typer
-from paintover.core.allocator import reuse_large_blocks
 from paintover.core.files import replacing
 from paintover.renderers.nano.control import Control
 
-from tools.recipes import fit_control, fit_reader, tiles
+from tools.recipes import tiles, train_control, train_segmenter
 from tools.recipes.distil_painter import distil_painter
 from tools.recipes.export import export
-from tools.recipes.fit_figures import fit_attack, fit_figures
-from tools.recipes.fit_painter import StyledPainter, fit_painter
+from tools.recipes.train_figures import fit_attack, fit_figures
+from tools.recipes.train_painter import StyledPainter, fit_painter
 
 log = logging.getLogger("paintover.training")
 
@@ -113,17 +112,17 @@ def trained_control(
 
     control, steps = Control(), recipe.control_steps
     control.attack.load_state_dict(_kept(work / "attack.pt", attack))
-    draw = partial(fit_control.draw_shard, figure_table=figures.numpy(), count=recipe.shard_size)
+    draw = partial(train_control.draw_shard, figure_table=figures.numpy(), count=recipe.shard_size)
     shards, advance = _draw(draw, recipe.control_shards, work / "skies", threads), _reporter("control", steps)
-    control.branch = fit_control.fit_branch(painter, shards, steps, work / "branch.pt", device, advance)
+    control.branch = train_control.fit_branch(painter, shards, steps, work / "branch.pt", device, advance)
     return control
 
 
 def trained_reader(recipe: Recipe, work: Path, device: torch.device, threads: int) -> dict[str, torch.Tensor]:
     def make() -> dict[str, torch.Tensor]:
-        draw = partial(fit_reader.draw_shard, count=recipe.shard_size * 5 // 6)
+        draw = partial(train_segmenter.draw_shard, count=recipe.shard_size * 5 // 6)
         shards = _draw(draw, recipe.reader_shards, work / "frames", threads)
-        return fit_reader.fit_reader(
+        return train_segmenter.fit_reader(
             shards, recipe.reader_steps, device, _reporter("reader", recipe.reader_steps)
         ).state_dict()
 
@@ -141,12 +140,7 @@ def main(
     """Retrain the nano base and its styles from the sandbox."""
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
     log.setLevel(logging.INFO)
-    reuse_large_blocks()
     torch.set_num_threads(threads)
     torch.set_flush_denormal(True)
     cv2.setNumThreads(1)
     train(Recipe().scaled(scale), work, out, threads)
-
-
-if __name__ == "__main__":
-    typer.run(main)

@@ -1,7 +1,6 @@
-"""`python -m tools.schema.write FOLDER` writes the JSON Schema and the golden messages."""
+"""`python -m tools schema FOLDER` writes the JSON Schema and the golden messages."""
 
 import json
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -89,8 +88,9 @@ def files() -> dict[str, str]:
     return {path: json.dumps(document, indent=2) + "\n" for path, document in documents.items()}
 
 
-if __name__ == "__main__":
+def main(folder: Path) -> None:
+    """Write the JSON Schema and the golden messages into FOLDER, which is shared_schema in the repository."""
     for relative, text in files().items():
-        path = Path(sys.argv[1], relative)
+        path = folder / relative
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text, "utf-8", newline="\n")

@@ -29,7 +29,7 @@ from paintover.styles.style import Style
 from safetensors.torch import save_file
 
 from tools.measurements.buffer_metrics import COLUMNS, constant_guess, errors_of
-from tools.recipes import fit_inverse
+from tools.recipes import train_inverse
 from tools.recipes.inverse_views import true_blockout, true_finished
 
 SIZE = (250, 140)
@@ -208,9 +208,9 @@ def test_weights_of_another_version_or_none_are_refused(tmp_path):
 
 
 def test_the_recipe_runs_and_a_stopped_run_ends_as_a_whole_one(stage, tmp_path, monkeypatch):
-    monkeypatch.setattr(fit_inverse, "_BATCH", 2)
-    fit_inverse.train_inverse(tmp_path, tmp_path / "one.safetensors", 1e-4)
+    monkeypatch.setattr(train_inverse, "_BATCH", 2)
+    train_inverse.train_inverse(tmp_path, tmp_path / "one.safetensors", 1e-4)
     shards, cpu = list(tmp_path.glob("views/*.npy")), torch.device("cpu")
-    resumed, whole = (fit_inverse.fit(shards, 2, tmp_path / name, cpu) for name in ("inverse.pt", "afresh.pt"))
+    resumed, whole = (train_inverse.fit(shards, 2, tmp_path / name, cpu) for name in ("inverse.pt", "afresh.pt"))
     assert torch.allclose(resumed.head2.weight, whole.head2.weight, atol=1e-7)
     assert not torch.equal(resumed.head2.bias, weights.read(tmp_path / "one.safetensors").head2.bias)

@@ -20,7 +20,7 @@ from paintover.scoring.picture_metrics import psnr, surviving_edges
 from paintover.styles.style import Library
 
 from tools.measurements.classifier import trained_judge
-from tools.recipes.fit_control import atmosphere_of
+from tools.recipes.train_control import atmosphere_of
 
 
 def told(frames, **instructions):

@@ -1,4 +1,4 @@
-"""`python -m tools.measurements.entities_under_instructions` takes nano's entity score while it is being directed.
+"""`python -m tools measure instructed-entities` takes nano's entity score while it is being directed.
 
 The detector makes more mistakes at night and in fog, so the true video is drawn again under the same instructions.
 """
@@ -13,8 +13,6 @@ import typer
 from paintover.clips.clip import Clip, find_clips
 from paintover.clips.video_in import Picture
 from paintover.clips.video_out import steady_layout, write_video
-from paintover.core.allocator import reuse_large_blocks
-from paintover.core.errors import PaintoverError
 from paintover.core.frame import Array, Frame
 from paintover.core.instructions import ATTACK, attackers
 from paintover.renderers.interface import Renderer
@@ -28,15 +26,15 @@ from paintover.scoring.score import Scored, follow, results
 from paintover.scoring.tables import as_text
 from paintover.styles.style import DEFAULT_STYLE, Library
 
-from tools.recipes.fit_control import WISHES, atmosphere_of
+from tools.recipes.train_control import INSTRUCTIONS, atmosphere_of
 
 
 def _directed(clip: Clip, seed: int) -> Iterator[Frame]:
     """Each second brings another time and weather, and the attack key is held for its second half."""
-    wishes = [WISHES[1 + wish] for wish in np.random.default_rng(seed).permutation(len(WISHES) - 1)]
+    sequence = [INSTRUCTIONS[1 + number] for number in np.random.default_rng(seed).permutation(len(INSTRUCTIONS) - 1)]
     for frame in clip.frames():
         held = float(frame.time_s % 1 > 0.5)
-        yield replace(frame, instructions=wishes[int(frame.time_s) % len(wishes)], player_input={ATTACK: held})
+        yield replace(frame, instructions=sequence[int(frame.time_s) % len(sequence)], player_input={ATTACK: held})
 
 
 def _truths(stage: Stage, clip: Clip, frames: Iterable[Frame]) -> Iterator[Array]:
@@ -70,7 +68,6 @@ def score_directed(stage: Stage, renderer: Renderer, clip: Clip, seed: int, fold
 
 def main(suite: Annotated[Path, typer.Argument(help="The output of `paintover suite`.")]) -> None:
     """Print the suite's table for directed paint, beside a true video under the same instructions."""
-    reuse_large_blocks()
     clips, renderer = find_clips(suite / "clips"), NanoRenderer()
     with Stage() as stage:
         scores = [
@@ -78,10 +75,3 @@ def main(suite: Annotated[Path, typer.Argument(help="The output of `paintover su
             for seed, path in enumerate(clips)
         ]
     print(as_text(results(scores)))
-
-
-if __name__ == "__main__":
-    try:
-        typer.run(main)
-    except PaintoverError as error:
-        raise SystemExit(str(error)) from None

@@ -23,9 +23,9 @@ from torch.nn.functional import avg_pool2d, max_pool2d
 
 from tools.recipes import tiles
 from tools.recipes.batches import make_batch
-from tools.recipes.fit_painter import StyledPainter, read_pairs
+from tools.recipes.train_painter import StyledPainter, read_pairs
 
-WISHES = [{"time": t, "weather": w} for t, w in product(("day", "dusk", "night"), CHOICES["weather"])]
+INSTRUCTIONS = [{"time": t, "weather": w} for t, w in product(("day", "dusk", "night"), CHOICES["weather"])]
 """Every look that the sandbox can show. The first is a style's own."""
 
 _FIRST_LEVEL = 7000
@@ -33,17 +33,17 @@ _TILES, _CELLS_A_TILE, _BATCH = 8, 128, 1024
 _ROUND, _STEPS_A_DRAW = 1000, 8
 
 
-def atmosphere_of(wish: Mapping[str, str]) -> Atmosphere:
+def atmosphere_of(instruction: Mapping[str, str]) -> Atmosphere:
     """Nothing falls, since what is painted in front of the lens would stick to the world in memory."""
-    return Atmosphere(HOURS[wish["time"]], wish["weather"], falling=False)
+    return Atmosphere(HOURS[instruction["time"]], instruction["weather"], falling=False)
 
 
-def _wish(pair: int) -> dict[str, str]:
-    return WISHES[1 + pair % (len(WISHES) - 1)]
+def _instruction_for(pair: int) -> dict[str, str]:
+    return INSTRUCTIONS[1 + pair % (len(INSTRUCTIONS) - 1)]
 
 
 def draw_shard(number: int, figure_table: Array, count: int, path: Path) -> None:
-    skies = [atmosphere_of(_wish(number * count + pair)) for pair in range(count)]
+    skies = [atmosphere_of(_instruction_for(number * count + pair)) for pair in range(count)]
     tiles.draw_shard(_FIRST_LEVEL + number, figure_table, count, path, skies)
 
 
@@ -106,7 +106,7 @@ def _gathered(base: _Base, branch: Branch, pairs: list[Array], draws: int, rng: 
     for draw in range(draws):
         numbers, theme, own = rng.integers(len(pairs), size=_TILES), draw % len(THEMES), None
         chosen = [pairs[number][:: rng.choice((1, -1))] for number in numbers]
-        words = torch.tensor([instruction_tokens(understood(_wish(number))[0]) for number in numbers])
+        words = torch.tensor([instruction_tokens(understood(_instruction_for(number))[0]) for number in numbers])
         for turn in (0, 1):
             now, before = ([pair[i] for pair in chosen] for i in (turn, 1 - turn))
             batch = make_batch(now, before, theme, untinted, own, rng, withhold=False)

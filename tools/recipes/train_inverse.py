@@ -1,4 +1,4 @@
-"""Trains the inverse renderer. `python -m tools.recipes.fit_inverse` runs it alone; a stopped run carries on."""
+"""Trains the inverse renderer. `python -m tools recipe inverse` runs it alone; a stopped run carries on."""
 
 import logging
 import math
@@ -8,7 +8,6 @@ from typing import Annotated
 import numpy as np
 import torch
 import typer
-from paintover.core.allocator import reuse_large_blocks
 from paintover.core.files import replacing
 from paintover.core.frame import Class
 from paintover.renderers.inverse import network, weights
@@ -117,10 +116,5 @@ def main(
     """Retrain the inverse renderer from the sandbox."""
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
     log.setLevel(logging.INFO)
-    reuse_large_blocks()
     torch.set_flush_denormal(True)
     train_inverse(work, out, scale)
-
-
-if __name__ == "__main__":
-    typer.run(main)

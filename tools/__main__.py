@@ -1,0 +1,64 @@
+"""`python -m tools`. To add a command, write a typer function and give it a row in `COMMANDS`."""
+
+from importlib import import_module
+from typing import Any
+
+import typer
+from paintover.core.allocator import reuse_large_blocks
+from paintover.core.errors import PaintoverError
+
+GROUPS = {"measure": "Measure the quality of paint.", "recipe": "Make a shipped asset again."}
+# Each command's module, which has a function `main` or a typer `app`, and its line in --help.
+COMMANDS = {
+    "benchmark": ("benchmarks.commands", "Measure live mode, and a backend under clients that misbehave."),
+    "schema": ("schema.write", "Write the JSON Schema and the golden messages."),
+    "measure quality": ("measurements.quality", "nano's fidelity, edges and drift on unseen levels."),
+    "measure instructions": ("measurements.instructions", "How often nano follows an instruction."),
+    "measure instructed-entities": ("measurements.instructed_entities", "The entity score under instructions."),
+    "measure inverse": ("measurements.inverse", "The accuracy and steadiness of estimated buffers."),
+    "measure plain-video": ("measurements.plain_video", "nano on plain video, with estimated buffers and without."),
+    "measure likeness": ("measurements.likeness", "How like a game's own pictures a style paints."),
+    "recipe nano": ("recipes.nano", "nano's base and its styles."),
+    "recipe inverse": ("recipes.train_inverse", "The inverse renderer's weights."),
+    "recipe detector": ("recipes.detector", "The scoring detector's weights."),
+    "recipe demo-clip": ("recipes.demo_clip", "The clip that the demo replays without OpenGL."),
+    "recipe calibration-frames": ("recipes.calibration_frames", "The frames on which INT8 ranges are measured."),
+}
+_PLAIN: dict[str, Any] = {"add_completion": False, "pretty_exceptions_enable": False, "rich_markup_mode": None}
+
+
+def load(name: str) -> typer.Typer:
+    module = import_module(f"tools.{COMMANDS[name][0]}")
+    command: typer.Typer = getattr(module, "app", None) or typer.Typer(**_PLAIN)
+    if hasattr(module, "main"):
+        command.command()(module.main)
+    return command
+
+
+def _add_lazily(group: typer.Typer, name: str) -> None:
+    """Most commands import torch, so each is imported only when it is chosen, and then parses its own arguments."""
+    unparsed = {"allow_extra_args": True, "ignore_unknown_options": True}
+
+    @group.command(name.split()[-1], help=COMMANDS[name][1], add_help_option=False, context_settings=unparsed)
+    def run(context: typer.Context) -> None:
+        load(name)(context.args, prog_name=context.command_path)
+
+
+def command_line() -> typer.Typer:
+    root = typer.Typer(
+        help="Paintover's own measurements, and the recipes for its assets.", no_args_is_help=True, **_PLAIN
+    )
+    groups = {name: typer.Typer(help=text, no_args_is_help=True) for name, text in GROUPS.items()}
+    for name, group in groups.items():
+        root.add_typer(group, name=name)
+    for name in COMMANDS:
+        _add_lazily(groups.get(name.split()[0], root), name)
+    return root
+
+
+if __name__ == "__main__":
+    reuse_large_blocks()
+    try:
+        command_line()(prog_name="python -m tools")
+    except PaintoverError as error:
+        raise SystemExit(str(error)) from None
