@@ -10,7 +10,7 @@ from paintover.sandbox.culling import TriangleBatches
 from paintover.sandbox.game import WAVE_COLORS, WAVE_SIZE, Game
 from paintover.sandbox.level import Builder
 from paintover.sandbox.tour import tour
-from paintover.serving.page.sandbox_client import Console, Sizer
+from paintover.serving.page.sandbox_client import GameLoop, ResolutionScaler
 
 
 @pytest.fixture
@@ -83,7 +83,7 @@ def test_waves_are_bounded_and_never_share_an_id(game):
 
 
 def test_frames_carry_the_players_input(stage):
-    game_loop = Console(stage)
+    game_loop = GameLoop(stage)
     inputs = [Resize(height=144), Keys(forward=1), MouseLook(right=0.25), MouseLook(right=0.25), Action(name="spawn")]
     first, second = game_loop.frame(0, inputs, 0.1), game_loop.frame(1, [Action(name="camera")], 0.1)
     held = {"forward": 1, "right": 0, "turn": 0, "run": 0, "attack": 0, "look_y": 0}
@@ -100,10 +100,10 @@ def test_frames_carry_the_players_input(stage):
 
 @pytest.mark.parametrize(("pixel_s", "height"), [(1e-9, 720), (1.5e-7, 360), (1e-5, 216)])
 def test_the_size_settles_on_the_largest_that_plays(pixel_s, height):
-    sizer = Sizer()
+    scaler = ResolutionScaler()
     for _ in range(20 * len(SIZES)):
-        sizer.note(pixel_s * np.prod(sizer.size))
-    assert sizer.size[1] == height
+        scaler.note(pixel_s * np.prod(scaler.size))
+    assert scaler.size[1] == height
 
 
 def test_culling_changes_no_pixel(stage, monkeypatch):

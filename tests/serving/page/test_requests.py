@@ -123,7 +123,7 @@ def test_requests_tabs_and_connections_are_limited(page):
         watching(page.url, lambda tab: told(tab, "status"), routes.MAX_VIEWERS + 1)
     with ExitStack() as stack:
         place = "127.0.0.1", urlsplit(page.url).port
-        first, *_ = [stack.enter_context(socket.create_connection(place, 60)) for _ in range(hosting.MOST_CONNECTIONS)]
+        first, *_ = [stack.enter_context(socket.create_connection(place, 60)) for _ in range(hosting.MAX_CONNECTIONS)]
         for _ in range(3):
             stack.enter_context(socket.create_connection(place, 60))
             assert ask(page.url, "/").status == 200
