@@ -13,16 +13,24 @@ from paintover.core.frame import Array, Vec3
 
 @dataclass(frozen=True, eq=False)
 class Texture:
-    """`load` decodes it as H x W x 4 uint8, top row first. A blockout never asks. (0, 0) is its top left."""
+    """`load` decodes it as H x W x 4 uint8, top row first. A blockout never asks. (0, 0) is its top left.
+
+    If it is known that `load` will fail, `problem` says why. `file` is None for one that is embedded.
+    """
 
     load: Callable[[], Array]
     repeats: bool = True
     nearest: bool = False
+    file: Path | None = None
+    problem: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Material:
-    """Factors are linear, and colour textures sRGB. Where alpha is under `alpha_cutoff` there is no surface."""
+    """Factors are linear, and colour textures sRGB. Where alpha is under `alpha_cutoff` there is no surface.
+
+    A texture multiplies its factor. `metallic_roughness_texture` has roughness in green and metallic in blue.
+    """
 
     name: str = ""
     color: tuple[float, float, float, float] = (1.0, 1.0, 1.0, 1.0)
@@ -34,6 +42,11 @@ class Material:
     alpha_cutoff: float | None = None
     blended: bool = False
     unlit: bool = False
+    metallic_roughness_texture: Texture | None = None
+
+    @property
+    def textures(self) -> list[Texture]:
+        return list(filter(None, (self.color_texture, self.emission_texture, self.metallic_roughness_texture)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +55,8 @@ class Mesh:
 
     `positions` is V x 3 float32, near the mesh's own origin, and `triangles` T x 3 uint32. `world_from_mesh` is
     N x 4 x 4 float64, and `nodes` has each instance's node: its name, then its parents' names, nearest first.
+    A transform may mirror, and always has an inverse. `colors` is V x 4 and linear. Every texture takes `uvs`, but
+    the emission's takes `emission_uvs` if there are any.
     """
 
     positions: Array
@@ -52,6 +67,7 @@ class Mesh:
     normals: Array | None = None
     uvs: Array | None = None
     colors: Array | None = None
+    emission_uvs: Array | None = None
 
     @cached_property
     def bounds(self) -> Array:

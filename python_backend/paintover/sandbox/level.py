@@ -7,7 +7,7 @@ import numpy as np
 
 from paintover.core.frame import Array, Class
 from paintover.core.surfaces import Surface
-from paintover.levels.gltf import read_gltf
+from paintover.levels.reading import read_level
 from paintover.sandbox import shapes
 from paintover.sandbox.shapes import Triple
 
@@ -69,7 +69,10 @@ class Builder:
 
 def load_gltf(path: Path) -> Level:
     """A glTF scene as an unlabelled level; its finished look is chosen by slope alone. Empty nodes are markers."""
-    corners, markers = read_gltf(path)
+    scene = read_level(path)
+    markers = {name: pose[:3, 3] for name, pose in scene.markers.items()}
+    placed = ((mesh.positions[mesh.triangles], world) for mesh in scene.meshes for world in mesh.world_from_mesh)
+    corners = np.concatenate([local @ world[:3, :3].T + world[:3, 3] for local, world in placed])
     vertices = shapes.tagged(shapes.flat(corners), Class.UNLABELLED, 0, 0, 0).astype(np.float32)
     low, high = corners.min(axis=(0, 1)), corners.max(axis=(0, 1))
     return Level(
