@@ -5,16 +5,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-import cv2
 import numpy as np
 
 from paintover.clips.augment import flow_between
+from paintover.clips.cuts import WHOLE_VIDEO
 from paintover.core.frame import Array
 
-GLANCE_SIZE = (160, 90)
-_THUMB_SIZE, _MOMENTS = (16, 9), 6
-# A cut changes the picture by this many levels, and by this multiple of what the frames around it do.
-_CUT_LEVELS, _CUT_RATIO, _AROUND = 9.0, 3.0, 4
+FLOW_SIZE = (160, 90)
+_MOMENTS = 6
 # In picture widths a second.
 _STILL, _VIOLENT = 0.01, 1.5
 _BLANK_LEVELS, _SAME_PICTURES, _SAME_CHANGES = 2.0, 0.95, 0.8
@@ -22,41 +20,25 @@ _BLANK_LEVELS, _SAME_PICTURES, _SAME_CHANGES = 2.0, 0.95, 0.8
 
 @dataclass(frozen=True, eq=False)
 class MotionSurvey:
-    """For each frame a thumbnail, and how far most of it and the fastest of it have just moved, in widths."""
+    """For each frame a thumbnail, and the median and near-largest optical flow since the last, in picture widths."""
 
     thumbs: Array
     usual_motion: Array
     fastest_motion: Array
 
     @staticmethod
-    def of(glances: Iterable[Array]) -> "MotionSurvey":
+    def of(pictures: Iterable[Array]) -> "MotionSurvey":
         thumbs, motions, before = [], [], None
-        for glance in glances:
-            thumbs.append(thumbnail(glance))
-            moved = 0.0 if before is None else np.linalg.norm(flow_between(glance, before), axis=2) / glance.shape[1]
+        for picture in pictures:
+            thumbs.append(WHOLE_VIDEO.thumbnail(picture))
+            moved = 0.0 if before is None else np.linalg.norm(flow_between(picture, before), axis=2) / picture.shape[1]
             motions.append(np.quantile(moved, (0.5, 0.995)))
-            before = glance
+            before = picture
         return MotionSurvey(np.array(thumbs), *np.transpose(motions))
 
     def cuts(self) -> list[int]:
-        """The frames that begin a new shot. A flash, after which the picture is as it was, begins none."""
-
-        def change(earlier: int, later: int) -> float:
-            return float(cv2.absdiff(self.thumbs[earlier], self.thumbs[later]).mean())
-
-        count = len(self.thumbs)
-        changes, found = [0.0, *(change(n - 1, n) for n in range(1, count))], []
-        for n in range(1, count):
-            around = changes[max(n - _AROUND, 1) : n] + changes[n + 1 : n + 1 + _AROUND]
-            if changes[n] > max(_CUT_LEVELS, _CUT_RATIO * float(np.median(around or [0]))):
-                across = (change(a, b) for a in range(max(n - 3, 0), n) for b in range(n, min(n + 3, count)))
-                if min(across) > changes[n] / 2:
-                    found.append(n)
-        return found
-
-
-def thumbnail(picture: Array) -> Array:
-    return np.asarray(cv2.resize(picture, _THUMB_SIZE, interpolation=cv2.INTER_AREA))
+        """The frames that begin a new shot."""
+        return [n for n in range(len(self.thumbs)) if WHOLE_VIDEO.starts_shot(self.thumbs, n)]
 
 
 class Signature:

@@ -9,11 +9,12 @@ from pathlib import Path
 
 from paintover.clips import manifest as mf
 from paintover.clips.clip import Clip
+from paintover.clips.cuts import WHOLE_VIDEO
 from paintover.core.errors import PaintoverError
 from paintover.core.files import hash_of
 from paintover.core.frame import Array
 from paintover.recording.importing.footage import Footage
-from paintover.recording.importing.pieces import GLANCE_SIZE, MotionSurvey, Piece, Signature, pieces_of, thumbnail
+from paintover.recording.importing.pieces import FLOW_SIZE, MotionSurvey, Piece, Signature, pieces_of
 from paintover.recording.importing.shapes import SHAPES, Shape
 
 
@@ -42,7 +43,7 @@ class ImportSettings:
 
 
 @dataclass(eq=False)
-class Reel:
+class SourceVideo:
     """One video. `name` has its file's name and the start of its hash, so that no two share a folder."""
 
     footage: Footage
@@ -60,7 +61,7 @@ def recipe_hash(recipe: ImportSettings) -> str:
     return hashlib.sha256(repr(recipe).encode()).hexdigest()
 
 
-def reel_name(path: Path) -> str:
+def folder_name(path: Path) -> str:
     return f"{path.stem[:100]}-{hash_of(path)[:8]}"
 
 
@@ -69,11 +70,11 @@ def clip_folders(output: Path, name: str) -> list[Path]:
     return sorted(path for path in (output / name).glob("clip-*") if re.fullmatch(r"clip-\d{4,}(-v\d+)?", path.name))
 
 
-def _imported_before(output: Path, reels: Sequence[Reel]) -> Iterator[tuple[str, Signature]]:
-    ours = {reel.name for reel in reels}
+def _imported_before(output: Path, videos: Sequence[SourceVideo]) -> Iterator[tuple[str, Signature]]:
+    ours = {video.name for video in videos}
     for path in sorted(output.glob(f"*/clip-????/{mf.MANIFEST}")):
         if path.parts[-3] not in ours:
-            yield str(path.parent), Signature([thumbnail(p) for p in Clip(path.parent).pictures(mf.TARGET)])
+            yield str(path.parent), Signature([WHOLE_VIDEO.thumbnail(p) for p in Clip(path.parent).pictures(mf.TARGET)])
 
 
 def planned(
@@ -81,27 +82,27 @@ def planned(
     output: Path,
     recipe: ImportSettings,
     watch: Callable[[Iterable[Array], Footage], Iterable[Array]],
-) -> tuple[list[Reel], list[str]]:
+) -> tuple[list[SourceVideo], list[str]]:
     """The videos with their pieces, and what was wrong with those that could not be read, or not to their end."""
-    reels, faults = list[Reel](), []
+    videos, faults = list[SourceVideo](), []
     for path in paths:
         try:
             footage = Footage.opened(path, recipe.fps, recipe.most_pixels)
         except PaintoverError as error:
             faults.append(str(error))
             continue
-        survey = MotionSurvey.of(watch(footage.pictures(GLANCE_SIZE), footage))
+        survey = MotionSurvey.of(watch(footage.pictures(FLOW_SIZE), footage))
         pieces = list(pieces_of(survey, footage.fps, recipe.shortest, recipe.frames))
-        reels.append(Reel(footage, reel_name(path), pieces))
+        videos.append(SourceVideo(footage, folder_name(path), pieces))
         if footage.damage:
             faults.append(f"{footage.damage} That much is used. Copy or export it again for the rest.")
-    kept = list(_imported_before(output, reels))
-    for reel in reels:
-        for number, piece in enumerate(reel.pieces):
+    kept = list(_imported_before(output, videos))
+    for video in videos:
+        for number, piece in enumerate(video.pieces):
             if piece.fault:
                 continue
             if first := next((name for name, signature in kept if piece.signature.is_like(signature)), None):
-                reel.pieces[number] = replace(piece, fault=f"it is nearly the same as {first}")
+                video.pieces[number] = replace(piece, fault=f"it is nearly the same as {first}")
             else:
-                kept.append((reel.span_of(piece), piece.signature))
-    return reels, faults
+                kept.append((video.span_of(piece), piece.signature))
+    return videos, faults
