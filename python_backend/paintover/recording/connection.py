@@ -9,11 +9,11 @@ from pydantic import ValidationError
 
 from paintover.core.errors import PaintoverError
 from paintover.recording.interpreter import Interpreter
-from paintover.recording.io_thread import HEARTBEAT_S, IoThread
 from paintover.wire import messages as m
 from paintover.wire import recording_messages as d
-from paintover.wire.addresses import same_secret
+from paintover.wire.handshake import HEARTBEAT_S, check_token, error_message
 from paintover.wire.headers import Part, check_protocol, dump, explain
+from paintover.wire.io_thread import IoThread
 from paintover.wire.peer import Peer
 from paintover.wire.zmtp import Message
 
@@ -30,11 +30,11 @@ class Connection:
 
     def __init__(self, address: str, token: str | None, timeout_s: float, *, any_mode: bool = False) -> None:
         self._token, self._timeout_s, self._any_mode = token, timeout_s, any_mode
-        self._postbox = IoThread(address, token, 2 * CREDIT)
-        self.address = self._postbox.address
+        self._io = IoThread(address, token, 2 * CREDIT)
+        self.address = self._io.address
         self._engine: Peer | None = None
         self._dismissed = False
-        # Waits are timed by this, which stands still while we are busy, suspended or asleep.
+        # Timeouts count only time spent listening, so that a busy or suspended recorder does not blame the engine.
         self._listened_s = self._heard_at = 0.0
 
     def __enter__(self) -> Self:
@@ -49,11 +49,11 @@ class Connection:
             deadline = self._listened_s + 1
             while self._engine and self.hello.mode == "record" and self._listened_s < deadline:
                 self._next()
-        self._postbox.close()
+        self._io.close()
 
     def send(self, message: m.Model, *parts: bytes) -> None:
         if self._engine:
-            self._postbox.send(self._engine, [dump(message), *parts])
+            self._io.send(self._engine, [dump(message), *parts])
 
     def dismiss(self) -> None:
         """Take the engine to have left, from the next message on. A signal handler may call this."""
@@ -83,12 +83,12 @@ class Connection:
         raise EngineLeftError("The recording was stopped.")
 
     def _next(self) -> tuple[d.ToRecorder, Sequence[Part]] | None:
-        started, arrival = time.monotonic(), self._postbox.receive(_POLL_S)
+        started, arrival = time.monotonic(), self._io.receive(_POLL_S)
         self._listened_s += min(time.monotonic() - started, 2 * _POLL_S)
         quiet = arrival is None or arrival.peer is not self._engine
         left = arrival and arrival.peer is self._engine and arrival.message is None
         if left or (quiet and self._listened_s - self._heard_at > _SILENCE_S):
-            self._take_on(None)
+            self._set_engine(None)
         if arrival is None or arrival.message is None:
             if self._engine is None:
                 raise EngineLeftError("The engine has gone.")
@@ -101,7 +101,7 @@ class Connection:
             elif not ours:
                 raise PaintoverError("There is no session with this recorder. Send a hello.", code="no_session")
         except PaintoverError as error:
-            self._postbox.send(peer, [dump(m.Error(code=error.code, message=str(error), field=error.field))])
+            self._io.send(peer, error_message(error))
             if ours:
                 raise PaintoverError(f"The engine's message was refused. {error}") from None
             return None
@@ -109,7 +109,7 @@ class Connection:
         if isinstance(message, m.Error):
             raise PaintoverError(message.message)
         if isinstance(message, m.Bye):
-            self._take_on(None)
+            self._set_engine(None)
         if isinstance(message, m.Hello | m.Bye):
             raise EngineLeftError("The engine has ended its session.")
         return None if message is None or isinstance(message, m.Ping) else (message, parts)
@@ -125,7 +125,7 @@ class Connection:
                 return None
             raise explain(error, skip=1) from None
 
-    def _take_on(self, engine: Peer | None) -> None:
+    def _set_engine(self, engine: Peer | None) -> None:
         if self._engine and self._engine is not engine:
             self._engine.trusted = False
         if engine:
@@ -134,8 +134,7 @@ class Connection:
 
     def _greet(self, peer: Peer, hello: m.Hello) -> None:
         check_protocol(hello.protocol)
-        if self._token and not same_secret(hello.token, self._token):
-            raise PaintoverError("token: it is missing or wrong. Use the recorder's PAINTOVER_TOKEN.", code="token")
+        check_token(hello, self._token, "recorder")
         if hello.mode != "record" and not self._any_mode:
             raise PaintoverError(
                 "mode: this recorder plays a scenario. Connect in record mode, or pass it --play.", field="mode"
@@ -146,7 +145,7 @@ class Connection:
                 "This recorder already has an engine. Start another with its own --address.", code="busy"
             )
         self.hello, self.interpreter = hello, Interpreter(hello.conventions)
-        self._take_on(peer)
+        self._set_engine(peer)
         self.send(m.Welcome(
             protocol=m.PROTOCOL, renderer="recorder", chunk_frames=1, credit=CREDIT, heartbeat_s=HEARTBEAT_S,
             timeout_s=_SILENCE_S, styles=[], style="",

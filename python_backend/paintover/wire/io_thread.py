@@ -1,4 +1,4 @@
-"""Keeps a recorder's connections moving from a thread of its own, while the recorder compiles, encodes or validates."""
+"""Runs a `Router` on a thread of its own, for an owner that is often busy for seconds, as the recorder is."""
 
 import threading
 import time
@@ -7,22 +7,22 @@ from contextlib import suppress
 from queue import Empty, Queue
 
 from paintover.wire import messages as m
+from paintover.wire.handshake import HEARTBEAT_S
 from paintover.wire.headers import dump
 from paintover.wire.listener import PeerEvent, Router
 from paintover.wire.outbox import MAX_UNREAD_BYTES, Message
 from paintover.wire.peer import Peer
 
-HEARTBEAT_S = 1.0
 _LINGER_S = 0.5
 
 
 class IoThread:
-    """It reads at most `room` messages ahead. Trusted peers get a pong each second, so that they know we live."""
+    """It reads at most `read_ahead` messages ahead. Trusted peers get a pong each second, as a heartbeat."""
 
-    def __init__(self, address: str, token: str | None, room: int) -> None:
+    def __init__(self, address: str, token: str | None, read_ahead: int) -> None:
         self._router = Router(address, token)
         self.address = f"tcp://{self._router.endpoint}"
-        self._arrived: Queue[PeerEvent] = Queue(room)
+        self._arrived: Queue[PeerEvent] = Queue(read_ahead)
         self._outgoing: deque[tuple[Peer, Message]] = deque()
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._run, name="paintover-recorder", daemon=True)
