@@ -150,7 +150,7 @@ def test_buffers_replace_their_own_pictures_and_keep_the_users_files(refused, tm
 
 def test_a_suite_spares_videos_that_were_painted_elsewhere(loads, tmp_path):
     def suite(**options):
-        suite.run_suite(tmp_path / "out", "nano", None, "sandbox", as_json=True, suite=tmp_path, **options)
+        suite.run_suite(tmp_path / "out", "nano", None, "sandbox", suite=tmp_path, **options)
 
     open_stage().__exit__()
     keys = 'frames = 12\nwidth = 96\nheight = 64\nsize_px = 30\nlevel = "yard"\n[[group]]\nname = "a"\nmove = "stand"'

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from helpers import difference, open_stage
 from paintover import PaintoverError
+from paintover.cli.commands.score import score as score_command
 from paintover.clips.clip import Clip
 from paintover.clips.manifest import BLOCKOUT, TARGET
 from paintover.clips.video_in import Picture, VideoReader
@@ -21,7 +22,6 @@ from paintover.scoring.detection.registry import load_detector
 from paintover.scoring.entity_metrics import FIGURES
 from paintover.scoring.score import Scored, follow, results
 from paintover.scoring.suite import SUITE, run_suite
-from paintover.scoring.video_score import run_score
 from paintover.styles.style import Library
 from paintover.training.detector_retraining import run_detector_training
 from scenario_helpers import recorded, rewritten, scenario_file
@@ -185,7 +185,7 @@ def test_one_entity_flickers(planted, forger):
 
 
 def test_the_blockout_is_no_render(clip, capsys):
-    run_score(clip.folder, clip.folder / BLOCKOUT, "sandbox", None, as_json=True)
+    score_command(clip.folder, clip.folder / BLOCKOUT, as_json=True)
     found = json.loads(capsys.readouterr().out)
     assert found["temporal_match"] < 0.1 and found["never_appeared"] > 0.8 and found["missed_count_changes"] == 1
     assert all(0 <= found[name] <= 1 for name in FIGURES[:7]) and found["true_video"]["temporal_match"] == 1
@@ -215,7 +215,7 @@ def test_the_report_leads_from_each_miss_to_its_frames(clip, forger, tmp_path):
     pictures = [picture.copy() for picture in forger.truth]
     for picture in pictures[12:18]:
         forger.erase(picture, forger.steady)
-    run_score(clip.folder, saved(tmp_path / "a b.mp4", pictures), "sandbox", tmp_path / "report.html", as_json=False)
+    score_command(clip.folder, saved(tmp_path / "a b.mp4", pictures), report=tmp_path / "report.html")
     page, tags, parser = (tmp_path / "report.html").read_text("utf-8"), [], HTMLParser()
     parser.handle_starttag = lambda tag, attributes: tags.append(dict(attributes))
     parser.feed(page)
@@ -262,9 +262,7 @@ def test_a_suite_records_paints_and_pools(tmp_path, capsys):
     for genre in ("one", "two"):
         keys = f'genre = "{genre}"\nframes = 12\nwidth = 96\nheight = 64\nsize_px = 30\nlevel = "yard"'
         scenario_file(tmp_path, keys + '\n[[group]]\nname = "a"\nmove = "stand"', f"{genre}.toml")
-    run_suite(tmp_path / "out", "nano", None, "sandbox", as_json=True, suite=tmp_path)
-    painted = json.loads(capsys.readouterr().out)
+    painted, _ = run_suite(tmp_path / "out", "nano", None, "sandbox", suite=tmp_path)
     assert (painted["clips"], painted["entities"], list(painted["by_genre"])) == (2, 2, ["one", "two"])
     assert 'href="two-0.html"' in (tmp_path / "out" / "nano" / "index.html").read_text("utf-8")
-    run_suite(tmp_path / "out", "nano", tmp_path / "out" / "nano", "sandbox", as_json=True, suite=tmp_path)
-    assert json.loads(capsys.readouterr().out) == painted
+    assert run_suite(tmp_path / "out", "nano", tmp_path / "out" / "nano", "sandbox", suite=tmp_path)[0] == painted

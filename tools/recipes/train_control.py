@@ -156,7 +156,7 @@ def fit_branch(
             directed, unused = _directed(branch, given, _casts(_BATCH, rng)), np.zeros(0)
             aims = (given[name] for name in ("target", "matte", "steady", "trust"))
             batch = Batch(given["fine"], given["coarse"], unused, unused, unused, *aims)
-            # The first round's history is an untrained branch's, and not worth keeping faith with.
+            # The first round's history is an untrained branch's, so no loss holds the paint to it.
             picture_loss(batch, directed, batch.matte, steadiness=0.5 * bool(start)).backward()  # type: ignore[no-untyped-call]
             adam.param_groups[0]["lr"] = 4e-3 * rate_at(step, steps)
             adam.step()

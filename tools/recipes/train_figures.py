@@ -15,11 +15,15 @@ from paintover.sandbox.level import Builder
 from paintover.sandbox.simulation import perspective
 from paintover.sandbox.stage import Shot, Stage
 from paintover.sandbox.themes import THEMES
-from paintover.training.nano.figure_rays import _RAYS, _SIZE, render_rays
+from paintover.training.nano.figure_rays import render_rays
 from torch import Tensor
 from torch.nn import functional
 
 from tools.recipes.viewpoints import direction
+
+# The columns of a ray that hold what the finished picture shows along it.
+_TRUE_COLOR, _COVERAGE = slice(10, 13), 13
+_SIZE, _RAYS = (96, 96), 4096
 
 
 def _photograph(views: int, volumes: int, appearance: Appearance) -> Tensor:
@@ -102,7 +106,7 @@ def _fit(
             group["lr"] = group["peak"] * (1 - 0.95 * step / steps) * min(1, (step + 1) / 50)
         batch = rays[torch.randint(len(rays), (_RAYS,))]
         color, alpha = render_rays(volumes(), batch, torch.rand_like(batch[:, :1]))
-        truth, coverage = batch[:, 10:13], batch[:, 13]
+        truth, coverage = batch[:, _TRUE_COLOR], batch[:, _COVERAGE]
         solid = (coverage == 1)[:, None]
         loss = 3 * (solid * (color - truth) ** 2).mean() + ((alpha - coverage) ** 2).mean()
         optimizer.zero_grad()

@@ -37,7 +37,7 @@ class Director:
     def __init__(self, connection: Connection, on_frame: Callable[[], None] = lambda: None) -> None:
         self._connection, self._on_frame = connection, on_frame
         self._surveyed: tuple[object, SurveyedLevel] | None = None
-        self._rolls, self._told = count(), set[str]()
+        self._rolls, self._warned = count(), set[str]()
 
     def record(self, job: Job) -> Report:
         for _ in range(_ATTEMPTS):
@@ -49,8 +49,8 @@ class Director:
         raise PaintoverError(f"The engine left {_ATTEMPTS} times during {job.folder}. Check its log, then run again.")
 
     def _warn(self, notice: str) -> None:
-        if notice not in self._told:
-            self._told.add(notice)
+        if notice not in self._warned:
+            self._warned.add(notice)
             log.warning(notice)
 
     def _site(self, job: Job) -> SurveyedLevel:
@@ -147,12 +147,12 @@ def _place_for_rejected(folder: Path, clip: Clip) -> Path:
     return place
 
 
-def _strays(wanted: Array, found: Array) -> bool:
+def _differs(wanted: Array, found: Array) -> bool:
     apart = np.abs(wanted - found)
     return bool(apart[:3, 3].max() > _DRIFT_M or apart[:3, :3].max() > _DRIFT_TURN)
 
 
-def _disobedience(moment: TickState, take: Captured, roll: d.Roll) -> Iterator[str]:
+def _deviations(moment: TickState, take: Captured, roll: d.Roll) -> Iterator[str]:
     frame, camera = take.frame, moment.camera
     needed = {"target": take.target, "depth": frame.depth_m, "instances": frame.instances, "camera": frame.camera}
     for name in (name for name, value in needed.items() if value is None):
@@ -161,16 +161,16 @@ def _disobedience(moment: TickState, take: Captured, roll: d.Roll) -> Iterator[s
         yield f"has the time {frame.time_s:g} s, not {moment.time_s:g} s. Repeat the tick's time_s"
     if camera and frame.camera:
         lens_off = abs(frame.camera.fx / camera.fx - 1) > 0.005 or frame.camera.orthographic != camera.orthographic
-        if lens_off or _strays(camera.world_from_camera, frame.camera.world_from_camera):
+        if lens_off or _differs(camera.world_from_camera, frame.camera.world_from_camera):
             yield "has another camera than its tick. Move the camera before capturing, and turn off what else moves it"
     found = {entity.id: entity for entity in frame.entities}
     for entity in (actor.entity for actor in moment.cast):
         if entity.id not in found:
             yield f"lacks entity {entity.id} of the {entity.group}. List the whole cast, seen or not"
-        elif _strays(entity.world_from_entity, found[entity.id].world_from_entity):
+        elif _differs(entity.world_from_entity, found[entity.id].world_from_entity):
             yield f"has entity {entity.id} away from its tick's pose. Move it before capturing, with physics off"
 
 
 def _check_obeyed(moment: TickState, take: Captured, roll: d.Roll) -> None:
-    for fault in _disobedience(moment, take, roll):
+    for fault in _deviations(moment, take, roll):
         raise PaintoverError(f"The engine's take of frame {moment.index} {fault}.")

@@ -43,7 +43,7 @@ def _describe(job: Job) -> str:
     return "\n".join(lines)
 
 
-def _tell(folder: Path, report: Report) -> None:
+def _print_findings(folder: Path, report: Report) -> None:
     findings = sorted(report.findings, key=lambda finding: finding.severity)
     for finding in findings[:_MOST_SHOWN]:
         print(f"{folder}: {finding.severity}: {finding.message}")
@@ -78,7 +78,7 @@ def record_jobs(
         with counting(sum(job.scenario.frames for job in todo), "Recording") as advance:
             director = Director(connection, advance)
             for job in todo:
-                _tell(job.folder, director.record(job))
+                _print_findings(job.folder, director.record(job))
                 print(f"Wrote {job.folder}", flush=True)
 
 
@@ -132,7 +132,7 @@ def record_play(path: Path | None, options: RecordOptions) -> None:
     for folder in folders:
         clip = Clip(folder)
         store_report(clip, report := validate(clip))
-        _tell(folder, report)
+        _print_findings(folder, report)
         print(f"Wrote {folder}")
     if play.fault or not folders:
         raise PaintoverError(play.fault or "The engine left before it sent a frame. Check its log.")

@@ -3,6 +3,7 @@
 import sys
 from contextlib import redirect_stdout
 from pathlib import Path
+from typing import Any
 
 from paintover.clips.clip import Clip
 from paintover.clips.video_out import steady_layout, write_video
@@ -19,7 +20,6 @@ from paintover.renderers.stream import Stream
 from paintover.scoring.detection.registry import load_detector
 from paintover.scoring.report import write_clip_report, write_index
 from paintover.scoring.score import results, score
-from paintover.scoring.video_score import print_scores
 from paintover.styles.style import Library, Style
 
 SUITE = ASSETS / "suite"
@@ -30,14 +30,15 @@ def run_suite(
     renderer_name: str,
     videos: Path | None,
     detector_name: str,
-    as_json: bool,
     suite: Path = SUITE,
     *,
     style: Style | None = None,
     clips: int | None = None,
     force: bool = False,
-) -> None:
-    """Clips are kept between runs. Paint is always made afresh, so a score is never of an earlier model.
+) -> tuple[dict[str, Any], Path]:
+    """Returns the results, and the report's front page.
+
+    Clips are kept between runs. Paint is always made afresh, so a score is never of an earlier model.
 
     A `style` is used for every clip, in place of its own look. `clips` is how many of each genre to take.
     """
@@ -72,6 +73,6 @@ def run_suite(
         pages[page] = score(clip, video, detector_for(clip.manifest.subjects))
         write_clip_report(pages[page], page, "suite")
     write_index(pages, f"{title} on the held-out suite", index)
-    write_marked_json(totals, results(list(pages.values())), "suite")
-    print_scores(list(pages.values()), as_json)
-    print(f"Wrote {index}", file=sys.stderr)
+    figures = results(list(pages.values()))
+    write_marked_json(totals, figures, "suite")
+    return figures, index

@@ -14,6 +14,7 @@ from paintover.scoring.detection.examples import LabelledPicture, example
 from paintover.training.detector import fit_detector
 
 _MOST_EXAMPLES, _RETRAINING_RATE = 6000, 0.4
+_IS_CLEAR = 5  # A column of `LabelledPicture.labels`.
 
 
 def _examples(clips: Sequence[Clip]) -> Iterator[LabelledPicture]:
@@ -35,7 +36,7 @@ def run_detector_training(folder: Path, output: Path, steps: int, *, force: bool
     for clip in (clip for clip in clips if clip.target is None):
         print(f"{clip.folder} is left out: it has no target, and a detector learns from true renders only.")
     sources = list(_examples([clip for clip in clips if clip.target]))
-    if not any(source.labels[:, 5].any() for source in sources):
+    if not any(source.labels[:, _IS_CLEAR].any() for source in sources):
         raise PaintoverError(f"{folder} has no clip with a target and a clearly seen entity. Record a scenario first.")
     model = load_detector_network(SHIPPED)
     losses = list(tracked(fit_detector(model, sources, steps, _RETRAINING_RATE), steps, "Training"))

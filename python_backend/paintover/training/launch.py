@@ -21,13 +21,13 @@ from paintover.core.shards import launched
 from paintover.renderers.gpu.placement import out_of_memory
 from paintover.scoring.detection.registry import load_detector
 from paintover.styles.style import Library, find_style
-from paintover.training.choice import objective_for
-from paintover.training.distilling.choice import student_for, student_renderer
+from paintover.training.distilling.registry import student_for, student_renderer
 from paintover.training.distilling.run import Distillation
 from paintover.training.memory import needs
 from paintover.training.objective import Objective
 from paintover.training.process_group import ProcessGroup
-from paintover.training.run import Conduct, TrainingRun
+from paintover.training.registry import objective_for
+from paintover.training.run import RunOptions, TrainingRun
 from paintover.training.selection import ClipSource, select
 from paintover.training.settings import RECIPES, STUDENT_RECIPES, TrainingSettings
 from paintover.training.style_folder import STYLE_FILE, WORK
@@ -41,7 +41,7 @@ class Request:
     output: Path
     renderer: str = "nano"
     choices: dict[str, object] = field(default_factory=dict)
-    conduct: Conduct = field(default_factory=Conduct)
+    options: RunOptions = field(default_factory=RunOptions)
     hold_out: float = 0.1
     validation: Path | None = None
     detector: str = "sandbox"
@@ -73,7 +73,7 @@ def _require_extra() -> None:
 
 def run_training(request: Request) -> None:
     _require_extra()
-    _conduct(request, objective_for(request.renderer), RECIPES, TrainingRun)
+    _options(request, objective_for(request.renderer), RECIPES, TrainingRun)
 
 
 def run_distilling(request: Request, teacher: str, student_steps: int | None) -> None:
@@ -82,25 +82,25 @@ def run_distilling(request: Request, teacher: str, student_steps: int | None) ->
     student = student_for(renderer, find_style(teacher), student_steps)
     teacher_path = Library().paths().get(teacher, Path(teacher))
     check_not_inputs([request.output / STYLE_FILE], [teacher_path, teacher_path / STYLE_FILE])
-    _conduct(replace(request, renderer=renderer), student, STUDENT_RECIPES, Distillation, student.plan)
+    _options(replace(request, renderer=renderer), student, STUDENT_RECIPES, Distillation, student.plan)
 
 
-def _conduct(
+def _options(
     request: Request,
     objective: Objective,
     recipes: Mapping[str, TrainingSettings],
     kind: type[TrainingRun],
     *remarks: str,
 ) -> None:
-    started, shard, conduct = time.monotonic(), launched(), request.conduct
+    started, shard, options = time.monotonic(), launched(), request.options
 
     def say(*lines: str) -> None:
         if shard.number == 0:
             print(*lines, sep="\n", flush=True)
 
-    halved = objective.device != "cpu" and torch.cuda.is_available() and torch.cuda.is_bf16_supported(False)
+    has_bf16 = objective.device != "cpu" and torch.cuda.is_available() and torch.cuda.is_bf16_supported(False)
     settings = (
-        recipes[objective.family].with_choices(precision="bf16" if halved else None).with_choices(**request.choices)
+        recipes[objective.family].with_choices(precision="bf16" if has_bf16 else None).with_choices(**request.choices)
     )
     if not 0 < settings.rate < 1:
         raise PaintoverError(f"--rate is {settings.rate}. Give one above 0 and below 1, such as 1e-4.")
@@ -108,7 +108,7 @@ def _conduct(
         raise PaintoverError(
             f"{shard.count} processes cannot share a batch of {settings.batch}. Make --batch a multiple."
         )
-    kind.check_output(request.output, objective, conduct)
+    kind.check_output(request.output, objective, options)
     selection = select(
         [ClipSource.parse(text) for text in request.sources], objective, request.hold_out, request.validation
     )
@@ -117,13 +117,13 @@ def _conduct(
         raise PaintoverError("No clip is left to train on. Mend what is listed above, or record more.")
     if not selection.held_out:
         say("With no clip held out there are no previews and no score. Give 3 clips or more, or --validation.")
-    micro_batch = min(conduct.micro_batch or objective.micro_batch, settings.batch // shard.count)
+    micro_batch = min(options.micro_batch or objective.micro_batch, settings.batch // shard.count)
     say(
         *remarks,
         f"{objective.name}: {settings.steps} steps of batch {settings.batch}, {micro_batch} at a time, at rank "
         f"{settings.rank} and rate {settings.rate:g}, in {settings.precision}.",
         *needs(
-            objective.footprint(selection.clips, settings, checkpointing=conduct.checkpointing),
+            objective.footprint(selection.clips, settings, checkpointing=options.checkpointing),
             settings, micro_batch, shard.count if request.fsdp else 1, request.output,
         ),
     )  # fmt: skip
@@ -132,28 +132,31 @@ def _conduct(
     detector_for = load_detector(request.detector)
     with (
         _without_denormals(),
-        closing(ProcessGroup(objective.device, fsdp=request.fsdp)) as team,
-        _alone_in(request.output, team),
+        closing(ProcessGroup(objective.device, fsdp=request.fsdp)) as processes,
+        _locked(request.output, processes),
         _memory_explained(),
     ):
-        if team.sharded and objective.family == "nano":
+        if processes.sharded and objective.family == "nano":
             raise PaintoverError("nano is too small to shard. Leave out FSDP, and each process has a copy.")
-        if team.sharded and kind is Distillation:
+        if processes.sharded and kind is Distillation:
             raise PaintoverError("A student is not sharded. Leave out FSDP, and each process has a copy.")
         run, bar = (
-            kind(selection, objective, settings, request.output, conduct, team),
-            partial(noting, shown=team.leads),
+            kind(selection, objective, settings, request.output, options, processes),
+            partial(noting, shown=processes.is_main),
         )
         if run.step:
             say(f"Resuming after step {run.step}.")
         with _pause_requests(started + 60 * (request.pause_after_min or math.inf)) as should_pause:
-            if pool := run.prepare(bar, should_pause):
-                buckets = ", ".join(f"{name} ({share:.0%})" for name, share in pool.buckets.items())
-                say(f"Examples: {len(pool)}, of {buckets}.", f"Curves: tensorboard --logdir {run.work / 'tensorboard'}")
-                run.train(pool, bar, should_pause)
+            if sampler := run.prepare(bar, should_pause):
+                buckets = ", ".join(f"{name} ({share:.0%})" for name, share in sampler.buckets.items())
+                say(
+                    f"Examples: {len(sampler)}, of {buckets}.",
+                    f"Curves: tensorboard --logdir {run.work / 'tensorboard'}",
+                )
+                run.train(sampler, bar, should_pause)
         if run.seconds:
             say(f"The steps took {run.seconds:.0f} s, and waited on data for {run.waited_s / run.seconds:.1%} of it.")
-        if pool is None or run.step < settings.steps:
+        if sampler is None or run.step < settings.steps:
             say(f"Paused after step {run.step} of {settings.steps}. Run the same command again to go on.")
             return
         for line in run.judge(detector_for):
@@ -185,10 +188,10 @@ def _memory_explained() -> Iterator[None]:
 
 
 @contextmanager
-def _alone_in(output: Path, team: ProcessGroup) -> Iterator[None]:
+def _locked(output: Path, processes: ProcessGroup) -> Iterator[None]:
     (output / WORK).mkdir(parents=True, exist_ok=True)
     try:
-        with FileLock(output / WORK / "lock", timeout=0) if team.leads else nullcontext():
+        with FileLock(output / WORK / "lock", timeout=0) if processes.is_main else nullcontext():
             yield
     except Timeout:
         raise PaintoverError(f"Another run is training in {output}. Wait for it, or give another folder.") from None

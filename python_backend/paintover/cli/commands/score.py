@@ -1,7 +1,9 @@
 """Scoring paint: `score`, `suite` and `train-detector`."""
 
+import json
+import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -19,6 +21,14 @@ from paintover.styles.style import find_style
 app = typer.Typer()
 
 
+def _print_results(results: dict[str, Any], as_json: bool, report: Path | None) -> None:
+    from paintover.scoring.tables import as_text
+
+    print(json.dumps(results, indent=2) if as_json else as_text(results))
+    if report:
+        print(f"Wrote {report}", file=sys.stderr)
+
+
 @app.command()
 def score(
     clip: Annotated[Path, typer.Argument(metavar="CLIP_DIR")],
@@ -31,7 +41,7 @@ def score(
     """Measure whether a video shows every entity of its clip, in its place and on time."""
     from paintover.scoring.video_score import run_score
 
-    run_score(clip, video, detector, report, as_json, force=force)
+    _print_results(run_score(clip, video, detector, report, force=force), as_json, report)
 
 
 @app.command()
@@ -51,7 +61,8 @@ def suite(
     from paintover.scoring.suite import run_suite
 
     chosen = find_style(style) if style else None
-    run_suite(output, renderer, videos, detector, as_json, style=chosen, clips=clips, force=force)
+    results, index = run_suite(output, renderer, videos, detector, style=chosen, clips=clips, force=force)
+    _print_results(results, as_json, index)
 
 
 @app.command()

@@ -19,10 +19,17 @@ from paintover.core.shards import Shard
 from paintover.core.text_files import choices
 from paintover.recording.importing.pairing import write_piece
 from paintover.recording.importing.pieces import Piece
-from paintover.recording.importing.plan import ImportSettings, Reel, clip_folders, planned, recipe_hash, reel_name
+from paintover.recording.importing.plan import (
+    ImportSettings,
+    SourceVideo,
+    clip_folders,
+    folder_name,
+    planned,
+    recipe_hash,
+)
 from paintover.recording.importing.tracks import tracks_in
 from paintover.renderers.inverse.estimator import Estimator
-from paintover.renderers.plain_video import check_wishes
+from paintover.renderers.plain_video import check_inverse_options
 
 log = logging.getLogger("paintover")
 
@@ -52,8 +59,8 @@ def _videos(sources: Sequence[Path]) -> Iterator[Path]:
         yield from found
 
 
-def _import_reel(
-    reel: Reel,
+def _import_video(
+    video: SourceVideo,
     todo: dict[Piece, list[int]],
     output: Path,
     recipe: ImportSettings,
@@ -61,14 +68,14 @@ def _import_reel(
     estimator: Estimator | None,
 ) -> Iterator[tuple[Piece, int]]:
     """Each piece as it is done, with the number of entities in it. `todo` has the variants that are to be written."""
-    pictures, read = reel.footage.pictures(), 0
+    pictures, read = video.footage.pictures(), 0
     for piece, variants in todo.items():
         own, read = list(islice(pictures, piece.start - read, piece.end - read)), piece.end
-        tracks = tracks_in(own, reel.footage.size[0], detector, recipe.subjects)
-        frames = (Frame(index, index / reel.footage.fps, picture) for index, picture in enumerate(own))
+        tracks = tracks_in(own, video.footage.size[0], detector, recipe.subjects)
+        frames = (Frame(index, index / video.footage.fps, picture) for index, picture in enumerate(own))
         estimates = [frame.estimate for frame in estimator.follow(frames)] if estimator and tracks else []
         for variant in variants if tracks else ():
-            write_piece(reel.folder_of(piece, output, variant), reel, piece, variant, own, tracks, estimates, recipe)
+            write_piece(video.folder_of(piece, output, variant), video, piece, variant, own, tracks, estimates, recipe)
         yield piece, len(tracks)
 
 
@@ -90,45 +97,47 @@ def run_import(
         raise PaintoverError(f"--shortest is {recipe.shortest}, and --frames only {recipe.frames}. Lower --shortest.")
     if output.is_file() or (output / MANIFEST).exists():
         raise PaintoverError(f"{output} is a file or a clip. Give a folder for clips after -o.")
-    check_wishes(recipe.inverse, recipe.depth_model)
+    check_inverse_options(recipe.inverse, recipe.depth_model)
     paths = list(dict.fromkeys(_videos(sources)))
     check_writable(output)
     is_written = {
         folder: is_up_to_date(folder, recipe_hash(recipe), recipe.inputs, force=force)
         for path in paths
         if output.exists() and path.is_file()
-        for folder in clip_folders(output, reel_name(path))
+        for folder in clip_folders(output, folder_name(path))
     }
     detector = None if dry_run else load_detector(recipe.detector)(recipe.subjects)
     estimator = Estimator(recipe.depth_model) if recipe.inverse and not dry_run else None
-    reels, faults = planned(paths, output, recipe, lambda pictures, of: tracked(pictures, of.frames, "Cutting"))
-    for reel in (reel for reel in reels if reel.footage.is_hdr):
-        log.warning("%s is HDR and is read without tone mapping. Export it as SDR for truer light.", reel.footage.path)
-    todo: dict[Reel, dict[Piece, list[int]]] = {}
-    pieces, kept = shard.of([(reel, piece) for reel in reels for piece in reel.pieces]), 0
-    for reel, piece in pieces:
+    videos, faults = planned(paths, output, recipe, lambda pictures, of: tracked(pictures, of.frames, "Cutting"))
+    for video in (video for video in videos if video.footage.is_hdr):
+        log.warning("%s is HDR and is read without tone mapping. Export it as SDR for truer light.", video.footage.path)
+    todo: dict[SourceVideo, dict[Piece, list[int]]] = {}
+    pieces, kept = shard.of([(video, piece) for video in videos for piece in video.pieces]), 0
+    for video, piece in pieces:
         if piece.fault:
-            print(f"dropped  {reel.span_of(piece)}: {piece.fault}.")
-        elif missing := [n for n in range(1 + variants) if not is_written.get(reel.folder_of(piece, output, n))]:
-            todo.setdefault(reel, {})[piece] = missing
+            print(f"dropped  {video.span_of(piece)}: {piece.fault}.")
+        elif missing := [n for n in range(1 + variants) if not is_written.get(video.folder_of(piece, output, n))]:
+            todo.setdefault(video, {})[piece] = missing
             if dry_run:
-                print(f"kept     {reel.span_of(piece)}")
+                print(f"kept     {video.span_of(piece)}")
         else:
-            print(f"done     {reel.span_of(piece)}: {reel.folder_of(piece, output)}")
+            print(f"done     {video.span_of(piece)}: {video.folder_of(piece, output)}")
         kept += not piece.fault
     if detector:
         with counting(sum(map(len, todo.values())), "Redrawing") as advance:
-            for reel, own in todo.items():
-                for piece, count in _import_reel(reel, own, output, recipe, detector, estimator):
-                    wrote = f"wrote    {reel.span_of(piece)}: {reel.folder_of(piece, output)}, entities: {count}"
-                    print(wrote if count else f"dropped  {reel.span_of(piece)}: the detector found nobody.", flush=True)
+            for video, own in todo.items():
+                for piece, count in _import_video(video, own, output, recipe, detector, estimator):
+                    wrote = f"wrote    {video.span_of(piece)}: {video.folder_of(piece, output)}, entities: {count}"
+                    print(
+                        wrote if count else f"dropped  {video.span_of(piece)}: the detector found nobody.", flush=True
+                    )
                     kept -= not count
                     if not count:
-                        _remove_outdated((reel.folder_of(piece, output, n) for n in own[piece]), is_written)
+                        _remove_outdated((video.folder_of(piece, output, n) for n in own[piece]), is_written)
                     advance()
-        for reel in reels:
-            places = {reel.folder_of(p, output, n) for p in reel.pieces if not p.fault for n in range(1 + variants)}
-            _remove_outdated(set(clip_folders(output, reel.name)) - places, is_written)
+        for video in videos:
+            places = {video.folder_of(p, output, n) for p in video.pieces if not p.fault for n in range(1 + variants)}
+            _remove_outdated(set(clip_folders(output, video.name)) - places, is_written)
     print(f"Pieces: {kept} kept, {len(pieces) - kept} dropped." + " Those with no entity will go too." * dry_run)
     if faults:
         raise PaintoverError("\n".join(faults))

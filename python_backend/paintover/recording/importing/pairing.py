@@ -13,7 +13,7 @@ from paintover.clips.overwriting import replacing_clip
 from paintover.clips.writer import ClipWriter
 from paintover.core.frame import Array, Frame
 from paintover.recording.importing.pieces import Piece
-from paintover.recording.importing.plan import ImportSettings, Reel, recipe_hash
+from paintover.recording.importing.plan import ImportSettings, SourceVideo, recipe_hash
 from paintover.recording.importing.redrawing import redrawn
 from paintover.recording.importing.shapes import HULLS
 from paintover.recording.importing.tracks import Track
@@ -24,7 +24,7 @@ _ABSENT_CAST = 2
 
 def write_piece(
     folder: Path,
-    reel: Reel,
+    video: SourceVideo,
     piece: Piece,
     variant: int,
     pictures: Sequence[Array],
@@ -33,12 +33,12 @@ def write_piece(
     recipe: ImportSettings,
 ) -> None:
     """Each subject is drawn as one shape throughout. A `variant` above 0 has its own, with blur and jitter."""
-    rng = np.random.default_rng([recipe.seed, int(reel.name[-8:], 16), piece.number, variant])
+    rng = np.random.default_rng([recipe.seed, int(video.name[-8:], 16), piece.number, variant])
     cast = {track.subject.color: track.subject for track in tracks}
     shapes = {color: recipe.shapes[int(rng.integers(len(recipe.shapes)))] for color in sorted(cast)}
     subjects = [cast[color].model_copy(update={"shape": shape}) for color, shape in shapes.items()]
     origin = mf.Origin(
-        source="footage", engine="footage", fps=reel.footage.fps, level=reel.name, seed=recipe.seed, clip=piece.number,
+        source="footage", engine="footage", fps=video.footage.fps, level=video.name, seed=recipe.seed, clip=piece.number,
         recipe=recipe_hash(recipe), inputs=recipe.inputs, subjects=subjects,
     )  # fmt: skip
     blockouts = redrawn(pictures, tracks, shapes, origin.fps, estimates)

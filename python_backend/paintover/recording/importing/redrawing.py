@@ -24,7 +24,8 @@ def _horizon(tracks: Sequence[Track], height: int, estimates: Sequence[Estimate]
     """The row at which entities would shrink to nothing, as the estimates or their boxes tell, and above all feet."""
     boxes = np.concatenate([track.boxes for track in tracks])
     boxes = boxes[:: math.ceil(len(boxes) / _MOST_BOXES)]
-    feet, tall = boxes[:, 3], boxes[:, 3] - boxes[:, 1]
+    _, top, _, feet = boxes.T
+    tall = feet - top
     highest = feet.min() - max(0.05 * height, 0.2 * tall[feet.argmin()])
     if estimates:
         return float(np.clip(np.median([estimate.horizon(height) for estimate in estimates]), -2 * height, highest))
@@ -42,7 +43,7 @@ def _placed(track: Track, box: Array, shape: Shape, camera: Camera) -> Entity:
     middle, (width, height), thinness = wanted_middle, wanted_size * depth / lens, 1.0
     pose = np.eye(4)
     # A detector gives no heading, so it faces the camera. It stands upright on screen, as its box does: the pitch is
-    # a guess, and one that leant with it could fit its box only as a stick.
+    # a guess, and a shape tilted by that pitch would have to be very thin to fit the box.
     right = turn @ np.array((1, 0, (camera.cx - wanted_middle[0]) / camera.fx))
     right /= np.linalg.norm(right)
     ahead = np.cross(right, (0, 1, 0)) / np.hypot(right[0], right[2])
@@ -54,7 +55,7 @@ def _placed(track: Track, box: Array, shape: Shape, camera: Camera) -> Entity:
         outline = outline_of(entity, HULLS[shape], camera)
         low, high = outline.min(axis=0), outline.max(axis=0)
         (wider, taller), middle = wanted_size / (high - low), middle + wanted_middle - (low + high) / 2
-        # From above, height shows as little but depth.
+        # Seen from above, the box says little about height.
         width, height, thinness = width * wider, min(height * taller, 1.2 * depth), min(1.0, thinness * taller)
     return entity
 
