@@ -16,7 +16,7 @@ import diffusers
 import torch
 import transformers
 from paintover.renderers import home
-from paintover.renderers.pretrained import architectures, stand_ins
+from paintover.renderers.pretrained import architectures, dummy_encoders
 from paintover.renderers.pretrained.names import wan_name
 from paintover.renderers.registry import load_renderer
 from safetensors.torch import save_file
@@ -35,15 +35,15 @@ def _root():
     return root
 
 
-def _save(folder, index=None, **parts):
-    for name, part in parts.items():
-        if isinstance(part, torch.nn.Module):
-            for weight in part.parameters():
+def _save(folder, index=None, **components):
+    for name, component in components.items():
+        if isinstance(component, torch.nn.Module):
+            for weight in component.parameters():
                 if not weight.any():
                     weight.data.normal_(0, weight[0].numel() ** -0.5 if weight.ndim > 1 else 0.05)
-        part.save_pretrained(folder / name)
+        component.save_pretrained(folder / name)
     if index:
-        entries = {name: [type(p).__module__.split(".")[0], type(p).__name__] for name, p in parts.items()}
+        entries = {name: [type(p).__module__.split(".")[0], type(p).__name__] for name, p in components.items()}
         (folder / "model_index.json").write_text(json.dumps({"_class_name": index, **entries}))
     return folder
 
@@ -61,9 +61,9 @@ def lora_factors(model, endings, seed=0, rank=2, spread=0.3):
 
 def kohya(factors, alpha, prefix="lora_unet_", rename=str):
     return {
-        f"{prefix}{rename(name).replace('.', '_')}.{part}": tensor
+        f"{prefix}{rename(name).replace('.', '_')}.{component}": tensor
         for name, (down, up) in factors.items()
-        for part, tensor in (("lora_down.weight", down), ("lora_up.weight", up), ("alpha", torch.tensor(alpha)))
+        for component, tensor in (("lora_down.weight", down), ("lora_up.weight", up), ("alpha", torch.tensor(alpha)))
     }
 
 
@@ -86,16 +86,16 @@ def image(xl=False):
         **shared, sample_size=8, up_block_types=("UpBlock2D", "CrossAttnUpBlock2D")[:: -1 if xl else 1]
     )
     vae = architectures.IMAGE_VAE | {"block_out_channels": (8,) * 4, "layers_per_block": 1, "norm_num_groups": 2}
-    parts = {
+    components = {
         "unet": unet,
         "vae": diffusers.AutoencoderKL(**vae),
         "scheduler": diffusers.EulerDiscreteScheduler(**architectures.IMAGE_SCHEDULE),
-        "tokenizer": stand_ins.tokenizer(77),
-        "text_encoder": stand_ins.clip(transformers.CLIPTextModel, WIDTH),
+        "tokenizer": dummy_encoders.tokenizer(77),
+        "text_encoder": dummy_encoders.clip(transformers.CLIPTextModel, WIDTH),
     }
     if xl:
-        parts["tokenizer_2"] = stand_ins.tokenizer(77)
-        parts["text_encoder_2"] = stand_ins.clip(transformers.CLIPTextModelWithProjection, WIDTH)
+        components["tokenizer_2"] = dummy_encoders.tokenizer(77)
+        components["text_encoder_2"] = dummy_encoders.clip(transformers.CLIPTextModelWithProjection, WIDTH)
     nets = {
         kind: diffusers.ControlNetModel(**shared, conditioning_embedding_out_channels=(4,) * 4)
         for kind in ("depth", "edges")
@@ -105,7 +105,7 @@ def image(xl=False):
             weight.data *= 3.6  # Or little of the control picture would get through its seven layers.
     _save(folder, **nets)
     save_file(kohya(lora_factors(unet, ("to_q", "to_v", "conv1")), 1.0), folder / "few_step.safetensors")
-    return _save(folder / "base", "StableDiffusionXLPipeline" if xl else "StableDiffusionPipeline", **parts)
+    return _save(folder / "base", "StableDiffusionXLPipeline" if xl else "StableDiffusionPipeline", **components)
 
 
 def _attentive(transformer):
@@ -142,8 +142,8 @@ def wan():
         transformer=_attentive(diffusers.WanVACETransformer3DModel(**shape, vace_layers=[0, 2])),
         vae=vae,
         scheduler=diffusers.UniPCMultistepScheduler(**architectures.WAN_SCHEDULE),
-        tokenizer=stand_ins.tokenizer(512),
-        text_encoder=stand_ins.umt5(WIDTH),
+        tokenizer=dummy_encoders.tokenizer(512),
+        text_encoder=dummy_encoders.umt5(WIDTH),
     )
     causal, gbuffer = (
         _attentive(diffusers.WanTransformer3DModel(**shape, in_channels=n)).state_dict() for n in (16, 96)
@@ -199,8 +199,8 @@ def h3():
         vae=vae,
         scheduler=diffusers.MiniMaxH3Scheduler(shift=12.0),
         audio_scheduler=diffusers.MiniMaxH3Scheduler(shift=3.0),
-        tokenizer=stand_ins.tokenizer(1 << 16),
-        text_encoder=stand_ins.qwen(WIDTH),
+        tokenizer=dummy_encoders.tokenizer(1 << 16),
+        text_encoder=dummy_encoders.qwen(WIDTH),
     )
     (base / "processor").mkdir()
     for name in ("preprocessor_config.json", "video_preprocessor_config.json"):

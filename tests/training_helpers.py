@@ -7,7 +7,7 @@ from paintover import Camera, Entity, Frame, write_clip
 from paintover.core.camera import look_at
 from paintover.recording.importing.shapes import RayCastImage
 from paintover.training.launch import Request, run_training
-from paintover.training.run import Conduct
+from paintover.training.run import RunOptions
 from safetensors.torch import load_file
 
 
@@ -43,10 +43,10 @@ def clip(folder, frames, **options):
     return folder
 
 
-def train(sources, output, renderer="nano", conduct=None, request=(), **settings):
+def train(sources, output, renderer="nano", options=None, request=(), **settings):
     """Returns the saved LoRA's tensors, if there is one."""
     sources = [str(source) for source in (sources if isinstance(sources, list) else [sources])]
-    run_training(Request(sources, output, renderer, settings, Conduct(**conduct or {}), **dict(request)))
+    run_training(Request(sources, output, renderer, settings, RunOptions(**options or {}), **dict(request)))
     return lora_in(output)
 
 

@@ -92,7 +92,7 @@ def test_the_unets_and_decoders_graphs_match_torch(builds):
     name = "image-xl"  # It has SD 1.5's inputs, and two more.
     renderer = load_renderer(tiny_models.spec(name, fast="tensorrt"))
     renderer.warm_up()
-    assert renderer.denoisers["depth"].ways == renderer.decoder.ways == ["tensorrt"]
+    assert renderer.denoisers["depth"].methods == renderer.decoder.methods == ["tensorrt"]
     # Other regions, words, depths and timesteps than it was traced with, so none has been fixed in the graph.
     frames, style = sample_frames(tiny_models.SIZE, 8)[7:], replace(STYLE, steps=3)
     assert difference(paint(renderer, frames, style), paint(tiny_models.renderer(name), frames, style)) < 0.02
@@ -102,7 +102,7 @@ def test_the_unets_and_decoders_graphs_match_torch(builds):
 @pytest.mark.parametrize("codec", ["full", "small"])
 def test_the_video_decoders_graphs_match_torch_from_chunk_to_chunk(builds, codec):
     options = {"size": "32x16", "codec": tiny_models.wan().parent / "codec.safetensors" if codec == "small" else "none"}
-    plain = tiny_models.renderer("wan-stream", **options).parts
+    plain = tiny_models.renderer("wan-stream", **options).models
     fast = replace(plain, place=replace(plain.place, fast=frozenset({"tensorrt"})))
     renderer, latents = StreamingWan(fast, checks_codec=False), torch.randn(1, 16, 6, 2, 2)
     for step in renderer.steps:
@@ -112,7 +112,7 @@ def test_the_video_decoders_graphs_match_torch_from_chunk_to_chunk(builds, codec
             torch.cat([x for chunk in latents.split(2, dim=2) for x in decoder.decode(chunk)], dim=2)
             for decoder in (renderer.codec(), StreamingWan(plain, checks_codec=False).codec())
         )
-    assert [step.ways for step in renderer.steps if step.ways] == [["tensorrt"]]
+    assert [step.methods for step in renderer.steps if step.methods] == [["tensorrt"]]
     torch.testing.assert_close(ours, theirs, atol=1e-3, rtol=0)
 
 
@@ -132,8 +132,8 @@ def test_nanos_graph_matches_torch(builds):
     assert len(builds) == 2
 
 
-def accelerated(*ways, identity=lambda: "a", module=None):
-    step = Accelerated("a step", module or Scaling(), Placement(torch.device("cpu"), fast=frozenset(ways)), identity)
+def accelerated(*methods, identity=lambda: "a", module=None):
+    step = Accelerated("a step", module or Scaling(), Placement(torch.device("cpu"), fast=frozenset(methods)), identity)
     step.eager = True
     return step
 
@@ -152,19 +152,19 @@ def test_an_engine_is_built_once_for_each_size_and_set_of_weights(builds):
         for module.factor, size in ((2.0, 3), (2.0, 5), (7.0, 5), (2.0, 3)):
             for _ in range(2):
                 assert step(torch.ones(size))[0].tolist() == [module.factor] * size
-            assert step.ways == ["tensorrt"]
+            assert step.methods == ["tensorrt"]
     assert len(builds) == 3
 
 
 def test_a_style_with_another_lora_does_not_get_the_old_engine(builds, tmp_path, monkeypatch):
     renderer, identities = load_renderer(tiny_models.spec("image", fast="tensorrt")), []
     monkeypatch.setattr(engines, "Engine", lambda label, identity, *_: identities.append((label, identity)) or 1 / 0)
-    factors = tiny_models.lora_factors(renderer.parts.denoiser, ("to_k",))
+    factors = tiny_models.lora_factors(renderer.models.denoiser, ("to_k",))
     save_file(tiny_models.kohya(factors, 1.0), tmp_path / "a.safetensors")
     for strength in (1.0, 0.5):
         for step in renderer.steps:
-            step._ways = {"tensorrt"}
-        renderer.rehearse(replace(STYLE, loras={"image": tmp_path / "a.safetensors"}, strength=strength), FRAME)
+            step._methods = {"tensorrt"}
+        renderer.tune(replace(STYLE, loras={"image": tmp_path / "a.safetensors"}, strength=strength), FRAME)
     assert [len({i for label, i in identities if kind in label}) for kind in ("U-Net", "decoder")] == [2, 1]
 
 
@@ -174,7 +174,7 @@ def test_after_start_up_a_size_must_last_before_it_is_tuned(builds):
     for size in range(1, 40):
         step(torch.ones(size))
     assert not builds and len(step._sizes) <= 16
-    step.patience_s = 0
+    step.tune_after_s = 0
     step(torch.ones(39))
     assert len(builds) == 1
 
@@ -187,14 +187,14 @@ def test_a_wrong_or_broken_acceleration_falls_back_with_one_warning(monkeypatch,
     monkeypatch.setattr(torch, "compile", lambda *_, **__: compiled)
     step = accelerated("compile")
     assert [step(torch.ones(n))[0].tolist() for n in (1, 1, 2)] == [[2], [2], [2, 2]]
-    assert caplog.text.count(f"compile {warning}") == 1 and not step.ways
+    assert caplog.text.count(f"compile {warning}") == 1 and not step.methods
 
 
 def test_a_compiled_step_sees_weights_that_change_in_place(monkeypatch):
     monkeypatch.setattr(torch, "compile", partial(torch.compile, backend="eager"))
     monkeypatch.setattr(Scaling, "factor", factor := torch.tensor(2.0))
     step = accelerated("compile")
-    assert step(torch.ones(1))[0] == 2 and step.ways == ["compile"]
+    assert step(torch.ones(1))[0] == 2 and step.methods == ["compile"]
     factor.fill_(5)
     assert step(torch.ones(1))[0] == 5
 
@@ -203,17 +203,17 @@ def test_what_this_machine_lacks_falls_back_and_the_rest_is_kept(monkeypatch, ca
     monkeypatch.setitem(sys.modules, "tensorrt", None)
     monkeypatch.setattr(torch, "compile", lambda module, **_: lambda x: module(x) if x[0] < 5 else 1 / 0)
     step = accelerated("tensorrt", "compile", "graphs")
-    assert step(torch.ones(1))[0] == step(torch.ones(1))[0] == 2 and step.ways == ["compile"]
+    assert step(torch.ones(1))[0] == step(torch.ones(1))[0] == 2 and step.methods == ["compile"]
     assert "tensorrt failed" in caplog.text and "graphs failed" in caplog.text
-    assert step(torch.full([1], 9))[0] == 18 and "the plain path takes over" in caplog.text and not step.ways
+    assert step(torch.full([1], 9))[0] == 18 and "the plain path takes over" in caplog.text and not step.methods
 
 
 @pytest.mark.parametrize("name", ["image-xl", "wan-stream"])
 def test_half_precision_passes_its_check_and_is_close(name):
     renderer = load_renderer(tiny_models.spec(name, fast="half"))
     with checks._InFloat32():
-        assert renderer.parts.probe().dtype == torch.float32
-    assert renderer.parts.place.dtype == torch.bfloat16
+        assert renderer.models.probe().dtype == torch.float32
+    assert renderer.models.place.dtype == torch.bfloat16
     assert 0 < difference(paint(renderer, FRAME, STYLE), paint(tiny_models.renderer(name), FRAME, STYLE)) < 4
 
 
@@ -224,7 +224,7 @@ def test_half_precision_that_goes_wrong_falls_back_to_full(monkeypatch, caplog):
         return y * torch.inf if (y := linear(layer, x)).dtype == torch.bfloat16 else y
 
     monkeypatch.setattr(torch.nn.Linear, "forward", overflowing)
-    assert load_renderer(tiny_models.spec("wan", fast="half")).parts.place.dtype == torch.float32
+    assert load_renderer(tiny_models.spec("wan", fast="half")).models.place.dtype == torch.float32
     assert "wan in bfloat16 differs from the plain path" in caplog.text
 
 

@@ -24,7 +24,7 @@ from paintover.styles.style import find_style, read_style
 from paintover.training import launch as command
 from paintover.training.distilling import comparison, pretrained
 from paintover.training.distilling import nano as nano_student
-from paintover.training.distilling.choice import student_for
+from paintover.training.distilling.registry import student_for
 from paintover.training.distilling.wan import WanStudent
 from paintover.training.previews import labelled
 from safetensors.torch import load_file, save_file
@@ -83,11 +83,13 @@ def test_a_tiny_wan_streams_nearer_its_teacher_than_it_did_undistilled(tmp_path,
         {wan_name(k): v for k, v in backbone.items() if "vace" not in k}, causal := tmp_path / "causal.safetensors"
     )
     spec, wan = f"wan:{base},size=32x16,device=cpu,codec=none,causal={causal}", load_renderer(offline)
-    look = tiny_models.kohya(tiny_models.lora_factors(wan.parts.denoiser, ("attn2.to_out.0", "net.2"), spread=1), 2.0)
+    look = tiny_models.kohya(tiny_models.lora_factors(wan.models.denoiser, ("attn2.to_out.0", "net.2"), spread=1), 2.0)
     teacher = teacher_in(tmp_path / "teacher", "wan", look, 'steps = 5\nguidance = 3.0\nnegative = "Grey."')
     source, unseen = grey(clip(tmp_path / "clip", 12, size=SIZE)), clip(tmp_path / "unseen", 12, size=SIZE, seed=5)
-    solved, solve = [], WanStudent.solved
-    monkeypatch.setattr(WanStudent, "solved", lambda *given: solved.append(solve(*given)) or solved[-1])
+    teacher_solution, solve = [], WanStudent.teacher_solution
+    monkeypatch.setattr(
+        WanStudent, "teacher_solution", lambda *given: teacher_solution.append(solve(*given)) or teacher_solution[-1]
+    )
     results = distill(
         source, tmp_path / "student", renderer=spec, style=teacher, student_steps=1, steps=9, rate=1e-2, rank=16,
         validation=unseen, preview_every=99, no_gradient_checkpointing=True,
@@ -96,12 +98,14 @@ def test_a_tiny_wan_streams_nearer_its_teacher_than_it_did_undistilled(tmp_path,
 
     # The teacher's first chunk is what wan itself samples from that noise, and the folder is all that a stream needs.
     frames, style = list(read_clip(unseen)), read_style(teacher)
-    brush, denoised = wan.open_session(0), []
-    monkeypatch.setattr(brush, "_denoise", lambda *a, usual=brush._denoise: denoised.append(usual(*a)) or denoised[0])
-    brush.set_style(style)
-    with wan.working(brush.stack):
-        brush.paint_chunk(frames[:1] * 9, History())
-    torch.testing.assert_close(solved[-2], denoised[0], atol=1e-3, rtol=0)
+    session, denoised = wan.open_session(0), []
+    monkeypatch.setattr(
+        session, "_denoise", lambda *a, usual=session._denoise: denoised.append(usual(*a)) or denoised[0]
+    )
+    session.set_style(style)
+    with wan.locked(session.stack):
+        session.paint_chunk(frames[:1] * 9, History())
+    torch.testing.assert_close(teacher_solution[-2], denoised[0], atol=1e-3, rtol=0)
     previewed = np.hsplit(cv2.imread(str(next(tmp_path.rglob("step-*.png"))))[..., ::-1], 4)[2]
     shutil.rmtree(teacher), shutil.rmtree(tmp_path / "student" / "training")
     stream = Stream(load_renderer(spec.replace("wan:", "wan-stream:")), find_style(str(tmp_path / "student")))
@@ -109,15 +113,15 @@ def test_a_tiny_wan_streams_nearer_its_teacher_than_it_did_undistilled(tmp_path,
     assert difference(labelled(last.color, "student"), previewed) < 0.05 and not stream.take_notices()
 
 
-def image_teacher(folder, parts):
-    look = tiny_models.kohya(tiny_models.lora_factors(parts.denoiser, ("to_k", "proj_in")), 2.0)
-    look |= tiny_models.kohya(tiny_models.lora_factors(parts.text_encoders[0], ("fc2",)), 2.0, "lora_te_")
+def image_teacher(folder, models):
+    look = tiny_models.kohya(tiny_models.lora_factors(models.denoiser, ("to_k", "proj_in")), 2.0)
+    look |= tiny_models.kohya(tiny_models.lora_factors(models.text_encoders[0], ("fc2",)), 2.0, "lora_te_")
     return teacher_in(folder, "image", look, "steps = 5\nguidance = 2.0")
 
 
 def test_an_image_student_starts_as_its_teachers_style_and_paints_over_its_own_paint(tmp_path, made, monkeypatch):
     served, source, asked = tiny_models.renderer("image"), clip(tmp_path / "clip", 2), []
-    teacher, frames = image_teacher(tmp_path / "teacher", served.parts), list(read_clip(source))
+    teacher, frames = image_teacher(tmp_path / "teacher", served.models), list(read_clip(source))
     monkeypatch.setattr(ImageSession, "_output", noted(ImageSession._output, asked))
     options = {"renderer": tiny_models.spec("image"), "style": teacher, "steps": 1, "rate": 1e-9, "rank": 1}
     distill(source, tmp_path / "student", precision="bf16", **options)
@@ -127,12 +131,12 @@ def test_an_image_student_starts_as_its_teachers_style_and_paints_over_its_own_p
     fresh, undistilled, bare = (paint(served, frames[:1], style) for style in styles)
     assert difference(fresh, undistilled) < 0.05 and difference(fresh, bare) > 1
     with made[0].previewing() as renderer:
-        assert difference(next(made[0].taught(renderer).paint_all(frames[:1])).color, undistilled) > 1
+        assert difference(next(made[0].teacher_stream(renderer).paint_all(frames[:1])).color, undistilled) > 1
     # What it takes for the clean latents is what the sampler does.
-    question, sampler = asked[0][1][1], served.parts.sampler()
+    step_inputs, sampler = asked[0][1][1], served.models.sampler()
     sampler.set_timesteps(1)
-    denoised = sampler.step(question.noise.flip(2), question.timestep, question.noisy).denoised
-    torch.testing.assert_close(made[0].clean_of(question, question.noise.flip(2)), denoised, atol=1e-3, rtol=1e-3)
+    denoised = sampler.step(step_inputs.noise.flip(2), step_inputs.timestep, step_inputs.noisy).denoised
+    torch.testing.assert_close(made[0].clean_of(step_inputs, step_inputs.noise.flip(2)), denoised, atol=1e-3, rtol=1e-3)
 
 
 def noted(function, calls):
@@ -156,8 +160,8 @@ def test_nano_learns_features_and_then_outputs_on_its_own_history_and_resumes(sm
     assert [name for name, _ in calls][:6] == [
         x for n in ("feature", "output") for x in (f"{n}_loss", "recalled", f"{n}_loss")
     ]
-    student, taught = (guess.picture[0].detach().permute(1, 2, 0).numpy() for guess in calls[0][1])
-    assert np.array_equal(calls[1][1][1], student) and not np.array_equal(student, taught)
+    student, teacher_output = (prediction.picture[0].detach().permute(1, 2, 0).numpy() for prediction in calls[0][1])
+    assert np.array_equal(calls[1][1][1], student) and not np.array_equal(student, teacher_output)
 
     # At so low a rate it is still the teacher's look, which must have come through whole.
     stream = Stream(served, read_style(tmp_path / "whole"))

@@ -16,9 +16,9 @@ from paintover.renderers.nano.network import Nano
 from paintover.renderers.stream import Stream
 from paintover.styles.style import Style, find_style
 from paintover.training.checkpoint import Checkpoint
-from paintover.training.nano import learner, patterns
-from paintover.training.nano.aims import aim_for
+from paintover.training.nano import loss_module, patterns
 from paintover.training.nano.objective import NanoObjective
+from paintover.training.nano.targets import adapt_target
 from paintover.training.objective import Sample
 from peft import PeftModel
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
@@ -38,7 +38,7 @@ def clips(tmp_path_factory):
 @pytest.fixture(scope="module")
 def style(clips, tmp_path_factory):
     folder = tmp_path_factory.mktemp("styles") / "мох [1]"
-    train(clips, folder, steps=12, batch=1, rate=3e-3, augment=0.2, conduct={"preview_every": 6})
+    train(clips, folder, steps=12, batch=1, rate=3e-3, augment=0.2, options={"preview_every": 6})
     return folder
 
 
@@ -75,16 +75,16 @@ def test_training_feeds_the_network_what_serving_does(nano, tmp_path, monkeypatc
     """On a frame that is one window, with the served paint of the frame before as history."""
     source, objective, fed = Clip(clip(tmp_path / "clip", 2, size=SIZE)), NanoObjective(), []
     frames, stream = list(source.frames()), Stream(nano, Style("base"))
-    denoise = type(stream._brush)._denoise
-    monkeypatch.setattr(type(stream._brush), "_denoise", lambda brush, p: fed.append(p) or denoise(brush, p))
+    denoise = type(stream._session)._denoise
+    monkeypatch.setattr(type(stream._session), "_denoise", lambda session, p: fed.append(p) or denoise(session, p))
     first, _ = stream.paint_all(frames)
     objective.load(torch.device("cpu"), torch.float32)
     rng = np.random.default_rng(0)
     examples = objective.examples(source, zip(frames, source.pictures("target.mp4"), strict=True), rng)
     sample = Sample(next(example for example in examples if example.bucket).tensors, rng)
-    levels, drawer = atlas.pyramid(nano.model.atlas.weight).numpy(), Figures(nano.model.figures.weight.numpy())
-    earlier, later = (learner.window_of(sample, turn, levels, drawer) for turn in (0, 1))
-    later.given.fine[conditioning.HISTORY] = learner.recalled(earlier, first.color / 127.5 - 1, later)
+    levels, drawn_figures = atlas.pyramid(nano.model.atlas.weight).numpy(), Figures(nano.model.figures.weight.numpy())
+    earlier, later = (loss_module.window_of(sample, timepoint, levels, drawn_figures) for timepoint in (0, 1))
+    later.given.fine[conditioning.HISTORY] = loss_module.reprojected_history(earlier, first.color / 127.5 - 1, later)
     assert fed[1].fine[conditioning.HISTORY][3].mean() > 0.5 and fed[1].fine[conditioning.FIGURE].any()
     np.testing.assert_allclose(later.given.fine, fed[1].fine, atol=2e-3)
     np.testing.assert_allclose(later.given.coarse, fed[1].coarse, atol=2e-3)
@@ -92,8 +92,8 @@ def test_training_feeds_the_network_what_serving_does(nano, tmp_path, monkeypatc
 
 def test_a_killed_run_resumes_to_the_same_weights_and_refuses_other_settings(clips, tmp_path, monkeypatch, capsys):
     def run(name, **changes):
-        conduct = {"save_every_s": 0, "previews": 0, "preview_every": 99, "restart": changes.pop("restart", False)}
-        return train(clips / "clip-0", tmp_path / name, conduct=conduct, **{"steps": 3, "batch": 1} | changes)
+        options = {"save_every_s": 0, "previews": 0, "preview_every": 99, "restart": changes.pop("restart", False)}
+        return train(clips / "clip-0", tmp_path / name, options=options, **{"steps": 3, "batch": 1} | changes)
 
     def killed_while_writing(checkpoint, tensors, step, write=Checkpoint.write):
         with monkeypatch.context() as patch:
@@ -117,7 +117,7 @@ def test_a_killed_run_resumes_to_the_same_weights_and_refuses_other_settings(cli
 
 
 def test_a_diverged_run_stops_and_says_what_to_do(clips, tmp_path, monkeypatch):
-    monkeypatch.setattr(learner, "picture_loss", lambda _, picture, *__: picture.mean() * float("nan"))
+    monkeypatch.setattr(loss_module, "picture_loss", lambda _, picture, *__: picture.mean() * float("nan"))
     with pytest.raises(PaintoverError, match=r"not a number at step 1.*lower --rate"):
         train(clips / "clip-0", tmp_path / "style", steps=2, batch=1)
 
@@ -140,7 +140,7 @@ def test_a_pattern_starts_as_the_commonest_texture_and_not_as_the_mean_of_all():
     assert max(np.corrcoef(tile.ravel(), copy.ravel())[0, 1] for copy in worn[:3]) > 0.97
 
 
-def test_the_aim_is_the_target_only_where_that_shows_nanos_own_pattern_and_figure():
+def test_the_target_is_kept_only_where_that_shows_nanos_own_pattern_and_figure():
     ours, theirs = np.random.default_rng(0).uniform(0.7, 1.3, (2, 48, 48, 1)).astype(np.float32).repeat(3, axis=-1)
     fine, wall = np.zeros((conditioning.FINE_PLANES, 48, 48), np.float32), np.full((48, 48), Surface.WALL, np.uint8)
     fine[conditioning.TEXTURE][:3], fine[conditioning.SHADE] = ours.transpose(2, 0, 1) - 1, 0.5
@@ -149,8 +149,8 @@ def test_the_aim_is_the_target_only_where_that_shows_nanos_own_pattern_and_figur
     ]
     given = conditioning.Conditions(fine, None, wall, None, wall == 0)
     for target, true in ((ours, 1), (theirs, 0)):
-        aim = aim_for(target, given, wall > 0, np.ones((len(Surface), 3)), has_custom_figure=False)
-        assert (aim.truth == true).all() and difference(aim.picture + 1, ours) < 0.01
+        adapted = adapt_target(target, given, wall > 0, np.ones((len(Surface), 3)), has_custom_figure=False)
+        assert (adapted.truth == true).all() and difference(adapted.picture + 1, ours) < 0.01
 
 
 def test_a_group_that_looks_nothing_like_the_base_gets_its_own_figure(nano, style):

@@ -14,12 +14,12 @@ from paintover.history.keyframes import History
 from paintover.renderers.gpu.placement import Placement
 from paintover.renderers.pretrained import lora
 from paintover.renderers.pretrained.choice import parse
-from paintover.renderers.pretrained.loading import load_parts
+from paintover.renderers.pretrained.loading import load_models
 from paintover.renderers.registry import load_renderer
 from paintover.styles.style import Style, read_style
 from paintover.training import launch as command
-from paintover.training.choice import objective_for
 from paintover.training.objective import Sample
+from paintover.training.registry import objective_for
 from paintover.training.run import TrainingRun
 from torch.nn.functional import mse_loss
 from training_helpers import clip, train
@@ -34,18 +34,20 @@ def watched(monkeypatch):
     seen, train_as_usual = {}, TrainingRun.train
     monkeypatch.setattr(command, "objective_for", lambda spec: seen.setdefault("objective", objective_for(spec)))
     monkeypatch.setattr(
-        TrainingRun, "train", lambda run, pool, *rest: seen.update(pool=pool) or train_as_usual(run, pool, *rest)
+        TrainingRun,
+        "train",
+        lambda run, sampler, *rest: seen.update(sampler=sampler) or train_as_usual(run, sampler, *rest),
     )
     return seen
 
 
 def served_latents(renderer, frames, style, monkeypatch):
     """What the renderer's own sampler makes of one whole window."""
-    brush, made = renderer.open_session(0), []
-    denoise = brush._denoise
-    monkeypatch.setattr(brush, "_denoise", lambda *given: made.append(denoise(*given)) or made[0])
-    brush.set_style(style)
-    list(brush.paint(frames, History()))
+    session, made = renderer.open_session(0), []
+    denoise = session._denoise
+    monkeypatch.setattr(session, "_denoise", lambda *given: made.append(denoise(*given)) or made[0])
+    session.set_style(style)
+    list(session.paint(frames, History()))
     return made[0]
 
 
@@ -53,9 +55,9 @@ def served_latents(renderer, frames, style, monkeypatch):
 def test_a_tiny_model_overfits_one_clip_leaves_its_base_alone_and_reloads(name, tmp_path, watched, monkeypatch):
     spec, source = denoisers.spec(name, tmp_path / "base"), clip(tmp_path / "clip", FRAMES[name])
     served, frames, drawn = load_renderer(spec), list(read_clip(source)), {}
-    noise, sampling = served.parts.noise, {"steps": 1, "guidance": 1}
+    noise, sampling = served.models.noise, {"steps": 1, "guidance": 1}
     monkeypatch.setattr(
-        served.parts, "noise", lambda shape, rng: drawn.setdefault(tuple(shape), noise(shape, rng)).clone()
+        served.models, "noise", lambda shape, rng: drawn.setdefault(tuple(shape), noise(shape, rng)).clone()
     )
     untuned = served_latents(served, frames, Style("base", **sampling), monkeypatch)
     # Learning a clip from every noise at every time takes thousands of steps. It is learned from the noise that
@@ -64,26 +66,26 @@ def test_a_tiny_model_overfits_one_clip_leaves_its_base_alone_and_reloads(name, 
     monkeypatch.setattr(kind, "examples", lambda *given, usual=kind.examples: islice(usual(*given), 1))
     monkeypatch.setattr(Sample, "rng", property(lambda _: last, lambda *_: None), raising=False)
     monkeypatch.setattr(Sample, "noise", lambda _, shape: drawn.get(tuple(shape), drawn.get((1, *shape))).view(*shape))
-    conduct = {"checkpointing": False, "preview_every": 999}
-    train(source, tmp_path / "style", spec, conduct, rank=24, rate=2e-2, steps=STEPS[name], batch=1)
+    run_options = {"checkpointing": False, "preview_every": 999}
+    train(source, tmp_path / "style", spec, run_options, rank=24, rate=2e-2, steps=STEPS[name], batch=1)
     objective, clean = watched["objective"], watched["pool"].entries(0)[0].read()["clean"]
     style = replace(read_style(tmp_path / "style"), **sampling)
     tuned = served_latents(served, frames, style, monkeypatch)
     assert mse_loss(tuned, clean) < 0.25 * mse_loss(untuned, clean)
 
-    fresh, state = load_parts(parse(spec), Placement(torch.device("cpu"))), objective.parts.denoiser.state_dict()
+    fresh, state = load_models(parse(spec), Placement(torch.device("cpu"))), objective.models.denoiser.state_dict()
     base = {key.replace(".base_layer", ""): value for key, value in state.items() if ".lora_" not in key}
     torch.testing.assert_close(base, dict(fresh.denoiser.state_dict()), atol=0, rtol=0)
 
     fresh.denoiser.load_lora_adapter(tmp_path / "style" / name, prefix=objective.prefix, weight_name=lora.FILES[0])
     with torch.no_grad():
-        learned = objective.parts.probe()
+        learned = objective.models.probe()
         torch.testing.assert_close(fresh.probe(), learned, atol=1e-5, rtol=0)
-        with objective.previewing() as previewer, previewer.working(previewer.stack(style)):
-            torch.testing.assert_close(objective.parts.probe(), learned, atol=1e-4, rtol=0)
+        with objective.previewing() as previewer, previewer.locked(previewer.stack(style)):
+            torch.testing.assert_close(objective.models.probe(), learned, atol=1e-4, rtol=0)
     monkeypatch.undo()
-    with served.working(served.stack(style)):
-        torch.testing.assert_close(served.parts.probe(), learned, atol=1e-3, rtol=0)
+    with served.locked(served.stack(style)):
+        torch.testing.assert_close(served.models.probe(), learned, atol=1e-3, rtol=0)
 
 
 def test_stock_pipelines_load_the_folder(tmp_path):
@@ -95,12 +97,12 @@ def test_stock_pipelines_load_the_folder(tmp_path):
         ("image-xl", diffusers.StableDiffusionXLPipeline, tiny_models.image(True), {"precision": "bf16"}),
         ("wan", diffusers.WanVACEPipeline, tiny_models.wan(), {}),
     ):
-        conduct = {"micro_batch": 1, "preview_every": 1, "previews": int(name == "wan")}
+        run_options = {"micro_batch": 1, "preview_every": 1, "previews": int(name == "wan")}
         train(
             source,
             tmp_path / "style",
             tiny_models.spec(name),
-            conduct,
+            run_options,
             {"validation": unseen},
             steps=2,
             batch=2,
@@ -137,7 +139,7 @@ def test_h3_starts_from_its_own_lora(tmp_path, watched):
     spec, source = tiny_models.spec("h3"), clip(tmp_path / "clip", 22)
     train(source, tmp_path / "style", spec, steps=1, batch=1, rank=3, rate=1e-9)
     served = load_renderer(spec)
-    with torch.no_grad(), served.working(((served.own_lora, 1.0),)):
-        torch.testing.assert_close(watched.pop("objective").parts.probe(), served.parts.probe(), atol=1e-4, rtol=0)
+    with torch.no_grad(), served.locked(((served.own_lora, 1.0),)):
+        torch.testing.assert_close(watched.pop("objective").models.probe(), served.models.probe(), atol=1e-4, rtol=0)
     with pytest.raises(PaintoverError, match="Give --rank 2 or more"):
         train(source, tmp_path / "other", spec, steps=1, batch=1, rank=1)

@@ -10,8 +10,8 @@ from paintover import PaintoverError, write_clip
 from paintover.cli.main import app
 from paintover.clips import manifest as mf
 from paintover.styles.style import read_style
-from paintover.training.choice import objective_for
-from paintover.training.pool import Pool
+from paintover.training.registry import objective_for
+from paintover.training.sampler import BatchSampler
 from paintover.training.selection import ClipSource, select
 from paintover.training.settings import RECIPES
 from paintover.training.style_folder import check_output, write_style
@@ -64,7 +64,7 @@ def test_a_dry_run_lists_every_clip_and_the_memory_and_loads_nothing(
     ("command", "used"), [("train", {"of-17", "of-48"}), ("distill", {"of-16", "of-17", "of-48", "no-caption"})]
 )
 def test_a_real_run_has_listed_its_clips_when_it_loads_a_model(mixed, command, used, tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr("paintover.training.pretrained.objective.load_parts", lambda *_: 1 / 0)
+    monkeypatch.setattr("paintover.training.pretrained.objective.load_models", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         app([command, str(mixed), "-o", str(tmp_path), "--renderer=wan", "--hold-out=0"], standalone_mode=False)
     said = capsys.readouterr().out.replace(f"{mixed}/", "")
@@ -108,18 +108,18 @@ def test_a_bad_request_is_refused_with_its_remedy(mixed, tmp_path, source, rende
 
 
 def test_sources_mix_by_weight_whatever_their_sizes_and_a_batch_has_one_bucket():
-    def shelf(name, buckets, augmented=False):
+    def cache(name, buckets, augmented=False):
         return SimpleNamespace(name=name, augmented=augmented, index=lambda: [(bucket, []) for bucket in buckets])
 
-    shelves = {
-        ClipSource("many", 1): [shelf("many", ["wide"] * 90 + ["tall"] * 10), shelf("many+", ["wide"] * 5, True)],
-        ClipSource("few", 3): [shelf("few", ["tall", None]), shelf("few+", ["tall"], True)],
+    caches = {
+        ClipSource("many", 1): [cache("many", ["wide"] * 90 + ["tall"] * 10), cache("many+", ["wide"] * 5, True)],
+        ClipSource("few", 3): [cache("few", ["tall", None]), cache("few+", ["tall"], True)],
     }
-    pool, drawn = Pool(shelves, replace(RECIPES["nano"], augment=0.2)), Counter()
+    sampler, drawn = BatchSampler(caches, replace(RECIPES["nano"], augment=0.2)), Counter()
     for step in range(2000):
-        entries = pool.entries(step)
-        assert len({entry.shelf.index()[entry.number][0] for entry in entries} - {None}) == 1
-        drawn.update(entry.shelf.name for entry in entries)
+        entries = sampler.entries(step)
+        assert len({entry.cache.index()[entry.number][0] for entry in entries} - {None}) == 1
+        drawn.update(entry.cache.name for entry in entries)
     shares = {name: count / 8000 for name, count in drawn.items()}
     assert shares == pytest.approx({"many": 0.2, "many+": 0.05, "few": 0.6, "few+": 0.15}, abs=0.03)
 

@@ -60,7 +60,7 @@ def accuracy(stage: Stage, estimator: Estimator) -> None:
     for kind, frames in kinds.items():
         truths = [images_of(frame) for frame in frames]
         constant = constant_guess(truths)
-        _row(f"{kind}: model", [errors_of(estimator.look(t["color"]).buffers(t["color"]), t) for t in truths])
+        _row(f"{kind}: model", [errors_of(estimator.estimate(t["color"]).buffers(t["color"]), t) for t in truths])
         if "blurred" not in kind:
             _row(f"{kind}: constant", [errors_of(constant, truth) for truth in truths])
             _row(f"{kind}: picture as albedo", [errors_of(constant | {"albedo": t["color"]}, t) for t in truths])
@@ -88,7 +88,7 @@ def steadiness(stage: Stage, estimator: Estimator) -> None:
     for seed in _SEEDS[:4]:
         look, shots = random_look(np.random.default_rng(seed)), list(tour(stage, seed, SIZE, _CLIP_FRAMES, 3.0 * seed))
         frames = [true_blockout(stage, s, look) if seed % 2 else true_finished(stage, s, "village") for s in shots]
-        rows["each frame alone"] += _changes(frames, (estimator.look(f.color).buffers(f.color) for f in frames))
+        rows["each frame alone"] += _changes(frames, (estimator.estimate(f.color).buffers(f.color) for f in frames))
         rows["steadied"] += _changes(frames, (f.estimate.buffers(f.color) for f in estimator.follow(frames)))
     print(" " * 30 + "".join(f"{name:>12}" for name in ("depth step", "class flips", "turn, deg", "AbsRel", "classes")))
     for name, values in rows.items():

@@ -51,7 +51,7 @@ def losses_of(planes: Tensor, camera: Tensor, batch: dict[str, Tensor]) -> dict[
     }
 
 
-def fit(shards: list[Path], steps: int, checkpoint: Path, device: torch.device) -> network.Inverter:
+def fit(shards: list[Path], steps: int, checkpoint: Path, device: torch.device) -> network.InverseNetwork:
     torch.manual_seed(0)
     views = [view for shard in shards for view in np.load(shard, mmap_mode="r")]
 
@@ -59,7 +59,7 @@ def fit(shards: list[Path], steps: int, checkpoint: Path, device: torch.device) 
         rng = np.random.default_rng([step, 31])
         return batch_of([views[i] for i in rng.integers(len(views), size=_BATCH)], rng, device)
 
-    model = network.Inverter().to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    model = network.InverseNetwork().to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     inner = {n: p for n, p in model.named_parameters() if p.ndim > 1 and not n.startswith(("head", "place"))}
     muon = Muon(inner.values(), rate=0.02, decay=0.03)
     adam = torch.optim.Adam([p for n, p in model.named_parameters() if n not in inner], betas=(0.9, 0.99), foreach=True)

@@ -18,7 +18,7 @@ from paintover.renderers.nano import atlas
 from paintover.renderers.nano import conditioning as planes
 from paintover.renderers.nano.network import NOISE, UNet, compose, path_planes
 from paintover.sandbox.themes import THEMES
-from paintover.training.distilling.losses import Guess
+from paintover.training.distilling.losses import StepPrediction
 from paintover.training.nano.batch import Batch, Lookup, picture_loss
 from paintover.training.optimiser import Muon, rate_at
 from torch import Tensor, nn
@@ -51,12 +51,14 @@ class StyledPainter(nn.Module):
                 )
                 self.ups[f"{name}_{theme}"] = torch.zeros(conv.out_channels, RANK)
 
-    def painting(self, batch: Batch, theme: int) -> Callable[[Tensor | None], Guess]:
+    def painting(self, batch: Batch, theme: int) -> Callable[[Tensor | None], StepPrediction]:
         """One step of painting the batch, given its path planes."""
         texture = Lookup.apply(atlas.pyramid(self.atlases[theme]), batch)  # type: ignore[no-untyped-call]
         return self.stepper(batch.fine, batch.coarse, texture, theme)
 
-    def stepper(self, fine: Tensor, coarse: Tensor, texture: Tensor, theme: int) -> Callable[[Tensor | None], Guess]:
+    def stepper(
+        self, fine: Tensor, coarse: Tensor, texture: Tensor, theme: int
+    ) -> Callable[[Tensor | None], StepPrediction]:
         """The same, with the patterns already looked up."""
         device = self.atlases[0].device
         given, texture = fine.to(device), texture.to(device)
@@ -67,11 +69,11 @@ class StyledPainter(nn.Module):
             weights[f"painter.{name}.weight"] = conv.get_parameter("weight") + torch.einsum("or,rikl->oikl", up, down)
         inputs = tuple(x.to(device, memory_format=torch.channels_last) for x in (fine, coarse))
 
-        def step(path: Tensor | None) -> Guess:
+        def step(path: Tensor | None) -> StepPrediction:
             path = None if path is None else path.to(device, memory_format=torch.channels_last)
             head, features = functional_call(self, weights, (*inputs, path))
             # Composing from the separate layers spares autograd a gradient for every plane of `fine`.
-            return Guess(*compose(head, given[:, planes.FIGURE], texture, given[:, planes.HISTORY]), features)
+            return StepPrediction(*compose(head, given[:, planes.FIGURE], texture, given[:, planes.HISTORY]), features)
 
         return step
 
@@ -107,8 +109,8 @@ def _flow_matching(model: StyledPainter, batch: Batch, theme: int, step: int) ->
     # Most samples sit at t = 0, where all painting starts. The last of eight steps is at 0.875.
     t = (torch.rand(_BATCH) * (torch.rand(_BATCH) < 0.35)).view(-1, 1, 1, 1) * 0.9
     noisy = t * batch.target + (1 - t) * NOISE * torch.randn_like(batch.target)
-    guess = model.painting(batch, theme)(path_planes(noisy, t))
-    return picture_loss(batch, guess.picture, guess.matte, steadiness=0.5 * (step % 2)), guess.picture
+    prediction = model.painting(batch, theme)(path_planes(noisy, t))
+    return picture_loss(batch, prediction.picture, prediction.matte, steadiness=0.5 * (step % 2)), prediction.picture
 
 
 def fit_painter(

@@ -1,1 +1,1 @@
-"""Renderers, the styles that steer them, and the stream that feeds them chunks."""
+"""Renderers. To add one, subclass `interface.Renderer` in a folder of its own here, and name it in `registry`."""

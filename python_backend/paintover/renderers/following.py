@@ -13,9 +13,9 @@ def followed(instructions: Mapping[str, str], spec: RendererSpec) -> Followed:
     """Those that change the paint, in one spelling and order. A renderer that reads text follows any."""
     if not instructions or not (spec.reads_text or spec.directable):
         return ()
-    known, strange = understood(instructions)
-    free = {key: instructions[key] for key in strange if spec.reads_text and instructions[key].strip()}
-    return tuple(sorted((free | known).items()))
+    known, unknown = understood(instructions)
+    free_text = {key: instructions[key] for key in unknown if spec.reads_text and instructions[key].strip()}
+    return tuple(sorted((free_text | known).items()))
 
 
 def redirected(earlier: Frame, later: Frame, spec: RendererSpec) -> bool:

@@ -15,7 +15,7 @@ class RendererSpec:
 
     With `whole_chunks`, every chunk has exactly `chunk_frames` frames. Without, a chunk may be shorter, and the paint
     must not depend on where chunks are split. `inputs` names the optional images of a frame that it reads.
-    With `enlarges`, small frames are scaled up to `max_pixels`. `patience_s` is how long a chunk may honestly take.
+    With `enlarges`, small frames are scaled up to `max_pixels`. `patience_s` is the time limit for one chunk.
     One that reads no text but is `directable` follows the instructions that `direction` names.
     """
 
@@ -70,7 +70,7 @@ class Renderer(ABC):
 
     @abstractmethod
     def open_session(self, seed: int) -> RendererSession:
-        """A new brush; `set_style` is called before it paints."""
+        """A new session; `set_style` is called before it paints."""
 
     @abstractmethod
     def warm_up(self) -> None:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from paintover.renderers.inverse.estimator import Estimator
 
 
-def check_wishes(inverse: bool | None, depth_model: str | None) -> None:
+def check_inverse_options(inverse: bool | None, depth_model: str | None) -> None:
     if inverse is False and depth_model is not None:
         raise PaintoverError("--depth-model is a part of what --no-inverse turns off. Give one or the other.")
 
@@ -22,7 +22,7 @@ class Geometry:
     """Unless `inverse` says, the estimate goes only to a renderer that reads materials, and so needs it."""
 
     def __init__(self, inverse: bool | None = None, depth_model: str | None = None) -> None:
-        check_wishes(inverse, depth_model)
+        check_inverse_options(inverse, depth_model)
         self._inverse, self._depth_model = inverse, depth_model
         if depth_model is not None:
             self._inverse, _ = True, self._estimator  # A wrong name should fail before anything is painted.

@@ -49,7 +49,7 @@ def pass_through(color: Array, frame: Frame) -> None:
 
 
 class Stream:
-    """Holds one session's brush and history. `notices` collects what the user should be told, each thing once.
+    """Holds a renderer session and its history. `notices` collects what the user should be told, each thing once.
 
     `recall`, if set, gives the views that an empty history starts with.
     """
@@ -57,14 +57,14 @@ class Stream:
     def __init__(self, renderer: Renderer, style: Style, seed: int = 0, *, remember: bool = True) -> None:
         self.spec = renderer.spec
         self.history = History()
-        self._brush, self._remember = renderer.open_session(seed), remember
+        self._session, self._remember = renderer.open_session(seed), remember
         self.recall: Callable[[Frame], list[Keyframe]] | None = None
         self._last: Frame | None = None
         self._notices: dict[str, str | None] = {}
         self.set_style(style)
 
     def set_style(self, style: Style) -> None:
-        self._brush.set_style(style)
+        self._session.set_style(style)
         self.style = style
         self.history.clear()
         name = self.spec.name
@@ -80,7 +80,7 @@ class Stream:
             )
 
     def take_notices(self) -> list[str]:
-        for notice in self._brush.take_notices():
+        for notice in self._session.take_notices():
             if len(self._notices) < _MOST_NOTICES:
                 self._notices.setdefault(notice, notice)
         fresh = [text for text in self._notices.values() if text]
@@ -101,7 +101,7 @@ class Stream:
     def paint(self, chunk: Sequence[Frame], context: History | None = None) -> Iterator[Painted]:
         """Paint frames that continue one another, at most a chunk of them. Results have their frames' size.
 
-        A `context` stands in for the stream's own history, and the results do not join it.
+        A `context` replaces the stream's own history, and the results are not added to it.
         """
         first, fit = chunk[0], sizing.fit_for(chunk[0].size, self.spec)
         frames = [sizing.fitted(frame, fit, self.spec) for frame in chunk]
@@ -121,8 +121,8 @@ class Stream:
         self._inspect(first, fit)
         for frame in chunk:
             self._inspect_instructions(frame)
-        spare = self.spec.chunk_frames - len(frames) if self.spec.whole_chunks else 0
-        results = self._brush.paint(frames + [replace(frames[-1], cut=False)] * spare, context or self.history)
+        padding = self.spec.chunk_frames - len(frames) if self.spec.whole_chunks else 0
+        results = self._session.paint(frames + [replace(frames[-1], cut=False)] * padding, context or self.history)
         for original, frame in zip(chunk, frames, strict=True):
             painted = next(results, None)
             if painted is None or painted.color.shape != frame.color.shape or painted.color.dtype != np.uint8:
@@ -152,27 +152,30 @@ class Stream:
         return continues(earlier, later) and not redirected(earlier, later, self.spec)
 
     def _inspect(self, frame: Frame, fit: sizing.Fit) -> None:
-        def tell(topic: str, text: str) -> None:
+        def notify(topic: str, text: str) -> None:
             self._notices.setdefault(topic, text)
 
         if fit.scaled != fit.original:
-            tell(
+            notify(
                 "size",
                 "{} paints {}x{} frames at {}x{} and {} the result.".format(
                     self.spec.name, *fit.original, *fit.scaled, "enlarges" if fit.scaled < fit.original else "shrinks"
                 ),
             )
         if frame.depth_m is not None and frame.camera is None and not isinstance(frame, Inferred):
-            tell("camera", "Depth came without a camera, so it cannot be used. Send the camera too.")
+            notify("camera", "Depth came without a camera, so it cannot be used. Send the camera too.")
         if frame.instances is not None and "ids" not in self._notices:
             ids = frame.instances[::4, ::4]
             marked = ids[ids > 0]
-            if strays := int((~np.isin(marked, [e.id for e in frame.entities])).sum()):
-                tell(
+            if unrecorded := int((~np.isin(marked, [e.id for e in frame.entities])).sum()):
+                notify(
                     "ids",
-                    f"{strays / marked.size:.0%} of the pixels with an id have no entity record, so no figure.",
+                    f"{unrecorded / marked.size:.0%} of the pixels with an id have no entity record, so no figure.",
                 )
         if frame.instances is not None and frame.classes is not None and "unlabelled" not in self._notices:
             actors = np.isin(frame.classes[::4, ::4], (Class.CHARACTER, Class.VEHICLE, Class.PICKUP))
-            if (bare := int((frame.instances[::4, ::4][actors] == 0).sum())) > max(4, actors.sum() // 2):
-                tell("unlabelled", f"{bare / actors.sum():.0%} of the actors' pixels have no id. Check the id pass.")
+            if (without_id := int((frame.instances[::4, ::4][actors] == 0).sum())) > max(4, actors.sum() // 2):
+                notify(
+                    "unlabelled",
+                    f"{without_id / actors.sum():.0%} of the actors' pixels have no id. Check the id pass.",
+                )

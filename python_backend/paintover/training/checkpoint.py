@@ -16,7 +16,7 @@ from paintover.core import limits
 from paintover.core.errors import PaintoverError
 from paintover.core.files import replacing
 from paintover.training.objective import Tensors
-from paintover.training.process_group import like, whole
+from paintover.training.process_group import gathered, placed_like
 
 VERSION = 1
 _KEY, _MOMENTS = "paintover_checkpoint", ("exp_avg", "exp_avg_sq")
@@ -24,8 +24,8 @@ _HASHED = {"clips": "other clips", "base weights": "other base weights", "teache
 _REMEDY = "Pass --restart to begin again, or give another folder after -o."
 
 
-def adapter_of(learner: nn.Module) -> Tensors:
-    return {name: whole(weight) for name, weight in learner.named_parameters() if ".lora_" in name}
+def adapter_of(loss_module: nn.Module) -> Tensors:
+    return {name: gathered(weight) for name, weight in loss_module.named_parameters() if ".lora_" in name}
 
 
 @dataclass(frozen=True)
@@ -74,12 +74,12 @@ class Checkpoint:
         self.run = saved.run or self.run
         return saved.step
 
-    def gather(self, learner: nn.Module, optimizer: torch.optim.Optimizer) -> Tensors:
+    def gather(self, loss_module: nn.Module, optimizer: torch.optim.Optimizer) -> Tensors:
         """Every process calls this."""
-        tensors = {f"adapter/{name}": weight for name, weight in adapter_of(learner).items()}
-        for name, weight in learner.named_parameters():
+        tensors = {f"adapter/{name}": weight for name, weight in adapter_of(loss_module).items()}
+        for name, weight in loss_module.named_parameters():
             if state := optimizer.state.get(weight):
-                tensors |= {f"{key}/{name}": whole(state[key]) for key in ("step", *_MOMENTS)}
+                tensors |= {f"{key}/{name}": gathered(state[key]) for key in ("step", *_MOMENTS)}
         return tensors
 
     def write(self, tensors: Tensors, step: int) -> None:
@@ -90,15 +90,15 @@ class Checkpoint:
             save_file({name: tensor.contiguous() for name, tensor in tensors.items()}, partial, {_KEY: header})
 
     @torch.no_grad()
-    def restore(self, learner: nn.Module, optimizer: torch.optim.Optimizer) -> None:
+    def restore(self, loss_module: nn.Module, optimizer: torch.optim.Optimizer) -> None:
         tensors, fused = load_file(self.path), optimizer.defaults["fused"]
 
         def stored(key: str, weight: torch.Tensor) -> torch.Tensor:
             if key not in tensors or tensors[key].shape != weight.shape:
                 raise PaintoverError(f"The checkpoint {self.path} has no {key} of {list(weight.shape)}. {_REMEDY}")
-            return like(tensors[key].clone(), weight)
+            return placed_like(tensors[key].clone(), weight)
 
-        for name, weight in learner.named_parameters():
+        for name, weight in loss_module.named_parameters():
             if ".lora_" in name:
                 weight.copy_(stored(f"adapter/{name}", weight))
             if (count := tensors.get(f"step/{name}")) is not None:

@@ -10,8 +10,8 @@ from torch import nn
 
 from paintover.core.errors import PaintoverError
 from paintover.training.objective import Objective, Sample
-from paintover.training.pool import Pool
-from paintover.training.process_group import ProcessGroup, whole
+from paintover.training.process_group import ProcessGroup, gathered
+from paintover.training.sampler import BatchSampler
 from paintover.training.settings import TrainingSettings
 
 _LARGEST_GRADIENT = 1.0
@@ -31,21 +31,26 @@ class StepReport:
 
 class Loop:
     def __init__(
-        self, objective: Objective, learner: nn.Module, settings: TrainingSettings, team: ProcessGroup, micro_batch: int
+        self,
+        objective: Objective,
+        loss_module: nn.Module,
+        settings: TrainingSettings,
+        processes: ProcessGroup,
+        micro_batch: int,
     ) -> None:
-        self._settings, self._team, self._micro_batch = settings, team, micro_batch
-        self._model = team.spread(learner, objective.blocks(learner))
-        groups = objective.groups(learner, settings)
+        self._settings, self._processes, self._micro_batch = settings, processes, micro_batch
+        self._model = processes.wrap(loss_module, objective.blocks(loss_module))
+        groups = objective.groups(loss_module, settings)
         self._peaks = [group["lr"] for group in groups]
         self._weights = [weight for group in groups for weight in group["params"]]
-        self.optimizer = torch.optim.AdamW(groups, weight_decay=settings.weight_decay, fused=not team.sharded)
+        self.optimizer = torch.optim.AdamW(groups, weight_decay=settings.weight_decay, fused=not processes.sharded)
 
-    def steps(self, pool: Pool, first: int) -> Iterator[StepReport]:
-        asked = time.perf_counter()
-        for step, samples in enumerate(pool.batches(first, self._team.number, self._team.size), first):
-            waited_s, share = time.perf_counter() - asked, self._settings.rate_share(step)
-            (loss,) = self._team.mean(self._accumulate(samples))
-            norm = float(whole(nn.utils.clip_grad_norm_(self._weights, _LARGEST_GRADIENT)))
+    def steps(self, sampler: BatchSampler, first: int) -> Iterator[StepReport]:
+        started = time.perf_counter()
+        for step, samples in enumerate(sampler.batches(first, self._processes.index, self._processes.size), first):
+            waited_s, share = time.perf_counter() - started, self._settings.rate_share(step)
+            (loss,) = self._processes.mean(self._accumulate(samples))
+            norm = float(gathered(nn.utils.clip_grad_norm_(self._weights, _LARGEST_GRADIENT)))
             if not math.isfinite(loss + norm):
                 raise PaintoverError(
                     f"The loss or its gradient is not a number at step {step + 1}. The last checkpoint is unharmed. "
@@ -55,16 +60,16 @@ class Loop:
                 group["lr"] = peak * share
             self.optimizer.step()
             self.optimizer.zero_grad()
-            yield StepReport(step + 1, loss, self._settings.rate * share, norm, time.perf_counter() - asked, waited_s)
-            asked = time.perf_counter()
+            yield StepReport(step + 1, loss, self._settings.rate * share, norm, time.perf_counter() - started, waited_s)
+            started = time.perf_counter()
 
     def _accumulate(self, samples: list[Sample]) -> float:
-        total, halved = 0.0, self._settings.precision == "bf16"
+        total, use_bf16 = 0.0, self._settings.precision == "bf16"
         for start in range(0, len(samples), self._micro_batch):
-            part = samples[start : start + self._micro_batch]
-            with self._team.accumulating(self._model, last=start + len(part) == len(samples)):
-                with torch.autocast(self._team.device.type, torch.bfloat16, enabled=halved):
-                    loss = self._model(part) * (len(part) / len(samples))
+            micro_batch = samples[start : start + self._micro_batch]
+            with self._processes.accumulating(self._model, last=start + len(micro_batch) == len(samples)):
+                with torch.autocast(self._processes.device.type, torch.bfloat16, enabled=use_bf16):
+                    loss = self._model(micro_batch) * (len(micro_batch) / len(samples))
                 loss.backward()
             total += loss.item()
         return total

@@ -22,17 +22,17 @@ def _size(count: float) -> str:
 def needs(
     footprint: Footprint, settings: TrainingSettings, micro_batch: int, shards: int, output: Path
 ) -> Iterator[str]:
-    parts = {
+    sizes = {
         "base": footprint.frozen * (2 if settings.precision == "bf16" else 4) / shards,
         "LoRA and optimiser": footprint.trained * _BYTES_PER_TRAINED / shards,
         "activations": footprint.activations * micro_batch,
         "runtime": _RUNTIME_BYTES,
     }
-    total, on_gpu = sum(parts.values()), torch.cuda.is_available()
-    there = torch.cuda.get_device_properties(0).total_memory if on_gpu else psutil.virtual_memory().total
-    listed = ", ".join(f"{name} {_size(count)}" for name, count in parts.items())
-    yield f"Memory: about {_size(total)} a process ({listed}). The {'GPU' if on_gpu else 'machine'} has {_size(there)}."
-    if total > there:
+    total, on_gpu = sum(sizes.values()), torch.cuda.is_available()
+    limit = torch.cuda.get_device_properties(0).total_memory if on_gpu else psutil.virtual_memory().total
+    listed = ", ".join(f"{name} {_size(count)}" for name, count in sizes.items())
+    yield f"Memory: about {_size(total)} a process ({listed}). The {'GPU' if on_gpu else 'machine'} has {_size(limit)}."
+    if total > limit:
         yield "That will not fit. Lower --micro-batch or --rank, ask the renderer for a smaller size, or use --fsdp."
     disk = footprint.cache * (2 if settings.augment else 1) + footprint.trained * _BYTES_PER_TRAINED
     free = shutil.disk_usage(next(path for path in (output.resolve(), *output.resolve().parents) if path.exists())).free

@@ -106,23 +106,23 @@ class Objective(ABC):
         """Condition and encode one clip's frames, each of which comes with its target."""
 
     @abstractmethod
-    def learner(self, settings: TrainingSettings, *, checkpointing: bool) -> nn.Module:
+    def loss_module(self, settings: TrainingSettings, *, checkpointing: bool) -> nn.Module:
         """The frozen base with a fresh LoRA. Called with a list of samples, it gives their mean loss."""
 
-    def start(self, learner: nn.Module, undrawn: Iterator[tuple[Clip, Tensors]]) -> None:  # noqa: B027
-        """Give a fresh LoRA a head start from the examples that have no bucket."""
+    def start(self, loss_module: nn.Module, init_examples: Iterator[tuple[Clip, Tensors]]) -> None:  # noqa: B027
+        """Initialise a fresh LoRA from the examples that have no bucket."""
 
-    def groups(self, learner: nn.Module, settings: TrainingSettings) -> list[dict[str, Any]]:
+    def groups(self, loss_module: nn.Module, settings: TrainingSettings) -> list[dict[str, Any]]:
         """AdamW's parameter groups, each with its peak rate."""
-        return [{"params": [p for p in learner.parameters() if p.requires_grad], "lr": settings.rate}]
+        return [{"params": [p for p in loss_module.parameters() if p.requires_grad], "lr": settings.rate}]
 
-    def blocks(self, learner: nn.Module) -> list[nn.Module]:
+    def blocks(self, loss_module: nn.Module) -> list[nn.Module]:
         """The units that FSDP gathers one at a time, innermost first. A model not worth sharding has none."""
         return []
 
     @abstractmethod
     def save(self, adapter: Tensors, folder: Path, mark: str) -> None:
-        """Write the learner's LoRA tensors as the folder that the renderer loads, with `mark` sealed in its weights."""
+        """Write the LoRA's tensors as the folder that the renderer loads, with `mark` sealed in its weights."""
 
     @abstractmethod
     def previewing(self) -> AbstractContextManager[Renderer]:

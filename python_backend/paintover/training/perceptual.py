@@ -31,18 +31,18 @@ class PerceptualLoss(nn.Module):
         self.spread = nn.Buffer(torch.tensor([0.229, 0.224, 0.225]).view(3, 1, 1), persistent=False)
 
     def train(self, mode: bool = True) -> "PerceptualLoss":
-        """Its batch statistics stay those that it came with, whatever it is part of."""
+        """Stays in eval mode, so that its batch statistics are frozen even inside a module that is training."""
         return self
 
     def features(self, pictures: Tensor) -> list[Tensor]:
         x = (((pictures + 1) / 2 - self.mean) / self.spread).contiguous(memory_format=torch.channels_last)
         return [x := layer(x) for layer in self.layers]
 
-    def forward(self, pictures: Tensor, *aims: Tensor) -> Tensor:
-        """The distance from B x 3 x H x W pictures in -1 to 1 to each of the aims."""
+    def forward(self, pictures: Tensor, *targets: Tensor) -> Tensor:
+        """The distance from B x 3 x H x W pictures in -1 to 1 to each of the targets."""
         given, distances = self.features(pictures), []
-        for aim in aims:
+        for target in targets:
             with torch.no_grad():
-                wanted = self.features(aim)
+                wanted = self.features(target)
             distances.append(sum(1 - torch.cosine_similarity(a, b).mean() for a, b in zip(given, wanted, strict=True)))
         return torch.stack(distances) / len(given)  # type: ignore[arg-type]

@@ -50,30 +50,30 @@ class Previews:
 
     def __init__(self, objective: Objective, clips: Sequence[Clip], folder: Path, *, writes: bool) -> None:
         self._objective, self._clips, self._folder, self._writes = objective, clips, folder, writes
-        self._unchanging: dict[Path, tuple[Array, Array]] = {}
+        self._baselines: dict[Path, tuple[Array, Array]] = {}
 
-    def _before(self, style: Style) -> Style:
+    def _baseline(self, style: Style) -> Style:
         return replace(style, loras={})
 
-    def _aim(self, clip: Clip, number: int) -> Array:
+    def _reference(self, clip: Clip, number: int) -> Array:
         """What a frame should come to look like."""
         return next(islice(clip.pictures(TARGET), number, None))
 
     def _painted(self, clip: Clip, style: Style, *, tuned: bool, brief: bool) -> Iterator[Array]:
-        look = style if tuned else self._before(style)
+        look = style if tuned else self._baseline(style)
         with self._objective.previewing() as renderer:
             count = max(_FEWEST_FRAMES, renderer.spec.chunk_frames) if brief else None
             yield from (painted.color for painted in Stream(renderer, look).paint_all(islice(clip.frames(), count)))
 
-    def glance(self, style: Style, step: int) -> tuple[Array, dict[str, float]]:
+    def preview(self, style: Style, step: int) -> tuple[Array, dict[str, float]]:
         """A sheet of the last frame of each clip's first chunk, and those frames' mean PSNR."""
         rows, scores = [], []
         for clip in self._clips:
             painted = list(self._painted(clip, style, tuned=True, brief=True))
-            if clip.folder not in self._unchanging:
+            if clip.folder not in self._baselines:
                 *_, untuned = self._painted(clip, style, tuned=False, brief=True)
-                self._unchanging[clip.folder] = untuned, self._aim(clip, len(painted) - 1)
-            untuned, truth = self._unchanging[clip.folder]
+                self._baselines[clip.folder] = untuned, self._reference(clip, len(painted) - 1)
+            untuned, truth = self._baselines[clip.folder]
             cells = next(islice(clip.pictures(BLOCKOUT), len(painted) - 1, None)), untuned, painted[-1], truth
             rows.append(np.hstack(list(map(labelled, cells, self.columns))))
             scores.append([psnr(cell, truth) for cell in cells[1:3]])
@@ -83,7 +83,7 @@ class Previews:
                 partial.write_bytes(bytes(cv2.imencode(".png", sheet[..., ::-1])[1]))
         return sheet, dict(zip(self.columns[1:3], np.mean(scores, axis=0).tolist(), strict=True))
 
-    def _film(self, clip: Clip, style: Style, path: Path, *, tuned: bool) -> float:
+    def _write_video(self, clip: Clip, style: Style, path: Path, *, tuned: bool) -> float:
         scores = []
 
         def pictures() -> Iterator[Picture]:
@@ -98,18 +98,18 @@ class Previews:
             list(pictures())
         return float(np.mean(scores))
 
-    def _keep(self, report: dict[str, Any]) -> None:
+    def _write_results(self, report: dict[str, Any]) -> None:
         with replacing(self._folder.parent / "results.json") as partial:
             partial.write_text(json.dumps({"version": 1, **report}, indent=2) + "\n", "utf-8")
 
-    def verdict(self, style: Style, detector_for: DetectorFor) -> Iterator[str]:
+    def evaluate(self, style: Style, detector_for: DetectorFor) -> Iterator[str]:
         """Paint the clips whole, and give lines on their PSNR and entity score, which are also kept as JSON."""
         videos = {
             (clip, name): self._folder / f"{number}-{clip.folder.resolve().name}-{name}.mp4"
             for number, clip in enumerate(self._clips)
             for name in self.columns[1:3]
         }
-        psnrs = [self._film(clip, style, path, tuned=name == "tuned") for (clip, name), path in videos.items()]
+        psnrs = [self._write_video(clip, style, path, tuned=name == "tuned") for (clip, name), path in videos.items()]
         if not self._writes:
             return
         scores: dict[str, list[Scored]] = {name: [] for name in self.columns[1:3]}
@@ -126,7 +126,7 @@ class Previews:
             name: {"psnr": float(np.mean(psnrs[n::2])), "entities": results(own) if own else None}
             for n, (name, own) in enumerate(scores.items())
         }
-        self._keep(report)
+        self._write_results(report)
         untuned, tuned = report["untuned"], report["tuned"]
         yield f"PSNR on {len(self._clips)} held-out clips: {tuned['psnr']:.1f} dB tuned, {untuned['psnr']:.1f} untuned."
         if tuned["entities"]:

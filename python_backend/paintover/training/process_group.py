@@ -10,7 +10,7 @@ from torch.distributed.tensor import DTensor, distribute_tensor
 
 from paintover.core.errors import PaintoverError
 
-_PATIENCE = timedelta(hours=12)
+_TIMEOUT = timedelta(hours=12)
 
 
 class ProcessGroup:
@@ -21,21 +21,21 @@ class ProcessGroup:
         if device not in (None, "cpu") and (device != "cuda" or not accelerated):
             raise PaintoverError(f"Training cannot use device={device}. Leave it out, and set CUDA_VISIBLE_DEVICES.")
         # The others wait while the first process encodes its clips or paints a preview, which can take long.
-        patience = InitProcessGroupKwargs(backend=None, timeout=_PATIENCE)
+        timeout = InitProcessGroupKwargs(backend=None, timeout=_TIMEOUT)
         self._accelerator = Accelerator(
-            cpu=not accelerated, mixed_precision="no", gradient_accumulation_steps=1, kwargs_handlers=[patience]
+            cpu=not accelerated, mixed_precision="no", gradient_accumulation_steps=1, kwargs_handlers=[timeout]
         )
         self.device: torch.device = self._accelerator.device
-        self.number: int = self._accelerator.process_index
+        self.index: int = self._accelerator.process_index
         self.size: int = self._accelerator.num_processes
-        self.leads = self.number == 0
-        launched_so = self._accelerator.distributed_type == DistributedType.FSDP
-        self.sharded = self.size > 1 and (fsdp or launched_so)
+        self.is_main = self.index == 0
+        launched_with_fsdp = self._accelerator.distributed_type == DistributedType.FSDP
+        self.sharded = self.size > 1 and (fsdp or launched_with_fsdp)
 
-    def spread(self, learner: nn.Module, blocks: Sequence[nn.Module]) -> nn.Module:
-        """What to call in the learner's place. Its parameters may be replaced, so the optimiser is made afterwards."""
+    def wrap(self, loss_module: nn.Module, blocks: Sequence[nn.Module]) -> nn.Module:
+        """Wrap for DDP or FSDP. Its parameters may be replaced, so the optimiser is made afterwards."""
         if not self.sharded:
-            prepared: nn.Module = self._accelerator.prepare_model(learner)
+            prepared: nn.Module = self._accelerator.prepare_model(loss_module)
             return prepared
         # Accelerate's own wrapping is for GPUs only. Sharding here is the same on every device, so tests can run it.
         from torch.distributed.device_mesh import init_device_mesh
@@ -44,7 +44,7 @@ class ProcessGroup:
         mesh = init_device_mesh(self.device.type, (self.size,))
         for unit in blocks:
             fully_shard(unit, mesh=mesh, reshard_after_forward=True)
-        return learner
+        return loss_module
 
     @contextmanager
     def accumulating(self, model: nn.Module, *, last: bool) -> Iterator[None]:
@@ -67,12 +67,12 @@ class ProcessGroup:
             self._accelerator.end_training()
 
 
-def whole(tensor: Tensor) -> Tensor:
+def gathered(tensor: Tensor) -> Tensor:
     """A copy on the CPU. If the tensor is sharded, every process must call this."""
     return (tensor.full_tensor() if isinstance(tensor, DTensor) else tensor).detach().to("cpu", copy=True)
 
 
-def like(tensor: Tensor, model: Tensor) -> Tensor:
+def placed_like(tensor: Tensor, model: Tensor) -> Tensor:
     """A whole tensor, placed and sharded as `model` is."""
     if isinstance(model, DTensor):
         return distribute_tensor(tensor.to(model.device), model.device_mesh, model.placements, src_data_rank=None)

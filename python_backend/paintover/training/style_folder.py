@@ -40,7 +40,7 @@ def prompt_of(caption: str) -> str:
     return " ".join((f"{style[1]} {setting[1] if setting else ''}" if style else caption).split())
 
 
-def looks_of(clips: Sequence[Clip]) -> dict[str, str]:
+def descriptions_of(clips: Sequence[Clip]) -> dict[str, str]:
     return {s.color: s.description for clip in clips for s in clip.manifest.subjects if s.description}
 
 
@@ -56,8 +56,8 @@ def write_style(folder: Path, objective: Objective, clips: Sequence[Clip]) -> No
     before = text
     if objective.reads_text:
         wanted["prompt"] = Counter(prompt_of(caption_of(clip)) for clip in clips).most_common(1)[0][0]
-        if (looks := looks_of(clips)) and "colors" not in fields:
-            text += "\n[colors]\n" + "".join(_line(color, look) for color, look in sorted(looks.items()))
+        if (descriptions := descriptions_of(clips)) and "colors" not in fields:
+            text += "\n[colors]\n" + "".join(_line(color, look) for color, look in sorted(descriptions.items()))
     text = "".join(_line(key, value) for key, value in wanted.items() if key not in fields) + text
     entry = _line(objective.name, objective.name)
     if "lora" not in fields:

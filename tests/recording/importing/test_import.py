@@ -21,7 +21,7 @@ from paintover.recording.importing.plan import ImportSettings
 from paintover.recording.importing.redrawing import redrawn
 from paintover.recording.importing.shapes import SHAPES
 from paintover.recording.importing.tracks import Track
-from paintover.training.choice import objective_for
+from paintover.training.registry import objective_for
 from paintover.training.selection import ClipSource, select
 
 SIZE, LENGTH = (160, 90), 10

@@ -16,8 +16,7 @@ from paintover.recording.importing.tracks import Track
 from paintover.renderers import batch
 from paintover.renderers.inverse import depth_model, edges, planes, weights
 from paintover.renderers.inverse.estimate import Estimate
-from paintover.renderers.inverse.estimator import Estimator
-from paintover.renderers.inverse.steadying import Steadier
+from paintover.renderers.inverse.estimator import Estimator, TemporalFilter
 from paintover.renderers.inverse.video_buffers import run_buffers
 from paintover.renderers.plain_video import Geometry
 from paintover.renderers.pretrained.controls import DepthScale
@@ -65,7 +64,7 @@ def scored(guess, frame):
 @pytest.mark.parametrize("kind", ["blockout", "finished"])
 def test_the_shipped_model_beats_the_best_constant(estimator, truths, kind):
     frame = truths[kind]
-    ours = scored(estimator.look(frame.color).buffers(frame.color), frame)
+    ours = scored(estimator.estimate(frame.color).buffers(frame.color), frame)
     constant = scored(constant_guess([images_of(frame)]), frame)
     assert ours["AbsRel"] < 0.6 * constant["AbsRel"] and ours["normal deg"] < 0.85 * constant["normal deg"]
     assert ours["classes"] > constant["classes"] + 0.2
@@ -83,7 +82,7 @@ def test_the_measures_on_known_errors(truths):
 @pytest.mark.parametrize("size", [(1, 1), (33, 190), (700, 21)])
 def test_any_shape_of_picture_gets_whole_buffers(estimator, size):
     color = noise_frame(size=size).color
-    for name, image in estimator.look(color).buffers(color).items():
+    for name, image in estimator.estimate(color).buffers(color).items():
         assert image.shape[:2] == size[::-1] and not np.isnan(image).any(), name
 
 
@@ -94,16 +93,16 @@ def test_coarse_labels_snap_to_the_pictures_edge():
     assert (edges.likeliest(np.dstack([1 - share, share]), color) != right).sum(axis=1).max() <= 1
 
 
-def test_steadying_follows_motion_and_takes_what_is_new_at_once():
-    rng, steadier = np.random.default_rng(0), Steadier()
+def test_the_temporal_filter_follows_motion_and_takes_what_is_new_at_once():
+    rng, temporal_filter = np.random.default_rng(0), TemporalFilter()
     scene = cv2.GaussianBlur(rng.integers(0, 256, (72, 200, 3), np.uint8), (0, 0), 1.5)
     values = np.repeat(np.sin(np.arange(100, dtype=np.float32))[None, :, None], 36, axis=0).repeat(2, axis=2)
     for step in range(10):
         picture, true = scene[:, 4 * step :][:, :128].copy(), values[:, 2 * step :][:, :64]
         noisy = Estimate(true + rng.normal(0, 0.3, true.shape).astype(np.float32), np.zeros(3))
-        steady = steadier(noisy, picture, 1 / 24)
+        steady = temporal_filter(noisy, picture, 1 / 24)
     assert difference(steady.cells, true) < 0.5 * difference(noisy.cells, true)
-    assert difference(steadier(Estimate(true + 5, np.zeros(3)), picture // 4, 1 / 24).cells, true + 5) < 0.01
+    assert difference(temporal_filter(Estimate(true + 5, np.zeros(3)), picture // 4, 1 / 24).cells, true + 5) < 0.01
 
 
 def test_a_cut_forgets_and_a_still_picture_keeps_its_estimate(estimator, truths):
@@ -111,7 +110,7 @@ def test_a_cut_forgets_and_a_still_picture_keeps_its_estimate(estimator, truths)
     dimmer = cv2.subtract(color, (3, 3, 3))
     frames = [Frame(0, 0, color), Frame(1, 0.04, dimmer), Frame(2, 0.08, dimmer), Frame(3, 0.12, dimmer, cut=True)]
     _, mixed, still, cut = (frame.estimate.cells for frame in estimator.follow(frames))
-    assert still is mixed and np.array_equal(cut, estimator.look(dimmer).cells) and not np.array_equal(cut, mixed)
+    assert still is mixed and np.array_equal(cut, estimator.estimate(dimmer).cells) and not np.array_equal(cut, mixed)
 
 
 def test_nano_paints_a_plain_town_more_truly_with_it(nano, truths):
@@ -164,7 +163,7 @@ def test_an_imported_blockout_has_the_footages_scenery(estimator, truths):
     tracks = [Track(1, subject, 0, np.array([(x, y, x + width, y + height)], float))]
     (bare,), (built,) = (
         redrawn([footage.color], tracks, {"blue": "box"}, 24, estimates)
-        for estimates in ([], [estimator.look(footage.color)])
+        for estimates in ([], [estimator.estimate(footage.color)])
     )
     assert (built.classes == footage.classes).mean() > max(0.6, (bare.classes == footage.classes).mean() + 0.2)
     assert (built.instances == 1).sum() > 0.7 * width * height and (built.depth_m > 0).all()
@@ -189,7 +188,7 @@ def test_a_transformers_depth_model_gives_the_shape_and_ours_the_scale(estimator
     model.save_pretrained(tmp_path)
     transformers.DPTImageProcessorPil(size={"height": 56, "width": 56}).save_pretrained(tmp_path)
     color = truths["finished"].color
-    ours, mixed = (e.look(color).buffers(color)["depth_m"] for e in (estimator, Estimator(str(tmp_path))))
+    ours, mixed = (e.estimate(color).buffers(color)["depth_m"] for e in (estimator, Estimator(str(tmp_path))))
     theirs, solid = depth_model.DepthModel(str(tmp_path)).nearness(color), np.isfinite(mixed)
     assert np.corrcoef(1 / mixed[solid], theirs[solid])[0, 1] > 0.85
     assert np.median(mixed[solid]) == pytest.approx(np.median(ours[solid]), rel=0.15)

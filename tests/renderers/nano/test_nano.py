@@ -248,7 +248,7 @@ def test_unlabelled_floors_walls_and_stairs_are_told_apart(nano, stage, eye_m):
         assert (found[finished == surface] == surface).mean() > 0.8, surface
 
 
-def test_strides_come_from_movement_when_the_sender_gives_none(walk):
+def test_distance_walked_comes_from_movement_when_the_sender_gives_none(walk):
     travel, frame = TravelTracker(), walk[0][0]
     moves = [replace(frame, time_s=t, entities=[walker(1, x, 0)]) for t, x in ((0, 0), (0.5, 1), (1, 2), (1.5, 2))]
     assert [travel.with_travel(move).entities[0].travelled_m for move in moves] == [0, 1, 2, 0]

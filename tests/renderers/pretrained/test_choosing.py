@@ -90,7 +90,7 @@ def test_a_hub_model_is_announced_downloaded_once_and_then_needs_no_network(publ
     with pytest.raises(PaintoverError, match="Download it with: paintover fetch wan"):
         load_renderer("wan", download=False)
     assert not published
-    assert load_renderer("wan").parts.base_hash == tiny_models.renderer("wan").parts.base_hash
+    assert load_renderer("wan").models.base_hash == tiny_models.renderer("wan").models.base_hash
     assert "Downloading 1.50 GB for wan" in published[0][1] and published[-1][0].endswith(".safetensors")
     monkeypatch.delattr(huggingface_hub.HfApi, "list_repo_tree")
     count = len(published)
@@ -143,7 +143,7 @@ def test_a_damaged_folder_is_named(tmp_path, damage, message):
         load_renderer(f"wan:{tmp_path / 'wan'}")
 
 
-def test_parts_of_the_other_family_are_named():
+def test_components_of_the_other_family_are_named():
     with pytest.raises(PaintoverError, match=r"is an SDXL. Give --renderer image-xl:"):
         load_renderer(tiny_models.spec("image-xl").replace("image-xl:", "image:"))
     with pytest.raises(PaintoverError, match=r"ControlNet .* is for another kind of model"):

@@ -64,5 +64,5 @@ def test_only_those_in_sight_are_named():
     style = Style("s", "Dusk", colors={"red": "a guard", "blue": "the player"}, groups={"boss": "a troll"})
     cast = prompts.cast_of([frame], replace(style, classes={"wall": "brick"}))
     assert prompts.prose(style, cast, {"mood": "grim"}) == "Dusk. The mood is grim. The red character is a troll."
-    assert "<Subject 1> is a troll; each red capsule" in prompts.contract(style, cast, {})
-    assert "Subject 2" not in prompts.contract(style, cast, {})
+    assert "<Subject 1> is a troll; each red capsule" in prompts.h3_caption(style, cast, {})
+    assert "Subject 2" not in prompts.h3_caption(style, cast, {})

@@ -48,7 +48,7 @@ def test_a_still_view_follows_a_change_and_an_attack(name):
 def test_an_attack_costs_the_stream_no_cut_and_no_cache():
     stream = Stream(tiny_models.renderer("wan-stream", size="32x16"), STYLE)
     list(stream.paint(still(12)))
-    context = stream._brush.context
+    context = stream._session.context
     anchor, cache = context.anchor, dict(context.cache)
     list(stream.paint(still(12, 12, player_input=HELD)))
     assert context.anchor is anchor and cache and all(context.cache[chunk] is cache[chunk] for chunk in cache)
@@ -59,4 +59,4 @@ def test_the_stream_eases_into_a_new_instruction_but_not_where_its_paint_is_reme
     stream = Stream(tiny_models.renderer("wan-stream", size="32x16"), STYLE)
     for frames in (still(12), still(12, 12, instructions={"time": "night"})):
         list(stream.paint(frames, Recalled() if live else None))
-    assert any(chunk.view.index < 12 for chunk in stream._brush.context.cache) != live
+    assert any(chunk.view.index < 12 for chunk in stream._session.context.cache) != live

@@ -19,7 +19,7 @@ from paintover.live.presenter import FADE_S
 from paintover.live.warm_up import ready_composer
 from paintover.renderers.pretrained import architectures
 from paintover.renderers.pretrained.renderer import sample_frames
-from paintover.renderers.pretrained.stock import random_parts
+from paintover.renderers.pretrained.stock import random_models
 from paintover.styles.style import Library
 from typer.testing import CliRunner
 from yard import camera, shoot, walker
@@ -108,7 +108,7 @@ def test_a_server_lives_through_running_out_of_memory_and_nan(name, library):
             raise torch.OutOfMemoryError("CUDA out of memory. Tried to allocate 2.00 GiB")
         return output * torch.nan if faults[-1] == "nan" else output
 
-    last_layer = renderer.parts.denoiser.conv_out if name == "image" else renderer.parts.denoiser.proj_out
+    last_layer = renderer.models.denoiser.conv_out if name == "image" else renderer.models.denoiser.proj_out
     with (
         last_layer.register_forward_hook(spoil),
         serving(renderer, library=library) as address,
@@ -147,7 +147,7 @@ def test_bench_needs_no_weights(monkeypatch):
     monkeypatch.setattr(
         diffusers, "AutoencoderKLWan", partial(diffusers.AutoencoderKLWan, base_dim=4, num_res_blocks=1)
     )
-    monkeypatch.setattr(random_parts, "TinyAutoencoder", partial(random_parts.TinyAutoencoder, (4, 4, 4, 4)))
+    monkeypatch.setattr(random_models, "TinyAutoencoder", partial(random_models.TinyAutoencoder, (4, 4, 4, 4)))
     output = bench(monkeypatch, "wan-stream:absent/model", "--random-weights", "--size", "16x16", "--frames", "2")
     assert "random weights" in output and "2 chunks of 12" in output
     assert "with history" in bench(monkeypatch, tiny_models.spec("image"), "--frames", "2")

@@ -70,16 +70,16 @@ def test_a_long_video_goes_on_from_its_last_17_frames(monkeypatch):
     renderer, frames, windows = tiny_models.renderer("h3"), sample_frames(SIZE, 47), []
     denoise = H3Session._denoise
 
-    def watched(brush, conditions, text, held):
-        windows.append((conditions["blockout"], denoise(brush, conditions, text, held)))
+    def watched(session, conditions, text, held):
+        windows.append((conditions["blockout"], denoise(session, conditions, text, held)))
         return windows[-1][1]
 
     monkeypatch.setattr(H3Session, "_denoise", watched)
-    pictures, encode = paint(renderer, frames, MOSS), renderer.parts.encode
+    pictures, encode = paint(renderer, frames, MOSS), renderer.models.encode
     assert len(pictures) == 47 and [latents.shape[2] for _, latents in windows] == [7, 12, 7]
     torch.testing.assert_close(windows[1][0], encode(np.stack([frame.color for frame in frames[5:44]])))
     torch.testing.assert_close(windows[1][1][:, :, :5], encode(np.stack(pictures[5:27]))[:, :, :5])
-    assert difference(pictures[22:44], renderer.parts.pictures(renderer.parts.decode(windows[1][1]))()[17:]) == 0
+    assert difference(pictures[22:44], renderer.models.pictures(renderer.models.decode(windows[1][1]))()[17:]) == 0
 
 
 @pytest.mark.parametrize("shape", [(64, 96), (50, 130), (700, 900)])
@@ -107,4 +107,4 @@ def test_video_is_sized_and_patched_as_transformers_does():
 def test_processor_settings_may_be_in_one_file(tmp_path):
     configs = dict.fromkeys(("image_processor", "video_processor"), tiny_models.VISION | {"merge_size": 3})
     (tmp_path / "processor_config.json").write_text(json.dumps(configs))
-    assert Processor.read(tmp_path, tiny_models.renderer("h3").parts.tokenizer).video_processor.merge_size == 3
+    assert Processor.read(tmp_path, tiny_models.renderer("h3").models.tokenizer).video_processor.merge_size == 3

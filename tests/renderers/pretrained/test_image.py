@@ -9,9 +9,9 @@ from helpers import difference, paint
 from paintover import Frame, PaintoverError
 from paintover.history.keyframes import History
 from paintover.renderers.pretrained import controls
-from paintover.renderers.pretrained.image import carrying
+from paintover.renderers.pretrained.image import propagation
 from paintover.renderers.pretrained.image.regions import MOST_REGIONS, RegionalAttention, regions_of
-from paintover.renderers.pretrained.underpainting import FREE, KEPT, LOOSE, Underpainting, from_history
+from paintover.renderers.pretrained.inpainting import DRAFT, KEPT, UNKNOWN, InpaintingInput, from_history
 from paintover.renderers.stream import Stream
 from paintover.styles.style import Style
 from PIL import Image
@@ -103,7 +103,7 @@ def test_paint_that_is_walked_up_to_becomes_a_draft():
     history.add(first, first.color)
     wall = view(z=5).classes == 4
     assert (from_history(view(z=0.3), history, {}).state[view(z=0.3).classes == 4] == KEPT).mean() > 0.8
-    assert (from_history(view(z=5), history, {}).state[wall] == LOOSE).mean() > 0.8
+    assert (from_history(view(z=5), history, {}).state[wall] == DRAFT).mean() > 0.8
     worn = {history.anchor: np.ones(SIZE[::-1], np.float32)}
     assert not (from_history(view(z=0.3), history, worn).state == KEPT).any()
 
@@ -111,18 +111,18 @@ def test_paint_that_is_walked_up_to_becomes_a_draft():
 def test_an_entity_is_drafted_from_its_own_last_paint_unless_its_id_was_reused():
     before, now = view(entities=[walker(x=-1)]), view(entities=[walker(x=1)])
     paint_before = np.where((before.instances > 0)[..., None], np.uint8(7), np.uint8(200)).repeat(3, axis=2)
-    carrying.carry_entities(under := Underpainting.bare(now), now, before, paint_before)
-    assert (under.state[now.instances > 0] == LOOSE).mean() > 0.8
-    assert np.median(under.color[now.instances > 0]) == 7 and (under.state[now.instances == 0] == FREE).all()
+    propagation.carry_entities(prior := InpaintingInput.empty(now), now, before, paint_before)
+    assert (prior.state[now.instances > 0] == DRAFT).mean() > 0.8
+    assert np.median(prior.color[now.instances > 0]) == 7 and (prior.state[now.instances == 0] == UNKNOWN).all()
     respawned = view(entities=[walker(x=1, generation=1)])
-    carrying.carry_entities(under := Underpainting.bare(now), respawned, before, paint_before)
-    assert (under.state == FREE).all()
+    propagation.carry_entities(prior := InpaintingInput.empty(now), respawned, before, paint_before)
+    assert (prior.state == UNKNOWN).all()
 
 
 def test_the_ground_that_an_entity_has_left_is_painted_again():
     frames = [view(0, [walker(x=-1.5, z=4)]), view(1), view(2, [walker(z=99)])]
     first, second, third = paint(tiny_models.renderer("image"), frames, replace(MOSS, steps=2))
-    shadow = carrying.surroundings(frames[0]) & (frames[0].classes == 2)
+    shadow = propagation.surroundings(frames[0]) & (frames[0].classes == 2)
     assert difference(first[shadow], second[shadow]) > 5 and difference(second[shadow], third[shadow]) == 0
     assert np.array_equal(first[-4:, :8], second[-4:, :8])
 
@@ -131,11 +131,11 @@ def test_a_plain_videos_paint_follows_its_motion():
     rng = np.random.default_rng(0)
     world, painted = (rng.integers(0, 256, (16, 20, 3), np.uint8).repeat(6, 0).repeat(6, 1) for _ in range(2))
     before, now = Frame(0, 0, world[:, :96].copy()), Frame(1, 0, world[:, 3:99].copy())
-    under = carrying.from_motion(now, before, painted[:, :96].copy())
-    drafted = under.state == LOOSE
-    assert drafted.mean() > 0.6 and difference(under.color[drafted], painted[:, 3:99][drafted]) < 4
-    assert (under.state[:, -2:] == FREE).all()
-    assert (carrying.from_motion(before, before, painted[:, :96].copy()).state == KEPT).all()
+    prior = propagation.from_motion(now, before, painted[:, :96].copy())
+    drafted = prior.state == DRAFT
+    assert drafted.mean() > 0.6 and difference(prior.color[drafted], painted[:, 3:99][drafted]) < 4
+    assert (prior.state[:, -2:] == UNKNOWN).all()
+    assert (propagation.from_motion(before, before, painted[:, :96].copy()).state == KEPT).all()
 
 
 def test_each_description_goes_to_its_own_region():
@@ -173,7 +173,7 @@ def test_a_region_reads_its_own_words_and_no_others():
     torch.testing.assert_close(ours, torch.cat([left[:, :2], right[:, 2:]], dim=1))
 
 
-def test_what_cannot_be_followed_is_told(tmp_path):
+def test_what_cannot_be_followed_gives_a_notice(tmp_path):
     crowd = [walker(n + 1, n * 0.5 - 3, 6.5 - n * 0.1, group=f"g{n}") for n in range(MOST_REGIONS + 1)]
     style = Style(
         "long", "word " * 80, 0.5, 1, tmp_path / "art.png", groups={e.group: e.group for e in crowd}, negative="blur"

@@ -17,7 +17,7 @@ from paintover.renderers.nano import weights as nano_weights
 from paintover.renderers.pretrained import lora, weights
 from paintover.renderers.pretrained.adapters import Adapters
 from paintover.renderers.pretrained.choice import parse
-from paintover.renderers.pretrained.loading import load_parts, renderer_of
+from paintover.renderers.pretrained.loading import load_models, renderer_of
 from paintover.renderers.pretrained.names import unet_name, wan_name
 from paintover.renderers.pretrained.renderer import sample_frames
 from paintover.renderers.stream import Stream
@@ -44,8 +44,8 @@ def paired(factors, prefix, down="lora_A", up="lora_B", rename=str, scale=1.0):
 
 
 def answer(renderer, path, strength=1.0):
-    with renderer.working(((renderer.lora(path), strength),) if path else ()):
-        return renderer.parts.probe()
+    with renderer.locked(((renderer.lora(path), strength),) if path else ()):
+        return renderer.models.probe()
 
 
 def styled(path, name="wan", **fields):
@@ -55,17 +55,17 @@ def styled(path, name="wan", **fields):
 @pytest.mark.parametrize("name", ENDINGS)
 def test_every_layout_of_one_lora_gives_what_peft_gives(name, tmp_path):
     renderer = tiny_models.renderer(name)
-    bare, model = answer(renderer, None), copy.deepcopy(renderer.parts.denoiser)
+    bare, model = answer(renderer, None), copy.deepcopy(renderer.models.denoiser)
     factors, native = lora_factors(model, ENDINGS[name]), wan_name if name == "wan" else partial(unet_name, unet=model)
     own = next(iter(factors))
     config = peft.LoraConfig(r=RANK, lora_alpha=ALPHA, target_modules=list(factors), alpha_pattern={own: 7.0})
     adapted = peft.get_peft_model(model, config)
     peft.set_peft_model_state_dict(adapted, paired(factors, "base_model.model."))
     adapted.save_pretrained(tmp_path / "peft")
-    parts = copy.copy(renderer.parts)
-    parts.denoiser = model
+    models = copy.copy(renderer.models)
+    models.denoiser = model
     with torch.no_grad():
-        expected = parts.probe()
+        expected = models.probe()
     assert (expected - bare).norm() > 0.05 * bare.norm()
 
     component, kind = (
@@ -88,7 +88,7 @@ def test_every_layout_of_one_lora_gives_what_peft_gives(name, tmp_path):
     paths += [saved(tmp_path / f"{layout}.safetensors", tensors) for layout, tensors in files.items()]
     for path in paths:
         torch.testing.assert_close(answer(renderer, path), expected, atol=1e-4, rtol=1e-4, msg=path.name)
-    beside = renderer_of(renderer.parts, borrowed=True)
+    beside = renderer_of(renderer.models, borrowed=True)
     assert torch.equal(answer(renderer, None), bare)
     torch.testing.assert_close(answer(beside, paths[0]), expected, atol=1e-4, rtol=1e-4)
     assert torch.equal(answer(beside, None), bare)
@@ -107,7 +107,7 @@ def test_a_nano_loras_alpha_scales_it(nano, tmp_path):
 
 def test_a_text_encoders_lora_changes_the_words_for_its_style_alone(tmp_path):
     renderer = tiny_models.renderer("image")
-    factors = lora_factors(renderer.parts.text_encoders[0], ("v_proj", "fc2"), spread=3)
+    factors = lora_factors(renderer.models.text_encoders[0], ("v_proj", "fc2"), spread=3)
     path = saved(tmp_path / "words.safetensors", kohya(factors, 2.0, "lora_te_text_model_"))
     before, during, after = (paint(renderer, FRAME, styled(p, "image")) for p in (None, path, None))
     assert difference(before, during) > 0.3 and difference(before, after) == 0
@@ -127,7 +127,7 @@ def test_merging_in_bf16_and_back_leaves_the_weights_as_they_were():
 def test_two_clients_with_different_loras_each_get_their_solo_run(tmp_path):
     renderer, frames = tiny_models.renderer("wan-stream", size="32x16"), sample_frames((32, 16), 24)
     for seed, name in enumerate(("a", "b")):
-        factors = lora_factors(renderer.parts.denoiser, ENDINGS["wan"], seed)
+        factors = lora_factors(renderer.models.denoiser, ENDINGS["wan"], seed)
         saved(tmp_path / f"{name}.safetensors", kohya(factors, ALPHA))
         (tmp_path / f"{name}.toml").write_text(f'steps = 1\n[lora]\nwan = "{name}.safetensors"')
     library = Library(tmp_path)
@@ -161,11 +161,11 @@ def without(tensors, ending):
 )
 def test_a_lora_that_does_not_fit_is_refused_and_the_old_style_stays(tmp_path, change, metadata, message):
     renderer = tiny_models.renderer("wan")
-    tensors = kohya(lora_factors(renderer.parts.denoiser, ("attn1.to_q",)), ALPHA)
+    tensors = kohya(lora_factors(renderer.models.denoiser, ("attn1.to_q",)), ALPHA)
     stream = Stream(renderer, old := styled(None))
     with pytest.raises(PaintoverError, match=message) as refusal:
         stream.set_style(styled(saved(tmp_path / "x.safetensors", change(tensors), **metadata)))
-    assert refusal.value.code == "style" and stream.style is old and stream._brush.stack == ()
+    assert refusal.value.code == "style" and stream.style is old and stream._session.stack == ()
 
 
 def test_other_models_loras_and_other_files_are_refused(tmp_path):
@@ -183,10 +183,10 @@ def test_other_models_loras_and_other_files_are_refused(tmp_path):
 
 def test_a_lora_is_read_again_when_its_file_changes(tmp_path):
     renderer, path = tiny_models.renderer("wan"), tmp_path / "x.safetensors"
-    recorded = {lora.BASE_KEY: renderer.parts.base_hash}
+    recorded = {lora.BASE_KEY: renderer.models.base_hash}
     pictures = []
     for rank in (1, 2):
-        saved(path, kohya(lora_factors(renderer.parts.denoiser, ENDINGS["wan"], rank=rank), ALPHA), **recorded)
+        saved(path, kohya(lora_factors(renderer.models.denoiser, ENDINGS["wan"], rank=rank), ALPHA), **recorded)
         pictures.append(paint(renderer, FRAME, styled(path)))
     assert difference(*pictures) > 1
     assert difference(paint(renderer, FRAME, styled(path, strength=0.0)), paint(renderer, FRAME, styled(None))) == 0
@@ -204,8 +204,8 @@ def test_a_bases_hash_survives_sharding_and_halving_but_not_training(tmp_path):
 
 
 def test_a_borrowed_model_is_never_written(tmp_path):
-    parts = load_parts(parse(tiny_models.spec("image")), Placement(torch.device("cpu")))
-    ours = paint(renderer_of(parts, borrowed=True), FRAME, style := replace(styled(None), steps=2))
+    models = load_models(parse(tiny_models.spec("image")), Placement(torch.device("cpu")))
+    ours = paint(renderer_of(models, borrowed=True), FRAME, style := replace(styled(None), steps=2))
     on_disk = load_file(tiny_models.image() / "unet" / "diffusion_pytorch_model.safetensors")
-    assert all(torch.equal(tensor, on_disk[key]) for key, tensor in parts.denoiser.state_dict().items())
+    assert all(torch.equal(tensor, on_disk[key]) for key, tensor in models.denoiser.state_dict().items())
     assert difference(ours, paint(tiny_models.renderer("image"), FRAME, style)) < 0.02

@@ -20,7 +20,7 @@ import torch
 from paintover.renderers.pretrained import architectures, lora
 from paintover.renderers.pretrained.catalog import MODELS
 from paintover.renderers.pretrained.choice import parse
-from paintover.renderers.pretrained.h3.parts import H3Parts
+from paintover.renderers.pretrained.h3.models import H3Models
 from paintover.renderers.pretrained.loading import meta_denoiser
 from paintover.renderers.pretrained.names import unet_name, wan_name
 from paintover.renderers.pretrained.wan.checkpoints import fill_backbone
@@ -129,7 +129,7 @@ def test_anygamerenderers_lora_fits_h3():
     model = denoiser("h3")
     tensors = tiny_models.musubi_h3(model.config, 128, 128.0, meta)
     assert len(tensors) == 600 and round(4 * sum(x.numel() for x in tensors.values()) / 1e9, 1) == 2.4
-    factors = lora.matched(H3Parts.convert_lora(None, tensors), lora.layers_of(model, str), {})
+    factors = lora.matched(H3Models.convert_lora(None, tensors), lora.layers_of(model, str), {})
     assert len(factors) == 50 * 6 and {scale for *_, scale in factors.values()} == {1.0}
 
 

@@ -72,8 +72,8 @@ def test_a_later_chunk_is_the_stock_pipelines_with_finished_frames_and_the_refer
 
 def test_history_leads_a_chunk_that_no_frames_can(monkeypatch):
     renderer, frames, given = small("wan"), pan(8), []
-    conditions = renderer.parts.conditions
-    monkeypatch.setattr(renderer.parts, "conditions", lambda *args: given.append(args) or conditions(*args))
+    conditions = renderer.models.conditions
+    monkeypatch.setattr(renderer.models, "conditions", lambda *args: given.append(args) or conditions(*args))
     stream = Stream(renderer, replace(MOSS, steps=1))
     first = [painted.color for painted in stream.paint(frames)]
     list(stream.paint([replace(frames[0], index=99, time_s=9.0)]))
@@ -130,7 +130,7 @@ def test_chunked_coding_equals_whole_coding(stock):
 def test_the_small_codec_has_no_seams_either():
     torch.manual_seed(0)
     path = tiny_models.wan().parent / "codec.safetensors"
-    model = TinyAutoencoder.holding(load_file(path), path)
+    model = TinyAutoencoder.from_tensors(load_file(path), path)
     video, latents = torch.rand(2, 3, 21, 16, 16) * 2 - 1, torch.randn(1, 16, 6, 2, 2)
 
     def fresh():

@@ -69,12 +69,12 @@ class BlockCausal:
 
 
 @torch.no_grad()
-def uncached(parts, frames, contexts, seed):
+def uncached(models, frames, contexts, seed):
     """Every step is one pass over all of the clip so far, and the clip is encoded and decoded whole."""
-    model, generator, scale = copy.deepcopy(parts.denoiser), torch.Generator().manual_seed(seed), controls.DepthScale()
+    model, generator, scale = copy.deepcopy(models.denoiser), torch.Generator().manual_seed(seed), controls.DepthScale()
     guides = [controls.video_control(frame, "depth", scale) for frame in frames]
-    control = torch.cat(parts.conditions([guides[0]] * 9 + guides)["control"].split(3, dim=2))
-    tokens, done = parts.encode_text(MOSS.prompt)["tokens"], []
+    control = torch.cat(models.conditions([guides[0]] * 9 + guides)["control"].split(3, dim=2))
+    tokens, done = models.encode_text(MOSS.prompt)["tokens"], []
     for number in range(len(control)):
         clean, sees = torch.zeros(1, 16, *control.shape[2:]), [[*c, i] for i, c in enumerate(contexts[: number + 1])]
         for block in model.blocks:
@@ -85,8 +85,10 @@ def uncached(parts, frames, contexts, seed):
             text = tokens.expand(number + 1, -1, -1)
             clean = noisy - level * model(torch.cat([*done, noisy]), times, text, None, control[: number + 1])[0][-1:]
         done.append(clean)
-    mean, spread = (torch.tensor(parts.vae.config[key]).view(1, -1, 1, 1, 1) for key in ("latents_mean", "latents_std"))
-    video = parts.vae.decode(torch.cat(done, dim=2) * spread + mean).sample[0, :, 9:]
+    mean, spread = (
+        torch.tensor(models.vae.config[key]).view(1, -1, 1, 1, 1) for key in ("latents_mean", "latents_std")
+    )
+    video = models.vae.decode(torch.cat(done, dim=2) * spread + mean).sample[0, :, 9:]
     return (video.permute(1, 2, 3, 0) * 127.5 + 127.5).round().numpy()
 
 
@@ -97,8 +99,8 @@ def test_the_schedule_is_self_forcings():
 def test_cached_streaming_equals_one_block_causal_pass():
     renderer, frames = streaming(recent=2), turning([0, 0, 0])
     ours = paint(renderer, frames, MOSS, seed=5)
-    assert difference(ours, uncached(renderer.parts, frames, [range(n) for n in range(4)], 5)) < 0.02
-    assert difference(ours, uncached(renderer.parts, frames, [[]] * 4, 5)) > 0.3
+    assert difference(ours, uncached(renderer.models, frames, [range(n) for n in range(4)], 5)) < 0.02
+    assert difference(ours, uncached(renderer.models, frames, [[]] * 4, 5)) > 0.3
 
 
 def test_so_does_a_cache_that_has_dropped_chunks_and_recalled_one():
@@ -107,8 +109,8 @@ def test_so_does_a_cache_that_has_dropped_chunks_and_recalled_one():
     stream, ours = Stream(renderer, MOSS, 5), []
     for start, context in zip(range(0, len(frames), LENGTH), contexts[1:], strict=True):
         ours += [painted.color for painted in stream.paint(frames[start : start + LENGTH])]
-        assert sorted(chunk.number for chunk in stream._brush.context.cache)[:-1] == context
-    assert difference(ours, uncached(renderer.parts, frames, contexts, 5)) < 0.02
+        assert sorted(chunk.number for chunk in stream._session.context.cache)[:-1] == context
+    assert difference(ours, uncached(renderer.models, frames, contexts, 5)) < 0.02
 
 
 def test_a_view_from_long_ago_is_recalled_and_the_store_is_bounded():
@@ -127,7 +129,7 @@ def test_a_view_from_long_ago_is_recalled_and_the_store_is_bounded():
 
 
 def test_cost_and_memory_are_flat_over_100_chunks():
-    renderer = StreamingWan(streaming(codec=tiny_models.wan().parent / "codec.safetensors").parts, checks_codec=False)
+    renderer = StreamingWan(streaming(codec=tiny_models.wan().parent / "codec.safetensors").models, checks_codec=False)
     stream, frames = Stream(renderer, replace(MOSS, steps=1), remember=False), turning([0])
     assert isinstance(renderer.codec(), TinyCodec)
 
@@ -144,7 +146,7 @@ def test_cost_and_memory_are_flat_over_100_chunks():
         if chunk in (5, 99):
             with FlopCounterMode(display=False) as counter:
                 list(stream.paint(later))
-            measures.append((counter.get_total_flops(), held_bytes(), len(stream._brush.context.cache)))
+            measures.append((counter.get_total_flops(), held_bytes(), len(stream._session.context.cache)))
         else:
             list(stream.paint(later))
     assert measures[0] == measures[1] and min(measures[0]) > 0
@@ -156,13 +158,13 @@ def test_a_prompt_switch_carries_on_from_the_same_picture():
     def second_chunk(style, seed=5, **changes):
         stream = Stream(renderer, MOSS, seed)
         list(stream.paint(frames[:LENGTH]))
-        before = list(stream._brush.context.recent)
-        stream._brush._seed = 5
+        before = list(stream._session.context.recent)
+        stream._session._seed = 5
         stream.set_style(style)
         pictures = [
             painted.color for painted in stream.paint([replace(frames[LENGTH], **changes), *frames[LENGTH + 1 :]])
         ]
-        return pictures, before, stream._brush.context
+        return pictures, before, stream._session.context
 
     switched, before, context = second_chunk(ice)
     assert difference(switched, second_chunk(MOSS)[0]) > 0.3
@@ -171,7 +173,7 @@ def test_a_prompt_switch_carries_on_from_the_same_picture():
     assert context.anchor.number == before[-1].number + 1 and not context.recent
     # The cache was made again, under the new words.
     with torch.no_grad():
-        text, old = renderer.parts.encode_text(ice.prompt), before[-1]
+        text, old = renderer.models.encode_text(ice.prompt), before[-1]
         remade = renderer.memory(old.latents, torch.zeros(1), text["tokens"], old.control)[0]
     torch.testing.assert_close(context.cache[old], remade)
     assert difference(switched, second_chunk(ice, cut=True)[0]) > 1
@@ -184,8 +186,8 @@ def test_a_small_codec_that_disagrees_with_wans_own_is_not_used(caplog):
 
 def test_the_causal_checkpoint_replaces_the_backbone_and_no_vace_block():
     ours, base = (
-        streaming().parts.denoiser.state_dict(),
-        tiny_models.renderer("wan", size="32x16").parts.denoiser.state_dict(),
+        streaming().models.denoiser.state_dict(),
+        tiny_models.renderer("wan", size="32x16").models.denoiser.state_dict(),
     )
     saved = torch.load(tiny_models.wan().parent / "causal.pt", weights_only=True)["generator_ema"]
     assert torch.equal(ours["blocks.1.attn2.to_k.weight"], saved["model.blocks.1.cross_attn.k.weight"])

@@ -50,9 +50,9 @@ def bench(
 def list_models() -> None:
     """List the pretrained renderers: their memory, whether they are on disk, and their licences."""
     print(f"{'name':13}{'GPU memory':12}{'state':22}licence")
-    for holding in inventory.models():
-        model = MODELS[holding.name]
-        print(f"{model.name:13}{f'~{model.weights_gb + model.working_gb:.0f} GB':12}{holding.detail:22}{model.licence}")
+    for status in inventory.models():
+        model = MODELS[status.name]
+        print(f"{model.name:13}{f'~{model.weights_gb + model.working_gb:.0f} GB':12}{status.detail:22}{model.licence}")
     print("\nDownload one with: paintover fetch NAME")
 
 

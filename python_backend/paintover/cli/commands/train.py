@@ -71,13 +71,13 @@ def train(
 ) -> None:
     """Learn a style from paired clips, as a LoRA for one renderer. Run it again to resume."""
     from paintover.training.launch import Request, run_training
-    from paintover.training.run import Conduct
+    from paintover.training.run import RunOptions
 
     choices: dict[str, object] = {
         "steps": steps, "batch": batch, "rank": rank, "rate": rate, "seed": seed, "augment": augment,
         "precision": precision,
     }  # fmt: skip
-    conduct = Conduct(
+    options = RunOptions(
         micro_batch,
         gradient_checkpointing,
         preview_every=preview_every,
@@ -86,7 +86,7 @@ def train(
         force=force,
     )
     run_training(
-        Request(sources, output, renderer, choices, conduct, hold_out, validation, detector, fsdp, pause_after, dry_run)
+        Request(sources, output, renderer, choices, options, hold_out, validation, detector, fsdp, pause_after, dry_run)
     )
 
 
@@ -118,10 +118,10 @@ def distill(
 ) -> None:
     """Teach a style to paint in 1 to 4 streaming steps what it paints in many. Run it again to resume."""
     from paintover.training.launch import Request, run_distilling
-    from paintover.training.run import Conduct
+    from paintover.training.run import RunOptions
 
     choices = {"steps": steps, "batch": batch, "rank": rank, "rate": rate, "seed": seed, "precision": precision}
-    conduct = Conduct(
+    options = RunOptions(
         micro_batch,
         gradient_checkpointing,
         preview_every=preview_every,
@@ -130,7 +130,7 @@ def distill(
         force=force,
     )
     request = Request(
-        sources, output, renderer, dict(choices), conduct, hold_out, validation, pause_after_min=pause_after,
+        sources, output, renderer, dict(choices), options, hold_out, validation, pause_after_min=pause_after,
         dry_run=dry_run,
     )  # fmt: skip
     run_distilling(request, style, student_steps)

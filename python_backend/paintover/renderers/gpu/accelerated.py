@@ -18,7 +18,7 @@ from paintover.renderers.gpu.placement import Placement, out_of_memory
 
 log = logging.getLogger("paintover")
 
-PATIENCE_S = 20.0
+TUNE_AFTER_S = 20.0
 """After start-up, a new size runs plain for this long first, so that dragging a window's edge compiles nothing."""
 
 _MOST_SIZES, _MOST_TUNED = 16, 2
@@ -27,7 +27,7 @@ _MOST_SIZES, _MOST_TUNED = 16, 2
 @dataclass
 class _Size:
     plain_s: float = 0.0
-    way: str | None = None
+    method: str | None = None
     step: Step | None = None
 
 
@@ -42,21 +42,21 @@ class Accelerated:
         *, graphs: bool = True, export: Callable[[nn.Module, Sequence[Tensor], Path], None] = engines.export,
     ) -> None:  # fmt: skip
         self.label, self.module, self._export = label, module, export
-        self.eager, self.patience_s = False, PATIENCE_S
+        self.eager, self.tune_after_s = False, TUNE_AFTER_S
         self._identity, self._tolerance = identity, tolerance_for(place.dtype)
         unsuited = {*(() if identity else ["tensorrt"]), *(() if graphs else ["graphs"])}
         # Offloaded weights move, so nothing that fixes their addresses can be used.
-        self._ways = set() if place.offload else {"tensorrt", "compile", "graphs"} & place.fast - unsuited
+        self._methods = set() if place.offload else {"tensorrt", "compile", "graphs"} & place.fast - unsuited
         self._sizes: OrderedDict[object, _Size] = OrderedDict()
 
     @property
-    def ways(self) -> list[str]:
+    def methods(self) -> list[str]:
         """The accelerations in use."""
-        return sorted({size.way for size in self._sizes.values() if size.way and size.step})
+        return sorted({size.method for size in self._sizes.values() if size.method and size.step})
 
     def __call__(self, *inputs: Tensor) -> tuple[Tensor, ...]:
         size = self._size(inputs)
-        if size.way is None and self._ways and (self.eager or size.plain_s > self.patience_s):
+        if size.method is None and self._methods and (self.eager or size.plain_s > self.tune_after_s):
             return self._tune(size, inputs)
         if size.step:
             try:
@@ -64,7 +64,7 @@ class Accelerated:
             except Exception as error:
                 if out_of_memory(error):
                     raise
-                log.warning("%s failed in %s (%s), so the plain path takes over.", size.way, self.label, error)
+                log.warning("%s failed in %s (%s), so the plain path takes over.", size.method, self.label, error)
                 size.step = None
         start = time.perf_counter()
         outputs: tuple[Tensor, ...] = self.module(*inputs)
@@ -72,8 +72,8 @@ class Accelerated:
         return outputs
 
     def _key(self, inputs: Sequence[Tensor]) -> object:
-        """An engine holds its weights, where the other ways read them afresh."""
-        return self._identity() if self._identity and "tensorrt" in self._ways else None, *(x.shape for x in inputs)
+        """An engine holds its weights, where the other methods read them afresh."""
+        return self._identity() if self._identity and "tensorrt" in self._methods else None, *(x.shape for x in inputs)
 
     def _size(self, inputs: Sequence[Tensor]) -> _Size:
         key = self._key(inputs)
@@ -87,31 +87,31 @@ class Accelerated:
         for key in [key for key, other in self._sizes.items() if other.step][: 1 - _MOST_TUNED or None]:
             del self._sizes[key]
         expected: tuple[Tensor, ...] = self.module(*inputs)
-        size.way = "plain"
-        for way, make in self._candidates(size, inputs):
+        size.method = "plain"
+        for method, make in self._candidates(size, inputs):
 
-            def attempt(way: str = way, make: Callable[[], Step] = make) -> str | None:
+            def attempt(method: str = method, make: Callable[[], Step] = make) -> str | None:
                 step = make()
                 if (fault := disagreement(step(*inputs), expected, self._tolerance)) is None:
-                    size.way, size.step = way, step
+                    size.method, size.step = method, step
                 return fault
 
             if fault := failure(attempt):
-                self._ways.discard(name := way.rpartition("+")[2])
+                self._methods.discard(name := method.rpartition("+")[2])
                 log.warning("%s %s in %s, so it is not used.", name, fault, self.label)
                 if name == "tensorrt":
                     self._sizes = OrderedDict({self._key(inputs): size})
         return expected
 
     def _candidates(self, size: _Size, inputs: Sequence[Tensor]) -> Iterator[tuple[str, Callable[[], Step]]]:
-        """Each is asked for once the one before it has been tried."""
-        if "tensorrt" in self._ways and self._identity:
+        """Lazy, because each candidate depends on whether the one before it worked."""
+        if "tensorrt" in self._methods and self._identity:
             write_graph = partial(self._export, self.module, inputs)
             yield "tensorrt", partial(engines.Engine, self.label, self._identity(), inputs, write_graph)
         if size.step:
             return
-        if "compile" in self._ways:
+        if "compile" in self._methods:
             log.warning("Compiling %s. It can take minutes the first time.", self.label)
             yield "compile", lambda: torch.compile(self.module.forward, dynamic=False)
-        if "graphs" in self._ways:
+        if "graphs" in self._methods:
             yield "compile+graphs" if size.step else "graphs", partial(Graphed, size.step or self.module, inputs)

@@ -23,8 +23,8 @@ def disagreement(found: Sequence[Tensor], expected: Sequence[Tensor], tolerance:
     """How two results differ, if by more than `tolerance` of the expected one's norm."""
     if [x.shape for x in found] != [x.shape for x in expected]:
         return "gave another shape"
-    for ours, theirs in zip(found, expected, strict=True):
-        error = float((ours.float() - theirs.float()).norm() / theirs.float().norm().clamp(min=1e-6))
+    for actual, reference in zip(found, expected, strict=True):
+        error = float((actual.float() - reference.float()).norm() / reference.float().norm().clamp(min=1e-6))
         if not error <= tolerance:
             return f"differs from the plain path by {error:.0%}"
     return None
@@ -49,12 +49,12 @@ class _InFloat32(TorchFunctionMode):
     _LAYERS = ("linear", "conv2d", "conv3d", "layer_norm", "group_norm", "rms_norm", "scaled_dot_product_attention")
 
     def __torch_function__(self, func: Callable[..., Any], _: Any, args: Any = (), kwargs: Any = None) -> Any:
-        def widened(value: Any) -> Any:
+        def upcast(value: Any) -> Any:
             return value.float() if isinstance(value, Tensor) and value.dtype in _HALVES else value
 
         if getattr(func, "__name__", "") not in self._LAYERS:
             return func(*args, **kwargs or {})
-        return func(*map(widened, args), **{name: widened(value) for name, value in (kwargs or {}).items()})
+        return func(*map(upcast, args), **{name: upcast(value) for name, value in (kwargs or {}).items()})
 
 
 @torch.no_grad()

@@ -1,4 +1,4 @@
-"""Decides where a model runs, at what precision, and whether its blocks wait in the host's memory."""
+"""Decides where a model runs, at what precision, and whether its blocks are offloaded to the host's memory."""
 
 import logging
 import traceback
@@ -17,8 +17,8 @@ log = logging.getLogger("paintover")
 
 @dataclass(frozen=True)
 class Placement:
-    """`fast` holds the accelerations to try. With `offload`, the denoiser's blocks visit the device one at a time,
-    and with `offload_text` the text encoder's layers do. With `unplaced`, the denoiser stays in the host's memory, for
+    """`fast` holds the accelerations to try. With `offload`, the denoiser's blocks are loaded one at a time,
+    and with `offload_text` the text encoder's layers are. With `unplaced`, the denoiser stays in the host's memory, for
     a trainer to shard.
     """
 

@@ -12,8 +12,8 @@ from paintover.core.frame import Array
 log = logging.getLogger("paintover")
 
 
-class Ferry:
-    """Without `overlapped`, or if a trial crossing fails, these are plain blocking copies."""
+class DeviceTransfer:
+    """Without `overlapped`, or if a test copy fails, these are plain blocking copies."""
 
     def __init__(self, device: torch.device, *, overlapped: bool) -> None:
         self._device = device
@@ -22,36 +22,36 @@ class Ferry:
             sample = np.arange(1 << 20, dtype=np.float32)
             try:
                 self._stream = torch.cuda.Stream(device)  # type: ignore[no-untyped-call]
-                if not np.array_equal(self.down(self.up(sample) + 1)(), sample + 1):
+                if not np.array_equal(self.download(self.upload(sample) + 1)(), sample + 1):
                     raise ValueError("the data came back changed")
             except (RuntimeError, ValueError) as error:
                 log.warning("Pinned transfers failed (%s), so they are not used.", error)
                 self._stream = None
 
-    def up(self, array: Array) -> Tensor:
+    def upload(self, array: Array) -> Tensor:
         tensor = torch.from_numpy(np.require(array, requirements=("C", "W")))
         if self._stream is None:
             return tensor.to(self._device)
-        computing = torch.cuda.current_stream(self._device)
+        compute_stream = torch.cuda.current_stream(self._device)
         with torch.cuda.stream(self._stream):
-            arrived = tensor.pin_memory().to(self._device, non_blocking=True)
-        computing.wait_stream(self._stream)
-        arrived.record_stream(computing)
-        return arrived
+            on_device = tensor.pin_memory().to(self._device, non_blocking=True)
+        compute_stream.wait_stream(self._stream)
+        on_device.record_stream(compute_stream)
+        return on_device
 
-    def down(self, tensor: Tensor) -> Callable[[], Array]:
+    def download(self, tensor: Tensor) -> Callable[[], Array]:
         """Start a copy. The function returned waits for it, and for nothing that is queued later."""
         if self._stream is None:
             return tensor.contiguous().cpu().numpy
-        tensor, landing = tensor.contiguous(), torch.empty(tensor.shape, dtype=tensor.dtype, pin_memory=True)
+        tensor, pinned = tensor.contiguous(), torch.empty(tensor.shape, dtype=tensor.dtype, pin_memory=True)
         self._stream.wait_stream(torch.cuda.current_stream(self._device))
         with torch.cuda.stream(self._stream):
-            landing.copy_(tensor, non_blocking=True)
+            pinned.copy_(tensor, non_blocking=True)
         tensor.record_stream(self._stream)
         done = self._stream.record_event()
 
         def wait() -> Array:
             done.synchronize()
-            return landing.numpy().copy()  # History keeps pictures for long, and pinned memory is scarce.
+            return pinned.numpy().copy()  # History keeps pictures for long, and pinned memory is scarce.
 
         return wait

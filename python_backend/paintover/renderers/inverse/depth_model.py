@@ -6,7 +6,7 @@ import torch
 from paintover.core.errors import PaintoverError
 from paintover.core.frame import Array
 
-_GIVE_DISTANCE = ("depth_pro", "glpn", "zoedepth")
+_METRIC_MODELS = ("depth_pro", "glpn", "zoedepth")
 _FARTHEST_M = 400.0
 
 
@@ -37,9 +37,9 @@ class DepthModel:
         if missing := sorted(key for key in loading["missing_keys"] if "layers.0.residual_layer1" not in key):
             raise PaintoverError(f"{name} lacks weights such as {missing[0]}. Give a model that is trained for depth.")
         self._model, config = model.to(self._device).eval(), model.config
-        self._distance = config.model_type in _GIVE_DISTANCE or getattr(config, "depth_estimation_type", "") == "metric"
+        self._distance = config.model_type in _METRIC_MODELS or getattr(config, "depth_estimation_type", "") == "metric"
 
-    def nearness(self, color: Array) -> Array:
+    def disparity(self, color: Array) -> Array:
         """Inverse depth, up to a scale and a shift, at the picture's size."""
         inputs = self._processor(images=color, return_tensors="pt", input_data_format="channels_last")
         sizes = [color.shape[:2]]
@@ -54,11 +54,11 @@ class DepthModel:
         return np.asarray(1 / np.maximum(values, 1e-3) if self._distance else values)
 
 
-def aligned(nearness: Array, log_depth: Array, solid: Array) -> Array:
-    """`nearness` as log metres, given the median and the spread that `log_depth` has over the `solid` cells."""
+def aligned(disparity: Array, log_depth: Array, solid: Array) -> Array:
+    """`disparity` as log metres, given the median and the spread that `log_depth` has over the `solid` cells."""
     if not solid.any():
         return log_depth
-    theirs, ours = nearness[solid], np.exp(-log_depth[solid])
-    their_spread, our_spread = (np.abs(values - np.median(values)).mean() for values in (theirs, ours))
-    inverse = np.median(ours) + (nearness - np.median(theirs)) * (our_spread / max(their_spread, 1e-20))
+    predicted, target = disparity[solid], np.exp(-log_depth[solid])
+    predicted_spread, target_spread = (np.abs(values - np.median(values)).mean() for values in (predicted, target))
+    inverse = np.median(target) + (disparity - np.median(predicted)) * (target_spread / max(predicted_spread, 1e-20))
     return np.asarray(-np.log(np.maximum(inverse, 1 / _FARTHEST_M)))

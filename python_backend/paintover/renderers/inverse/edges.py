@@ -1,4 +1,4 @@
-"""Fits coarse guesses to a picture's own edges."""
+"""Edge-aware upsampling and smoothing of coarse estimates, guided by the picture."""
 
 import cv2
 import numpy as np

@@ -16,7 +16,7 @@ _PITCHES, _FOCALS, _HEIGHTS_M = (-1.2, 1.55), (0.4, 3.0), (0.5, 80.0)
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
-    """`cells` is h x w x PLANES, coarser than the picture, and `view` is what is said of the camera."""
+    """`cells` is h x w x PLANES, coarser than the picture, and `view` is the camera output."""
 
     cells: Array
     view: Array

@@ -7,20 +7,20 @@ from safetensors.torch import save_file
 
 from paintover.core.errors import PaintoverError
 from paintover.core.files import ASSETS, replacing
-from paintover.renderers.inverse.network import Inverter
+from paintover.renderers.inverse.network import InverseNetwork
 
 SHIPPED = ASSETS / "inverse.safetensors"
 VERSION, _VERSION_KEY = "1", "paintover_inverse_version"
 
 
-def write(model: Inverter, path: Path) -> None:
+def write(model: InverseNetwork, path: Path) -> None:
     tensors = {name: (t.half() if t.ndim > 1 else t).cpu().contiguous() for name, t in model.state_dict().items()}
     with replacing(path) as partial:
         save_file(tensors, partial, {_VERSION_KEY: VERSION})
 
 
-def read(path: Path = SHIPPED) -> Inverter:
-    model = Inverter()
+def read(path: Path = SHIPPED) -> InverseNetwork:
+    model = InverseNetwork()
     try:
         with safe_open(path, "pt") as file:
             if (version := (file.metadata() or {}).get(_VERSION_KEY)) != VERSION:

@@ -93,9 +93,9 @@ BACKENDS: dict[str, Callable[[UNet], Backend]] = {
     "bf16": partial(_channels_last, dtype=torch.bfloat16),
     "onnx": _onnx,
     "int8": _int8,
-    "tensorrt": partial(OnGpu, ways=frozenset({"tensorrt"})),
-    "compiled": partial(OnGpu, ways=frozenset({"compile", "graphs"})),
-    "graphs": partial(OnGpu, ways=frozenset({"graphs"})),
+    "tensorrt": partial(OnGpu, methods=frozenset({"tensorrt"})),
+    "compiled": partial(OnGpu, methods=frozenset({"compile", "graphs"})),
+    "graphs": partial(OnGpu, methods=frozenset({"graphs"})),
     "cuda": partial(_in_torch, device="cuda", fast=True),
     "mps": partial(_in_torch, device="mps"),
 }

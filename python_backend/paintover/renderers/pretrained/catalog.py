@@ -1,4 +1,4 @@
-"""The pretrained renderers: where their parts come from, what they need, and on what terms."""
+"""The pretrained renderers: where their components come from, what they need, and on what terms."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class ModelInfo:
-    """`sources` has a hub name for each part, and `folders` are the subfolders of the part called `base` that it reads.
+    """`sources` has a hub name for each component, and `folders` are the subfolders of `base` that it reads.
 
     Memory is in GB at half precision, estimated from the architecture: `weights_gb` is what stays on the GPU unless
-    blocks are offloaded, and `working_gb` is the rest at `size`. `unverified` names the parts whose key names and
+    blocks are offloaded, and `working_gb` is the rest at `size`. `unverified` names the components whose key names and
     shapes no test compares with an upstream record.
     """
 
@@ -88,5 +88,5 @@ _MODELS = [
 ]  # fmt: skip
 MODELS = {model.name: model for model in _MODELS}
 
-OPTIONAL_PARTS = ("edges", "few_step", "gbuffer", "codec", "lora")
-"""The parts that may be given as `none`."""
+OPTIONAL_COMPONENTS = ("edges", "few_step", "gbuffer", "codec", "lora")
+"""The components that may be given as `none`."""

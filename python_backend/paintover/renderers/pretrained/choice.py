@@ -9,7 +9,7 @@ from typing import Any
 from paintover.core.errors import PaintoverError
 from paintover.core.frame import MAX_SIDE_PX
 from paintover.core.text_files import choices
-from paintover.renderers.pretrained.catalog import MODELS, OPTIONAL_PARTS, ModelInfo
+from paintover.renderers.pretrained.catalog import MODELS, OPTIONAL_COMPONENTS, ModelInfo
 
 ACCELERATIONS = ("half", "flash", "compile", "graphs", "tensorrt")
 
@@ -95,13 +95,13 @@ def parse(spec: str) -> Choice:
     model = MODELS[name]
     sources = {**model.sources, **({"base": base} if base else {})}
     settings: dict[str, Any] = {"size": model.size, "frames": model.frames}
-    keys = ["size", "device", "fast", *model.options, *(part for part in sources if part != "base")]
+    keys = ["size", "device", "fast", *model.options, *(component for component in sources if component != "base")]
     for key, _, value in (pair.partition("=") for pair in pairs):
         if key not in keys:
             raise PaintoverError(f"{name} has no option {key!r}. {choices(key, keys)}")
         if key in _OPTIONS:
             settings[key] = option(key, value)
-        elif not value or (value == "none" and key not in OPTIONAL_PARTS):
+        elif not value or (value == "none" and key not in OPTIONAL_COMPONENTS):
             raise PaintoverError(f"The option {key} is {value!r}. Give a path or a hub name.")
         else:
             sources[key] = value
@@ -112,4 +112,4 @@ def parse(spec: str) -> Choice:
                 f"The option frames is {settings['frames']}. "
                 f"{name} takes {step}n+{rest} frames, from {least}, such as {model.frames}."
             )
-    return Choice(model, {part: where for part, where in sources.items() if where != "none"}, **settings)
+    return Choice(model, {component: where for component, where in sources.items() if where != "none"}, **settings)

@@ -1,4 +1,4 @@
-"""The pictures that hold a pretrained model to the blockout."""
+"""The control images that keep a pretrained model's paint on the blockout."""
 
 import math
 

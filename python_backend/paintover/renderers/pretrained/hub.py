@@ -1,4 +1,4 @@
-"""Finds a renderer's parts on disk, and downloads those that have a hub name and are missing."""
+"""Finds a renderer's components on disk, and downloads those that have a hub name and are missing."""
 
 import logging
 import re
@@ -17,7 +17,7 @@ INSTALL = 'pip install "paintover[pretrained]"'
 _PACKAGES = ("diffusers", "transformers", "accelerate", "ftfy", "PIL")
 _HUB_NAME = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?:/([\w./-]+\.(?:safetensors|pt|pth)))?", re.ASCII)
 _SMALL_FILES = (".json", ".txt", ".model", ".jinja")
-_FILE_PARTS = ("few_step", "gbuffer", "causal", "codec", "lora")
+_FILE_COMPONENTS = ("few_step", "gbuffer", "causal", "codec", "lora")
 
 
 class UnavailableError(PaintoverError):
@@ -52,8 +52,8 @@ def _has_weights(folder: str) -> bool:
 
 
 @dataclass(frozen=True)
-class Part:
-    """`folders` are those that it must hold, with "." for its own. A part with none is a file."""
+class Component:
+    """`folders` are those that it must hold, with "." for its own. A component with none is a file."""
 
     role: str
     where: str
@@ -66,7 +66,7 @@ class Part:
         return (match[1], match[2]) if match and bool(match[2]) != bool(self.folders) else None
 
     def path(self) -> Path | None:
-        """Where it would be, without a word to the network."""
+        """Where it would be, without using the network."""
         if not (hub := self.on_hub):
             return Path(self.where).expanduser()
         from huggingface_hub import snapshot_download
@@ -92,35 +92,37 @@ class Part:
         return None
 
 
-def parts_of(choice: Choice) -> list[Part]:
+def components_of(choice: Choice) -> list[Component]:
     return [
-        Part(role, where, choice.model.folders if role == "base" else () if role in _FILE_PARTS else (".",))
+        Component(role, where, choice.model.folders if role == "base" else () if role in _FILE_COMPONENTS else (".",))
         for role, where in choice.sources.items()
     ]
 
 
-def _listing(part: Part, repository: str, file: str | None) -> dict[str, int]:
-    """The files of a part that are read, with their sizes in bytes."""
+def _listing(component: Component, repository: str, file: str | None) -> dict[str, int]:
+    """The files of a component that are read, with their sizes in bytes."""
     from huggingface_hub import HfApi
 
     entries = HfApi().list_repo_tree(repository, recursive=True)
     sizes = {PurePosixPath(entry.path): entry.size for entry in entries if hasattr(entry, "size")}
     wanted = [path for path in sizes if str(path) == file]
-    for folder in part.folders:
+    for folder in component.folders:
         inside = [path for path in sizes if str(path.parent) == folder]
         weights = weight_names(path.name for path in inside)
         if not (weights if _has_weights(folder) else inside):
             raise PaintoverError(
                 f"{repository} has no {folder if folder != '.' else 'model'} in diffusers' layout with .safetensors "
-                f"weights. Give another {part.role} model."
+                f"weights. Give another {component.role} model."
             )
         wanted += [path for path in inside if path.name in weights or path.suffix in _SMALL_FILES]
     if not wanted:
-        raise PaintoverError(f"{repository} has no file {file}. Give the right one with {part.role}=OWNER/NAME/FILE.")
+        raise PaintoverError(
+            f"{repository} has no file {file}. Give the right one with {component.role}=OWNER/NAME/FILE."
+        )
     return {str(path): sizes[path] for path in wanted}
 
 
-def _unreachable(choice: Choice, part: Part, error: Exception) -> UnavailableError:
+def _unreachable(choice: Choice, component: Component, error: Exception) -> UnavailableError:
     status = getattr(getattr(error, "response", None), "status_code", None)
     if status in (401, 403, 404):
         cause, remedy = f"the hub answered {status}", "Check the name, and if the model is gated run `hf auth login`"
@@ -128,24 +130,24 @@ def _unreachable(choice: Choice, part: Part, error: Exception) -> UnavailableErr
         cause, remedy = "the disk is full", "Make room or set HF_HOME"
     else:
         cause, remedy = f"no network: {type(error).__name__}", "Connect and try again"
-    given = f"{choice.name}:FOLDER" if part.role == "base" else f"{choice.name},{part.role}=PATH"
+    given = f"{choice.name}:FOLDER" if component.role == "base" else f"{choice.name},{component.role}=PATH"
     return UnavailableError(
-        f"{part.where} is not on disk and could not be downloaded ({cause}). "
+        f"{component.where} is not on disk and could not be downloaded ({cause}). "
         f"{remedy}, or copy it here and give --renderer {given}."
     )
 
 
-def _download(choice: Choice, parts: list[Part]) -> None:
+def _download(choice: Choice, components: list[Component]) -> None:
     from huggingface_hub import constants, snapshot_download, try_to_load_from_cache
 
-    plans: list[tuple[Part, str, dict[str, int]]] = []
+    plans: list[tuple[Component, str, dict[str, int]]] = []
     try:
-        for part in parts:
-            hub = part.on_hub
+        for component in components:
+            hub = component.on_hub
             assert hub is not None
-            files = _listing(part, *hub)
+            files = _listing(component, *hub)
             absent = {name: size for name, size in files.items() if not try_to_load_from_cache(hub[0], name)}
-            plans.append((part, hub[0], {name: absent.get(name, 0) for name in files}))
+            plans.append((component, hub[0], {name: absent.get(name, 0) for name in files}))
         cache, total = Path(constants.HF_HUB_CACHE), sum(sum(files.values()) for *_, files in plans)
         cache.mkdir(parents=True, exist_ok=True)
         if total > (free := shutil.disk_usage(cache).free):
@@ -153,30 +155,32 @@ def _download(choice: Choice, parts: list[Part]) -> None:
                 f"{choice.name} needs {total / 1e9:.1f} GB of downloads, and {cache} has {free / 1e9:.1f} GB free. "
                 "Make room, or set HF_HOME to a folder on a larger disk."
             )
-        lines = [f"\n  {sum(files.values()) / 1e9:7.2f} GB  {part.where}" for part, _, files in plans]
+        lines = [f"\n  {sum(files.values()) / 1e9:7.2f} GB  {component.where}" for component, _, files in plans]
         log.warning("Downloading %.2f GB for %s into %s:%s", total / 1e9, choice.name, cache, "".join(lines))
-        for part, repository, files in plans:  # noqa: B007
-            # The weights come last, so that a part whose weights are whole is whole.
+        for component, repository, files in plans:  # noqa: B007
+            # The weights come last, so that complete weights mean a complete download.
             small = [name for name in files if name.endswith(_SMALL_FILES)]
             for names in filter(None, (small, [name for name in files if name not in small])):
                 snapshot_download(repository, allow_patterns=names)
     except PaintoverError:
         raise
     except Exception as error:  # The hub's client passes on the errors of whichever HTTP library it uses.
-        raise _unreachable(choice, part, error) from error
+        raise _unreachable(choice, component, error) from error
 
 
 def locate(choice: Choice, *, download: bool = True) -> dict[str, Path]:
-    """The path of each part."""
-    parts = parts_of(choice)
-    absent = [part for part in parts if part.lacks()]
-    if absent and download and all(part.on_hub for part in absent):
+    """The path of each component."""
+    components = components_of(choice)
+    absent = [component for component in components if component.lacks()]
+    if absent and download and all(component.on_hub for component in absent):
         _download(choice, absent)
-    for part in sorted(absent, key=lambda part: bool(part.on_hub)):
-        if not (fault := part.lacks()):
+    for component in sorted(absent, key=lambda component: bool(component.on_hub)):
+        if not (fault := component.lacks()):
             continue
-        if part.on_hub:
-            raise UnavailableError(f"{part.where} {fault}. Download it with: paintover fetch {choice.name}")
-        wanted = "a folder in diffusers' layout, or OWNER/NAME" if part.folders else "a file, or OWNER/NAME/FILE"
-        raise PaintoverError(f"{choice.name}'s {part.role} model {part.where} {fault}. Give {wanted} on the hub.")
-    return {part.role: path for part in parts if (path := part.path())}
+        if component.on_hub:
+            raise UnavailableError(f"{component.where} {fault}. Download it with: paintover fetch {choice.name}")
+        wanted = "a folder in diffusers' layout, or OWNER/NAME" if component.folders else "a file, or OWNER/NAME/FILE"
+        raise PaintoverError(
+            f"{choice.name}'s {component.role} model {component.where} {fault}. Give {wanted} on the hub."
+        )
+    return {component.role: path for component in components if (path := component.path())}

@@ -9,7 +9,7 @@ from paintover.renderers.pretrained.choice import parse
 
 
 @dataclass(frozen=True)
-class Holding:
+class ModelStatus:
     """`fix` is the command that would make it `ready`."""
 
     name: str
@@ -18,22 +18,22 @@ class Holding:
     fix: str | None = None
 
 
-def _holding(name: str) -> Holding:
+def _status(name: str) -> ModelStatus:
     if missing := hub.missing_packages():
-        return Holding(name, False, f"needs {', '.join(missing)}", hub.INSTALL)
+        return ModelStatus(name, False, f"needs {', '.join(missing)}", hub.INSTALL)
     if not may_run(MODELS[name]):
-        return Holding(name, False, "licence not accepted", f"paintover fetch {name} --accept-licence")
-    parts = hub.parts_of(parse(name))
-    absent = [part.role for part in parts if part.lacks()]
+        return ModelStatus(name, False, "licence not accepted", f"paintover fetch {name} --accept-licence")
+    components = hub.components_of(parse(name))
+    absent = [component.role for component in components if component.lacks()]
     if not absent:
-        return Holding(name, True, "on disk")
-    detail = "not downloaded" if len(absent) == len(parts) else f"lacks {', '.join(absent)}"
-    return Holding(name, False, detail, f"paintover fetch {name}")
+        return ModelStatus(name, True, "on disk")
+    detail = "not downloaded" if len(absent) == len(components) else f"lacks {', '.join(absent)}"
+    return ModelStatus(name, False, detail, f"paintover fetch {name}")
 
 
-def models() -> list[Holding]:
-    return [_holding(name) for name in MODELS]
+def models() -> list[ModelStatus]:
+    return [_status(name) for name in MODELS]
 
 
 def on_disk() -> list[str]:
-    return [holding.name for holding in models() if holding.ready]
+    return [status.name for status in models() if status.ready]

@@ -1,4 +1,4 @@
-"""From a choice of renderer to its parts, and from those to a renderer that has checked itself."""
+"""From a choice of renderer to its models, and from those to a renderer that has checked itself."""
 
 import logging
 from collections.abc import Callable
@@ -13,7 +13,7 @@ from paintover.renderers.gpu.placement import Placement, explaining_memory, plac
 from paintover.renderers.home import require_consent
 from paintover.renderers.pretrained import hub
 from paintover.renderers.pretrained.choice import Choice
-from paintover.renderers.pretrained.renderer import Parts, PretrainedRenderer
+from paintover.renderers.pretrained.renderer import ModelSet, PretrainedRenderer
 
 log = logging.getLogger("paintover")
 
@@ -24,17 +24,17 @@ def _family(choice: Choice, module: str) -> Any:
     return import_module(f"paintover.renderers.pretrained.{choice.model.family}.{module}")
 
 
-def load_parts(choice: Choice, where: Placement, *, download: bool = True) -> Parts:
+def load_models(choice: Choice, where: Placement, *, download: bool = True) -> ModelSet:
     require_consent(choice.model)
-    family = _family(choice, "parts")
+    family = _family(choice, "models")
     with explaining_memory(choice):
-        parts: Parts = family.load(choice, hub.locate(choice, download=download), where)
-    return parts
+        models: ModelSet = family.load(choice, hub.locate(choice, download=download), where)
+    return models
 
 
 def meta_denoiser(choice: Choice, *, download: bool = False) -> Any:
     """The denoiser without its weights: as configured on disk, or else as published."""
-    family = _family(choice, "parts")
+    family = _family(choice, "models")
     try:
         base = hub.locate(replace(choice, sources={"base": choice.sources["base"]}), download=download)["base"]
     except hub.UnavailableError:
@@ -43,24 +43,24 @@ def meta_denoiser(choice: Choice, *, download: bool = False) -> Any:
         return family.bare_denoiser(choice, base)
 
 
-def renderer_of(parts: Parts, *, borrowed: bool = False) -> PretrainedRenderer:
-    with explaining_memory(parts.choice):
-        renderer: PretrainedRenderer = _family(parts.choice, "renderer").build(parts, borrowed=borrowed)
-        if "flash" in parts.place.fast and not borrowed:
-            renderer.attention = checks.use_flash_attention(parts.attending(), parts.probe) or renderer.attention
+def renderer_of(models: ModelSet, *, borrowed: bool = False) -> PretrainedRenderer:
+    with explaining_memory(models.choice):
+        renderer: PretrainedRenderer = _family(models.choice, "renderer").build(models, borrowed=borrowed)
+        if "flash" in models.place.fast and not borrowed:
+            renderer.attention = checks.use_flash_attention(models.attending(), models.probe) or renderer.attention
     return renderer
 
 
-def checked_parts(choice: Choice, load: Callable[[Placement], Parts]) -> Parts:
-    """Parts in half precision if that gives full precision's answers here, and otherwise in full."""
+def checked_models(choice: Choice, load: Callable[[Placement], ModelSet]) -> ModelSet:
+    """Models in half precision if that gives full precision's answers here, and otherwise in full."""
     where = place(choice)
-    parts = load(where)
-    if where.dtype != torch.float32 and (fault := checks.half_precision_fault(parts.probe)):
+    models = load(where)
+    if where.dtype != torch.float32 and (fault := checks.half_precision_fault(models.probe)):
         log.warning("%s in %s %s, so it runs in float32.", choice.name, str(where.dtype).removeprefix("torch."), fault)
-        del parts
-        parts = load(place(replace(choice, fast=where.fast - {"half", "flash"})))
-    return parts
+        del models
+        models = load(place(replace(choice, fast=where.fast - {"half", "flash"})))
+    return models
 
 
 def open_renderer(choice: Choice, *, download: bool = True) -> PretrainedRenderer:
-    return renderer_of(checked_parts(choice, lambda where: load_parts(choice, where, download=download)))
+    return renderer_of(checked_models(choice, lambda where: load_models(choice, where, download=download)))

@@ -35,14 +35,14 @@ def colored_areas(color: Array, names: Iterable[str]) -> dict[str, Array]:
     return {name: area for name, area in areas.items() if area.sum() >= _LEAST_PIXELS}
 
 
-def in_sight(frame: Frame) -> list[Entity]:
+def visible_entities(frame: Frame) -> list[Entity]:
     if frame.instances is None:
         return list(frame.entities)
     seen = set(np.unique(frame.instances[frame.instances > 0]).tolist())
     return [entity for entity in frame.entities if entity.id in seen]
 
 
-def look_of(entity: Entity, style: Style) -> str | None:
+def description_of(entity: Entity, style: Style) -> str | None:
     return style.groups.get(entity.group or "") or style.colors.get(color_name(entity.color))
 
 
@@ -50,29 +50,29 @@ def cast_of(frames: Sequence[Frame], style: Style) -> list[Subject]:
     """One subject for each colour in sight. Naming one who is absent would bring them in."""
     cast: dict[str, Subject] = {}
     for frame in frames:
-        for entity in in_sight(frame):
+        for entity in visible_entities(frame):
             if (color := color_name(entity.color)) not in cast:
                 cast[color] = Subject(
                     name=entity.group or entity.kind, kind=entity.kind, color=color, shape=shape_of(entity.kind),
-                    description=look_of(entity, style),
+                    description=description_of(entity, style),
                 )  # fmt: skip
     for frame in frames[::4]:
         if frame.instances is None and not frame.entities:
             for color in colored_areas(frame.color, style.colors.keys() - cast.keys()):
-                look = style.colors[color]
-                cast[color] = Subject(name=color, kind="character", color=color, shape="shape", description=look)
+                description = style.colors[color]
+                cast[color] = Subject(name=color, kind="character", color=color, shape="shape", description=description)
     return [cast[color] for color in PROXY_COLORS if color in cast]
 
 
 def action_of(frames: Sequence[Frame]) -> list[str]:
     """What the player is seen to do in any of the frames."""
     held = ((frame, ids) for frame in frames if (ids := attackers(frame)))
-    colors = {color_name(entity.color) for frame, ids in held for entity in in_sight(frame) if entity.id in ids}
+    colors = {color_name(entity.color) for frame, ids in held for entity in visible_entities(frame) if entity.id in ids}
     return [attack_by(color) for color in sorted(colors)]
 
 
 def _scenery(style: Style) -> list[str]:
-    return [f"The {name} is {look}" for name, look in sorted(style.classes.items())]
+    return [f"The {name} is {description}" for name, description in sorted(style.classes.items())]
 
 
 def sentences(*texts: str) -> str:
@@ -81,8 +81,10 @@ def sentences(*texts: str) -> str:
 
 def prose(style: Style, cast: Sequence[Subject], instructions: Mapping[str, str], action: Sequence[str] = ()) -> str:
     """Wan's prompt."""
-    looks = [f"The {s.color} {s.kind} is {s.description}" if s.description else f"A {s.color} {s.kind}" for s in cast]
-    return sentences(style.prompt, *instruction_sentences(instructions), *action, *looks, *_scenery(style))
+    descriptions = [
+        f"The {s.color} {s.kind} is {s.description}" if s.description else f"A {s.color} {s.kind}" for s in cast
+    ]
+    return sentences(style.prompt, *instruction_sentences(instructions), *action, *descriptions, *_scenery(style))
 
 
 def prose_for(frames: Sequence[Frame], style: Style) -> str:
@@ -90,7 +92,9 @@ def prose_for(frames: Sequence[Frame], style: Style) -> str:
     return prose(style, cast_of(frames, style), frames[0].instructions, action_of(frames))
 
 
-def contract(style: Style, cast: Sequence[Subject], instructions: Mapping[str, str], action: Sequence[str] = ()) -> str:
+def h3_caption(
+    style: Style, cast: Sequence[Subject], instructions: Mapping[str, str], action: Sequence[str] = ()
+) -> str:
     """H3's prompt: the caption that recorded clips have."""
     shot = [*instruction_sentences(instructions), *action]
     return caption(cast, sentences(*_scenery(style)) or None, style.prompt or None, shot).strip()

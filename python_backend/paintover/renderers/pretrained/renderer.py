@@ -1,4 +1,4 @@
-"""What every pretrained renderer and its brush do alike: LoRAs, prompts, settings, failures and start-up checks."""
+"""What the pretrained renderers and their sessions share: LoRAs, prompts, settings, failures and start-up checks."""
 
 import threading
 from abc import ABC, abstractmethod
@@ -22,12 +22,12 @@ from paintover.core.instructions import attackers
 from paintover.history.keyframes import History
 from paintover.renderers.gpu.accelerated import Accelerated
 from paintover.renderers.gpu.placement import Placement, explaining_memory
-from paintover.renderers.gpu.transfers import Ferry
+from paintover.renderers.gpu.transfers import DeviceTransfer
 from paintover.renderers.interface import Painted, Renderer, RendererSession, RendererSpec
 from paintover.renderers.pretrained.adapters import Adapters, Stack
 from paintover.renderers.pretrained.choice import Choice
 from paintover.renderers.pretrained.lora import Lora, lora_file, read_lora
-from paintover.renderers.pretrained.weights import settle
+from paintover.renderers.pretrained.weights import to_device
 from paintover.renderers.stream import Stream
 from paintover.styles.style import Style, read_reference
 
@@ -41,10 +41,10 @@ _MOST_TEXTS = 64
 
 
 @dataclass(eq=False, kw_only=True)
-class Parts(ABC):
+class ModelSet(ABC):
     """A family's frozen models, and the functions that condition them, for serving and training alike.
 
-    `base_hash` is what a LoRA records, and `weights_hash` covers every part. `own_lora` is the model's own: few-step
+    `base_hash` is what a LoRA records, and `weights_hash` covers every model. `own_lora` is the model's own: few-step
     or AnyGameRenderer. It is not in the weights.
     """
 
@@ -56,12 +56,12 @@ class Parts(ABC):
     base_hash: str = RANDOM
     weights_hash: str = RANDOM
     own_lora: Path | None = None
-    ferry: Ferry = field(init=False)
+    transfer: DeviceTransfer = field(init=False)
 
     def __post_init__(self) -> None:
-        self.ferry = Ferry(self.place.device, overlapped=bool(self.place.fast))
+        self.transfer = DeviceTransfer(self.place.device, overlapped=bool(self.place.fast))
         if not self.place.unplaced:
-            settle(self.denoiser, self.place.device, offload="block_level" if self.place.offload else None)
+            to_device(self.denoiser, self.place.device, offload="block_level" if self.place.offload else None)
 
     @abstractmethod
     def lora_layers(self) -> dict[str, nn.Module]:
@@ -77,16 +77,16 @@ class Parts(ABC):
 
     @abstractmethod
     def probe(self) -> Tensor:
-        """The denoiser's answer to one small input that is always the same."""
+        """The denoiser's output for one small, fixed input."""
 
     def pixels(self, pictures: Array) -> Tensor:
         """T x H x W x 3 uint8, as T x 3 x H x W from -1 to 1 on the device."""
-        return self.ferry.up(pictures).permute(0, 3, 1, 2).float() / 127.5 - 1
+        return self.transfer.upload(pictures).permute(0, 3, 1, 2).float() / 127.5 - 1
 
     def pictures(self, pixels: Tensor) -> Callable[[], Array]:
         """The reverse of `pixels`. The copy runs while the caller goes on, and the function returned waits for it."""
-        finite = self.ferry.down(pixels.isfinite().all()[None])
-        copy = self.ferry.down((pixels.float() * 127.5 + 127.5).clamp(0, 255).round().byte().permute(0, 2, 3, 1))
+        finite = self.transfer.download(pixels.isfinite().all()[None])
+        copy = self.transfer.download((pixels.float() * 127.5 + 127.5).clamp(0, 255).round().byte().permute(0, 2, 3, 1))
 
         def wait() -> Array:
             if not finite()[0]:
@@ -101,21 +101,21 @@ class Parts(ABC):
 
     def noise(self, shape: Sequence[int], generator: torch.Generator) -> Tensor:
         """Drawn on the CPU, so that a seed means the same on every device."""
-        return self.ferry.up(torch.randn(tuple(shape), generator=generator).numpy())
+        return self.transfer.upload(torch.randn(tuple(shape), generator=generator).numpy())
 
 
 class PretrainedRenderer(Renderer):
-    """With `borrowed`, the parts are someone else's, a trainer's for instance, and their weights are never written."""
+    """With `borrowed`, the models belong to someone else, such as a trainer, and their weights are never written."""
 
-    def __init__(self, parts: Parts, spec: RendererSpec, *, borrowed: bool) -> None:
-        self._parts, self.spec, self.weights_hash = parts, spec, parts.weights_hash
-        self.adapters = Adapters(merge=not (borrowed or parts.place.offload))
+    def __init__(self, models: ModelSet, spec: RendererSpec, *, borrowed: bool) -> None:
+        self._models, self.spec, self.weights_hash = models, spec, models.weights_hash
+        self.adapters = Adapters(merge=not (borrowed or models.place.offload))
         self.steps: list[Accelerated] = []
         self.attention = "sdpa"
         self._lock = threading.RLock()
         self._lora = lru_cache(maxsize=4)(self._read_lora)
         self._texts: OrderedDict[tuple[str, str], Any] = OrderedDict()
-        self.own_lora = self.lora(parts.own_lora) if parts.own_lora else None
+        self.own_lora = self.lora(models.own_lora) if models.own_lora else None
 
     def lora(self, path: Path) -> Lora:
         file = lora_file(path)
@@ -123,7 +123,7 @@ class PretrainedRenderer(Renderer):
         return self._lora(file, tuple((f.stat().st_mtime_ns, f.stat().st_size) for f in files if f.exists()))
 
     def _read_lora(self, file: Path, _modified: object) -> Lora:
-        return read_lora(file, self._parts.lora_layers(), self._parts.base_hash, self._parts.convert_lora)
+        return read_lora(file, self._models.lora_layers(), self._models.base_hash, self._models.convert_lora)
 
     def stack(self, style: Style) -> Stack:
         path = style.lora_for(self.spec.name)
@@ -138,19 +138,19 @@ class PretrainedRenderer(Renderer):
         def identity() -> str:
             return self.weights_hash + (self.adapters.identity if engine == "adapted" else "")
 
-        place = self._parts.place
+        place = self._models.place
         place = replace(place, offload=False) if engine == "fixed" else place
         self.steps.append(Accelerated(label, module, place, identity if engine else None, graphs=graphs))
         return self.steps[-1]
 
     @contextmanager
-    def working(self, stack: Stack) -> Iterator[None]:
-        """The model to oneself, with these LoRAs on. Nothing may be yielded from within."""
-        with self._lock, explaining_memory(self._parts.choice), torch.no_grad(), self.adapters.applied(stack):
+    def locked(self, stack: Stack) -> Iterator[None]:
+        """Lock the model, with these LoRAs applied. Nothing may be yielded from within."""
+        with self._lock, explaining_memory(self._models.choice), torch.no_grad(), self.adapters.applied(stack):
             yield
 
-    def remembered(self, text: str, encode: Callable[[str], Value]) -> Value:
-        """A text's encoding, which LoRAs may change. Call it while `working`."""
+    def cached_encoding(self, text: str, encode: Callable[[str], Value]) -> Value:
+        """A text's encoding, which LoRAs may change. Call it within `locked`."""
         key = self.adapters.identity, text
         value: Value = self._texts.pop(key) if key in self._texts else encode(text)
         self._texts[key] = value
@@ -158,7 +158,7 @@ class PretrainedRenderer(Renderer):
             self._texts.popitem(last=False)
         return value
 
-    def rehearse(self, style: Style, frames: Sequence[Frame], untuned: int = 0) -> None:
+    def tune(self, style: Style, frames: Sequence[Frame], untuned: int = 0) -> None:
         """Paint frames, tuning each size that is met after the first `untuned` of them."""
         stream = Stream(self, style, remember=False)
         list(stream.paint_all(frames[:untuned]))
@@ -187,7 +187,7 @@ def sample_frames(size: tuple[int, int], count: int) -> list[Frame]:
     return frames
 
 
-def alike(a: Frame, b: Frame) -> bool:
+def unchanged(a: Frame, b: Frame) -> bool:
     """Whether nothing has changed. Over a bare floor, only the camera may show that something has."""
     if not (same_camera(a.camera, b.camera) if a.camera and b.camera else a.camera is b.camera):
         return False
@@ -198,7 +198,7 @@ def alike(a: Frame, b: Frame) -> bool:
 
 
 @dataclass(frozen=True)
-class Habits:
+class SamplingDefaults:
     """The steps and guidance that a model takes unless a style says otherwise, and the steps that suit it."""
 
     steps: int
@@ -209,13 +209,13 @@ class Habits:
 
 
 class PretrainedSession(RendererSession):
-    def __init__(self, renderer: PretrainedRenderer, seed: int, habits: Habits) -> None:
-        self._owner, self._habits, self._seed = renderer, habits, seed
+    def __init__(self, renderer: PretrainedRenderer, seed: int, defaults: SamplingDefaults) -> None:
+        self._owner, self._defaults, self._seed = renderer, defaults, seed
         self._notices: list[str] = []
         self.generator = torch.Generator()
         self._still: tuple[Frame, Array] | None = None
 
-    def tell(self, notice: str) -> None:
+    def notify(self, notice: str) -> None:
         if notice not in self._notices:
             self._notices.append(notice)
 
@@ -224,40 +224,40 @@ class PretrainedSession(RendererSession):
         return notices
 
     def set_style(self, style: Style) -> None:
-        name, habits = self._owner.spec.name, self._habits
-        steps = style.steps or habits.steps
-        if steps > habits.most_steps:
+        name, defaults = self._owner.spec.name, self._defaults
+        steps = style.steps or defaults.steps
+        if steps > defaults.most_steps:
             raise PaintoverError(
-                f"The style {style.name} asks for {steps} steps. {name} takes 1 to {habits.most_steps}.", code="style"
+                f"The style {style.name} asks for {steps} steps. {name} takes 1 to {defaults.most_steps}.", code="style"
             )
         stack = tuple(pair for pair in self._owner.stack(style) if pair[1])
-        self.reference = read_reference(style.reference) if style.reference and habits.reads_reference else None
+        self.reference = read_reference(style.reference) if style.reference and defaults.reads_reference else None
         self.style, self.stack, self.steps, self._still = style, stack, steps, None
-        self.guidance = 1.0 if habits.guidance is None else style.guidance or habits.guidance
+        self.guidance = 1.0 if defaults.guidance is None else style.guidance or defaults.guidance
         self.generator.manual_seed(self._seed)
-        if steps < habits.fewest_steps:
-            self.tell(f"The style {style.name} asks for {steps} steps, and {name} is meant for {habits.steps}.")
-        if style.reference and not habits.reads_reference:
-            self.tell(f"{name} does not read a reference image. Describe it in the prompt, or use wan or h3.")
+        if steps < defaults.fewest_steps:
+            self.notify(f"The style {style.name} asks for {steps} steps, and {name} is meant for {defaults.steps}.")
+        if style.reference and not defaults.reads_reference:
+            self.notify(f"{name} does not read a reference image. Describe it in the prompt, or use wan or h3.")
         if style.strength not in (0, 1) and stack == self._owner.stack(replace(style, strength=1.0)):
-            self.tell(f"The style {style.name} has no LoRA for {name}, so its strength changes nothing.")
+            self.notify(f"The style {style.name} has no LoRA for {name}, so its strength changes nothing.")
         if self.guidance == 1 and (style.negative or (style.guidance or 1) != 1):
-            self.tell(f"{name} paints the style {style.name} without guidance, so it reads no negative prompt.")
+            self.notify(f"{name} paints the style {style.name} without guidance, so it reads no negative prompt.")
 
 
 class VideoSession(PretrainedSession):
-    """A brush whose model paints a whole chunk at once."""
+    """A session whose model paints a whole chunk at once."""
 
     def paint(self, frames: Sequence[Frame], history: History) -> Iterator[Painted]:
         # A stream fills a short chunk with its last frame.
         count = 1 + next(i for i, frame in enumerate(frames) if frame.index == frames[-1].index and all(
             later.color is frame.color for later in frames[i:]
         ))  # fmt: skip
-        with self._owner.working(self.stack):
+        with self._owner.locked(self.stack):
             pictures = self.paint_chunk(frames[:count], history)
         for number, frame in enumerate(frames):
-            # These models never rest, and a game that is paused should.
-            if self._still is None or not alike(frame, self._still[0]):
+            # A video model's output drifts even for identical frames, and a paused game should be still.
+            if self._still is None or not unchanged(frame, self._still[0]):
                 self._still = frame, pictures[min(number, count - 1)].copy()
             yield Painted(self._still[1])
 
@@ -273,5 +273,5 @@ def follows(earlier: Frame, later: Frame) -> bool:
     return not later.cut and later.size == earlier.size and 0 <= later.time_s - earlier.time_s <= 0.25
 
 
-def lengthened(items: Sequence[Value], length: int) -> list[Value]:
+def padded_to(items: Sequence[Value], length: int) -> list[Value]:
     return [*items, *[items[-1]] * (length - len(items))]

@@ -101,8 +101,8 @@ def fingerprint(paths: Iterable[Path]) -> str:
     return digest.hexdigest()
 
 
-def settle(model: nn.Module, device: torch.device, *, offload: str | None = None) -> None:
-    """Move a model to the device, or with `offload` (block_level or leaf_level) have it visit piece by piece."""
+def to_device(model: nn.Module, device: torch.device, *, offload: str | None = None) -> None:
+    """Move a model to the device, or with `offload` (block_level or leaf_level) load each piece as it runs."""
     if offload is None:
         model.to(device)
         return

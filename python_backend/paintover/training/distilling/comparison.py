@@ -35,12 +35,12 @@ class Comparison(Previews):
     columns = ("blockout", "undistilled", "student", "teacher")
     _objective: Student
 
-    def _before(self, style: Style) -> Style:
+    def _baseline(self, style: Style) -> Style:
         return self._objective.undistilled
 
-    def _aim(self, clip: Clip, number: int) -> Array:
+    def _reference(self, clip: Clip, number: int) -> Array:
         with self._objective.previewing() as renderer:
-            *_, last = self._objective.taught(renderer).paint_all(islice(clip.frames(), number + 1))
+            *_, last = self._objective.teacher_stream(renderer).paint_all(islice(clip.frames(), number + 1))
         return last.color
 
     def _side_by_side(self, clip: Clip, style: Style, perceptual: Perceptual, scores: Scores) -> Iterator[Array]:
@@ -48,17 +48,21 @@ class Comparison(Previews):
         judged = {math.ceil(count * (n + 1) / _JUDGED_FRAMES) - 1 for n in range(_JUDGED_FRAMES)}
         targets = clip.pictures(TARGET) if clip.target else repeat(None, count)
         with self._objective.previewing() as renderer:
-            streams = Stream(renderer, self._before(style)), Stream(renderer, style), self._objective.taught(renderer)
+            streams = (
+                Stream(renderer, self._baseline(style)),
+                Stream(renderer, style),
+                self._objective.teacher_stream(renderer),
+            )
             rows = zip(clip.frames(), targets, *(stream.paint_all(clip.frames()) for stream in streams), strict=True)
             for number, (frame, target, *painted) in enumerate(rows):
                 pictures = [one.color for one in painted]
-                for name, aim, own in (("teacher", pictures[2], pictures[:2]), ("target", target, pictures)):
-                    if aim is not None and number in judged:
-                        scores[f"distance_to_{name}"].append(perceptual.distances(aim, *own))
-                        scores[f"psnr_to_{name}"].append([min(psnr(one, aim), _MOST_DB) for one in own])
+                for name, reference, own in (("teacher", pictures[2], pictures[:2]), ("target", target, pictures)):
+                    if reference is not None and number in judged:
+                        scores[f"distance_to_{name}"].append(perceptual.distances(reference, *own))
+                        scores[f"psnr_to_{name}"].append([min(psnr(one, reference), _MOST_DB) for one in own])
                 yield np.hstack(list(map(labelled, [frame.color, *pictures], self.columns)))
 
-    def verdict(self, style: Style, detector_for: DetectorFor) -> Iterator[str]:
+    def evaluate(self, style: Style, detector_for: DetectorFor) -> Iterator[str]:
         try:
             perceptual = Perceptual()
         except OSError as error:
@@ -74,7 +78,7 @@ class Comparison(Previews):
             write_video(path, steady_layout((first.shape[1], len(first)), clip.manifest.fps), pictures)
         names, means = self.columns[1:], {key: np.mean(rows, axis=0).tolist() for key, rows in scores.items() if rows}
         report = {name: {key: row[n] for key, row in means.items() if n < len(row)} for n, name in enumerate(names)}
-        self._keep(report)
+        self._write_results(report)
         table = [[f"{len(self._clips)} held-out clips", *names]]
         for key in means:
             label, shape = _MEASURES[key]

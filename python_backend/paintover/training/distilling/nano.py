@@ -21,11 +21,18 @@ from paintover.renderers.nano.network import UNet, compose
 from paintover.renderers.nano.renderer import CUSTOM_FIGURES_FROM, MOST_STEPS, MergedModel, NanoRenderer
 from paintover.renderers.stream import Stream
 from paintover.styles.style import Style
-from paintover.training.distilling.losses import FEATURE_SHARE, TEACHER_STEPS, Guess, feature_loss, output_loss, sampled
+from paintover.training.distilling.losses import (
+    FEATURE_SHARE,
+    TEACHER_STEPS,
+    StepPrediction,
+    feature_loss,
+    output_loss,
+    sampled,
+)
 from paintover.training.distilling.student import Student
 from paintover.training.nano import windows
-from paintover.training.nano.learner import TABLES, Window, merged_weights, recalled, window_of
 from paintover.training.nano.lora_file import lora_config, lora_stamp, save_halves
+from paintover.training.nano.loss_module import TABLES, Window, merged_weights, reprojected_history, window_of
 from paintover.training.nano.objective import NanoObjective
 from paintover.training.objective import Example, Footprint, Objective, Pairs, Sample, Tensors
 from paintover.training.perceptual import PerceptualLoss
@@ -36,14 +43,14 @@ _SAME_LOOK = 0.1
 _FAINTEST_FACTOR = 1e-5
 
 
-class _Guessing(UNet):
-    def forward(self, fine: Tensor, coarse: Tensor, path: Tensor | None = None) -> Guess:  # type: ignore[override]
+class _PredictingUNet(UNet):
+    def forward(self, fine: Tensor, coarse: Tensor, path: Tensor | None = None) -> StepPrediction:  # type: ignore[override]
         features = self.features(fine, coarse, path)
         layers = (fine[:, layer] for layer in (planes.FIGURE, planes.TEXTURE, planes.HISTORY))
-        return Guess(*compose(self.head_of(features).float(), *layers), tuple(x.float() for x in features))
+        return StepPrediction(*compose(self.head_of(features).float(), *layers), tuple(x.float() for x in features))
 
 
-class _Learner(nn.Module):
+class _StudentLossModule(nn.Module):
     def __init__(self, merged: MergedModel, rank: int, steps: int, teacher_steps: int) -> None:
         from peft import inject_adapter_in_model
 
@@ -51,27 +58,28 @@ class _Learner(nn.Module):
         self.teacher, self.painter = copy.deepcopy(merged.painter), copy.deepcopy(merged.painter)
         inject_adapter_in_model(lora_config(rank, {}), self)
         self.perceptual = PerceptualLoss()
-        self._merged, self._steps, self._teacher_steps, self._shell = (
+        self._merged, self._steps, self._teacher_steps, self._meta_unet = (
             merged,
             steps,
             teacher_steps,
-            (_Guessing().to("meta"),),
+            (_PredictingUNet().to("meta"),),
         )
 
     def forward(self, samples: list[Sample]) -> Tensor:
         with torch.autocast(self.teacher.head.weight.device.type, enabled=False):
             own = merged_weights(self.painter)
         first, second = (
-            [window_of(s, turn, self._merged.levels, self._merged.figures) for s in samples] for turn in (0, 1)
+            [window_of(s, timepoint, self._merged.levels, self._merged.figures) for s in samples]
+            for timepoint in (0, 1)
         )
-        loss, paint = self._lesson(own, first, samples)
+        loss, paint = self._window_loss(own, first, samples)
         for earlier, picture, later in zip(
             first, paint.detach().permute(0, 2, 3, 1).cpu().numpy(), second, strict=True
         ):
-            later.given.fine[planes.HISTORY] = recalled(earlier, picture, later)
-        return (loss + self._lesson(own, second, samples)[0]) / 2
+            later.given.fine[planes.HISTORY] = reprojected_history(earlier, picture, later)
+        return (loss + self._window_loss(own, second, samples)[0]) / 2
 
-    def _lesson(self, own: Tensors, views: list[Window], samples: list[Sample]) -> tuple[Tensor, Tensor]:
+    def _window_loss(self, own: Tensors, views: list[Window], samples: list[Sample]) -> tuple[Tensor, Tensor]:
         """The windows' loss, and the student's paint."""
         device = self.teacher.head.weight.device
 
@@ -87,28 +95,30 @@ class _Learner(nn.Module):
             for x in (stacked(lambda w: w.given.fine), stacked(lambda w: w.given.coarse))
         )
         noise = torch.stack([sample.noise((3, *fine.shape[2:])) for sample in samples]).to(device)
-        guesses: list[Guess] = []
+        predictions: list[StepPrediction] = []
 
-        def student_step(path: Tensor | None) -> Guess:
+        def student_step(path: Tensor | None) -> StepPrediction:
             # Zeros mean the same as no path, and keep every weight in the graph, as several processes need.
             path = torch.zeros_like(fine[:, :4]) if path is None else path
-            guesses.append(functional_call(self._shell[0], own, (fine, coarse, path)))
-            return guesses[-1]
+            predictions.append(functional_call(self._meta_unet[0], own, (fine, coarse, path)))
+            return predictions[-1]
 
         frozen: Tensors = dict(self.teacher.named_parameters())
-        taught = sampled(
-            lambda p: functional_call(self._shell[0], frozen, (fine, coarse, p)), noise, self._teacher_steps
+        teacher_output = sampled(
+            lambda p: functional_call(self._meta_unet[0], frozen, (fine, coarse, p)), noise, self._teacher_steps
         )
-        guess = sampled(student_step, noise, self._steps)
+        prediction = sampled(student_step, noise, self._steps)
         if samples[0].progress < FEATURE_SHARE:
-            wanted, loss = taught.picture, feature_loss(guess, taught)
+            wanted, loss = teacher_output.picture, feature_loss(prediction, teacher_output)
         else:
-            aim, trust = stacked(lambda w: w.aim).permute(0, 3, 1, 2), stacked(lambda w: w.trust)[:, None]
+            adapted, trust = stacked(lambda w: w.adapted).permute(0, 3, 1, 2), stacked(lambda w: w.trust)[:, None]
             paired = torch.stack([sample.tensors["paired"] for sample in samples]).to(device).view(-1, 1, 1, 1)
-            alike = ((aim - taught.picture).abs() * trust).mean((1, 2, 3), keepdim=True) < _SAME_LOOK
-            wanted = taught.picture.lerp(aim, trust * (paired & alike))
-            loss = output_loss(guess, taught, self.perceptual, wanted)
-        return loss + torch.stack([(one.picture - wanted).abs().mean() for one in guesses]).mean(), guess.picture
+            alike = ((adapted - teacher_output.picture).abs() * trust).mean((1, 2, 3), keepdim=True) < _SAME_LOOK
+            wanted = teacher_output.picture.lerp(adapted, trust * (paired & alike))
+            loss = output_loss(prediction, teacher_output, self.perceptual, wanted)
+        return loss + torch.stack(
+            [(one.picture - wanted).abs().mean() for one in predictions]
+        ).mean(), prediction.picture
 
 
 def _factors(change: Tensor) -> tuple[Tensor, Tensor]:
@@ -123,7 +133,7 @@ class NanoStudent(Student, NanoObjective):
     start, groups = Objective.start, Objective.groups
 
     def __init__(self, teacher: Style, steps: int) -> None:
-        self.enrol(teacher, steps, TEACHER_STEPS, MOST_STEPS)
+        self.set_teacher(teacher, steps, TEACHER_STEPS, MOST_STEPS)
 
     def footprint(self, clips: Sequence[Clip], settings: TrainingSettings, *, checkpointing: bool) -> Footprint:
         usual = super().footprint(clips, settings, checkpointing=checkpointing)
@@ -134,22 +144,26 @@ class NanoStudent(Student, NanoObjective):
         super().load(device, dtype)
         self._merged = NanoRenderer(backend="plain").merged_model(self.teacher)
         self._lora = self.teacher.loras.get(self.name) if self.teacher.strength else None
-        self._taught = self._base.state_dict()
+        self._teacher_weights = self._base.state_dict()
         if self._lora:
-            self._taught = weights.merged(self._taught, self.base_hash, self._lora, self.teacher.strength)
+            self._teacher_weights = weights.merged(
+                self._teacher_weights, self.base_hash, self._lora, self.teacher.strength
+            )
 
     def examples(self, clip: Clip, pairs: Pairs, rng: Generator) -> Iterator[Example]:
-        for example in windows.cut(clip, pairs, self._base.reader, self._figures, rng, studies=False):
+        for example in windows.cut(clip, pairs, self._base.reader, self._figures, rng, init_examples=False):
             yield Example(example.bucket, example.tensors | {"paired": torch.tensor(clip.target is not None)})
 
-    def learner(self, settings: TrainingSettings, *, checkpointing: bool) -> nn.Module:
-        return _Learner(self._merged, settings.rank, self.steps, self.teacher.steps or TEACHER_STEPS).to(self._device)
+    def loss_module(self, settings: TrainingSettings, *, checkpointing: bool) -> nn.Module:
+        return _StudentLossModule(self._merged, settings.rank, self.steps, self.teacher.steps or TEACHER_STEPS).to(
+            self._device
+        )
 
     def save(self, adapter: Tensors, folder: Path, mark: str) -> None:
         """One LoRA that holds the teacher's, at its strength, and the student's."""
         named, ranks = Tensors(), dict[str, int]()
         for key, base in self._base.state_dict().items():
-            layer, change = key.removesuffix(".weight"), self._taught[key] - base
+            layer, change = key.removesuffix(".weight"), self._teacher_weights[key] - base
             if layer in TABLES and change.any():
                 named |= {f"{layer}.lora_embedding_A": change.T, f"{layer}.lora_embedding_B": torch.eye(TABLES[layer])}
                 ranks[layer] = TABLES[layer]
@@ -164,5 +178,5 @@ class NanoStudent(Student, NanoObjective):
         named = {weights.PEFT_PREFIX + key: value for key, value in named.items()}
         save_halves(named, folder / weights.LORA_FILE, lora_stamp(self.base_hash) | {MARK_KEY: mark})
 
-    def taught(self, renderer: Renderer) -> Stream:
+    def teacher_stream(self, renderer: Renderer) -> Stream:
         return Stream(renderer, self.teacher)

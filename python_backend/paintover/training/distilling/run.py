@@ -14,8 +14,8 @@ from paintover.styles.style import VERSION, Library, Style
 from paintover.training.distilling.comparison import Comparison
 from paintover.training.distilling.student import Student
 from paintover.training.objective import Objective
-from paintover.training.pool import Pool
 from paintover.training.run import Bar, TrainingRun
+from paintover.training.sampler import BatchSampler
 from paintover.training.style_folder import CHECKPOINT, STYLE_FILE, WORK
 
 _WORDS = ("prompt", "colors", "classes", "groups")
@@ -51,10 +51,10 @@ class Distillation(TrainingRun):
                 "and the teacher after --style, or pass --force to replace the style in it."
             )
 
-    def train(self, pool: Pool, bar: Bar, should_pause: Callable[[], bool]) -> None:
-        if not self.step and self._team.leads:  # It may be an earlier run's, of another teacher.
+    def train(self, sampler: BatchSampler, bar: Bar, should_pause: Callable[[], bool]) -> None:
+        if not self.step and self._processes.is_main:  # It may be an earlier run's, of another teacher.
             (self._output / STYLE_FILE).unlink(missing_ok=True)
-        super().train(pool, bar, should_pause)
+        super().train(sampler, bar, should_pause)
 
     def _write_style(self) -> None:
         student, path = self._objective, self._output / STYLE_FILE

@@ -25,7 +25,7 @@ class Student(Objective):
 
     needs_target = False
 
-    def enrol(self, teacher: Style, steps: int, teacher_steps: int, most_teacher_steps: int) -> None:
+    def set_teacher(self, teacher: Style, steps: int, teacher_steps: int, most_teacher_steps: int) -> None:
         """A style's own steps are the teacher's if they are more than a student's could be."""
         if teacher.steps and teacher.steps > MOST_STUDENT_STEPS:
             teacher_steps = teacher.steps
@@ -54,5 +54,5 @@ class Student(Objective):
         return replace(self.teacher, steps=self.steps, guidance=None, negative="")
 
     @abstractmethod
-    def taught(self, renderer: Renderer) -> Stream:
-        """The teacher, with the noise that a student's stream draws. `renderer` is from `previewing`."""
+    def teacher_stream(self, renderer: Renderer) -> Stream:
+        """A stream that paints as the teacher, with the student's noise. `renderer` is from `previewing`."""

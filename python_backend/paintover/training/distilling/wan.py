@@ -24,8 +24,8 @@ from paintover.renderers.pretrained.controls import DepthScale
 from paintover.renderers.pretrained.lora import layers_of, lora_file, read_lora
 from paintover.renderers.pretrained.names import wan_name
 from paintover.renderers.pretrained.wan.codec import STRIDE, Codec, FullCodec
+from paintover.renderers.pretrained.wan.models import SIZE_MULTIPLE, TEXT_TOKENS, WanModels
 from paintover.renderers.pretrained.wan.offline import LEAD, MANY_STEPS
-from paintover.renderers.pretrained.wan.parts import SIZE_MULTIPLE, TEXT_TOKENS, WanParts
 from paintover.renderers.pretrained.wan.streaming import StreamingSession
 from paintover.renderers.stream import Stream
 from paintover.styles.style import Style
@@ -38,7 +38,7 @@ from paintover.training.pretrained.objective import window_starts, windows
 class _Window:
     """A chunk as the teacher is given it. Its reference and its finished frames come before the chunk's latents."""
 
-    parts: WanParts
+    models: WanModels
     guides: Sequence[Array]
     finished: Sequence[Array]
     known: Array | None
@@ -47,19 +47,19 @@ class _Window:
 
     @cached_property
     def conditions(self) -> Tensors:
-        return self.parts.conditions(self.guides, self.finished, self.known, self.reference)
+        return self.models.conditions(self.guides, self.finished, self.known, self.reference)
 
     def noise(self, latents: Tensor) -> Tensor:
         shape = (*latents.shape[:2], *self.conditions["control"].shape[2:])
-        return self.parts.noise(shape, torch.Generator().manual_seed(self.seed))
+        return self.models.noise(shape, torch.Generator().manual_seed(self.seed))
 
     def ahead_of(self, latents: Tensor) -> Tensor:
         return self.conditions["control"][:, : latents.shape[1], : -latents.shape[2]]
 
 
-class _Reached(Exception):
-    def __init__(self, moment: RolloutStep) -> None:
-        self.moment = moment
+class _StopRollout(Exception):
+    def __init__(self, rollout_step: RolloutStep) -> None:
+        self.rollout_step = rollout_step
 
 
 class _WanTeacherSession(StreamingSession):
@@ -81,16 +81,18 @@ class _WanTeacherSession(StreamingSession):
         self._chunks += 1
         lead, seed = self._lead, self._seed + self._chunks
         if lead:
-            self._window = _Window(self.parts, [*lead[0], *guides], lead[1], None, lead[2], seed)
+            self._window = _Window(self.models, [*lead[0], *guides], lead[1], None, lead[2], seed)
         else:
-            self._window = _Window(self.parts, guides, finished, known, None, seed)
+            self._window = _Window(self.models, guides, finished, known, None, seed)
         pictures = super()._advance(codec, guides, text, last, finished, known)
         anchor = lead[2] if lead else pictures[-1] if self.reference is None else self.reference
         self._lead = guides[-LEAD:], pictures[-LEAD:], anchor
         return pictures
 
-    def _clean(self, noisy: Tensor, level: float, control: Tensor, text: Tensors, past: Sequence[Tensor]) -> Tensor:
-        return self._student.solved(self._window, noisy, level, text)
+    def _predict_clean(
+        self, noisy: Tensor, level: float, control: Tensor, text: Tensors, past: Sequence[Tensor]
+    ) -> Tensor:
+        return self._student.teacher_solution(self._window, noisy, level, text)
 
 
 class _WanStudentSession(_WanTeacherSession):
@@ -103,20 +105,24 @@ class _WanStudentSession(_WanTeacherSession):
     def guides(self, frames: Sequence[Frame]) -> list[Array]:
         return [frame.color for frame in frames]
 
-    def _words(self, frames: Sequence[Frame]) -> Tensors:
-        return {"tokens": self._cached["tokens"].to(self.parts.place.device)}
+    def _encoded_prompt(self, frames: Sequence[Frame]) -> Tensors:
+        return {"tokens": self._cached["tokens"].to(self.models.place.device)}
 
-    def _clean(self, noisy: Tensor, level: float, control: Tensor, text: Tensors, past: Sequence[Tensor]) -> Tensor:
-        again = partial(StreamingSession._clean, self, noisy, level, control, text, past)
+    def _predict_clean(
+        self, noisy: Tensor, level: float, control: Tensor, text: Tensors, past: Sequence[Tensor]
+    ) -> Tensor:
+        recompute = partial(StreamingSession._predict_clean, self, noisy, level, control, text, past)
         if not self._steps_left:
-            solve = partial(self._student.solved, self._window, noisy, level, text)
-            raise _Reached(RolloutStep(again(), again, solve, partial(self._student.look, self._window, text)))
+            solve = partial(self._student.teacher_solution, self._window, noisy, level, text)
+            raise _StopRollout(
+                RolloutStep(recompute(), recompute, solve, partial(self._student.run_teacher, self._window, text))
+            )
         self._steps_left -= 1
-        return again()
+        return recompute()
 
 
 class WanStudent(PretrainedStudent):
-    prefix, habits = "transformer", MANY_STEPS
+    prefix, defaults = "transformer", MANY_STEPS
     # Cross-attention too, since guidance has to be learned.
     targets = r"(vace_)?blocks\.\d+\.(attn[12]\.to_(q|k|v|out\.0)|ffn\.net\.(0\.proj|2))"
 
@@ -145,68 +151,68 @@ class WanStudent(PretrainedStudent):
         super().load(device, dtype)
         folder = hub.locate(self.choice)["base"] / "transformer"
         self._model = weights.read_model(WanVACETransformer3DModel, folder, dtype)
-        weights.settle(self._model, device)
+        weights.to_device(self._model, device)
         self._model.enable_gradient_checkpointing()
         if path := self.teacher.loras.get("wan"):
             lora = read_lora(lora_file(path), layers_of(self._model, str, wan_name), self.base_hash, dict)
             with Adapters(merge=True).applied(((lora, self.teacher.strength),)):
                 pass
         with torch.no_grad():
-            self._unwanted = self.parts.encode_text(self.teacher.negative)
+            self._negative_text = self.models.encode_text(self.teacher.negative)
 
     def examples(self, clip: Clip, pairs: Pairs, rng: Generator) -> Iterator[Example]:
-        parts, style, scale = self.parts, self.teacher, DepthScale()
-        guided = ((frame, parts.guides([frame], style, scale)[0]) for frame, _ in self.fitted(clip, pairs))
+        models, style, scale = self.models, self.teacher, DepthScale()
+        guided = ((frame, models.guides([frame], style, scale)[0]) for frame, _ in self.fitted(clip, pairs))
         for _, window in windows(guided, clip.manifest.frames, self._length(clip)):
             frames, guides = zip(*window, strict=True)
-            text = parts.encode_text(prompts.prose_for(frames, style))
+            text = models.encode_text(prompts.prose_for(frames, style))
             tensors = self.stored({"guides": torch.from_numpy(np.stack(guides)), **text})
             yield Example("{}x{}x{}".format(*frames[0].size, len(frames)), tensors)
 
-    def moment(self, sample: Sample) -> RolloutStep:
+    def rollout_step(self, sample: Sample) -> RolloutStep:
         frames = [Frame(n, n / 24, guide) for n, guide in enumerate(sample.tensors["guides"].numpy())]
         # The stills that open a shot are one more chunk, and they set the look.
         chunks = 1 + len(frames) // (length := self.choice.frames)
-        brush = _WanStudentSession(self, self._renderer, sample, int(sample.rng.integers(chunks * self.steps)))
-        brush.set_style(replace(self.undistilled, loras={}))
+        session = _WanStudentSession(self, self._renderer, sample, int(sample.rng.integers(chunks * self.steps)))
+        session.set_style(replace(self.undistilled, loras={}))
         try:
             for start in range(0, len(frames), length):
-                brush.paint_chunk(frames[start : start + length], History())
-        except _Reached as reached:
-            return reached.moment
+                session.paint_chunk(frames[start : start + length], History())
+        except _StopRollout as reached:
+            return reached.rollout_step
         raise AssertionError("The stream took fewer steps than were counted.")
 
-    def solved(self, window: _Window, noisy: Tensor, level: float, text: Tensors) -> Tensor:
+    def teacher_solution(self, window: _Window, noisy: Tensor, level: float, text: Tensors) -> Tensor:
         """wan's own sampler, over the part of its schedule that is left at this level of noise."""
-        parts, ahead = self.parts, window.ahead_of(noisy)
-        scheduler, count = type(parts.scheduler).from_config(parts.scheduler.config), ahead.shape[2]
+        models, ahead = self.models, window.ahead_of(noisy)
+        scheduler, count = type(models.scheduler).from_config(models.scheduler.config), ahead.shape[2]
         shift = scheduler.config.flow_shift
         left = level / (shift - (shift - 1) * level)
         shares = np.linspace(left, 1e-3, math.ceil(left * (self.teacher.steps or 1) - 1e-6) + 1)[:-1]
-        scheduler.set_timesteps(device=parts.place.device, sigmas=shares)
+        scheduler.set_timesteps(device=models.place.device, sigmas=shares)
         latents = torch.cat([ahead.lerp(window.noise(noisy)[:, :, :count], level), noisy], dim=2)
         for timestep in scheduler.timesteps:
-            predict = partial(parts.predict, self._model, latents, timestep, window.conditions)
+            predict = partial(models.predict, self._model, latents, timestep, window.conditions)
             velocity = predict(text).float()
             if self.guidance != 1:
-                velocity = torch.lerp(predict(self._unwanted).float(), velocity, self.guidance)
+                velocity = torch.lerp(predict(self._negative_text).float(), velocity, self.guidance)
             latents = scheduler.step(velocity, timestep, latents, return_dict=False)[0]
         return latents[:, :, count:]
 
-    def look(self, window: _Window, text: Tensors, clean: Tensor) -> None:
+    def run_teacher(self, window: _Window, text: Tensors, clean: Tensor) -> None:
         noisy = torch.cat([window.ahead_of(clean), clean], dim=2).lerp(window.noise(clean), FEATURE_NOISE)
-        self.parts.predict(self._model, noisy, torch.tensor(1000 * FEATURE_NOISE), window.conditions, text)
+        self.models.predict(self._model, noisy, torch.tensor(1000 * FEATURE_NOISE), window.conditions, text)
 
     @contextmanager
-    def teaching(self) -> Iterator[Sequence[nn.Module]]:
+    def as_teacher(self) -> Iterator[Sequence[nn.Module]]:
         blocks = self._model.blocks
         yield [blocks[n] for n in sorted({len(blocks) * quarter // 4 for quarter in (1, 2, 3)})]
 
     def decoded(self, latents: Tensor) -> Tensor:
         """The chunk's last two latents, as if they began a video."""
-        return torch.cat(list(FullCodec(self.parts.vae).decode(latents[:, :, -2:])), dim=2)[0].transpose(0, 1)
+        return torch.cat(list(FullCodec(self.models.vae).decode(latents[:, :, -2:])), dim=2)[0].transpose(0, 1)
 
-    def taught(self, renderer: Renderer) -> Stream:
+    def teacher_stream(self, renderer: Renderer) -> Stream:
         return Stream(
             WithSession(renderer, partial(_WanTeacherSession, self, renderer)), replace(self.undistilled, loras={})
         )

@@ -1,7 +1,7 @@
-"""Gives a group its own figure where the game's looks nothing like the base's.
+"""Fits a custom figure for a group that looks nothing like the base's figure.
 
 The base has one character, tinted by proxy colour. Fitting that to several kinds of monster, in all poses and lights,
-leaves a dark smear. So each kind and colour's clearest portrait is cut out and puffed into a solid.
+leaves a dark smear. So each kind and colour's clearest portrait is cut out and inflated into a solid.
 That takes the finished view's ids: cutting by colour alone loses the dark parts of a figure in a dark room.
 """
 
@@ -16,7 +16,7 @@ import torch
 from paintover.core.camera import pixel_from_world
 from paintover.core.frame import Array, Camera, Entity, Frame
 from paintover.renderers.nano import conditioning, figures
-from paintover.training.nano.aims import ALIKE, resemblance
+from paintover.training.nano.targets import ALIKE, resemblance
 from paintover.training.objective import Tensors
 
 MAX_CUSTOM_FIGURES = 16
@@ -82,7 +82,7 @@ def portraits(frame: Frame, planes: conditioning.Conditions, target: Array, targ
         }
 
 
-def _puffed(portrait: Array) -> Array:
+def _inflated(portrait: Array) -> Array:
     """Voxels x features. Each part is about as deep as it is wide, and has its front's colours all through."""
     inward = cv2.distanceTransform(np.pad(portrait[..., 3] > 0.5, 1).view(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]
     planes = np.dstack([portrait, np.sqrt(inward * inward.max()) / _WIDE])
@@ -126,4 +126,4 @@ def fit_custom_figures(found: Iterable[Tensors]) -> Iterator[tuple[figures.Figur
         for tensors in own:
             shown[int(tensors["group"])] += float(tensors["view"]) * _light(tensors["portrait"].numpy()) ** 2
         group = max(shown, key=shown.__getitem__)
-        yield key, _puffed(_chosen([tensors for tensors in own if tensors["group"] == group]))
+        yield key, _inflated(_chosen([tensors for tensors in own if tensors["group"] == group]))

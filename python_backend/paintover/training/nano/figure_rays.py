@@ -6,12 +6,16 @@ from torch.nn import functional
 
 from paintover.renderers.nano import figures
 
-_SIZE, _SAMPLES, _RAYS = (96, 96), 40, 4096
+# The columns of a table of rays. `render_rays` reads only those before PIXEL, which is a row and a column.
+ENTRY, EXIT, SPAN, VOLUME, PROXY_COLOR = slice(0, 3), slice(3, 6), slice(0, 6), 6, slice(7, 10)
+PIXEL, LAYER, VISIBLE = slice(10, 12), 12, 13
+COLUMNS = 14
+_SAMPLES = 40
 
 
 def render_rays(volumes: Tensor, rays: Tensor, jitter: Tensor) -> tuple[Tensor, Tensor]:
     """What `figures.Figures` draws, differentiably: premultiplied colour and coverage. `jitter` is N x 1, 0 to 1."""
-    entry, leave, volume, proxy_color = rays[:, :3], rays[:, 3:6], rays[:, 6], rays[:, 7:10]
+    entry, leave, volume, proxy_color = rays[:, ENTRY], rays[:, EXIT], rays[:, VOLUME], rays[:, PROXY_COLOR]
     along = (torch.arange(_SAMPLES, device=rays.device) + jitter) / _SAMPLES
     x, y, z = (entry[:, None] + along[..., None] * (leave - entry)[:, None]).clamp(-1, 1).unbind(-1)
     side = figures.GRID[0]

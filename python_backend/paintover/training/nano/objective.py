@@ -22,8 +22,8 @@ from paintover.renderers.nano.network import Nano
 from paintover.renderers.nano.renderer import NanoRenderer
 from paintover.training.nano import windows
 from paintover.training.nano.custom_figures import fit_custom_figures
-from paintover.training.nano.learner import NanoLearner
 from paintover.training.nano.lora_file import lora_stamp, save_halves
+from paintover.training.nano.loss_module import NanoLossModule
 from paintover.training.nano.patterns import started_table
 from paintover.training.objective import Example, Footprint, Objective, Pairs, Tensors
 from paintover.training.settings import TrainingSettings
@@ -60,34 +60,34 @@ class NanoObjective(Objective):
     def examples(self, clip: Clip, pairs: Pairs, rng: Generator) -> Iterator[Example]:
         return windows.cut(clip, pairs, self._base.reader, self._figures, rng)
 
-    def learner(self, settings: TrainingSettings, *, checkpointing: bool) -> nn.Module:
-        self._learner = NanoLearner(self._base, settings.rank).to(self._device)
-        return self._learner
+    def loss_module(self, settings: TrainingSettings, *, checkpointing: bool) -> nn.Module:
+        self._loss_module = NanoLossModule(self._base, settings.rank).to(self._device)
+        return self._loss_module
 
     @torch.no_grad()
-    def start(self, learner: nn.Module, undrawn: Iterator[tuple[Clip, Tensors]]) -> None:
-        nano, portraits = self._learner.nano, list[Tensors]()
+    def start(self, loss_module: nn.Module, init_examples: Iterator[tuple[Clip, Tensors]]) -> None:
+        nano, portraits = self._loss_module.nano, list[Tensors]()
 
         def swatches() -> Iterator[tuple[Clip, Tensors]]:
-            for clip, tensors in undrawn:
+            for clip, tensors in init_examples:
                 if "swatch" in tensors:
                     yield clip, tensors
                 else:
                     portraits.append(tensors)
 
         table = nano.atlas.weight.cpu().numpy()
-        self._learner.change_of("atlas").copy_(torch.from_numpy(started_table(table, swatches()) - table).T)
+        self._loss_module.change_of("atlas").copy_(torch.from_numpy(started_table(table, swatches()) - table).T)
         for place, (key, volume) in enumerate(fit_custom_figures(portraits)):
             nano.lora_wearers[place], nano.lora_volumes[place] = torch.tensor(key), torch.from_numpy(volume)
 
-    def groups(self, learner: nn.Module, settings: TrainingSettings) -> list[dict[str, Any]]:
-        factors = [weight for weight in self._learner.nano.painter.parameters() if weight.requires_grad]
+    def groups(self, loss_module: nn.Module, settings: TrainingSettings) -> list[dict[str, Any]]:
+        factors = [weight for weight in self._loss_module.nano.painter.parameters() if weight.requires_grad]
         # A table's rows are seen rarely. The long memory and the floor keep a lone faint gradient from making speckle.
         sparse = {"betas": (0.9, 0.998), "eps": 1e-6}
         return [
             {"params": factors, "lr": settings.rate, "betas": (0.9, 0.99)},
-            {"params": [self._learner.change_of("atlas")], "lr": settings.rate, **sparse},
-            {"params": [self._learner.change_of("figures")], "lr": 10 * settings.rate, **sparse},
+            {"params": [self._loss_module.change_of("atlas")], "lr": settings.rate, **sparse},
+            {"params": [self._loss_module.change_of("figures")], "lr": 10 * settings.rate, **sparse},
         ]
 
     def save(self, adapter: Tensors, folder: Path, mark: str) -> None:
@@ -95,7 +95,7 @@ class NanoObjective(Objective):
         figure_keys, volumes = (named.pop(f"{weights.PEFT_PREFIX}lora_{name}") for name in ("wearers", "volumes"))
         own, stamp = figure_keys[:, 0] >= 0, lora_stamp(self.base_hash)
         save_halves({"wearers": figure_keys[own].int(), "volumes": volumes[own]}, folder / custom_figures.FILE, stamp)
-        self._learner.config.save_pretrained(str(folder))
+        self._loss_module.config.save_pretrained(str(folder))
         save_halves(named, folder / weights.LORA_FILE, stamp | {MARK_KEY: mark})
 
     @cached_property

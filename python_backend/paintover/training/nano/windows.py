@@ -23,6 +23,7 @@ from paintover.renderers.nano.segmenter import Segmenter
 from paintover.renderers.stream import continues
 from paintover.training.nano.batch import SIDE, window_centre
 from paintover.training.nano.custom_figures import portraits
+from paintover.training.nano.figure_rays import COLUMNS, LAYER, PIXEL, PROXY_COLOR, SPAN, VOLUME
 from paintover.training.nano.patterns import swatches
 from paintover.training.objective import Example, Pairs, Tensors, fitted_picture
 
@@ -67,8 +68,8 @@ class ConditionedFrame:
         return {name: torch.from_numpy(np.array(array, order="C")) for name, array in arrays.items()}
 
     def _rays(self, corner: Array, shape: Array) -> Array:
-        """A row for each: entry and exit (6), volume, proxy colour (3), row, column, layer, and whether it is seen."""
-        found, ids = [np.zeros((0, 14), np.float32)], self.frame.instances
+        """The window's table of rays, with the columns that `figure_rays` names."""
+        found, ids = [np.zeros((0, COLUMNS), np.float32)], self.frame.instances
         for layer, rays in enumerate(self.planes.rays):
             inside = ((rays.pixels >= corner) & (rays.pixels < corner + shape)).all(axis=1)
             if not len(pixels := rays.pixels[inside]):
@@ -83,9 +84,11 @@ class ConditionedFrame:
 
 
 def layers_of(rays: Array) -> Iterator[Rays]:
-    for layer in np.unique(rays[:, 12]):
-        own = rays[rays[:, 12] == layer]
-        yield Rays(0, int(own[0, 6]), own[0, 7:10].copy(), own[:, 10:12].astype(np.int32), own[:, :6].copy())
+    for layer in np.unique(rays[:, LAYER]):
+        own = rays[rays[:, LAYER] == layer]
+        yield Rays(
+            0, int(own[0, VOLUME]), own[0, PROXY_COLOR].copy(), own[:, PIXEL].astype(np.int32), own[:, SPAN].copy()
+        )
 
 
 def camera_of(values: Array) -> Camera:
@@ -102,7 +105,7 @@ def _followed(window: Tensors, camera: Camera | None) -> Array:
     return np.asarray(np.array([x, y]) / (1 if camera.orthographic else max(z, 1e-3)))
 
 
-def _moments(frames: int, count: int, rng: Generator) -> dict[int, list[int]]:
+def _frame_pairs(frames: int, count: int, rng: Generator) -> dict[int, list[int]]:
     """For each earlier frame, its later ones. To them it is mostly the last frame, else an older view or the anchor."""
     plan = defaultdict(list)
     for later in rng.integers(min(1, frames - 1), frames, count).tolist():
@@ -112,17 +115,19 @@ def _moments(frames: int, count: int, rng: Generator) -> dict[int, list[int]]:
 
 
 def _example(earlier: Tensors, later: Tensors) -> Example:
-    tensors = {f"{turn}.{name}": value for turn, own in enumerate((earlier, later)) for name, value in own.items()}
+    tensors = {
+        f"{timepoint}.{name}": value for timepoint, own in enumerate((earlier, later)) for name, value in own.items()
+    }
     return Example("{}x{}".format(*earlier["surface"].shape[::-1]), tensors)
 
 
 def cut(
-    clip: Clip, pairs: Pairs, reader: Segmenter, figures: Figures, rng: Generator, *, studies: bool = True
+    clip: Clip, pairs: Pairs, segmenter: Segmenter, figures: Figures, rng: Generator, *, init_examples: bool = True
 ) -> Iterator[Example]:
-    """The `studies` are portraits and swatches, from which a new style starts."""
+    """The `init_examples` are portraits and swatches, from which a new style is initialised."""
     spec = NanoRenderer.spec
-    conditioner, fit = Conditioner(reader), sizing.fit_for(clip.size, spec)
-    plan, waiting, last = _moments(clip.manifest.frames, pairs_in(clip), rng), defaultdict(list), None
+    conditioner, fit = Conditioner(segmenter), sizing.fit_for(clip.size, spec)
+    plan, waiting, last = _frame_pairs(clip.manifest.frames, pairs_in(clip), rng), defaultdict(list), None
     swatched = np.linspace(0, clip.manifest.frames - 1, _SWATCH_FRAMES).round()
     portrayed = math.ceil(clip.manifest.frames / _PORTRAIT_FRAMES)
     for number, ((given, target), ids) in enumerate(zip(pairs, clip.images("target_instances"), strict=True)):
@@ -150,8 +155,8 @@ def cut(
         for later in plan[number]:
             waiting[later].append(view.window(window_centre(planes, rng) + rng.normal(0, 14, 2)))
         yield from (_example(w, view.window(_followed(w, frame.camera))) for w in waiting.pop(number, []))
-        if studies and ids is not None and number % portrayed == 0:
+        if init_examples and ids is not None and number % portrayed == 0:
             ids = sizing.fitted(Frame(0, 0.0, target, instances=ids), fit, spec).instances * trust
             yield from (Example(None, one) for one in portraits(frame, planes, view.target, ids))
-        if studies and number in swatched:
+        if init_examples and number in swatched:
             yield from (Example(None, swatch) for swatch in swatches(planes, view.target, trust))

@@ -14,7 +14,7 @@ from torch.nn.functional import mse_loss
 
 from paintover.clips.clip import Clip
 from paintover.core.errors import PaintoverError
-from paintover.renderers.pretrained.h3.parts import CLIP_FRAMES, CLIP_LATENTS, EXTRA_FRAMES
+from paintover.renderers.pretrained.h3.models import CLIP_FRAMES, CLIP_LATENTS, EXTRA_FRAMES
 from paintover.renderers.pretrained.h3.renderer import caption_for, with_reference_line
 from paintover.training.objective import Example, Pairs, Sample, Tensors
 from paintover.training.pretrained.objective import PretrainedObjective, shifted, window_starts, windows
@@ -44,29 +44,29 @@ class H3Objective(PretrainedObjective):
 
     def examples(self, clip: Clip, pairs: Pairs, rng: Generator) -> Iterator[Example]:
         """Each window with the clip's first finished frame as its anchor picture, and without, as most styles are."""
-        parts, words, anchor = self.parts, caption_of(clip), None
+        models, words, anchor = self.models, caption_of(clip), None
         for _, window in windows(self.fitted(clip, pairs), clip.manifest.frames, self._length(clip)):
             frames, targets = zip(*window, strict=True)
-            blockout, clean = np.stack([frame.color for frame in frames]), parts.encode(np.stack(targets))
+            blockout, clean = np.stack([frame.color for frame in frames]), models.encode(np.stack(targets))
             anchor = targets[0] if anchor is None else anchor
             # A caption in plain words is the style's prompt, which serving puts into the contract.
             caption = (
                 words if re.search(r"^<Video 1> is", words, re.MULTILINE) else caption_for(frames, self.style_of(clip))
             )
             for reference in (None, anchor):
-                text = parts.encode_text(
+                text = models.encode_text(
                     caption if reference is None else with_reference_line(caption), blockout, reference
                 )
-                tensors = {"clean": clean, **parts.conditions(blockout, text, reference), **text}
+                tensors = {"clean": clean, **models.conditions(blockout, text, reference), **text}
                 bucket = "{}x{}x{}".format(*frames[0].size, len(frames)) + " anchored" * (reference is not None)
                 yield Example(bucket, self.stored(tensors, "clean", "blockout", "picture", "position_ids"))
 
     @torch.no_grad()
-    def start(self, learner: nn.Module, undrawn: Iterator[tuple[Clip, Tensors]]) -> None:
+    def start(self, loss_module: nn.Module, init_examples: Iterator[tuple[Clip, Tensors]]) -> None:
         """A style's LoRA is served in AnyGameRenderer's place, so it starts as that one and keeps what that knows."""
         if (own := self._renderer.own_lora) is None:
             return
-        adapted = {layer.base_layer: layer for layer in learner.modules() if isinstance(layer, LoraLayer)}
+        adapted = {layer.base_layer: layer for layer in loss_module.modules() if isinstance(layer, LoraLayer)}
         for base, (down, up, scale) in own.factors.items():
             if base not in adapted or len(down) > adapted[base].r["default"]:
                 raise PaintoverError(
@@ -81,12 +81,12 @@ class H3Objective(PretrainedObjective):
         return torch.stack([self._loss(sample) for sample in samples]).mean()
 
     def _loss(self, sample: Sample) -> Tensor:
-        parts, given = self.parts, self.joined([sample])
-        clean, time = given["clean"].float(), 1 - shifted(sample.rng.random(), parts.scheduler.shift)
-        conditions = parts.with_reference_rows(given, torch.Generator().manual_seed(int(sample.rng.integers(1 << 62))))
-        noise, sound = (sample.noise(shape).to(clean.device) for shape in (clean.shape, parts.audio_shape(given)))
+        models, given = self.models, self.joined([sample])
+        clean, time = given["clean"].float(), 1 - shifted(sample.rng.random(), models.scheduler.shift)
+        conditions = models.with_reference_rows(given, torch.Generator().manual_seed(int(sample.rng.integers(1 << 62))))
+        noise, sound = (sample.noise(shape).to(clean.device) for shape in (clean.shape, models.audio_shape(given)))
         # A clip has no sound, so the soundtrack stays pure noise and has no loss.
-        video, _ = parts.predict(parts.denoiser, noise.lerp(clean, time), sound, time, 0.0, conditions, given)
+        video, _ = models.predict(models.denoiser, noise.lerp(clean, time), sound, time, 0.0, conditions, given)
         return mse_loss(video, clean - noise)
 
 

@@ -41,21 +41,21 @@ class ImageObjective(PretrainedObjective):
         return pixels // 128 * config.block_out_channels[0], blocks, examples * example
 
     def examples(self, clip: Clip, pairs: Pairs, rng: Generator) -> Iterator[Example]:
-        parts, style, scale = self.parts, self.style_of(clip), DepthScale()
+        models, style, scale = self.models, self.style_of(clip), DepthScale()
         for number, (frame, target) in enumerate(self.fitted(clip, pairs)):
             if number % _stride(clip):
                 if frame.depth_m is not None:
                     scale(frame)  # It follows every frame in serving.
                 continue
-            conditions, regions = parts.conditions(frame, style, scale)
+            conditions, regions = models.conditions(frame, style, scale)
             kind = "depth" if "depth" in conditions else "edges"
             conditions[kind] = (255 * conditions[kind]).round().byte()
-            tensors = {"clean": parts.encode(target[None]), **conditions, **parts.encode_text(regions.prompts)}
+            tensors = {"clean": models.encode(target[None]), **conditions, **models.encode_text(regions.prompts)}
             yield Example("{}x{} {}".format(*frame.size, kind), self.stored(tensors, "clean", "regions"))
 
     @cached_property
     def _schedule(self) -> Any:
-        return DDPMScheduler.from_config(self.parts.scheduler.config)
+        return DDPMScheduler.from_config(self.models.scheduler.config)
 
     def loss(self, samples: list[Sample]) -> Tensor:
         given, schedule = self.joined(samples), self._schedule
@@ -68,7 +68,7 @@ class ImageObjective(PretrainedObjective):
         velocity = schedule.get_velocity(clean, noise, timesteps)
         wanted = {"epsilon": noise, "v_prediction": velocity, "sample": clean}[schedule.config.prediction_type]
         noisy = schedule.add_noise(clean, noise, timesteps)
-        return mse_loss(self.parts.predict(self.parts.denoiser, noisy, timesteps, given, given).float(), wanted)
+        return mse_loss(self.models.predict(self.models.denoiser, noisy, timesteps, given, given).float(), wanted)
 
 
 build = ImageObjective

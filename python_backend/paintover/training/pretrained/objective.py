@@ -25,12 +25,12 @@ from paintover.renderers.gpu.placement import Placement
 from paintover.renderers.interface import Renderer
 from paintover.renderers.pretrained import lora
 from paintover.renderers.pretrained.choice import Choice
-from paintover.renderers.pretrained.loading import load_parts, meta_denoiser, renderer_of
+from paintover.renderers.pretrained.loading import load_models, meta_denoiser, renderer_of
 from paintover.styles.style import Style
 from paintover.training.objective import Footprint, Objective, Pairs, Sample, Tensors, fitted_picture
 from paintover.training.selection import caption_of
 from paintover.training.settings import TrainingSettings
-from paintover.training.style_folder import looks_of, prompt_of
+from paintover.training.style_folder import descriptions_of, prompt_of
 
 Item = TypeVar("Item")
 
@@ -38,7 +38,7 @@ Item = TypeVar("Item")
 _KEPT_BY_A_BLOCK = 40
 
 
-class Learner(nn.Module):
+class DenoiserLossModule(nn.Module):
     def __init__(self, denoiser: nn.Module, loss: Callable[[list[Sample]], Tensor]) -> None:
         super().__init__()
         self.denoiser, self._loss = denoiser, loss
@@ -74,7 +74,7 @@ class PretrainedObjective(Objective):
     targets: str
     """The layers to adapt, as a pattern."""
 
-    parts: Any
+    models: Any
 
     def __init__(self, choice: Choice) -> None:
         self.choice, self.name, self.family, self.device = choice, choice.name, choice.model.family, choice.device
@@ -101,14 +101,14 @@ class PretrainedObjective(Objective):
         if device.type not in ("cpu", "cuda"):
             raise PaintoverError(f"{self.name} trains on CUDA or the CPU. Give --renderer {self.name},device=cpu.")
         large_text = device.type == "cuda" and self.family != "image"
-        self.parts = load_parts(self.choice, Placement(device, dtype, offload_text=large_text, unplaced=sharded))
-        self.base_hash, self.encoders = self.parts.base_hash, f"{self.parts.weights_hash} {dtype}"
-        self._renderer = renderer_of(self.parts, borrowed=True)
+        self.models = load_models(self.choice, Placement(device, dtype, offload_text=large_text, unplaced=sharded))
+        self.base_hash, self.encoders = self.models.base_hash, f"{self.models.weights_hash} {dtype}"
+        self._renderer = renderer_of(self.models, borrowed=True)
 
     def style_of(self, clip: Clip) -> Style:
         """The words and the control that the trained style will give for this clip."""
         control = self.style_keys.get("control", "depth")
-        return Style("training", prompt_of(caption_of(clip)), colors=looks_of([clip]), control=control)
+        return Style("training", prompt_of(caption_of(clip)), colors=descriptions_of([clip]), control=control)
 
     def fitted(self, clip: Clip, pairs: Pairs) -> Pairs:
         spec = self._renderer.spec
@@ -117,7 +117,7 @@ class PretrainedObjective(Objective):
 
     def stored(self, tensors: Tensors, *exact: str) -> Tensors:
         """For the cache, at the precision at which the model will read them."""
-        dtype = self.parts.place.dtype
+        dtype = self.models.place.dtype
         return {
             name: value.to("cpu", dtype if value.is_floating_point() and name not in exact else None, copy=True)
             for name, value in tensors.items()
@@ -125,12 +125,12 @@ class PretrainedObjective(Objective):
 
     def joined(self, samples: list[Sample]) -> Tensors:
         return {
-            name: torch.cat([s.tensors[name] for s in samples]).to(self.parts.place.device)
+            name: torch.cat([s.tensors[name] for s in samples]).to(self.models.place.device)
             for name in samples[0].tensors
         }
 
-    def learner(self, settings: TrainingSettings, *, checkpointing: bool) -> nn.Module:
-        denoiser = self.parts.denoiser
+    def loss_module(self, settings: TrainingSettings, *, checkpointing: bool) -> nn.Module:
+        denoiser = self.models.denoiser
         inject_adapter_in_model(
             LoraConfig(r=settings.rank, lora_alpha=settings.rank, target_modules=self.targets), denoiser
         )
@@ -139,10 +139,10 @@ class PretrainedObjective(Objective):
                 weight.data = weight.data.float()
         if checkpointing:
             denoiser.enable_gradient_checkpointing()
-        return Learner(denoiser, self.loss)
+        return DenoiserLossModule(denoiser, self.loss)
 
-    def blocks(self, learner: nn.Module) -> list[nn.Module]:
-        denoiser = self.parts.denoiser
+    def blocks(self, loss_module: nn.Module) -> list[nn.Module]:
+        denoiser = self.models.denoiser
         kinds = [kind for kind in denoiser._no_split_modules if kind.endswith(("Block", "Block2D"))]
         repeated = [module for module in denoiser.modules() if type(module).__name__ in kinds]
         return [*reversed(repeated), denoiser]
@@ -159,13 +159,13 @@ class PretrainedObjective(Objective):
 
     @contextmanager
     def previewing(self) -> Iterator[Renderer]:
-        """The live adapter is silenced, so that what shows is the saved file, loaded as serving loads it."""
-        with self.silenced():
+        """The live adapter is disabled, so that what shows is the saved file, loaded as serving loads it."""
+        with self.lora_disabled():
             yield self._renderer
 
     @contextmanager
-    def silenced(self) -> Iterator[None]:
-        layers = [layer for layer in self.parts.denoiser.modules() if isinstance(layer, LoraLayer)]
+    def lora_disabled(self) -> Iterator[None]:
+        layers = [layer for layer in self.models.denoiser.modules() if isinstance(layer, LoraLayer)]
         try:
             for layer in layers:
                 layer.set_scale("default", 0)

@@ -18,8 +18,8 @@ from paintover.renderers.pretrained import prompts
 from paintover.renderers.pretrained.choice import Choice
 from paintover.renderers.pretrained.controls import DepthScale
 from paintover.renderers.pretrained.wan.codec import STRIDE
+from paintover.renderers.pretrained.wan.models import CELL, SIZE_MULTIPLE, TEXT_TOKENS
 from paintover.renderers.pretrained.wan.offline import LEAD, WanSession
-from paintover.renderers.pretrained.wan.parts import CELL, SIZE_MULTIPLE, TEXT_TOKENS
 from paintover.training.objective import Example, Pairs, Sample
 from paintover.training.pretrained.objective import PretrainedObjective, shifted, window_starts, windows
 
@@ -28,7 +28,7 @@ Opening = tuple[list[Array], Array | None, Array | None]
 """Finished frames, where they are known, and the reference."""
 
 
-def _worn(pictures: Sequence[Array], rng: Generator) -> list[Array]:
+def _degraded(pictures: Sequence[Array], rng: Generator) -> list[Array]:
     """Serving's finished frames are the model's own. One that has only seen perfect ones copies their faults."""
     softness, grain = rng.uniform(0.3, 0.8), rng.uniform(0, 4)
     noisy = (cv2.GaussianBlur(p, (5, 5), softness) + rng.normal(0.5, grain, p.shape) for p in pictures)
@@ -66,36 +66,38 @@ class WanObjective(PretrainedObjective):
     ) -> Iterator[Opening]:
         """With nothing, as a video's first window; led by finished frames; and after a jump, with what is recalled."""
         yield [], None, None
-        if self.parts.reads_gbuffers:
+        if self.models.reads_gbuffers:
             return
-        yield _worn(targets[:LEAD], rng), None, anchor[1]
+        yield _degraded(targets[:LEAD], rng), None, anchor[1]
         if frames[0] is not anchor[0]:
             history = History()
-            history.add(anchor[0], _worn([anchor[1]], rng)[0])
+            history.add(anchor[0], _degraded([anchor[1]], rng)[0])
             yield *WanSession.recalled(frames[0], history), anchor[1]
 
     def examples(self, clip: Clip, pairs: Pairs, rng: Generator) -> Iterator[Example]:
-        parts, style, scale, anchor = self.parts, self.style_of(clip), DepthScale(), None
-        guided = ((frame, target, parts.guides([frame], style, scale)[0]) for frame, target in self.fitted(clip, pairs))
+        models, style, scale, anchor = self.models, self.style_of(clip), DepthScale(), None
+        guided = (
+            (frame, target, models.guides([frame], style, scale)[0]) for frame, target in self.fitted(clip, pairs)
+        )
         for _, window in windows(guided, clip.manifest.frames, self._length(clip)):
             frames, targets, guides = zip(*window, strict=True)
-            anchor, clean = anchor or (frames[0], targets[0]), parts.encode(np.stack(targets))
-            text = parts.encode_text(prompts.prose_for(frames, style))
+            anchor, clean = anchor or (frames[0], targets[0]), models.encode(np.stack(targets))
+            text = models.encode_text(prompts.prose_for(frames, style))
             for finished, known, reference in self._openings(frames, targets, anchor, rng):
-                control = parts.conditions(guides, finished, known, reference)["control"]
+                control = models.conditions(guides, finished, known, reference)["control"]
                 ahead = control[:, : clean.shape[1], : int(reference is not None)]
                 bucket = "{}x{}x{}".format(*frames[0].size, len(frames)) + " anchored" * (reference is not None)
                 tensors = {"clean": torch.cat([ahead, clean], dim=2), "control": control, **text}
                 yield Example(bucket, self.stored(tensors, "clean"))
 
     def loss(self, samples: list[Sample]) -> Tensor:
-        given, shift = self.joined(samples), self.parts.scheduler.config.flow_shift
+        given, shift = self.joined(samples), self.models.scheduler.config.flow_shift
         clean = given["clean"]
         shares = torch.tensor([shifted(sample.rng.random(), shift) for sample in samples]).to(clean.device)
         noise = torch.stack([sample.noise(clean.shape[1:]) for sample in samples]).to(clean.device)
         noisy = clean.lerp(noise, shares.view(-1, 1, 1, 1, 1))
         return mse_loss(
-            self.parts.predict(self.parts.denoiser, noisy, 1000 * shares, given, given).float(), noise - clean
+            self.models.predict(self.models.denoiser, noisy, 1000 * shares, given, given).float(), noise - clean
         )
 
 

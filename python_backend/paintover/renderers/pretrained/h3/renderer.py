@@ -11,14 +11,14 @@ from paintover.history.keyframes import History
 from paintover.renderers.interface import RendererSession, RendererSpec
 from paintover.renderers.pretrained import prompts
 from paintover.renderers.pretrained.adapters import Stack
-from paintover.renderers.pretrained.h3.parts import CLIP_FRAMES, CLIP_LATENTS, EXTRA_FRAMES, H3Denoiser, H3Parts
+from paintover.renderers.pretrained.h3.models import CLIP_FRAMES, CLIP_LATENTS, EXTRA_FRAMES, H3Denoiser, H3Models
 from paintover.renderers.pretrained.renderer import (
-    Habits,
     PretrainedRenderer,
+    SamplingDefaults,
     Tensors,
     VideoSession,
     follows,
-    lengthened,
+    padded_to,
 )
 from paintover.styles.style import Style
 
@@ -30,21 +30,23 @@ def with_reference_line(caption: str) -> str:
 
 
 def caption_for(frames: Sequence[Frame], style: Style, *, with_reference: bool = False) -> str:
-    caption = prompts.contract(style, prompts.cast_of(frames, style), frames[0].instructions, prompts.action_of(frames))
+    caption = prompts.h3_caption(
+        style, prompts.cast_of(frames, style), frames[0].instructions, prompts.action_of(frames)
+    )
     return with_reference_line(caption) if with_reference else caption
 
 
 class H3Renderer(PretrainedRenderer):
-    def __init__(self, parts: H3Parts, *, borrowed: bool = False) -> None:
-        choice = parts.choice
+    def __init__(self, models: H3Models, *, borrowed: bool = False) -> None:
+        choice = models.choice
         spec = RendererSpec(
-            choice.name, choice.frames, whole_chunks=True, size_multiple=parts.size_multiple,
+            choice.name, choice.frames, whole_chunks=True, size_multiple=models.size_multiple,
             max_pixels=choice.size[0] * choice.size[1], inputs=frozenset({"instances"}), reads_text=True,
             enlarges=True, patience_s=8 * 3600,
         )  # fmt: skip
-        super().__init__(parts, spec, borrowed=borrowed)
-        self.parts = parts
-        self.denoiser = self.accelerated("h3's transformer", H3Denoiser(parts.denoiser), graphs=False)
+        super().__init__(models, spec, borrowed=borrowed)
+        self.models = models
+        self.denoiser = self.accelerated("h3's transformer", H3Denoiser(models.denoiser), graphs=False)
 
     def stack(self, style: Style) -> Stack:
         """A style's own LoRA takes AnyGameRenderer's place, and the strength is the multiplier of either."""
@@ -56,14 +58,14 @@ class H3Renderer(PretrainedRenderer):
 
     def warm_up(self) -> None:
         # A whole window takes minutes, and its length depends on the caption, so there is nothing to tune ahead.
-        with self.working(self.stack(Style("warm-up"))):
-            self.parts.probe()
+        with self.locked(self.stack(Style("warm-up"))):
+            self.models.probe()
 
 
 class H3Session(VideoSession):
     def __init__(self, renderer: H3Renderer, seed: int) -> None:
-        super().__init__(renderer, seed, Habits(20, 8, 100, guidance=None, reads_reference=True))
-        self._renderer, self._parts = renderer, renderer.parts
+        super().__init__(renderer, seed, SamplingDefaults(20, 8, 100, guidance=None, reads_reference=True))
+        self._renderer, self._models = renderer, renderer.models
         self._tail: tuple[Frame, list[Array], list[Array]] | None = None
 
     def set_style(self, style: Style) -> None:
@@ -71,34 +73,38 @@ class H3Session(VideoSession):
         self._tail = None
 
     def paint_chunk(self, frames: Sequence[Frame], history: History) -> Sequence[Array]:
-        parts, length = self._parts, self._renderer.spec.chunk_frames
+        models, length = self._models, self._renderer.spec.chunk_frames
         before, finished = self._tail[1:] if self._tail and follows(self._tail[0], frames[0]) else ([], [])
         lead, colors = len(before), [*before, *(frame.color for frame in frames)]
-        blockout = np.stack(lengthened(colors, length + (lead if len(colors) > length else 0)))
+        blockout = np.stack(padded_to(colors, length + (lead if len(colors) > length else 0)))
         caption = caption_for(frames, self.style, with_reference=self.reference is not None)
-        text = parts.encode_text(caption, blockout, self.reference)
-        conditions = parts.with_reference_rows(parts.conditions(blockout, text, self.reference), self.generator)
-        held = parts.encode(np.stack(lengthened(finished, lead + EXTRA_FRAMES)))[:, :, :CLIP_LATENTS] if lead else None
-        painted = parts.pictures(parts.decode(self._denoise(conditions, text, held)))()
+        text = models.encode_text(caption, blockout, self.reference)
+        conditions = models.with_reference_rows(models.conditions(blockout, text, self.reference), self.generator)
+        held = models.encode(np.stack(padded_to(finished, lead + EXTRA_FRAMES)))[:, :, :CLIP_LATENTS] if lead else None
+        painted = models.pictures(models.decode(self._denoise(conditions, text, held)))()
         pictures = [*finished, *painted[lead : len(colors)]]
         # A shot shorter than the overlap is taken to have stood still before it began.
-        ending = (lengthened(run[::-1], CLIP_FRAMES)[CLIP_FRAMES - 1 :: -1] for run in (colors, pictures))
+        ending = (padded_to(run[::-1], CLIP_FRAMES)[CLIP_FRAMES - 1 :: -1] for run in (colors, pictures))
         self._tail = frames[-1], next(ending), [picture.copy() for picture in next(ending)]
         return pictures[lead:]
 
     def _denoise(self, conditions: Tensors, text: Tensors, held: Tensor | None) -> Tensor:
         """ref2va has no input for finished frames, so their latents are put back after each step, with its noise."""
-        parts = self._parts
-        video = noise = parts.noise(conditions["blockout"].shape, self.generator)
-        audio = parts.noise(parts.audio_shape(conditions), self.generator)
-        seeing, hearing = (type(s).from_config(s.config) for s in (parts.scheduler, parts.audio_scheduler))
-        for scheduler in (seeing, hearing):
+        models = self._models
+        video = noise = models.noise(conditions["blockout"].shape, self.generator)
+        audio = models.noise(models.audio_shape(conditions), self.generator)
+        video_scheduler, audio_scheduler = (
+            type(s).from_config(s.config) for s in (models.scheduler, models.audio_scheduler)
+        )
+        for scheduler in (video_scheduler, audio_scheduler):
             scheduler.set_timesteps(self.steps + 1)  # It counts the end as a step.
-        for time, audio_time, noise_left in zip(seeing.timesteps, hearing.timesteps, seeing.sigmas[1:], strict=True):
-            inputs = parts.inputs(video, audio, float(time), float(audio_time), conditions, text)
-            motion, sound = parts.unpacked(self._renderer.denoiser(*inputs), video)
-            video = seeing.step(motion, time, video, return_dict=False)[0]
-            audio = hearing.step(sound, audio_time, audio, return_dict=False)[0]
+        for time, audio_time, noise_left in zip(
+            video_scheduler.timesteps, audio_scheduler.timesteps, video_scheduler.sigmas[1:], strict=True
+        ):
+            inputs = models.inputs(video, audio, float(time), float(audio_time), conditions, text)
+            video_velocity, audio_velocity = models.unpacked(self._renderer.denoiser(*inputs), video)
+            video = video_scheduler.step(video_velocity, time, video, return_dict=False)[0]
+            audio = audio_scheduler.step(audio_velocity, audio_time, audio, return_dict=False)[0]
             if held is not None:
                 opening = held.lerp(noise[:, :, :CLIP_LATENTS], float(noise_left))
                 video = torch.cat([opening, video[:, :, CLIP_LATENTS:]], dim=2)

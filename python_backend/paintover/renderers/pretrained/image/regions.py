@@ -40,29 +40,32 @@ def _entity_areas(frame: Frame, style: Style) -> dict[str, Array]:
         return areas
     ids: dict[str, list[int]] = {}
     attacking = attackers(frame)
-    for entity in prompts.in_sight(frame):
-        look = prompts.look_of(entity, style) or f"a {color_name(entity.color)} {entity.kind}"
+    for entity in prompts.visible_entities(frame):
+        description = prompts.description_of(entity, style) or f"a {color_name(entity.color)} {entity.kind}"
         if entity.id in attacking:
-            look = f"{look.rstrip('. ')}, {ATTACKING}"
-        ids.setdefault(look, []).append(entity.id)
-    marked, areas = np.flatnonzero(frame.instances), {look: np.zeros(frame.instances.shape, bool) for look in ids}
-    for look, members in ids.items():
-        areas[look].put(marked[np.isin(frame.instances.take(marked), members)], True)
+            description = f"{description.rstrip('. ')}, {ATTACKING}"
+        ids.setdefault(description, []).append(entity.id)
+    marked, areas = (
+        np.flatnonzero(frame.instances),
+        {description: np.zeros(frame.instances.shape, bool) for description in ids},
+    )
+    for description, members in ids.items():
+        areas[description].put(marked[np.isin(frame.instances.take(marked), members)], True)
     return areas
 
 
 def _class_areas(frame: Frame, style: Style) -> dict[str, Array]:
     areas: dict[str, Array] = {}
-    for name, look in style.classes.items():
+    for name, description in style.classes.items():
         if frame.classes is not None and (area := frame.classes == Class[name.upper()].value).any():
-            areas[look] = areas.get(look, area) | area
+            areas[description] = areas.get(description, area) | area
     return dict(sorted(areas.items(), key=lambda pair: -np.count_nonzero(pair[1])))
 
 
 def regions_of(frame: Frame, style: Style, cell: int) -> Regions:
     """A tagged group's description comes before its colour's, and an entity's before its class's."""
-    described = [(look, area, _ENTITY_GAIN) for look, area in _entity_areas(frame, style).items()]
-    described += [(look, area, 1.0) for look, area in _class_areas(frame, style).items()]
+    described = [(description, area, _ENTITY_GAIN) for description, area in _entity_areas(frame, style).items()]
+    described += [(description, area, 1.0) for description, area in _class_areas(frame, style).items()]
     width, height = (side // cell for side in frame.size)
 
     def share(area: Array) -> Array:
@@ -71,12 +74,12 @@ def regions_of(frame: Frame, style: Style, cell: int) -> Regions:
     common = prompts.sentences(style.prompt, *instruction_sentences(frame.instructions))
     texts, weights = [common] * MOST_REGIONS, np.zeros((MOST_REGIONS, height, width), np.float32)
     unclaimed = np.ones(frame.color.shape[:2], bool)
-    for slot, (look, area, gain) in enumerate(described[: MOST_REGIONS - 1], start=1):
+    for slot, (description, area, gain) in enumerate(described[: MOST_REGIONS - 1], start=1):
         # A distant figure is a sliver of a coarse cell, and would be outvoted by the wall behind it.
-        texts[slot], weights[slot] = prompts.sentences(look, common), gain * share(area & unclaimed)
+        texts[slot], weights[slot] = prompts.sentences(description, common), gain * share(area & unclaimed)
         unclaimed &= ~area
     weights[0] = share(unclaimed)
-    return Regions(texts, weights, [look for look, *_ in described[MOST_REGIONS - 1 :]])
+    return Regions(texts, weights, [description for description, *_ in described[MOST_REGIONS - 1 :]])
 
 
 class RegionalAttention:

@@ -1,4 +1,4 @@
-"""`image` behind the renderer interface: it paints what history does not know, and refines what has worn."""
+"""`image` behind the renderer interface: it inpaints what history lacks, and refines what has become soft."""
 
 import inspect
 from collections.abc import Iterator, Sequence
@@ -15,27 +15,27 @@ from paintover.history.keyframes import History, Keyframe
 from paintover.renderers.following import redirected
 from paintover.renderers.interface import Painted, RendererSession, RendererSpec
 from paintover.renderers.pretrained.controls import DepthScale
-from paintover.renderers.pretrained.image import carrying
-from paintover.renderers.pretrained.image.parts import Controlled, Decoder, ImageParts
+from paintover.renderers.pretrained.image import propagation
+from paintover.renderers.pretrained.image.models import Controlled, Decoder, ImageModels
 from paintover.renderers.pretrained.image.regions import MOST_REGIONS
+from paintover.renderers.pretrained.inpainting import DRAFT, KEPT, TOO_SOFT, UNKNOWN, InpaintingInput, from_history
 from paintover.renderers.pretrained.renderer import (
-    Habits,
     PretrainedRenderer,
     PretrainedSession,
+    SamplingDefaults,
     Tensors,
-    alike,
     sample_frames,
+    unchanged,
 )
-from paintover.renderers.pretrained.underpainting import FREE, KEPT, LOOSE, WORN, Underpainting, from_history
 from paintover.styles.style import Style
 
-_FEW_STEPS = Habits(steps=4, fewest_steps=2, most_steps=50, guidance=1.0, reads_reference=False)
-MANY_STEPS = Habits(steps=25, fewest_steps=10, most_steps=100, guidance=6.0, reads_reference=False)
+_FEW_STEPS = SamplingDefaults(steps=4, fewest_steps=2, most_steps=50, guidance=1.0, reads_reference=False)
+MANY_STEPS = SamplingDefaults(steps=25, fewest_steps=10, most_steps=100, guidance=6.0, reads_reference=False)
 
 
 @dataclass(frozen=True, eq=False)
-class Question:
-    """What one step asks of the U-Net. Whatever it answers, `held` cells then become the `known` ones, with `noise`."""
+class StepInputs:
+    """The U-Net's inputs for one step. Afterwards `held` cells are reset to the `known` latents, plus `noise`."""
 
     noisy: Tensor
     timestep: Tensor
@@ -47,37 +47,37 @@ class Question:
 
 
 class ImageRenderer(PretrainedRenderer):
-    def __init__(self, parts: ImageParts, *, borrowed: bool = False) -> None:
-        choice = parts.choice
+    def __init__(self, models: ImageModels, *, borrowed: bool = False) -> None:
+        choice = models.choice
         spec = RendererSpec(
-            choice.name, choice.frames, whole_chunks=False, size_multiple=parts.size_multiple,
+            choice.name, choice.frames, whole_chunks=False, size_multiple=models.size_multiple,
             max_pixels=choice.size[0] * choice.size[1], inputs=frozenset({"depth_m", "classes", "instances"}),
             reads_text=True, enlarges=True, patience_s=1800,
         )  # fmt: skip
-        super().__init__(parts, spec, borrowed=borrowed)
-        self.parts = parts
+        super().__init__(models, spec, borrowed=borrowed)
+        self.models = models
         self.denoisers = {
             kind: self.accelerated(
-                f"{choice.name}'s U-Net with {kind}", Controlled(parts.denoiser, net, choice.control_scale),
+                f"{choice.name}'s U-Net with {kind}", Controlled(models.denoiser, net, choice.control_scale),
                 engine="adapted",
             )
-            for kind, net in parts.controlnets.items()
+            for kind, net in models.controlnets.items()
         }  # fmt: skip
-        self.decoder = self.accelerated(f"{choice.name}'s decoder", Decoder(parts.vae), engine="fixed")
+        self.decoder = self.accelerated(f"{choice.name}'s decoder", Decoder(models.vae), engine="fixed")
 
     def open_session(self, seed: int) -> RendererSession:
         return ImageSession(self, seed)
 
     def warm_up(self) -> None:
-        self.rehearse(Style("warm-up", steps=2), sample_frames(self.parts.choice.size, 1))
+        self.tune(Style("warm-up", steps=2), sample_frames(self.models.choice.size, 1))
 
 
 class ImageSession(PretrainedSession):
     def __init__(self, renderer: ImageRenderer, seed: int) -> None:
         super().__init__(renderer, seed, _FEW_STEPS if renderer.own_lora else MANY_STEPS)
-        self._renderer, self._parts = renderer, renderer.parts
-        self._scale, self._scheduler = DepthScale(), renderer.parts.sampler()
-        self._wear: WeakKeyDictionary[Keyframe, Array] = WeakKeyDictionary()
+        self._renderer, self._models = renderer, renderer.models
+        self._scale, self._scheduler = DepthScale(), renderer.models.sampler()
+        self._softness: WeakKeyDictionary[Keyframe, Array] = WeakKeyDictionary()
         self._last: tuple[Frame, Painted, Array] | None = None
 
     def set_style(self, style: Style) -> None:
@@ -87,80 +87,80 @@ class ImageSession(PretrainedSession):
     def paint(self, frames: Sequence[Frame], history: History) -> Iterator[Painted]:
         for frame in frames:
             if self._last and history.recent and history.recent[-1].index == self._last[0].index:
-                self._wear[history.recent[-1]] = self._last[2]
-                if alike(frame, self._last[0]) and not frame.cut:
+                self._softness[history.recent[-1]] = self._last[2]
+                if unchanged(frame, self._last[0]) and not frame.cut:
                     self._last = frame, *self._last[1:]
                     yield self._last[1]
                     continue
-            under = self._underpainting(frame, history)
-            near = carrying.surroundings(frame)
-            np.maximum(under.state, near.view(np.uint8) * np.uint8(LOOSE), out=under.state)
-            color = under.color if (under.state == KEPT).all() else self._paint_over(frame, under)
+            prior = self._inpainting_input(frame, history)
+            near = propagation.surroundings(frame)
+            np.maximum(prior.state, near.view(np.uint8) * np.uint8(DRAFT), out=prior.state)
+            color = prior.color if (prior.state == KEPT).all() else self._paint_over(frame, prior)
             # Paint spills a little beyond an entity's proxy, and that is not scenery either.
             entities = None if frame.instances is None else (frame.instances > 0).view(np.uint8)
             moving = None if entities is None else cv2.dilate(entities, np.ones((5, 5), np.uint8)) > 0
-            # What lies further out counts as worn, so that it is painted again once they have gone.
-            wear = np.where(near, np.float32(WORN), under.wear * (under.state == KEPT))
-            self._last = frame, Painted(color, None, moving), wear
+            # Paint near entities counts as too soft, so that it is painted again once they have gone.
+            softness = np.where(near, np.float32(TOO_SOFT), prior.softness * (prior.state == KEPT))
+            self._last = frame, Painted(color, None, moving), softness
             yield self._last[1]
 
-    def _underpainting(self, frame: Frame, history: History) -> Underpainting:
+    def _inpainting_input(self, frame: Frame, history: History) -> InpaintingInput:
         if self._last and redirected(self._last[0], frame, self._renderer.spec):
             self._last = None  # It shows other weather.
         same_shot = self._last and not frame.cut and self._last[0].size == frame.size
         last = self._last if same_shot and history.context(frame) else None
         if frame.depth_m is None or frame.camera is None:
-            return carrying.from_motion(frame, last[0], last[1].color) if last else Underpainting.bare(frame)
-        under = from_history(frame, history, self._wear)
-        carrying.close_seams(under, frame)
+            return propagation.from_motion(frame, last[0], last[1].color) if last else InpaintingInput.empty(frame)
+        prior = from_history(frame, history, self._softness)
+        propagation.close_seams(prior, frame)
         if last:
-            carrying.carry_entities(under, frame, last[0], last[1].color)
-        return under
+            propagation.carry_entities(prior, frame, last[0], last[1].color)
+        return prior
 
-    def _paint_over(self, frame: Frame, under: Underpainting) -> Array:
-        parts, cell = self._parts, self._parts.cell
-        cells = cv2.dilate(under.state, np.ones((cell, cell), np.uint8), anchor=(0, 0))[::cell, ::cell]
-        with self._renderer.working(self.stack):
-            conditions, regions = parts.conditions(frame, self.style, self._scale)
-            text = parts.joined([self._encoded(prompt) for prompt in regions.prompts])
-            latents = self._denoise(under.color, cells, conditions, text)
-            arriving = parts.pictures(self._renderer.decoder(latents.to(parts.vae_dtype))[0])
+    def _paint_over(self, frame: Frame, prior: InpaintingInput) -> Array:
+        models, cell = self._models, self._models.cell
+        cells = cv2.dilate(prior.state, np.ones((cell, cell), np.uint8), anchor=(0, 0))[::cell, ::cell]
+        with self._renderer.locked(self.stack):
+            conditions, regions = models.conditions(frame, self.style, self._scale)
+            text = models.joined([self._encoded(prompt) for prompt in regions.prompts])
+            latents = self._denoise(prior.color, cells, conditions, text)
+            pending = models.pictures(self._renderer.decoder(latents.to(models.vae_dtype))[0])
         if frame.depth_m is None:
-            self.tell(f"These frames have no depth, so {parts.choice.name} follows their edges.")
+            self.notify(f"These frames have no depth, so {models.choice.name} follows their edges.")
         if regions.left_out:
-            self.tell(f"A frame has room for {MOST_REGIONS - 1} descriptions. Its smallest classes took the prompt.")
-        # Kept paint does not pass through the autoencoder, which would wear it a little with each frame.
-        fresh = (cv2.resize(cells, frame.size, interpolation=cv2.INTER_NEAREST) == FREE) | (under.state == LOOSE)
+            self.notify(f"A frame has room for {MOST_REGIONS - 1} descriptions. Its smallest classes took the prompt.")
+        # Kept paint bypasses the autoencoder, which would degrade it a little with each frame.
+        fresh = (cv2.resize(cells, frame.size, interpolation=cv2.INTER_NEAREST) == UNKNOWN) | (prior.state == DRAFT)
         share = np.maximum(fresh, cv2.blur(fresh.astype(np.float32), (5, 5)))
-        return np.asarray(cv2.blendLinear(arriving()[0], under.color, share, 1 - share))
+        return np.asarray(cv2.blendLinear(pending()[0], prior.color, share, 1 - share))
 
     def _encoded(self, prompt: str) -> Tensors:
         def encode(text: str) -> tuple[Tensors, bool]:
-            return self._parts.encode_prompt(text), self._parts.too_long(text)
+            return self._models.encode_prompt(text), self._models.too_long(text)
 
-        encoded, cut_short = self._renderer.remembered(prompt, encode)
+        encoded, cut_short = self._renderer.cached_encoding(prompt, encode)
         if cut_short:
-            self.tell(
-                f"A description and the prompt together pass the {self._parts.tokenizers[0].model_max_length} tokens "
-                f"that {self._parts.choice.name} reads, so the prompt's end is dropped. Shorten them."
+            self.notify(
+                f"A description and the prompt together pass the {self._models.tokenizers[0].model_max_length} tokens "
+                f"that {self._models.choice.name} reads, so the prompt's end is dropped. Shorten them."
             )
         return encoded
 
     def _denoise(self, color: Array, cells: Array, conditions: Tensors, text: Tensors) -> Tensor:
-        """After each step, known cells are put back, with that step's noise. Drafts are let go for the last half."""
-        parts, scheduler = self._parts, self._scheduler
-        shape = (1, parts.denoiser.config.in_channels, *cells.shape)
+        """After each step, known cells are put back with that step's noise. Drafts are held for the first half only."""
+        models, scheduler = self._models, self._scheduler
+        shape = (1, models.denoiser.config.in_channels, *cells.shape)
         # Three draws, as diffusers' inpainting makes, so that a seed gives the same picture in both.
-        spread, noise, _ = (parts.noise(shape, self.generator) for _ in range(3))
-        known = torch.zeros_like(noise) if (cells == FREE).all() else parts.encode(color[None], spread)
-        states = parts.ferry.up(cells)
+        spread, noise, _ = (models.noise(shape, self.generator) for _ in range(3))
+        known = torch.zeros_like(noise) if (cells == UNKNOWN).all() else models.encode(color[None], spread)
+        states = models.transfer.upload(cells)
         scheduler.set_timesteps(self.steps)
         seeded = {"generator": self.generator} if "generator" in inspect.signature(scheduler.step).parameters else {}
         latents: Tensor = noise * scheduler.init_noise_sigma
         for number, timestep in enumerate(timesteps := scheduler.timesteps, start=1):
             noisy = scheduler.scale_model_input(latents, timestep)
-            held = states <= (LOOSE if 2 * number <= len(timesteps) or len(timesteps) == 1 else KEPT)
-            output = self._output(Question(noisy, timestep, conditions, text, held, known, noise))
+            held = states <= (DRAFT if 2 * number <= len(timesteps) or len(timesteps) == 1 else KEPT)
+            output = self._output(StepInputs(noisy, timestep, conditions, text, held, known, noise))
             latents = scheduler.step(output, timestep, latents, **seeded, return_dict=False)[0]
             upcoming = timesteps[number : number + 1]
             latents = torch.where(
@@ -168,18 +168,18 @@ class ImageSession(PretrainedSession):
             )
         return latents
 
-    def _output(self, asked: Question) -> Tensor:
-        return self.guided(asked, self.style.negative, self.guidance)
+    def _output(self, step: StepInputs) -> Tensor:
+        return self.guided(step, self.style.negative, self.guidance)
 
-    def guided(self, asked: Question, negative: str, guidance: float) -> Tensor:
-        output = self._predict(asked, asked.text)
+    def guided(self, step: StepInputs, negative: str, guidance: float) -> Tensor:
+        output = self._predict(step, step.text)
         if guidance == 1:
             return output
-        unwanted = self._parts.joined([self._encoded(negative)] * MOST_REGIONS)
-        return torch.lerp(self._predict(asked, unwanted), output, guidance)
+        unwanted = self._models.joined([self._encoded(negative)] * MOST_REGIONS)
+        return torch.lerp(self._predict(step, unwanted), output, guidance)
 
-    def _predict(self, asked: Question, text: Tensors) -> Tensor:
-        kind, inputs = self._parts.inputs(asked.noisy, asked.timestep, asked.conditions, text)
+    def _predict(self, step: StepInputs, text: Tensors) -> Tensor:
+        kind, inputs = self._models.inputs(step.noisy, step.timestep, step.conditions, text)
         return self._renderer.denoisers[kind](*inputs)[0].float()
 
 

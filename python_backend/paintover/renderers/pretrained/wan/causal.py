@@ -48,15 +48,15 @@ def _called(function: Any, *arguments: Any) -> Any:
 
 
 class CausalStep(nn.Module):
-    """Gives the chunk's velocity or, if it `remembers`, its keys and values (layers x 2 x N x heads x D).
+    """Gives the chunk's velocity or, if it `returns_kv`, its keys and values (layers x 2 x N x heads x D).
 
-    Each of `past` is such a memory, oldest first. VACE's blocks see only the present chunk, and their hints are added
+    Each of `past` is such a result, oldest first. VACE's blocks see only the present chunk, and their hints are added
     to the backbone as residuals. That spares a third of the cache, and they were never trained to have a past.
     """
 
-    def __init__(self, model: Any, control_scale: float, *, remembers: bool) -> None:
+    def __init__(self, model: Any, control_scale: float, *, returns_kv: bool) -> None:
         super().__init__()
-        self.model, self._control_scale, self._remembers = model, control_scale, remembers
+        self.model, self._control_scale, self._returns_kv = model, control_scale, returns_kv
         self._hinted = list(model.config.vace_layers)
 
     def forward(self, noisy: Tensor, timestep: Tensor, tokens: Tensor, control: Tensor, *past: Tensor) -> tuple[Tensor]:
@@ -68,19 +68,19 @@ class CausalStep(nn.Module):
         guide = model.vace_patch_embedding(control).flatten(2).transpose(1, 2).contiguous()
         time, timing, text, _ = model.condition_embedder(timestep, tokens)
         timing, own_positions = timing.unflatten(1, (6, -1)), (cos[:, : x.shape[1]], sin[:, : x.shape[1]])
-        unguided, guiding, memories = x, iter(model.vace_blocks), []
+        unguided, guiding, layer_kvs = x, iter(model.vace_blocks), []
         recomputes = model.gradient_checkpointing and torch.is_grad_enabled()
         run: Any = partial(checkpoint, use_reentrant=False) if recomputes else _called
         for layer, block in enumerate(model.blocks):
             before = [chunk[layer] for chunk in past]
-            x, memory = run(_block, block, x, text, timing, cos[..., ::2], sin[..., ::2], before)
-            if self._remembers:
-                memories.append(memory)
+            x, kv = run(_block, block, x, text, timing, cos[..., ::2], sin[..., ::2], before)
+            if self._returns_kv:
+                layer_kvs.append(kv)
             if layer in self._hinted:
                 hint, guide = run(next(guiding), unguided, text, guide, timing, own_positions)
                 x = x + self._control_scale * hint
-        if self._remembers:
-            return (torch.stack(memories),)
+        if self._returns_kv:
+            return (torch.stack(layer_kvs),)
         shift, scale = (model.scale_shift_table + time[:, None]).chunk(2, dim=1)
         patches = model.proj_out((model.norm_out(x.float()) * (1 + scale) + shift).to(x.dtype))
         cells = patches.view(frames, height // 2, width // 2, 2, 2, channels)

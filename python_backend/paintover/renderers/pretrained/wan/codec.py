@@ -14,7 +14,7 @@ STRIDE = 4
 
 
 class Codec(ABC):
-    """One video's passage. Pixels are B x 3 x T x H x W from -1 to 1, and latents are normalised."""
+    """The autoencoder's state for one video. Pixels are B x 3 x T x H x W from -1 to 1; latents are normalised."""
 
     @abstractmethod
     def encode(self, pixels: Tensor) -> Tensor:

@@ -29,7 +29,7 @@ class Context:
 
     def __init__(self, recent: int) -> None:
         self.anchor: Chunk | None = None
-        # One more than are always used. It stands in when no view is worth recalling, so every chunk costs the same.
+        # One spare, used when no view is worth recalling, so that every chunk costs the same.
         self.recent: deque[Chunk] = deque(maxlen=recent + 1)
         self.views: deque[Chunk] = deque(maxlen=MOST_VIEWS)
         self.cache: dict[Chunk, Tensor] = {}

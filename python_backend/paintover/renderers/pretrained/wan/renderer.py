@@ -1,12 +1,12 @@
-"""Which of Wan's renderers a set of parts makes."""
+"""Which of Wan's renderers a set of models makes."""
 
 from paintover.renderers.pretrained.renderer import RANDOM, PretrainedRenderer
+from paintover.renderers.pretrained.wan.models import WanModels
 from paintover.renderers.pretrained.wan.offline import OfflineWan
-from paintover.renderers.pretrained.wan.parts import WanParts
 from paintover.renderers.pretrained.wan.streaming import StreamingWan
 
 
-def build(parts: WanParts, *, borrowed: bool = False) -> PretrainedRenderer:
-    if parts.choice.name == "wan-stream":
-        return StreamingWan(parts, borrowed=borrowed, checks_codec=parts.weights_hash != RANDOM)
-    return OfflineWan(parts, borrowed=borrowed)
+def build(models: WanModels, *, borrowed: bool = False) -> PretrainedRenderer:
+    if models.choice.name == "wan-stream":
+        return StreamingWan(models, borrowed=borrowed, checks_codec=models.weights_hash != RANDOM)
+    return OfflineWan(models, borrowed=borrowed)

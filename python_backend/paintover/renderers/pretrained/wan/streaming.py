@@ -14,12 +14,18 @@ from paintover.history.keyframes import History
 from paintover.renderers.gpu.checks import failure
 from paintover.renderers.interface import RendererSession
 from paintover.renderers.pretrained import prompts
-from paintover.renderers.pretrained.renderer import Habits, PretrainedRenderer, Tensors, lengthened, sample_frames
+from paintover.renderers.pretrained.renderer import (
+    PretrainedRenderer,
+    SamplingDefaults,
+    Tensors,
+    padded_to,
+    sample_frames,
+)
 from paintover.renderers.pretrained.wan.causal import CausalStep
 from paintover.renderers.pretrained.wan.codec import STRIDE, Codec, DecoderStep, FullCodec
 from paintover.renderers.pretrained.wan.context import Context
+from paintover.renderers.pretrained.wan.models import WanModels, letterboxed
 from paintover.renderers.pretrained.wan.offline import WanSession, spec_of
-from paintover.renderers.pretrained.wan.parts import WanParts, letterboxed
 from paintover.renderers.pretrained.wan.tiny_codec import TinyCodec
 from paintover.styles.style import Style
 
@@ -35,21 +41,23 @@ def noise_levels(steps: int) -> list[float]:
 
 
 class StreamingWan(PretrainedRenderer):
-    """`checks_codec` is for weights that mean something: random ones could not pass."""
+    """Turn `checks_codec` off for random weights, which could not pass the check."""
 
-    def __init__(self, parts: WanParts, *, borrowed: bool = False, checks_codec: bool = True) -> None:
-        super().__init__(parts, spec_of(parts, parts.choice.frames, 1800), borrowed=borrowed)
-        self.parts, scale = parts, parts.choice.control_scale
-        self.velocity = self.accelerated("wan-stream's transformer", CausalStep(parts.denoiser, scale, remembers=False))
-        self.memory = self.accelerated("wan-stream's cache pass", CausalStep(parts.denoiser, scale, remembers=True))
-        full = self.accelerated("wan-stream's decoder", DecoderStep(parts.vae), engine="fixed")
-        self.codec: Callable[[], Codec] = lambda: FullCodec(parts.vae, full)
-        if parts.tiny:
-            encoder = self.accelerated("wan-stream's small encoder", parts.tiny.encoder)
-            decoder = self.accelerated("wan-stream's small decoder", parts.tiny.decoder, engine="fixed")
+    def __init__(self, models: WanModels, *, borrowed: bool = False, checks_codec: bool = True) -> None:
+        super().__init__(models, spec_of(models, models.choice.frames, 1800), borrowed=borrowed)
+        self.models, scale = models, models.choice.control_scale
+        self.velocity = self.accelerated(
+            "wan-stream's transformer", CausalStep(models.denoiser, scale, returns_kv=False)
+        )
+        self.memory = self.accelerated("wan-stream's cache pass", CausalStep(models.denoiser, scale, returns_kv=True))
+        full = self.accelerated("wan-stream's decoder", DecoderStep(models.vae), engine="fixed")
+        self.codec: Callable[[], Codec] = lambda: FullCodec(models.vae, full)
+        if models.tiny:
+            encoder = self.accelerated("wan-stream's small encoder", models.tiny.encoder)
+            decoder = self.accelerated("wan-stream's small decoder", models.tiny.decoder, engine="fixed")
 
             def small() -> Codec:
-                return TinyCodec(encoder, decoder, parts.place.dtype)
+                return TinyCodec(encoder, decoder, models.place.dtype)
 
             if checks_codec and (fault := failure(lambda: self._codec_fault(small))):
                 log.warning("The small codec %s, so Wan's own is used, which is several times slower.", fault)
@@ -58,9 +66,9 @@ class StreamingWan(PretrainedRenderer):
 
     @torch.no_grad()
     def _codec_fault(self, small: Callable[[], Codec]) -> str | None:
-        """Each half must do the work of Wan's own, on a block that moves."""
-        size = (min(256, self.parts.choice.size[0]) // 16 * 16, min(128, self.parts.choice.size[1]) // 16 * 16)
-        video = self.parts.video(np.stack([frame.color for frame in sample_frames(size, 9)]))
+        """The small encoder and decoder must each match Wan's own, on a moving block."""
+        size = (min(256, self.models.choice.size[0]) // 16 * 16, min(128, self.models.choice.size[1]) // 16 * 16)
+        video = self.models.video(np.stack([frame.color for frame in sample_frames(size, 9)]))
 
         def round_trip(encoder: Codec, decoder: Codec) -> Tensor:
             return torch.cat(list(decoder.decode(encoder.encode(video))), dim=2).float()
@@ -76,15 +84,17 @@ class StreamingWan(PretrainedRenderer):
 
     def warm_up(self) -> None:
         # Only the full context is tuned. The shorter ones last for a second after each cut.
-        filling = (self.parts.choice.recent + 1) * self.spec.chunk_frames
-        frames = sample_frames(self.parts.choice.size, filling + self.spec.chunk_frames)
-        self.rehearse(Style("warm-up", steps=1), frames, untuned=filling)
+        filling = (self.models.choice.recent + 1) * self.spec.chunk_frames
+        frames = sample_frames(self.models.choice.size, filling + self.spec.chunk_frames)
+        self.tune(Style("warm-up", steps=1), frames, untuned=filling)
 
 
 class StreamingSession(WanSession):
     def __init__(self, renderer: StreamingWan, seed: int) -> None:
-        super().__init__(renderer, renderer.parts, seed, Habits(4, 2, 8, guidance=None, reads_reference=True))
-        self._renderer, self.context = renderer, Context(renderer.parts.choice.recent)
+        super().__init__(
+            renderer, renderer.models, seed, SamplingDefaults(4, 2, 8, guidance=None, reads_reference=True)
+        )
+        self._renderer, self.context = renderer, Context(renderer.models.choice.recent)
         self._codec: Codec | None = None
         self._place: tuple[tuple[int, int], str | None] | None = None
         self._cast: dict[str, Subject] = {}
@@ -93,12 +103,12 @@ class StreamingSession(WanSession):
 
     def set_style(self, style: Style) -> None:
         # A LoRA that was made for the stream may be a one-step student.
-        self._habits = replace(self._habits, fewest_steps=1 if "wan-stream" in style.loras else 2)
+        self._defaults = replace(self._defaults, fewest_steps=1 if "wan-stream" in style.loras else 2)
         super().set_style(style)
         self.context.restyle()
         self._cast = {}
         if self.reference is not None:
-            self.tell("wan-stream follows a reference image only loosely, from the next cut. wan follows it closely.")
+            self.notify("wan-stream follows a reference image only loosely, from the next cut. wan follows it closely.")
 
     def paint_chunk(self, frames: Sequence[Frame], history: History) -> Sequence[Array]:
         first, length = frames[0], self._renderer.spec.chunk_frames
@@ -106,14 +116,14 @@ class StreamingSession(WanSession):
         if (first.size, first.level) != self._place:
             self._place, self._cast, codec = (first.size, first.level), {}, None
             self.context.views.clear()
-        guides, text = lengthened(self.guides(frames), length), self._words(frames)
+        guides, text = padded_to(self.guides(frames), length), self._encoded_prompt(frames)
         if codec is None or first.cut:
             codec = self._open_shot(first, guides[0], history, text)
         pictures = self._advance(codec, guides, text, frames[-1])
         self._codec = codec
         return pictures
 
-    def _words(self, frames: Sequence[Frame]) -> Tensors:
+    def _encoded_prompt(self, frames: Sequence[Frame]) -> Tensors:
         """Whoever has been seen stays in the prompt, so that it does not change each time they step out of view."""
         self._cast = {subject.color: subject for subject in prompts.cast_of(frames, self.style)} | self._cast
         if frames[-1].instructions != self._instructions:
@@ -142,28 +152,30 @@ class StreamingSession(WanSession):
         self, codec: Codec, guides: Sequence[Array], text: Tensors, last: Frame, finished: Sequence[Array] = (),
         known: Array | None = None,
     ) -> list[Array]:  # fmt: skip
-        parts, cache = self.parts, self.context
-        control = parts.conditions(guides, finished, known, codec=codec)["control"].to(parts.place.dtype)
+        models, cache = self.models, self.context
+        control = models.conditions(guides, finished, known, codec=codec)["control"].to(models.place.dtype)
         past: list[Tensor] = []
         for chunk in cache.choose(last):
             if chunk not in cache.cache:
-                cache.cache[chunk] = self._remember(chunk.latents, chunk.control, text, past)
+                cache.cache[chunk] = self._keys_and_values(chunk.latents, chunk.control, text, past)
             past.append(cache.cache[chunk])
-        latents = control.new_zeros((1, parts.denoiser.config.out_channels, *control.shape[2:]), dtype=torch.float32)
+        latents = control.new_zeros((1, models.denoiser.config.out_channels, *control.shape[2:]), dtype=torch.float32)
         for level in noise_levels(self.steps):
-            noisy = latents.lerp(parts.noise(latents.shape, self.generator), level)
-            latents = self._clean(noisy, level, control, text, past)
-        arriving = [parts.pictures(pixels[0].transpose(0, 1)) for pixels in codec.decode(latents)]
+            noisy = latents.lerp(models.noise(latents.shape, self.generator), level)
+            latents = self._predict_clean(noisy, level, control, text, past)
+        pending = [models.pictures(pixels[0].transpose(0, 1)) for pixels in codec.decode(latents)]
         # Queued before the pictures are waited for, so that the GPU does this while they are sent.
-        memory = self._remember(latents, control, text, past)
-        pictures = [picture for wait in arriving for picture in wait()]
+        memory = self._keys_and_values(latents, control, text, past)
+        pictures = [picture for wait in pending for picture in wait()]
         cache.cache[cache.add(latents, control, last)] = memory
         return pictures
 
-    def _clean(self, noisy: Tensor, level: float, control: Tensor, text: Tensors, past: Sequence[Tensor]) -> Tensor:
-        inputs = self.parts.inputs(noisy, noisy.new_full((1,), 1000 * level), {"control": control}, text)
+    def _predict_clean(
+        self, noisy: Tensor, level: float, control: Tensor, text: Tensors, past: Sequence[Tensor]
+    ) -> Tensor:
+        inputs = self.models.inputs(noisy, noisy.new_full((1,), 1000 * level), {"control": control}, text)
         return noisy - level * self._renderer.velocity(*inputs, *past)[0].float()
 
-    def _remember(self, latents: Tensor, control: Tensor, text: Tensors, past: Sequence[Tensor]) -> Tensor:
-        inputs = self.parts.inputs(latents, latents.new_zeros(1), {"control": control}, text)
+    def _keys_and_values(self, latents: Tensor, control: Tensor, text: Tensors, past: Sequence[Tensor]) -> Tensor:
+        inputs = self.models.inputs(latents, latents.new_zeros(1), {"control": control}, text)
         return self._renderer.memory(*inputs, *past)[0]

@@ -20,7 +20,7 @@ def _conv(inputs: int, outputs: int, stride: int = 1, *, bias: bool = True) -> n
     return nn.Conv2d(inputs, outputs, 3, stride, padding=1, bias=bias)
 
 
-class _Remembering(nn.Module):
+class _MemoryBlock(nn.Module):
     """A residual block that also sees the frame before."""
 
     def __init__(self, width: int) -> None:
@@ -34,7 +34,7 @@ class _Remembering(nn.Module):
         return torch.relu(frames + self.conv(torch.cat([frames, earlier], dim=1)))
 
 
-class _Retiming(nn.Module):
+class _TemporalResample(nn.Module):
     """Turns each `taken` frames into `given` frames."""
 
     def __init__(self, width: int, taken: int, given: int) -> None:
@@ -47,18 +47,18 @@ class _Retiming(nn.Module):
         return mixed.reshape(-1, self._width, *size)
 
 
-class _Limit(nn.Module):
+class _SoftClamp(nn.Module):
     def forward(self, latents: Tensor) -> Tensor:
         return 3 * torch.tanh(latents / 3)
 
 
-class Half(nn.Sequential):
+class CodecHalf(nn.Sequential):
     """The encoder or the decoder. Frames (T x C x H x W) and the state in; frames and the new state out."""
 
     def forward(self, frames: Tensor, *state: Tensor) -> tuple[Tensor, ...]:
         after: list[Tensor] = []
         for layer in self:
-            if isinstance(layer, _Remembering):
+            if isinstance(layer, _MemoryBlock):
                 before = state[len(after)] if state else torch.zeros_like(frames[:1])
                 after.append(frames[-1:].clone())
                 frames = layer(frames, before)
@@ -75,17 +75,17 @@ class TinyAutoencoder(nn.Module):
         narrow = widths[-1]
         down: list[nn.Module] = [_conv(3, narrow), nn.ReLU()]
         for taken in (2, 2, 1):
-            down += [_Retiming(narrow, taken, 1), _conv(narrow, narrow, 2, bias=False)]
-            down += [_Remembering(narrow) for _ in range(3)]
-        up: list[nn.Module] = [_Limit(), _conv(_LATENT_CHANNELS, widths[0]), nn.ReLU()]
+            down += [_TemporalResample(narrow, taken, 1), _conv(narrow, narrow, 2, bias=False)]
+            down += [_MemoryBlock(narrow) for _ in range(3)]
+        up: list[nn.Module] = [_SoftClamp(), _conv(_LATENT_CHANNELS, widths[0]), nn.ReLU()]
         for width, following, given in zip(widths[:-1], widths[1:], (1, 2, 2), strict=True):
-            up += [_Remembering(width) for _ in range(3)]
-            up += [nn.Upsample(scale_factor=2), _Retiming(width, 1, given), _conv(width, following, bias=False)]
-        self.encoder = Half(*down, _conv(narrow, _LATENT_CHANNELS))
-        self.decoder = Half(*up, nn.ReLU(), _conv(narrow, 3))
+            up += [_MemoryBlock(width) for _ in range(3)]
+            up += [nn.Upsample(scale_factor=2), _TemporalResample(width, 1, given), _conv(width, following, bias=False)]
+        self.encoder = CodecHalf(*down, _conv(narrow, _LATENT_CHANNELS))
+        self.decoder = CodecHalf(*up, nn.ReLU(), _conv(narrow, 3))
 
     @staticmethod
-    def holding(tensors: Mapping[str, Tensor], path: Path) -> "TinyAutoencoder":
+    def from_tensors(tensors: Mapping[str, Tensor], path: Path) -> "TinyAutoencoder":
         keys = [f"decoder.{layer}.weight" for layer in (1, 8, 14, 20)]
         model = (
             TinyAutoencoder([len(tensors[key]) for key in keys]) if tensors.keys() >= set(keys) else TinyAutoencoder()

@@ -23,7 +23,7 @@ from paintover.renderers.pretrained import weights
 from paintover.renderers.pretrained.choice import Choice
 from paintover.renderers.pretrained.h3.vision import Processor
 from paintover.renderers.pretrained.lora import layers_of
-from paintover.renderers.pretrained.renderer import Parts, Tensors
+from paintover.renderers.pretrained.renderer import ModelSet, Tensors
 
 CLIP_FRAMES, CLIP_LATENTS, EXTRA_FRAMES = 17, 5, 5
 """The autoencoder takes 17 frames at a time, as 5 latents. A video is 17n + 5 frames."""
@@ -45,7 +45,7 @@ class H3Denoiser(nn.Module):
 
 
 @dataclass(eq=False, kw_only=True)
-class H3Parts(Parts):
+class H3Models(ModelSet):
     """The model denoises a soundtrack with the picture. It is never decoded, so the audio VAE is not loaded."""
 
     audio_scheduler: Any
@@ -59,11 +59,11 @@ class H3Parts(Parts):
         self._patch = tuple(self.denoiser.config.patch_size)
         self._audio_width = int(self.denoiser.config.audio_in_channels)
         # Its language head is never used.
-        weights.settle(self.text_encoder.model, device, offload="leaf_level" if self.place.offload_text else None)
-        weights.settle(self.vae, device)
-        self._reader = MiniMaxH3Ref2VATextEncoderStep().init_pipeline()
-        reader = _Reader(self.text_encoder, device)
-        self._reader.update_components(text_encoder=reader, tokenizer=self.tokenizer, processor=self.processor)
+        weights.to_device(self.text_encoder.model, device, offload="leaf_level" if self.place.offload_text else None)
+        weights.to_device(self.vae, device)
+        self._text_step = MiniMaxH3Ref2VATextEncoderStep().init_pipeline()
+        encoder = _HeadlessTextEncoder(self.text_encoder, device)
+        self._text_step.update_components(text_encoder=encoder, tokenizer=self.tokenizer, processor=self.processor)
 
     @property
     def size_multiple(self) -> int:
@@ -92,37 +92,37 @@ class H3Parts(Parts):
         return [MiniMaxH3ImageReference(cv2.resize(reference, size, interpolation=cv2.INTER_AREA)), video]
 
     def encode_text(self, caption: str, blockout: Array, reference: Array | None = None) -> Tensors:
-        """`tokens` and their `tags`. The text encoder watches the blockout (T x H x W x 3 uint8) as well."""
-        state = self._reader(prompt=caption, normalized_references=self._references(blockout, reference))
+        """`tokens` and their `tags`. The text encoder reads the blockout (T x H x W x 3 uint8) as well."""
+        state = self._text_step(prompt=caption, normalized_references=self._references(blockout, reference))
         return {"tokens": state.get("prompt_embeds"), "tags": state.get("text_token_tags")}
 
-    def _moments(self, *values: Any) -> list[Tensor]:
+    def _channel_tensors(self, *values: Any) -> list[Tensor]:
         return [torch.tensor(value, device=self.place.device).view(1, -1, 1, 1, 1) for value in values]
 
     def encode(self, pictures: Array) -> Tensor:
         """17n + 5 pictures, or one, as normalised latents (1 x C x 5n + 2 x h x w). It is repeatable."""
-        pixels, reader = self.ferry.up(pictures).permute(3, 0, 1, 2)[None], self._reader
-        latents: Tensor = encode_vae_condition(self.vae, pixels, reader.pixel_mean, reader.pixel_std)
+        pixels, text_step = self.transfer.upload(pictures).permute(3, 0, 1, 2)[None], self._text_step
+        latents: Tensor = encode_vae_condition(self.vae, pixels, text_step.pixel_mean, text_step.pixel_std)
         return latents.to(self.place.device)
 
     def decode(self, latents: Tensor) -> Tensor:
         """T x 3 x H x W, from -1 to 1."""
-        config, reader = self.vae.config, self._reader
-        mean, spread, grey, contrast = self._moments(
-            config.latents_mean, config.latents_std, reader.pixel_mean, reader.pixel_std
+        config, text_step = self.vae.config, self._text_step
+        mean, spread, grey, contrast = self._channel_tensors(
+            config.latents_mean, config.latents_std, text_step.pixel_mean, text_step.pixel_std
         )
         video: Tensor = self.vae.decode(latents * spread + mean, return_dict=False)[0].float() * contrast + grey
         return (2 * video[0] - 1).transpose(0, 1)
 
     def conditions(self, blockout: Array, text: Tensors, reference: Array | None = None) -> Tensors:
         """The packed sequence's layout, `blockout` as latents, and with a reference `picture`."""
-        references, reader = self._references(blockout, reference), self._reader
+        references, text_step = self._references(blockout, reference), self._text_step
         latents = {"picture": self.encode(references[0].image[None])} if reference is not None else {}
         latents["blockout"] = self.encode(blockout)
         layout = packing.MiniMaxH3Ref2VAPrepareLayoutStep.build_ref2va_packed_sequence(
             text["tags"].cpu(), references, list(latents.values()), [], *latents["blockout"].shape[2:],
-            audio_latent_num_frames(len(blockout)), self._patch, reader.audio_channels, reader.audio_tag,
-            reader.video_tag,
+            audio_latent_num_frames(len(blockout)), self._patch, text_step.audio_channels, text_step.audio_tag,
+            text_step.video_tag,
         )  # fmt: skip
         return latents | {key: value.to(self.place.device) for key, value in zip(_LAYOUT, layout, strict=False)}
 
@@ -131,7 +131,7 @@ class H3Parts(Parts):
 
     def with_reference_rows(self, conditions: Tensors, generator: torch.Generator) -> Tensors:
         """The conditions with `rows`: the references, under the trace of noise that the model expects on them."""
-        clean, rows = self._reader.keyframe_noise_aug, []
+        clean, rows = self._text_step.keyframe_noise_aug, []
         for latents in (conditions[key] for key in ("picture", "blockout") if key in conditions):
             noised = self.noise(latents.shape, generator).lerp(latents.float(), clean)
             rows.append(packing.patchify_video_latents(noised, self._patch))
@@ -143,7 +143,7 @@ class H3Parts(Parts):
         rows, tokens = conditions["rows"], text["tokens"].to(self.place.dtype)
         times = packing.MiniMaxH3SetTimestepsStep.build_row_timesteps(
             conditions["video_indices"], conditions["audio_indices"], len(rows), 0, tokens.shape[1], time, audio_time,
-            max(time, self._reader.keyframe_noise_aug), 1.0,
+            max(time, self._text_step.keyframe_noise_aug), 1.0,
         )  # fmt: skip
         video = torch.cat([rows, packing.patchify_video_latents(noisy, self._patch)])
         return [video, audio, tokens, *(x.to(video.device) for x in times), *(conditions[key] for key in _LAYOUT)]
@@ -165,26 +165,26 @@ class H3Parts(Parts):
     def probe(self) -> Tensor:
         generator, side = torch.Generator().manual_seed(0), 2 * self.size_multiple
         tokens = self.noise((1, 8, self.denoiser.config.text_dim), generator)
-        text = {"tokens": tokens, "tags": torch.full((8,), self._reader.text_tag)}
+        text = {"tokens": tokens, "tags": torch.full((8,), self._text_step.text_tag)}
         blockout = np.random.default_rng(0).integers(0, 256, (CLIP_FRAMES + EXTRA_FRAMES, side, side, 3), np.uint8)
         conditions = self.with_reference_rows(self.conditions(blockout, text), generator)
         noisy, audio = (self.noise(s, generator) for s in (conditions["blockout"].shape, self.audio_shape(conditions)))
         return self.predict(self.denoiser, noisy, audio, 0.5, 0.5, conditions, text)[0]
 
 
-class _Reader(nn.Module):
-    """The text encoder as diffusers' step uses it, without the language head, and on the device that it visits."""
+class _HeadlessTextEncoder(nn.Module):
+    """The text encoder as diffusers' step uses it, without the language head, and on the device that it runs on."""
 
     def __init__(self, encoder: Any, device: torch.device) -> None:
         super().__init__()
         self.model, self.config, self.dtype, self.device = encoder.model, encoder.config, encoder.dtype, device
 
 
-def load(choice: Choice, paths: Mapping[str, Path], place: Placement) -> H3Parts:
+def load(choice: Choice, paths: Mapping[str, Path], place: Placement) -> H3Models:
     base = paths["base"]
     tokenizer = weights.read_settings(AutoTokenizer, base / "tokenizer")
     others = [path for role, path in sorted(paths.items()) if role != "base"]
-    return H3Parts(
+    return H3Models(
         choice=choice,
         place=place,
         denoiser=weights.read_model(MiniMaxH3Transformer3DModel, base / "transformer_ref", place.dtype),

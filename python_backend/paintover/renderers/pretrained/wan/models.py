@@ -22,7 +22,7 @@ from paintover.renderers.pretrained import architectures, controls, weights
 from paintover.renderers.pretrained.choice import Choice
 from paintover.renderers.pretrained.lora import layers_of
 from paintover.renderers.pretrained.names import wan_name
-from paintover.renderers.pretrained.renderer import Parts, Tensors
+from paintover.renderers.pretrained.renderer import ModelSet, Tensors
 from paintover.renderers.pretrained.wan import checkpoints, gbuffers
 from paintover.renderers.pretrained.wan.codec import Codec, FullCodec
 from paintover.renderers.pretrained.wan.tiny_codec import TinyAutoencoder
@@ -49,7 +49,7 @@ class WanDenoiser(nn.Module):
 
 
 @dataclass(eq=False, kw_only=True)
-class WanParts(Parts):
+class WanModels(ModelSet):
     tokenizer: Any
     text_encoder: Any
     tiny: TinyAutoencoder | None = None
@@ -57,8 +57,8 @@ class WanParts(Parts):
     def __post_init__(self) -> None:
         super().__post_init__()
         device = self.place.device
-        weights.settle(self.text_encoder, device, offload="leaf_level" if self.place.offload_text else None)
-        weights.settle(self.vae, device)
+        weights.to_device(self.text_encoder, device, offload="leaf_level" if self.place.offload_text else None)
+        weights.to_device(self.vae, device)
         if self.tiny:
             self.tiny.to(device, self.place.dtype)
         self._layers = len(self.denoiser.config.get("vace_layers", ()))
@@ -114,7 +114,7 @@ class WanParts(Parts):
         video = self.video(np.stack(guides))
         mask = torch.ones_like(video[:, :1])
         if count := len(finished):
-            mask[:, :, :count] = 0 if known is None else ~self.ferry.up(known)
+            mask[:, :, :count] = 0 if known is None else ~self.transfer.upload(known)
             video[:, :, :count].lerp_(self.video(np.stack(finished)), 1 - mask[:, :, :count])
         latents = (codec or FullCodec(self.vae)).encode(torch.cat([video * (1 - mask), video * mask]))
         folded = pixel_unshuffle(mask.transpose(1, 2), CELL).transpose(1, 2)
@@ -160,7 +160,7 @@ def vae_dtype(choice: Choice, place: Placement) -> torch.dtype:
     return place.dtype if choice.name == "wan-stream" and place.dtype == torch.bfloat16 else torch.float32
 
 
-def load(choice: Choice, paths: Mapping[str, Path], place: Placement) -> WanParts:
+def load(choice: Choice, paths: Mapping[str, Path], place: Placement) -> WanModels:
     base = paths["base"]
     denoiser = weights.read_model(WanVACETransformer3DModel, base / "transformer", place.dtype)
     with weights.reading(base / "scheduler"):
@@ -171,9 +171,11 @@ def load(choice: Choice, paths: Mapping[str, Path], place: Placement) -> WanPart
         schedule["flow_shift"] = _LARGE_SHIFT
     if backbone := paths.get("gbuffer") or paths.get("causal"):
         checkpoints.fill_backbone(denoiser, weights.read_tensors(backbone), backbone)
-    tiny = TinyAutoencoder.holding(weights.read_tensors(paths["codec"]), paths["codec"]) if "codec" in paths else None
+    tiny = (
+        TinyAutoencoder.from_tensors(weights.read_tensors(paths["codec"]), paths["codec"]) if "codec" in paths else None
+    )
     others = [path for role, path in sorted(paths.items()) if role != "base"]
-    return WanParts(
+    return WanModels(
         choice=choice,
         place=place,
         denoiser=denoiser,

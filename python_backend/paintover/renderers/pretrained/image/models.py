@@ -21,7 +21,7 @@ from paintover.renderers.pretrained.choice import Choice
 from paintover.renderers.pretrained.image.regions import MOST_REGIONS, RegionalAttention, Regions, regions_of
 from paintover.renderers.pretrained.lora import layers_of
 from paintover.renderers.pretrained.names import unet_name
-from paintover.renderers.pretrained.renderer import Parts, Tensors
+from paintover.renderers.pretrained.renderer import ModelSet, Tensors
 from paintover.styles.style import Style
 
 
@@ -54,7 +54,7 @@ class Decoder(nn.Module):
 
 
 @dataclass(eq=False, kw_only=True)
-class ImageParts(Parts):
+class ImageModels(ModelSet):
     """`scheduler` is the base's own. `controlnets` has `depth`, and usually `edges`."""
 
     controlnets: Mapping[str, Any]
@@ -71,7 +71,7 @@ class ImageParts(Parts):
         if self.vae.dtype != self.vae_dtype:
             self.vae.float()
         for model in (*self.controlnets.values(), self.vae, *self.text_encoders):
-            weights.settle(model, self.place.device)
+            weights.to_device(model, self.place.device)
 
     @property
     def xl(self) -> bool:
@@ -144,8 +144,8 @@ class ImageParts(Parts):
             )
         picture = controls.edges(frame) if kind == "edges" else controls.depth(frame, scale)
         regions = regions_of(frame, style, self.cell)
-        control = self.ferry.up(picture).permute(2, 0, 1)[None].float() / 255
-        return {kind: control, "regions": self.ferry.up(regions.weights)[None]}, regions
+        control = self.transfer.upload(picture).permute(2, 0, 1)[None].float() / 255
+        return {kind: control, "regions": self.transfer.upload(regions.weights)[None]}, regions
 
     def inputs(self, noisy: Tensor, timestep: Tensor, conditions: Tensors, text: Tensors) -> tuple[str, list[Tensor]]:
         """Which ControlNet is to be used, and what `Controlled` takes."""
@@ -199,12 +199,12 @@ def _scheduler(folder: Path) -> Any:
         return getattr(diffusers, config["_class_name"], DDIMScheduler).from_config(config)
 
 
-def load(choice: Choice, paths: Mapping[str, Path], place: Placement) -> ImageParts:
+def load(choice: Choice, paths: Mapping[str, Path], place: Placement) -> ImageModels:
     _check_fit(choice, paths)
     base, read = paths["base"], partial(weights.read_model, dtype=place.dtype)
     readers = {"": CLIPTextModel, **({"_2": CLIPTextModelWithProjection} if choice.name == "image-xl" else {})}
     others = [path for role, path in sorted(paths.items()) if role != "base"]
-    return ImageParts(
+    return ImageModels(
         choice=choice,
         place=place,
         denoiser=read(UNet2DConditionModel, base / "unet"),

@@ -1,12 +1,12 @@
-"""Carries the last picture's paint to what history cannot place: entities, and videos without a camera."""
+"""Propagates the last frame's paint where reprojection cannot: to entities, and in videos without a camera."""
 
 import cv2
 import numpy as np
 
 from paintover.core.frame import Array, Frame
 from paintover.core.instructions import attackers
-from paintover.renderers.pretrained.prompts import in_sight
-from paintover.renderers.pretrained.underpainting import FREE, KEPT, LOOSE, Underpainting
+from paintover.renderers.pretrained.inpainting import DRAFT, KEPT, UNKNOWN, InpaintingInput
+from paintover.renderers.pretrained.prompts import visible_entities
 
 _MOST_ENTITIES = 64
 _ALIKE_LEVELS = 10
@@ -16,17 +16,17 @@ def _grown(mask: Array, pixels: int) -> Array:
     return np.asarray(cv2.dilate(mask.view(np.uint8), np.ones((2 * pixels + 1,) * 2, np.uint8)) > 0)
 
 
-def close_seams(under: Underpainting, frame: Frame) -> None:
-    """History distrusts the pixels just behind a silhouette. Drafted from beside them, edges do not flicker."""
+def close_seams(prior: InpaintingInput, frame: Frame) -> None:
+    """Reprojection rejects pixels just behind a silhouette. Filling them from neighbours stops edges flickering."""
     assert frame.depth_m is not None
     behind = cv2.erode(frame.depth_m, np.ones((3, 3), np.uint8)) < np.float32(0.88) * frame.depth_m
-    known = (under.state != FREE).view(np.uint8)
+    known = (prior.state != UNKNOWN).view(np.uint8)
     support = cv2.boxFilter(known, -1, (5, 5), normalize=False)
-    seams = _grown(behind, 1) & (under.state == FREE) & (support >= 8)
+    seams = _grown(behind, 1) & (prior.state == UNKNOWN) & (support >= 8)
     if frame.instances is not None:
         seams &= frame.instances == 0
-    sums, at = cv2.boxFilter(cv2.copyTo(under.color, known), cv2.CV_16U, (5, 5), normalize=False), np.nonzero(seams)
-    under.color[at], under.state[at] = sums[at] // support[at][:, None], LOOSE
+    sums, at = cv2.boxFilter(cv2.copyTo(prior.color, known), cv2.CV_16U, (5, 5), normalize=False), np.nonzero(seams)
+    prior.color[at], prior.state[at] = sums[at] // support[at][:, None], DRAFT
 
 
 def surroundings(frame: Frame) -> Array:
@@ -34,7 +34,7 @@ def surroundings(frame: Frame) -> Array:
     near = np.zeros(frame.color.shape[:2], np.uint8)
     if frame.instances is None:
         return near.view(bool)
-    for entity in in_sight(frame)[:_MOST_ENTITIES]:
+    for entity in visible_entities(frame)[:_MOST_ENTITIES]:
         x, y, width, height = cv2.boundingRect((frame.instances == entity.id).view(np.uint8))
         margin, middle = 2 + min(width, height) // 4, x + width // 2
         cv2.rectangle(near, (x - margin, y - margin), (x + width + margin, y + height + margin), 1, -1)
@@ -42,13 +42,13 @@ def surroundings(frame: Frame) -> Array:
     return near.view(bool)
 
 
-def carry_entities(under: Underpainting, frame: Frame, before: Frame, paint: Array) -> None:
+def carry_entities(prior: InpaintingInput, frame: Frame, before: Frame, paint: Array) -> None:
     """Draft each entity from its own last paint, stretched from box to box, so that it keeps its clothes."""
     if frame.instances is None or before.instances is None:
         return
     reposed = attackers(before) ^ attackers(frame)
-    known = {(e.id, e.generation, e.color) for e in in_sight(before) if e.id not in reposed}
-    for entity in [e for e in in_sight(frame) if (e.id, e.generation, e.color) in known][:_MOST_ENTITIES]:
+    known = {(e.id, e.generation, e.color) for e in visible_entities(before) if e.id not in reposed}
+    for entity in [e for e in visible_entities(frame) if (e.id, e.generation, e.color) in known][:_MOST_ENTITIES]:
         now, then = ((ids == entity.id).view(np.uint8) for ids in (frame.instances, before.instances))
         (x, y, width, height), (old_x, old_y, old_width, old_height) = map(cv2.boundingRect, (now, then))
         box, old_box = (
@@ -56,13 +56,13 @@ def carry_entities(under: Underpainting, frame: Frame, before: Frame, paint: Arr
             np.s_[old_y : old_y + old_height, old_x : old_x + old_width],
         )
         covered = (cv2.resize(then[old_box], (width, height), interpolation=cv2.INTER_NEAREST) & now[box]) > 0
-        under.color[box][covered] = cv2.resize(paint[old_box], (width, height))[covered]
-        under.state[box][covered] = LOOSE
+        prior.color[box][covered] = cv2.resize(paint[old_box], (width, height))[covered]
+        prior.state[box][covered] = DRAFT
 
 
-def from_motion(frame: Frame, before: Frame, paint: Array) -> Underpainting:
+def from_motion(frame: Frame, before: Frame, paint: Array) -> InpaintingInput:
     """Follow the blockout's optical flow. What has not moved is kept, and what can be followed is a draft."""
-    under = Underpainting.bare(frame)
+    prior = InpaintingInput.empty(frame)
     now, then = (cv2.cvtColor(f.color, cv2.COLOR_RGB2GRAY) for f in (frame, before))
     flow = np.zeros((*now.shape, 2), np.float32)
     if min(now.shape) >= 48:  # The least that its pyramid takes.
@@ -77,6 +77,6 @@ def from_motion(frame: Frame, before: Frame, paint: Array) -> Underpainting:
     def differs(image: Array) -> Array:
         return np.asarray(cv2.absdiff(image, frame.color).max(axis=2) > _ALIKE_LEVELS)
 
-    under.lay(moved(paint), inside & ~differs(moved(before.color)), LOOSE)
-    under.lay(paint, (np.abs(flow).max(axis=2) < 0.1) & ~_grown(differs(before.color), 4), KEPT)
-    return under
+    prior.fill(moved(paint), inside & ~differs(moved(before.color)), DRAFT)
+    prior.fill(paint, (np.abs(flow).max(axis=2) < 0.1) & ~_grown(differs(before.color), 4), KEPT)
+    return prior

@@ -1,4 +1,4 @@
-"""Draws batches. A step's samples depend only on the seed and its number, so a run can resume or spread at will."""
+"""Draws batches. A step's samples depend only on the seed and the step, whatever the resumes or process count."""
 
 from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping, Sequence
@@ -14,29 +14,29 @@ from paintover.training.objective import Sample, Tensors
 from paintover.training.selection import ClipSource
 from paintover.training.settings import TrainingSettings
 
-_AHEAD = 2
+_PREFETCH = 2
 
 
 @dataclass(frozen=True, eq=False)
-class PoolEntry:
-    shelf: ExampleCache
+class ExampleRef:
+    cache: ExampleCache
     number: int
     names: list[str]
 
     def read(self) -> Tensors:
-        return self.shelf.read(self.number, self.names)
+        return self.cache.read(self.number, self.names)
 
 
-class Pool:
+class BatchSampler:
     """Each source gives its weight's share of the examples, and a batch comes from one size bucket."""
 
-    def __init__(self, shelves: Mapping[ClipSource, Sequence[ExampleCache]], settings: TrainingSettings) -> None:
-        self._settings, self._undrawn = settings, list[PoolEntry]()
-        self._entries: dict[str, list[PoolEntry]] = defaultdict(list)
+    def __init__(self, caches: Mapping[ClipSource, Sequence[ExampleCache]], settings: TrainingSettings) -> None:
+        self._settings, self._init_examples = settings, list[ExampleRef]()
+        self._entries: dict[str, list[ExampleRef]] = defaultdict(list)
         chances: dict[str, list[float]] = defaultdict(list)
-        for source, own in shelves.items():
+        for source, own in caches.items():
             for augmented, share in ((False, 1 - settings.augment), (True, settings.augment)):
-                found = list(self._listed([shelf for shelf in own if shelf.augmented == augmented]))
+                found = list(self._listed([cache for cache in own if cache.augmented == augmented]))
                 for bucket, entry in found if share else ():
                     self._entries[bucket].append(entry)
                     chances[bucket].append(source.weight * share / len(found))
@@ -44,23 +44,23 @@ class Pool:
         totals = np.array([values[-1] for values in self._within.values()])
         self.buckets = dict(zip(self._within, (totals / totals.sum()).tolist(), strict=True))
 
-    def _listed(self, shelves: Sequence[ExampleCache]) -> Iterator[tuple[str, PoolEntry]]:
-        for shelf in shelves:
-            if (index := shelf.index()) is None:
-                raise PaintoverError(f"{shelf.path} is missing. Every machine of a run must see the output folder.")
+    def _listed(self, caches: Sequence[ExampleCache]) -> Iterator[tuple[str, ExampleRef]]:
+        for cache in caches:
+            if (index := cache.index()) is None:
+                raise PaintoverError(f"{cache.path} is missing. Every machine of a run must see the output folder.")
             for number, (bucket, names) in enumerate(index):
                 if bucket is not None:
-                    yield bucket, PoolEntry(shelf, number, names)
-                elif not shelf.augmented:
-                    self._undrawn.append(PoolEntry(shelf, number, names))
+                    yield bucket, ExampleRef(cache, number, names)
+                elif not cache.augmented:
+                    self._init_examples.append(ExampleRef(cache, number, names))
 
     def __len__(self) -> int:
         return sum(map(len, self._entries.values()))
 
-    def undrawn(self) -> Iterator[tuple[Clip, Tensors]]:
-        return ((entry.shelf.clip, entry.read()) for entry in self._undrawn)
+    def init_examples(self) -> Iterator[tuple[Clip, Tensors]]:
+        return ((entry.cache.clip, entry.read()) for entry in self._init_examples)
 
-    def entries(self, step: int) -> list[PoolEntry]:
+    def entries(self, step: int) -> list[ExampleRef]:
         """The global batch."""
         rng = np.random.default_rng([self._settings.seed, step])
         bucket = str(rng.choice(list(self.buckets), p=list(self.buckets.values())))
@@ -81,6 +81,6 @@ class Pool:
             coming: deque[Future[list[Sample]]] = deque()
             for step in range(first, self._settings.steps):
                 coming.append(reader.submit(load, step))
-                if len(coming) > _AHEAD:
+                if len(coming) > _PREFETCH:
                     yield coming.popleft().result()
             yield from (future.result() for future in coming)

@@ -1,7 +1,7 @@
-"""What a window should be painted as, given that a blockout does not say which texture a wall wears.
+"""Adapts a window's target, given that a blockout does not say which texture a wall has.
 
-Where the target shows the pattern or the figure that nano has, it is the aim. Where it shows another, aiming for it
-would teach the network to wipe out every pattern and figure, so the aim is nano's own, under the target's light.
+Where the target shows the pattern or the figure that nano has, it is used as it is. Training towards another
+would teach the network to wipe out every pattern and figure, so there nano's own is used, under the target's light.
 """
 
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ _OWN_HUE, _LIGHT_POWER = 0.6, 0.6
 
 
 @dataclass(frozen=True, eq=False)
-class Aim:
+class AdaptedTarget:
     """`picture` is from -1 to 1. `truth` is how far each pixel of it is the target's."""
 
     picture: Array
@@ -51,7 +51,9 @@ def _share_shown(both: Array, scenery: Array) -> float:
     return float(np.clip((present - 0.3) / 0.3, 0, 1))
 
 
-def aim_for(target: Array, given: planes.Conditions, trust: Array, colors: Array, *, has_custom_figure: bool) -> Aim:
+def adapt_target(
+    target: Array, given: planes.Conditions, trust: Array, colors: Array, *, has_custom_figure: bool
+) -> AdaptedTarget:
     """`target` (H x W x 3) and `colors`, the atlas's means, are from 0 to 2. A custom figure is always kept."""
     figure, moving = given.fine[planes.FIGURE].transpose(1, 2, 0), planes.moving(given)
     pattern, shade = (
@@ -73,4 +75,4 @@ def aim_for(target: Array, given: planes.Conditions, trust: Array, colors: Array
             relit = np.minimum(pattern[changed] * np.maximum(light, 0) ** _LIGHT_POWER, 2)
             wanted[changed] = relit + truth[changed, None] * (target[changed] - relit)
     wanted[own_figures] = wanted[own_figures] * (1 - figure[own_figures, 3:]) + 2 * figure[own_figures, :3]
-    return Aim(wanted - 1, truth)
+    return AdaptedTarget(wanted - 1, truth)

@@ -16,16 +16,18 @@ from paintover.renderers.nano import atlas, figures
 from paintover.renderers.nano import conditioning as planes
 from paintover.renderers.nano.conditioning import Conditions
 from paintover.renderers.nano.network import NOISE, Nano, UNet, compose, path_planes
-from paintover.training.nano.aims import aim_for
 from paintover.training.nano.batch import Batch, Lookup, drifted, picture_loss
 from paintover.training.nano.custom_figures import MAX_CUSTOM_FIGURES
-from paintover.training.nano.figure_rays import render_rays
+from paintover.training.nano.figure_rays import PIXEL, VISIBLE, render_rays
 from paintover.training.nano.lora_file import lora_config
+from paintover.training.nano.targets import adapt_target
 from paintover.training.nano.windows import camera_of, layers_of
 from paintover.training.objective import Sample
 
 TABLES = {"atlas": atlas.FEATURES, "figures": figures.FEATURES}
 _MOST_RAYS, _CHARACTERS = 512, figures.POSES + 1
+# The columns that follow PIXEL in a table of sampled rays.
+_WINDOW, _WEIGHT, _JITTER = range(PIXEL.stop, PIXEL.stop + 3)
 _NO_TINT = np.ones((len(Surface), 3), np.float32)
 
 
@@ -38,28 +40,30 @@ class Window:
     light: Array
     rays: Array
     moving: Array
-    aim: Array
+    adapted: Array
     truth: Array
     trust: Array
 
 
-def window_of(sample: Sample, turn: int, levels: Array, drawer: figures.Figures) -> Window:
-    own = {name[2:]: value.numpy() for name, value in sample.tensors.items() if name.startswith(f"{turn}.")}
+def window_of(sample: Sample, timepoint: int, levels: Array, drawn_figures: figures.Figures) -> Window:
+    own = {name[2:]: value.numpy() for name, value in sample.tensors.items() if name.startswith(f"{timepoint}.")}
     fine = np.zeros((planes.FINE_PLANES, *own["surface"].shape), np.float32)
     given = Conditions(fine, own["coarse"].astype(np.float32), own["surface"], own["place"], own["proxy"])
     fine[: planes.FIGURE.start], given.coarse[planes.LOCAL] = own["fine"], 0
     layers = list(layers_of(own["rays"]))
     for rays in layers:
-        drawer.draw(rays, fine[planes.FIGURE], given.coarse[planes.LOCAL])
+        drawn_figures.draw(rays, fine[planes.FIGURE], given.coarse[planes.LOCAL])
     atlas.sample(levels, given.surface, given.place, _NO_TINT, fine[planes.TEXTURE])
     target, colors = own["target"] * np.float32(1 / 127.5), atlas.mean_colors(levels) + 1
-    aim = aim_for(target, given, own["trust"], colors, has_custom_figure=any(map(drawer.has_custom, layers)))
-    frame = Frame(turn, 0.0, own["target"], own["depth_m"], camera=camera_of(own["camera"]))
+    adapted = adapt_target(
+        target, given, own["trust"], colors, has_custom_figure=any(map(drawn_figures.has_custom, layers))
+    )
+    frame = Frame(timepoint, 0.0, own["target"], own["depth_m"], camera=camera_of(own["camera"]))
     light = own.get("light", np.ones(given.surface.shape)).astype(np.float32)
-    return Window(frame, given, light, own["rays"], planes.moving(given), aim.picture, aim.truth, own["trust"])
+    return Window(frame, given, light, own["rays"], planes.moving(given), adapted.picture, adapted.truth, own["trust"])
 
 
-def recalled(earlier: Window, picture: Array, later: Window) -> Array:
+def reprojected_history(earlier: Window, picture: Array, later: Window) -> Array:
     """The history planes of the later window, through serving's own history. `picture` is from -1 to 1."""
     history, out = History(), np.empty((4, *later.moving.shape), np.float32)
     history.add(earlier.frame, np.ascontiguousarray((picture * 127.5 + 128).clip(0, 255), np.uint8), earlier.moving)
@@ -83,7 +87,7 @@ class _UncomposedUNet(UNet):
     forward = UNet.corrections  # type: ignore[assignment]
 
 
-class NanoLearner(nn.Module):
+class NanoLossModule(nn.Module):
     def __init__(self, base: Nano, rank: int) -> None:
         from peft import inject_adapter_in_model
 
@@ -95,8 +99,8 @@ class NanoLearner(nn.Module):
             up = self.nano.get_submodule(name).lora_embedding_B["default"].requires_grad_(False)
             up.copy_(torch.eye(features))
         # In a tuple, since it is only a shape for the merged weights and none of this module's parameters.
-        self._shell = (_UncomposedUNet().to("meta"),)
-        # Fitted once, before the first step. As parameters, they travel in checkpoints. A kind of -1 is a free place.
+        self._meta_unet = (_UncomposedUNet().to("meta"),)
+        # Fitted before the first step, and parameters so that checkpoints hold them. A kind of -1 is a free slot.
         self.nano.lora_wearers = nn.Parameter(torch.full((MAX_CUSTOM_FIGURES, 4), -1.0), requires_grad=False)
         self.nano.lora_volumes = nn.Parameter(
             torch.zeros(MAX_CUSTOM_FIGURES, figures.VOXELS, figures.FEATURES), requires_grad=False
@@ -120,27 +124,31 @@ class NanoLearner(nn.Module):
                 atlas.pyramid(self.nano.atlas.weight + self.change_of("atlas").T),
             )
         table = self.nano.figures.weight + change.detach().T
-        looked_up, drawer = levels.detach().cpu().numpy(), figures.Figures(table.cpu().numpy(), self._custom)
-        turns = [[window_of(sample, turn, looked_up, drawer) for sample in samples] for turn in (0, 1)]
-        gradients = self._figure_gradients(table, turns[0] + turns[1], samples * 2).chunk(2)
-        aims = [window.aim for window in turns[0]]
-        first_loss, paint = self._paint(weights, levels, gradients[0], turns[0], samples, aims, 0.0)
+        looked_up, drawn_figures = levels.detach().cpu().numpy(), figures.Figures(table.cpu().numpy(), self._custom)
+        timepoints = [
+            [window_of(sample, timepoint, looked_up, drawn_figures) for sample in samples] for timepoint in (0, 1)
+        ]
+        gradients = self._figure_gradients(table, timepoints[0] + timepoints[1], samples * 2).chunk(2)
+        first_targets = [window.adapted for window in timepoints[0]]
+        first_loss, paint = self._paint(weights, levels, gradients[0], timepoints[0], samples, first_targets, 0.0)
         steady = []
-        for sample, earlier, later, picture in zip(samples, *turns, paint, strict=True):
-            history = later.given.fine[planes.HISTORY] = recalled(earlier, picture, later)
-            steady.append(later.aim + (history - recalled(earlier, earlier.aim, later))[:3].transpose(1, 2, 0))
+        for sample, earlier, later, picture in zip(samples, *timepoints, paint, strict=True):
+            history = later.given.fine[planes.HISTORY] = reprojected_history(earlier, picture, later)
+            steady.append(
+                later.adapted + (history - reprojected_history(earlier, earlier.adapted, later))[:3].transpose(1, 2, 0)
+            )
             if sample.rng.random() < 0.5:  # A model that trusts its own past for light would lock its errors in.
-                later.given.fine[planes.HISTORY] = recalled(earlier, drifted(picture, sample.rng), later)
-        return (first_loss + self._paint(weights, levels, gradients[1], turns[1], samples, steady, 0.5)[0]) / 2
+                later.given.fine[planes.HISTORY] = reprojected_history(earlier, drifted(picture, sample.rng), later)
+        return (first_loss + self._paint(weights, levels, gradients[1], timepoints[1], samples, steady, 0.5)[0]) / 2
 
     def _figure_gradients(self, table: Tensor, windows: list[Window], samples: list[Sample]) -> Tensor:
         """Zeros, B x 4 x H x W, through which some of each window's rays send a gradient to the volumes."""
         chosen = []
         for number, (window, sample) in enumerate(zip(windows, samples, strict=True)):
-            seen = window.rays[window.rays[:, 13] * window.truth[tuple(window.rays[:, 10:12].astype(int).T)] == 1]
+            seen = window.rays[window.rays[:, VISIBLE] * window.truth[tuple(window.rays[:, PIXEL].astype(int).T)] == 1]
             rays = seen[sample.rng.permutation(len(seen))[:_MOST_RAYS]]
             extras = np.full((len(rays), 2), (number, len(seen) / max(len(rays), 1)))
-            chosen.append(np.column_stack([rays[:, :12], extras, sample.rng.random(len(rays))]))
+            chosen.append(np.column_stack([rays[:, : PIXEL.stop], extras, sample.rng.random(len(rays))]))
         picked, change = (
             torch.from_numpy(np.concatenate(chosen, dtype=np.float32)).to(table.device),
             self.change_of("figures"),
@@ -149,9 +157,9 @@ class NanoLearner(nn.Module):
         if not len(picked):
             return zeros.permute(0, 3, 1, 2) + 0 * change[0, 0]
         volumes = _SharedPoses.apply(change, table).view(1, figures.FEATURES, -1, *figures.GRID[1:])  # type: ignore[no-untyped-call]
-        color, alpha = render_rays(volumes, picked, picked[:, 14:])
-        drawn = torch.column_stack([color, alpha]).float() * picked[:, 13:14]
-        at = tuple(picked[:, [12, 10, 11]].long().T)
+        color, alpha = render_rays(volumes, picked, picked[:, _JITTER, None])
+        drawn = torch.column_stack([color, alpha]).float() * picked[:, _WEIGHT, None]
+        at = tuple(picked[:, [_WINDOW, *range(PIXEL.start, PIXEL.stop)]].long().T)
         return zeros.index_put(at, drawn - drawn.detach(), accumulate=True).permute(0, 3, 1, 2)
 
     def _paint(
@@ -173,7 +181,7 @@ class NanoLearner(nn.Module):
         given, device = torch.from_numpy(fine), levels.device
         batch = Batch(
             given, torch.from_numpy(coarse), surface, place, np.stack([_NO_TINT] * len(windows)),
-            images([w.aim for w in windows]), given[:, planes.FIGURE][:, 3:], images(steady),
+            images([w.adapted for w in windows]), given[:, planes.FIGURE][:, 3:], images(steady),
             images([w.trust for w in windows]),
         )  # fmt: skip
         texture = Lookup.apply(levels, batch)  # type: ignore[no-untyped-call]
@@ -188,7 +196,7 @@ class NanoLearner(nn.Module):
         fed = tuple(
             x.to(device, memory_format=torch.channels_last) for x in (inputs, batch.coarse, path_planes(noisy, t))
         )
-        head = functional_call(self._shell[0], weights, fed).float()
+        head = functional_call(self._meta_unet[0], weights, fed).float()
         picture, matte = compose(head, inputs[:, planes.FIGURE] + figure_gradient, texture, inputs[:, planes.HISTORY])
         # A clip has no matte of its finished figures, so the network's own correction of it is only held near zero.
         loss = picture_loss(batch, picture, matte - figure_gradient[:, 3:], steadiness)
