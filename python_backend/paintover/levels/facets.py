@@ -1,0 +1,55 @@
+"""Groups triangles into facets: flat faces, however an exporter cut them up."""
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from paintover.core.frame import Array
+
+_WELD_M = 0.002
+_MIXERS = np.array([0x1E3779B97F4A7C15, 0x42B2AE3D27D4EB4F, 0x165667B19E3779F9], np.int64)
+
+
+def _hashed(cells: Array) -> Array:
+    mixed = np.rint(cells).astype(np.int64) @ _MIXERS
+    return np.asarray((mixed ^ (mixed >> 29)) * _MIXERS[0])
+
+
+class Facets:
+    """`corners`, `centres`, `normals`, `areas` and `ids` are by triangle, and the rest by facet.
+
+    A facet's width is that of the strip with its area and outline, so a long ledge is narrow.
+    """
+
+    def __init__(self, corners: Array) -> None:
+        self.corners, self.centres = corners, (corners[:, 0] + corners[:, 1] + corners[:, 2]) / 3
+        edges = np.roll(corners, -1, axis=1) - corners
+        cross = np.cross(edges[:, 0], edges[:, 1])
+        self.areas = np.linalg.norm(cross, axis=1) / 2
+        self.normals = cross / np.maximum(2 * self.areas, 1e-30)[:, None]
+        facing = np.where(self.normals @ (0.31, 0.83, 0.47) < 0, -1, 1)
+        plane = _hashed(self.normals * facing[:, None] * 32)
+        points = _hashed((corners - corners[0, 0]) / _WELD_M)
+        keys = (points + np.roll(points, -1, axis=1) + 3 * plane[:, None]).ravel()
+        order = np.argsort(keys)
+        shared = np.flatnonzero(keys[order[1:]] == keys[order[:-1]])
+        first, second = order[shared], order[shared + 1]
+        graph = coo_array((np.ones(len(shared), bool), (first // 3, second // 3)), shape=(len(corners),) * 2)
+        self.count, self.ids = connected_components(graph, directed=False)
+
+        outline = np.sqrt(np.einsum("tck,tck->tc", edges, edges)).ravel()
+        alike = facing[first // 3] == facing[second // 3]
+        outline[first[alike]] = outline[second[alike]] = 0
+        area, half = self._total(self.areas), self._total(outline.reshape(-1, 3).sum(axis=1)) / 2
+        self.widths = 2 * area / np.maximum(half + np.sqrt(np.maximum(half**2 - 4 * area, 0)), np.sqrt(area) + 1e-30)
+        self.two_sided = np.abs(self._total(self.areas * facing)) < 0.1 * area
+
+    def _total(self, values: Array) -> Array:
+        return np.bincount(self.ids, values, self.count)
+
+    def samples(self, among: Array, most: int) -> Array:
+        """The largest few triangles of each facet."""
+        chosen = np.flatnonzero(among)
+        chosen = chosen[np.lexsort((-self.areas[chosen], self.ids[chosen]))]
+        ids = self.ids[chosen]
+        return np.asarray(chosen[np.arange(len(ids)) - np.searchsorted(ids, ids) < most])

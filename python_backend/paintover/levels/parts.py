@@ -1,0 +1,155 @@
+"""Divides a level into named parts, each of one class. Names decide, and geometry where they say nothing."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from paintover.core.frame import Array, Class
+from paintover.levels.names import FIGURE_CLASSES, KINDS, deciding_name, meaning_of
+from paintover.levels.scene import Scene
+from paintover.levels.surfaces import Request, Surface, classify
+
+MAX_PARTS = 65_535
+_LONGEST_NAME = 56
+_COPY = re.compile(r"(\.\d{3,9}| ?\(\d{1,9}\)| ?\(Clone\)| \(Instance\)|_LOD\d)$", re.IGNORECASE)
+_SURFACE_KINDS = {"floor", "ground", "road", "wall", "ceiling", "roof"}
+_SHAPES = {
+    Surface.FLOOR: "it is level enough to stand on",
+    Surface.WALL: "it is too steep to stand on",
+    Surface.CEILING: "it is seen from below",
+    Surface.STAIRS: "it is in a run of treads and risers",
+    Surface.ROOF: "it is the top of a building",
+    Surface.PROP: "it is a detailed mesh that is scattered at many angles",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class MeshLabels:
+    """Triangle `t` of instance `i` is of part `parts[i, surfaces[variants[i], t]]`.
+
+    `parts` is N x len(Surface) uint16, `variants` N int32, and `surfaces` V x T uint8. Instances that lie alike share
+    a variant, so V x T stays near the size of the mesh. A mesh that its names decide has one variant, all 0.
+    """
+
+    parts: Array
+    variants: Array
+    surfaces: Array
+
+    def part_at(self, instance: Array | int, triangle: Array | int) -> Array:
+        return np.asarray(self.parts[instance, self.surfaces[self.variants[instance], triangle]])
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """`meshes` follows the scene's. `part_names`, `classes` (uint8) and `reasons` are by part id, and 0 is no part."""
+
+    part_names: Sequence[str]
+    classes: Array
+    reasons: Sequence[str]
+    meshes: Sequence[MeshLabels]
+
+    def why(self, part_id: int) -> str:
+        """A sentence for the user on why the part is classed as it is."""
+        return self.reasons[part_id]
+
+
+def _original(name: str) -> str:
+    """The name without the marks that editors give to copies."""
+    for _ in range(4):
+        name = _COPY.sub("", name)
+    return name.replace("/", "_").strip()
+
+
+def _part_name(node: str, material: str, kind: str) -> str:
+    """`Node/Material`, with the kind in brackets after the node wherever the two would be read otherwise."""
+    node, material = node or material, "" if not node or material in ("", node) else f"/{material[:_LONGEST_NAME]}"
+    name = node[:_LONGEST_NAME] + material
+    meaning = meaning_of(name)
+    if meaning and meaning.kind == kind:
+        return name
+    return f"{node[:_LONGEST_NAME]} ({kind}){material}" if node else kind
+
+
+@dataclass(frozen=True)
+class _Naming:
+    """What the names of an instance say."""
+
+    node: str
+    material: str
+    kind: str | None
+    reason: str
+    request: Request
+
+    @staticmethod
+    def of(node: tuple[str, ...], material: str) -> "_Naming":
+        own, material = _original(node[0]) if node else "", _original(material)
+        decided = deciding_name((own, *node[1:]), material)
+        if decided is None:
+            return _Naming(own, material, None, "", Request.ALL)
+        meaning, source, name = decided
+        place = "its name" if source == "node" else f"the name of its {source}"
+        reason = f'{place}, "{name[:_LONGEST_NAME]}", has the word "{meaning.word}"'
+        # A parked car is scenery here: no entity moves it.
+        kind = "prop" if meaning.label in FIGURE_CLASSES else meaning.kind
+        request = Request.NONE
+        if kind == "building":
+            request = Request.ALL if source == "parent" else Request.BUILDING
+        elif kind in _SURFACE_KINDS and meaning.weak:
+            request = Request.ALL
+        elif kind == "rock" and meaning.weak and (source != "node" or own == material):
+            request = Request.ALL
+        elif kind in _SURFACE_KINDS | {"trim"} and (source != "node" or own == material):
+            # A texture called "wall" is laid on floors too, and a group called "Floor 2" holds a whole storey.
+            request = Request.WIDE
+        return _Naming(own, material, kind, reason, request)
+
+    def part(self, surface: Surface) -> tuple[str, str, str]:
+        """The name, kind and reason of this instance's triangles of one shape."""
+        shape = surface.name.lower()
+        if self.kind and (surface == Surface.NAMED or self._agrees(surface)):
+            kind, reason = self.kind, self.reason
+        elif self.kind:
+            kind, reason = shape, f"{_SHAPES[surface]}, although {self.reason}"
+        else:
+            kind, reason = shape, f"{_SHAPES[surface]}, and no name says what it is"
+        return _part_name(self.node, self.material, kind), kind, f"This is classed as {kind} because {reason}."
+
+    def _agrees(self, surface: Surface) -> bool:
+        alike = {Surface.FLOOR: ("floor", "ground", "road", "roof"), Surface.WALL: ("wall", "trim")}
+        return self.kind in alike.get(surface, (surface.name.lower(),))
+
+
+class _PartTable:
+    def __init__(self) -> None:
+        self.ids = {"": 0}
+        self.classes, self.reasons = [Class.UNLABELLED], ["Nothing of the level is here."]
+
+    def add(self, name: str, kind: str, reason: str) -> int:
+        if name not in self.ids and len(self.ids) > MAX_PARTS - len(KINDS):
+            name, reason = kind, f"The level has over {MAX_PARTS:,} parts, so this is one with the rest of its kind."
+        if name not in self.ids:
+            self.ids[name] = len(self.ids)
+            self.classes.append(KINDS[kind])
+            self.reasons.append(reason)
+        return self.ids[name]
+
+
+def label_scene(scene: Scene) -> Labels:
+    namings = []
+    for mesh in scene.meshes:
+        distinct = {node: _Naming.of(node, mesh.material.name) for node in set(mesh.nodes)}
+        namings.append([distinct[node] for node in mesh.nodes])
+    shapes = classify(scene, [np.array([naming.request for naming in each]) for each in namings])
+    table, meshes = _PartTable(), []
+    for each, (variants, surfaces) in zip(namings, shapes, strict=True):
+        present = np.stack([(surfaces == surface).any(axis=1) for surface in Surface], axis=1).tolist()
+        rows: dict[tuple[object, ...], list[int]] = {}
+        parts = np.zeros((len(each), len(Surface)), np.uint16)
+        for instance, (naming, variant) in enumerate(zip(each, variants.tolist(), strict=True)):
+            if (key := (naming, *present[variant])) not in rows:
+                rows[key] = [table.add(*naming.part(shape)) if present[variant][shape] else 0 for shape in Surface]
+            parts[instance] = rows[key]
+        meshes.append(MeshLabels(parts, variants, surfaces))
+    return Labels(list(table.ids), np.array(table.classes, np.uint8), table.reasons, meshes)
