@@ -8,7 +8,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from paintover.clips.demo_clip import read_recording
+from paintover.clips.demo_clip import demo_frames
 from paintover.clips.video_in import Picture
 from paintover.clips.video_out import check_output, steady_layout, write_video
 from paintover.core.frame import Frame
@@ -57,7 +57,7 @@ def run_demo(output: Path, count: int, renderer_name: str, *, force: bool = Fals
             size, frames = _SIZE, (stage.blockout(shot) for shot in tour(stage, DEMO_SEED, _SIZE, count))
         except NoOpenGLError as error:
             print(f"{error}\nReplaying a short bundled recording of the sandbox instead.")
-            recording = list(read_recording())
+            recording = list(demo_frames())
             size, frames = recording[0].size, back_and_forth(recording, count)
         client = stack.enter_context(Client(stack.enter_context(Server(renderer, ANY_LOCAL_PORT).running())))
         pictures = tracked(_side_by_side(client, frames, count), count, "Painting")

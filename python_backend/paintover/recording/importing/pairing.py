@@ -38,7 +38,8 @@ def write_piece(
     shapes = {color: recipe.shapes[int(rng.integers(len(recipe.shapes)))] for color in sorted(cast)}
     subjects = [cast[color].model_copy(update={"shape": shape}) for color, shape in shapes.items()]
     origin = mf.Origin(
-        source="footage", engine="footage", fps=video.footage.fps, level=video.name, seed=recipe.seed, clip=piece.number,
+        source="footage", engine="footage", fps=video.footage.fps, level=video.name, seed=recipe.seed,
+        clip=piece.number,
         recipe=recipe_hash(recipe), inputs=recipe.inputs, subjects=subjects,
     )  # fmt: skip
     blockouts = redrawn(pictures, tracks, shapes, origin.fps, estimates)

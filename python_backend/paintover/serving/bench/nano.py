@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 import psutil
 import torch
 
-from paintover.clips.demo_clip import read_recording
+from paintover.clips.demo_clip import demo_frames
 from paintover.core.frame import Array, Frame
 from paintover.core.progress import tracked
 from paintover.renderers.nano.backends import cpu_has_bf16
@@ -31,7 +31,7 @@ def sample_play(count: int, size: tuple[int, int]) -> list[Frame]:
             return [stage.blockout(shot) for shot in tour(stage, DEMO_SEED, size, min(count, _MOST_DRAWN))]
     except NoOpenGLError:
         print("There is no OpenGL, so the bundled recording is painted, at its own size.")
-        return list(read_recording())
+        return list(demo_frames())
 
 
 def finished_looks(count: int, size: tuple[int, int]) -> dict[int, Array]:

@@ -17,7 +17,7 @@ from dataclasses import replace
 from itertools import count
 from queue import Empty, Queue
 
-from paintover.clips.demo_clip import read_recording
+from paintover.clips.demo_clip import demo_frames
 from paintover.core.errors import PaintoverError
 from paintover.core.frame import Frame
 from paintover.core.instructions import ATTACK
@@ -154,7 +154,7 @@ def play(address: str, inputs: InputQueue) -> None:
             game_loop = GameLoop(stack.enter_context(Stage()))
         except NoOpenGLError as error:
             no_opengl = f"{error} Until then this is a short recording, which cannot be played."
-            replayed = back_and_forth(list(read_recording()), sys.maxsize)
+            replayed = back_and_forth(list(demo_frames()), sys.maxsize)
         client, other_style = _connect(address)
         stack.enter_context(client)
         _report(f"{no_opengl} {other_style}".strip(), playable=game_loop is not None)

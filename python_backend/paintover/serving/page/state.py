@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, lru_cache
 from typing import Any, TypeVar
 
-from paintover.clips.demo_clip import read_recording
+from paintover.clips.demo_clip import demo_frames
 from paintover.core.errors import PaintoverError
 from paintover.core.files import explained
 from paintover.core.frame import Array, Frame
@@ -112,7 +112,7 @@ class PageState:
 
     @cached_property
     def _sample(self) -> Frame:
-        return next(read_recording())
+        return next(demo_frames())
 
     def _paint(self, frame: Frame, style: str, seed: int) -> Array:
         """As any client would, so that it takes its turn with the sessions."""

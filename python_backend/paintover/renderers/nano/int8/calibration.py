@@ -1,20 +1,35 @@
-"""The planes on which any painter's ranges are measured: pieces of the bundled recording, in many looks."""
+"""The planes on which any painter's ranges are measured: crops of three sandbox frames, in many looks."""
 
+from collections import defaultdict
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import torch
+from safetensors.numpy import load_file
 from torch import Tensor
 
-from paintover.clips.demo_clip import read_recording
 from paintover.core.files import ASSETS
+from paintover.core.frame import Frame
 from paintover.core.surfaces import Surface
 from paintover.renderers.nano import atlas, conditioning, weights
 from paintover.renderers.nano.figures import Figures
 from paintover.renderers.nano.network import NOISE, path_planes
+from paintover.wire import messages as m
+from paintover.wire.frame_reader import FrameReader
 
-_FRAMES, _PIECES, _SIDE = 3, 24, 64
+CALIBRATION_FRAMES = ASSETS / "calibration_frames.safetensors"
+_PIECES, _SIDE = 24, 64
 _FOURTH_PLANE = {0: 0.5, 1: -0.5, 2: 0.3, 3: -0.3}
+
+
+def calibration_frames(path: Path = CALIBRATION_FRAMES) -> list[Frame]:
+    """They are kept losslessly, as protocol messages, since any change to them would change seeded INT8 paint."""
+    tensors, messages = load_file(path), defaultdict[str, list[bytes]](list)
+    for name in sorted(tensors):  # FRAME.PART
+        messages[name.partition(".")[0]].append(tensors[name].tobytes())
+    reader = FrameReader(m.Conventions())
+    return [reader.read(m.FrameHeader.model_validate_json(parts[0]), parts) for parts in messages.values()]
 
 
 @cache
@@ -22,12 +37,8 @@ def calibration_planes() -> tuple[Tensor, Tensor, Tensor]:
     """A batch of fine, coarse and path planes, which is the same in every run."""
     base, rng = weights.read(ASSETS / "nano" / weights.BASE_FILE)[0], np.random.default_rng(0)
     figures, levels = Figures(base["figures.weight"].numpy()), atlas.pyramid(base["atlas.weight"]).numpy()
-    frames = list(read_recording())
-    views = [
-        conditioning.condition(frames[n], figures, conditioning.LightMeter())
-        for n in np.linspace(0, len(frames) - 1, _FRAMES).astype(int)
-    ]
-    pieces = [_piece(views[n % _FRAMES], n, levels, rng) for n in range(_PIECES)]
+    views = [conditioning.condition(frame, figures, conditioning.LightMeter()) for frame in calibration_frames()]
+    pieces = [_piece(views[n % len(views)], n, levels, rng) for n in range(_PIECES)]
     fine, coarse = (torch.from_numpy(np.stack([getattr(p, name) for p in pieces])) for name in ("fine", "coarse"))
     t = torch.from_numpy(rng.uniform(0.1, 0.9, _PIECES) * (rng.random(_PIECES) < 0.3)).float().view(-1, 1, 1, 1)
     noise = torch.from_numpy(rng.standard_normal((_PIECES, 3, _SIDE, _SIDE), np.float32))
