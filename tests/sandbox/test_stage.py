@@ -9,9 +9,10 @@ from paintover.core.frame import PROXY_COLORS, Class
 from paintover.core.surfaces import Surface
 from paintover.sandbox.generate import town, yard
 from paintover.sandbox.level import Builder, load_gltf
-from paintover.sandbox.looks import random_look
 from paintover.sandbox.simulation import perspective
 from paintover.sandbox.stage import Shot
+
+from tools.recipes.blockout_looks import random_look
 
 SIZE = (160, 90)
 CAMERA = perspective(SIZE, 60, look_at(np.array((0, 1, 6.0)), np.array((0, 1, 0.0))))

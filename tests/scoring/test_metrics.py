@@ -5,7 +5,9 @@ import numpy as np
 import pytest
 from helpers import difference
 from paintover import Frame
-from paintover.scoring.picture_metrics import psnr, reprojection_error, surviving_edges
+from paintover.scoring.picture_metrics import psnr
+
+from tools.measurements.paint_metrics import reprojection_error, surviving_edges
 
 
 def test_psnr():

@@ -16,13 +16,13 @@ from paintover.renderers.inverse.estimator import Estimator
 from paintover.renderers.inverse.network import SIZE
 from paintover.sandbox.atmosphere import Atmosphere
 from paintover.sandbox.generate import rooms, town, yard
-from paintover.sandbox.looks import random_look
 from paintover.sandbox.simulation import Simulation
 from paintover.sandbox.stage import Stage
 from paintover.sandbox.themes import THEMES
 from paintover.sandbox.tour import tour
 
 from tools.measurements.buffer_metrics import COLUMNS, constant_guess, errors_of
+from tools.recipes.blockout_looks import random_look
 from tools.recipes.inverse_views import open_shots, true_blockout, true_finished
 from tools.recipes.viewpoints import nudged
 

@@ -18,14 +18,16 @@ from paintover.renderers.nano.renderer import NanoRenderer
 from paintover.renderers.plain_video import Geometry
 from paintover.renderers.stream import Stream
 from paintover.sandbox.generate import rooms, town, yard
-from paintover.sandbox.looks import BlockoutLook, random_look
+from paintover.sandbox.looks import BlockoutLook
 from paintover.sandbox.simulation import Simulation
 from paintover.sandbox.stage import Shot, Stage
 from paintover.sandbox.tour import RATE
-from paintover.scoring.picture_metrics import Perceptual, picture_edges, psnr, reprojection_error, surviving_edges
+from paintover.scoring.picture_metrics import Perceptual, picture_edges, psnr
 from paintover.styles.style import DEFAULT_STYLE, Library
 
+from tools.measurements.paint_metrics import reprojection_error, surviving_edges
 from tools.measurements.quality import SIZE
+from tools.recipes.blockout_looks import random_look
 from tools.recipes.inverse_views import open_shots
 
 _CLIP_FRAMES, _VIDEO_STEP, _BROAD_PX = 8, 5, 6

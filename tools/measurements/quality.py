@@ -20,10 +20,11 @@ from paintover.sandbox.simulation import perspective
 from paintover.sandbox.stage import Shot, Stage
 from paintover.sandbox.themes import THEMES
 from paintover.sandbox.tour import tour
-from paintover.scoring.picture_metrics import Perceptual, psnr, reprojection_error, surviving_edges
+from paintover.scoring.picture_metrics import Perceptual, psnr
 from paintover.styles.style import DEFAULT_STYLE, Library, Style
 from paintover.training.distilling.losses import TEACHER_STEPS
 
+from tools.measurements.paint_metrics import reprojection_error, surviving_edges
 from tools.recipes.viewpoints import direction, is_open_view
 
 SIZE = (512, 288)

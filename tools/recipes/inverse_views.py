@@ -16,12 +16,13 @@ from paintover.renderers.inverse.network import SIZE
 from paintover.renderers.inverse.planes import LABELS, ROCK, STEP
 from paintover.sandbox.atmosphere import Atmosphere
 from paintover.sandbox.generate import rooms, town, yard
-from paintover.sandbox.looks import BlockoutLook, random_look
+from paintover.sandbox.looks import BlockoutLook
 from paintover.sandbox.simulation import Simulation, perspective
 from paintover.sandbox.stage import Shot, Stage
 from paintover.sandbox.themes import THEMES
 
 from tools.recipes import viewpoints
+from tools.recipes.blockout_looks import random_look
 from tools.recipes.tiles import degraded
 
 VIEWS_PER_SHARD = 60

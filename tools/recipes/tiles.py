@@ -16,13 +16,14 @@ from paintover.renderers.nano.conditioning import LightMeter, condition
 from paintover.renderers.nano.control import haze_transmittance
 from paintover.renderers.nano.figures import Figures
 from paintover.sandbox.atmosphere import Atmosphere
-from paintover.sandbox.looks import BlockoutLook, random_look
+from paintover.sandbox.looks import BlockoutLook
 from paintover.sandbox.simulation import Simulation
 from paintover.sandbox.stage import Shot, Stage
 from paintover.sandbox.themes import THEMES
 from paintover.training.nano.batch import SIDE, window_centre
 
 from tools.recipes import viewpoints
+from tools.recipes.blockout_looks import random_look
 
 _OVERVIEW = (128, 72)
 _HALF = SIDE // 2

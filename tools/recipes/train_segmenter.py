@@ -13,7 +13,7 @@ from paintover.core.files import replacing
 from paintover.core.frame import Array, Class
 from paintover.core.surfaces import Surface as S
 from paintover.renderers.nano.segmenter import FIGURE, SIZE, Segmenter
-from paintover.sandbox.looks import BlockoutLook, random_look
+from paintover.sandbox.looks import BlockoutLook
 from paintover.sandbox.simulation import Simulation
 from paintover.sandbox.stage import Shot, Stage
 from paintover.sandbox.themes import THEMES
@@ -21,6 +21,7 @@ from paintover.training.optimiser import Muon, rate_at
 from torch.nn import functional
 
 from tools.recipes import viewpoints
+from tools.recipes.blockout_looks import random_look
 from tools.recipes.tiles import degraded
 
 _BATCH = 6

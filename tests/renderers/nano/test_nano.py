@@ -19,9 +19,10 @@ from paintover.sandbox.looks import BlockoutLook
 from paintover.sandbox.simulation import perspective
 from paintover.sandbox.stage import Shot
 from paintover.sandbox.themes import THEMES
-from paintover.scoring.picture_metrics import psnr, reprojection_error, surviving_edges
+from paintover.scoring.picture_metrics import psnr
 from paintover.styles.style import Library, Style
 
+from tools.measurements.paint_metrics import reprojection_error, surviving_edges
 from tools.measurements.quality import level_views, shaded_class_means
 
 SIZE = (320, 176)

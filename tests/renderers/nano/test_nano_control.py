@@ -16,10 +16,11 @@ from paintover.sandbox.entity_models import Appearance
 from paintover.sandbox.simulation import perspective
 from paintover.sandbox.stage import Shot
 from paintover.sandbox.tour import tour
-from paintover.scoring.picture_metrics import psnr, surviving_edges
+from paintover.scoring.picture_metrics import psnr
 from paintover.styles.style import Library
 
 from tools.measurements.classifier import trained_judge
+from tools.measurements.paint_metrics import surviving_edges
 from tools.recipes.train_control import atmosphere_of
 
 
@@ -38,12 +39,12 @@ def test_with_nothing_to_change_the_paint_is_the_bases_own(nano, walk, monkeypat
 
 def test_each_instruction_gives_its_own_look_and_keeps_the_geometry(nano, stage):
     (shot,) = tour(stage, 202, (192, 112), 1)
-    frame, wishes = stage.blockout(shot), [("dusk", "clear"), ("night", "rain"), ("day", "fog"), ("day", "snow")]
-    wishes = [{"time": time, "weather": weather} for time, weather in wishes]
-    truths = [stage.finished(replace(shot, atmosphere=atmosphere_of(w)), ["village", "ink"]).colors for w in wishes]
+    frame, requests = stage.blockout(shot), [("dusk", "clear"), ("night", "rain"), ("day", "fog"), ("day", "snow")]
+    requests = [{"time": time, "weather": weather} for time, weather in requests]
+    truths = [stage.finished(replace(shot, atmosphere=atmosphere_of(w)), ["village", "ink"]).colors for w in requests]
     for style in ("village", "ink"):
-        for number, wish in enumerate(wishes):
-            (color,) = paint(nano, told([frame], **wish), style)
+        for number, request in enumerate(requests):
+            (color,) = paint(nano, told([frame], **request), style)
             nearness = [psnr(color, truth[style]) for truth in truths]
             assert np.argmax(nearness) == number and max(nearness) > 24
     kept, total = surviving_edges(frame, paint(nano, told([frame], time="dusk"))[0])
