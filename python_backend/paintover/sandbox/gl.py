@@ -76,7 +76,7 @@ class Target:
 
     def read(self, attachment: int = 0) -> Array:
         texture = self.textures[attachment]
-        pixels = np.frombuffer(texture.read(), np.uint8 if texture.dtype == "f1" else np.float32)
+        pixels = np.frombuffer(texture.read(), np.uint8 if texture.dtype == "f1" else texture.dtype)
         return pixels.reshape(texture.height, texture.width, texture.components)
 
     def release(self) -> None:

@@ -1,0 +1,1 @@
+"""Draws a level file, as its blockout or in its own materials."""

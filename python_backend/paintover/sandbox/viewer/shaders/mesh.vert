@@ -1,0 +1,23 @@
+// Local space has the world's axes, and its origin at the camera or the light.
+uniform mat4 clip_from_local;
+in vec3 position, normal;
+in vec2 uv;
+in vec4 color, row_x, row_y, row_z;
+in uint label, instance_label;
+out vec3 v_position, v_normal;
+out vec2 v_uv;
+out vec4 v_color;
+flat out uint v_label;
+invariant gl_Position;
+
+void main() {
+    vec4 point = vec4(position, 1.0);
+    v_position = vec3(dot(row_x, point), dot(row_y, point), dot(row_z, point));
+    vec3 x = row_x.xyz, y = row_y.xyz, z = row_z.xyz;
+    vec3 turned = normal * mat3(cross(y, z), cross(z, x), cross(x, y));
+    v_normal = turned / max(length(turned), 1e-18);
+    v_uv = uv;
+    v_color = color;
+    v_label = label + instance_label;
+    gl_Position = clip_from_local * vec4(v_position, 1.0);
+}

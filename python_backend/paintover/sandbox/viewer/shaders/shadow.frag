@@ -1,0 +1,5 @@
+void main() {
+#ifdef TEXTURED
+    if (is_hole(texel())) discard;
+#endif
+}

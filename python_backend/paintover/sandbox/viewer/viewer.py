@@ -1,0 +1,251 @@
+"""Draws a level file and the entities in it, as the blockout or finished."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from typing import Any, Self
+
+import cv2
+import numpy as np
+
+from paintover.core.camera import rescaled
+from paintover.core.frame import Array, Camera, Class, Frame, Vec3
+from paintover.levels.parts import Labels, label_scene
+from paintover.levels.scene import Material, Scene
+from paintover.sandbox import entity_models, gl
+from paintover.sandbox.atmosphere import Atmosphere
+from paintover.sandbox.culling import side_planes
+from paintover.sandbox.looks import BlockoutLook
+from paintover.sandbox.stage import DEFAULT_SUN, Finished, Shot
+from paintover.sandbox.themes import THEMES
+from paintover.sandbox.viewer.actors import Actor, Actors, near_view
+from paintover.sandbox.viewer.batches import CLASS_SHIFT, batches_of
+from paintover.sandbox.viewer.lamps import sun_of
+from paintover.sandbox.viewer.lighting import Lighting
+from paintover.sandbox.viewer.meshes import LevelMeshes, Resources
+from paintover.sandbox.viewer.programs import UNITS, Materials, Programs
+
+OWN_LOOK = "own"
+"""The name of a level's own materials, as a look."""
+
+_NEAR_M, _ORTHOGRAPHIC_FAR_M = 0.02, 20_000.0
+_MAX_TARGETS = 12
+_NORMAL_DEPTH, _LABEL_ENTITY, _COLOR, _GLOW = range(4)
+_GBUFFERS = {"blockout": [(4, "f4"), (2, "u4"), (4, "f1")], "finished": [(4, "f4"), (2, "u4"), (4, "f1"), (4, "f1")]}
+_FIGURE = Material(roughness=0.85)
+# Linear light. Textures are darker than a blockout's greys, so the finished view is lit more strongly.
+_SUN, _AMBIENT = np.array((1.75, 1.6, 1.35)), np.array((0.72, 0.8, 0.95))
+_BLOCKOUT_INDOORS, _FINISHED_INDOORS = 0.42, 0.45
+_BLOCKOUT_LAMP_PEAK, _FINISHED_LAMP_PEAK = 1.3, 4.0
+
+
+def _clip_from_local(camera: Camera, size: tuple[int, int]) -> Array:
+    """Local space is the world, measured from the camera. A perspective view has no far plane."""
+    turn = np.eye(4)
+    turn[:3, :3] = camera.world_from_camera[:3, :3]
+    clip = gl.clip_from_world(replace(camera, world_from_camera=turn), size)
+    clip[2, :3] = turn[:3, 2] * (2 / _ORTHOGRAPHIC_FAR_M if camera.orthographic else 1)
+    clip[2, 3] = -1 if camera.orthographic else -2 * _NEAR_M
+    return clip
+
+
+def _finished_light(atmosphere: Atmosphere) -> dict[str, Any]:
+    """The hour and the weather change this light as they change a theme's."""
+    theme = next(iter(THEMES.values()))
+    now, usual = atmosphere.uniforms(theme), Atmosphere().uniforms(theme)
+    return {
+        "sun": _SUN * (now["sun"] / usual["sun"]) ** 2,
+        "ambient": _AMBIENT * (now["ambient"] / usual["ambient"]) ** 2,
+        "zenith": now["zenith"],
+        "horizon": now["horizon"],
+        "fog_m": 1500.0 if now["haze_m"] == usual["haze_m"] else now["haze_m"],
+    }
+
+
+class Viewer:
+    """It is to a level file what `Stage` is to a generated level. Use it from the thread that made it."""
+
+    def __init__(self) -> None:
+        self._gl = gl.open_context()
+        self._programs, self._level = Programs(self._gl), Resources(self._gl)
+        self._actors = Actors(Resources(self._gl))
+        self._targets: dict[tuple[str, tuple[int, int]], gl.Target] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._make_current()
+        self._level.close()
+        self._gl.release()
+
+    def load(self, scene: Scene, sun_direction: Vec3 | None = None, *, labels: Labels | None = None) -> None:
+        """Make this the level that is drawn, in place of any other. Give its `labels` if you have them already."""
+        labels = labels or label_scene(scene)
+        batches, materials = batches_of(scene.meshes, labels)
+        self._make_current()
+        self._level.close()
+        self.scene, self.labels, self._part_names = scene, labels, tuple(labels.part_names)
+        self._meshes = LevelMeshes(self._level, batches)
+        self._materials = Materials(self._level, self._programs, materials)
+        self._lighting: dict[bool, Lighting] = {}
+        self.light(sun_direction)
+
+    def light(self, sun_direction: Vec3 | None) -> None:
+        """Move the sun. `sun_direction` points at it. None is the level's own sun, or else the usual one."""
+        own, self._sun_color = sun_of(self.scene.lights) or (DEFAULT_SUN, np.ones(3))
+        towards = np.array(own if sun_direction is None else sun_direction, np.float64)
+        self._sun = towards / np.linalg.norm(towards)
+
+    def blockout(self, shot: Shot, look: BlockoutLook | None = None, *, labelled: bool = True) -> Frame:
+        """The frame that an engine would send: the level's geometry and lights, in grey."""
+        look = look or BlockoutLook()
+        actors = [(entity_models.proxy_key(e, appearance, look.boxy), e) for e, appearance in shot.with_appearances()]
+        surfaces = self._draw_surfaces("blockout", shot, actors, look=look)
+        depth_m, ids = _depth_of(surfaces), surfaces.read(_LABEL_ENTITY)
+        light = asdict(look) | {"sun": np.full(3, 1.1 - look.ambient), "ambient": np.full(3, look.ambient * 1.1)}
+        light |= {"lamp_peak": _BLOCKOUT_LAMP_PEAK, "glows": False}
+        color = self._shade(shot.camera, surfaces, depth_m, actors, light, _BLOCKOUT_INDOORS, shadows=look.shadows)
+        classes = np.where(depth_m < np.inf, (ids[..., 0] >> CLASS_SHIFT).astype(np.uint8), np.uint8(Class.SKY))
+        x, y, z = self._sun.tolist()
+        return Frame(
+            shot.index,
+            shot.time_s,
+            color,
+            depth_m=depth_m,
+            classes=classes if labelled else None,
+            instances=np.where(depth_m < np.inf, ids[..., 1], np.uint32(0)),
+            camera=shot.camera,
+            entities=shot.entities,
+            parts=np.where(depth_m < np.inf, ids[..., 0].astype(np.uint16), np.uint16(0)) if labelled else None,
+            part_names=self._part_names if labelled else (),
+            sun_direction=(x, y, z),
+            level=self.scene.name,
+        )
+
+    def blockout_normals(self, size: tuple[int, int]) -> Array:
+        """The world-space normals of the blockout that was last drawn at this size; zero in the sky."""
+        self._make_current()
+        return self._targets["blockout", size].read(_NORMAL_DEPTH)[..., :3].copy()
+
+    def finished(
+        self, shot: Shot, themes: Sequence[str] = (OWN_LOOK,), *, shadows: bool = True, materials: bool = False
+    ) -> Finished:
+        """The level's own materials, with four samples a pixel, under each name in `themes`. `surfaces` is all 0."""
+        actors = [(entity_models.finished_key(e, appearance), e) for e, appearance in shot.with_appearances()]
+        samples = self._draw_surfaces("finished", shot, actors, samples=2)
+        depth_m = _depth_of(samples)
+        ids = np.where(depth_m < np.inf, samples.read(_LABEL_ENTITY)[..., 1], np.uint32(0))
+        light = _finished_light(shot.atmosphere) | {"lamp_peak": _FINISHED_LAMP_PEAK, "glows": True, "wire": 0.0}
+        camera = rescaled(shot.camera, 2, 2)
+        color = self._shade(camera, samples, depth_m, actors, light, _FINISHED_INDOORS, shadows=shadows, cut_outs=True)
+        color = shot.atmosphere.with_precipitation(_resolved(color), shot.time_s)
+        matte, instances, buffers = _resolved((ids > 0).astype(np.float32)), ids[::2, ::2].copy(), {}
+        if materials:
+            albedo = _resolved(samples.read(_COLOR))[..., :3].copy()
+            # None of the four samples is at a pixel's centre, where the blockout's is.
+            centres = self._draw_surfaces("finished", shot, actors)
+            buffers = {
+                "depth_m": _depth_of(centres),
+                "normals": centres.read(_NORMAL_DEPTH)[..., :3].copy(),
+                "albedo": albedo,
+                "metallic": centres.read(_COLOR)[..., 3] / np.float32(255),
+                "roughness": centres.read(_GLOW)[..., 3] / np.float32(255),
+            }
+        return Finished(dict.fromkeys(themes, color), instances, matte, np.zeros(matte.shape, np.uint8), buffers)
+
+    def _draw_surfaces(
+        self, name: str, shot: Shot, actors: Sequence[Actor], samples: int = 1, look: BlockoutLook | None = None
+    ) -> gl.Target:
+        """Fill the G-buffer of the blockout, if there is a `look`, or of the finished view."""
+        self._make_current()
+        camera, size = shot.camera, (shot.size[0] * samples, shot.size[1] * samples)
+        eye, clip = camera.world_from_camera[:3, 3], _clip_from_local(camera, shot.size)
+        planes, pixel = side_planes(clip), 1 / max(camera.fx, camera.fy)
+        meshes = self._meshes.select(planes, eye, *((pixel, 0.0) if camera.orthographic else (0.0, pixel)))
+        actors = near_view(actors, planes, eye)
+        view = {
+            "clip_from_local": clip,
+            "forward": camera.world_from_camera[:3, 2],
+            "orthographic": camera.orthographic,
+        }
+
+        target = self._target(name, size, _GBUFFERS[name])
+        target.framebuffer.use()
+        target.framebuffer.clear(0, 0, 0, 0, depth=1.0)
+        self._gl.enable_only(self._gl.DEPTH_TEST)
+        target.framebuffer.color_mask = ((False,) * 4,) * len(target.textures)
+        self._materials.draw_depth("depth", meshes, cut_outs=not look, **view)
+        self._actors.draw(self._programs["depth"], actors, eye)
+        target.framebuffer.color_mask = ((True,) * 4,) * len(target.textures)
+        target.framebuffer.depth_mask = False
+        program = self._programs[name]
+        gl.set_uniforms(program, **view)
+        if look:
+            gl.set_uniforms(program, grid_origin=eye % (2 * look.grid_m), **asdict(look))
+            for mesh in meshes:
+                mesh.draw(program)
+            self._actors.draw(program, actors, eye, look.proxy_gain, look.proxy_wash)
+        else:
+            self._materials.draw_finished(meshes)
+            self._materials.bind(program, _FIGURE)
+            self._actors.draw(program, actors, eye)
+        target.framebuffer.depth_mask = True
+        return target
+
+    def _shade(
+        self,
+        camera: Camera,
+        surfaces: gl.Target,
+        depth_m: Array,
+        actors: Sequence[Actor],
+        light: dict[str, Any],
+        indoors: float,
+        *,
+        shadows: bool,
+        cut_outs: bool = False,
+    ) -> Array:
+        (height, width), eye = depth_m.shape, camera.world_from_camera[:3, 3]
+        planes = side_planes(_clip_from_local(camera, (width, height)))
+        soft = self._target("soft", (-(-width // 2), -(-height // 2)), [(4, "f4")])
+        picture = self._target("picture", (width, height), [(4, "f1")])
+        for sampler, texture in zip(("surfaces", None, "albedos", "emissions"), surfaces.textures, strict=False):
+            if sampler:
+                texture.use(UNITS.index(sampler))
+        cut_outs &= self._materials.casts_cut_shadows
+        if cut_outs not in self._lighting:
+            self._lighting[cut_outs] = Lighting(
+                self._level, self._programs, self._meshes, self._materials, self.scene.lights, cut_outs=cut_outs
+            )
+        light |= self._lighting[cut_outs].prepare(
+            camera, planes, depth_m, soft, self._sun if shadows else None, indoors
+        )
+        casters = near_view(actors, planes, eye) if shadows else []
+        light |= self._actors.cast_shadows(self._programs["shadow"], casters, self._sun, eye)
+        light |= {"sun": light["sun"] * self._sun_color, "sun_direction": self._sun}
+        picture.framebuffer.use()
+        self._gl.enable_only(self._gl.NOTHING)
+        self._programs.cover_screen("shade", **light)
+        return np.asarray(cv2.cvtColor(picture.read(), cv2.COLOR_RGBA2RGB))
+
+    def _target(self, name: str, size: tuple[int, int], formats: list[tuple[int, str]]) -> gl.Target:
+        target = self._targets.pop((name, size), None) or gl.Target(self._gl, size, *formats, depth=name in _GBUFFERS)
+        self._targets[name, size] = target
+        if len(self._targets) > _MAX_TARGETS:
+            self._targets.pop(next(iter(self._targets))).release()
+        return target
+
+    def _make_current(self) -> None:
+        """Another viewer, or a stage, may have drawn on this thread since."""
+        self._gl.__enter__()
+
+
+def _depth_of(surfaces: gl.Target) -> Array:
+    depth = surfaces.read(_NORMAL_DEPTH)[..., 3]
+    return np.where(depth > 0, depth, np.float32(np.inf))
+
+
+def _resolved(samples: Array) -> Array:
+    return np.asarray(cv2.resize(samples, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
