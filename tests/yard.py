@@ -162,18 +162,18 @@ class Game:
     def __init__(self, renderer=None, **options):
         self.renderer = renderer or Muralist()
         self.replay = Replay(self.renderer, LiveOptions(**options))
-        self.easel, self.count = self.replay.easel, 0
+        self.painter, self.count = self.replay.painter, 0
 
     def show(self, frame, times=1):
         for _ in range(times):
             self.count += 1
             stamped = replace(frame, index=self.count, time_s=self.count / 20)
-            self.shown = self.replay.presenter.present(stamped, self.easel.canvas_for(stamped))
+            self.shown = self.replay.presenter.present(stamped, self.painter.snapshot_for(stamped))
         return self.shown.color
 
     def paint(self, frame):
         self.show(frame)
-        list(self.easel.paint([self.shown.tick]))
+        list(self.painter.paint([self.shown.timed]))
 
     def settle(self, frame):
         """Paint the frame, and show it once the paint has faded in."""
@@ -181,5 +181,5 @@ class Game:
         return self.show(frame, 10)
 
     @property
-    def sheets(self):
-        return self.easel.canvas.sheets
+    def keyframes(self):
+        return self.painter.snapshot.keyframes

@@ -5,8 +5,9 @@ from helpers import difference
 from paintover import Frame
 from paintover.core.camera import look_at
 from paintover.history import keyframes
-from paintover.history.keyframes import History
+from paintover.history.keyframes import GivenContext, History
 from paintover.sandbox.simulation import perspective
+from yard import shoot, walker
 
 
 def before_wall(index, x, distance=4.0):
@@ -54,3 +55,13 @@ def test_entities_are_not_remembered_as_scenery():
     ids[10:20, 10:20] = 5
     history.add(replace(frame, instances=ids), frame.color)
     np.testing.assert_array_equal(seen(history, frame)[1], ids == 0)
+
+
+def test_paint_that_is_already_in_the_view_is_handed_over_as_reprojecting_it_would_be():
+    frame, ordinary = shoot(entities=[walker()]), History()
+    ordinary.add(frame, np.random.default_rng(0).integers(0, 256, frame.color.shape, np.uint8))
+    expected, found = np.ones((2, 4, *frame.depth_m.shape), np.float32)
+    ordinary.reproject(frame, frame.instances == 0, expected)
+    GivenContext(ordinary.anchor).reproject(frame, frame.instances == 0, found)
+    assert 0.5 < found[3].mean() < 1
+    np.testing.assert_allclose(found, expected, atol=2e-3)

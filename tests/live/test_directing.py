@@ -9,7 +9,7 @@ from helpers import difference
 from paintover.core.instructions import attackers
 from paintover.live.backlog import unchanged
 from paintover.live.options import LiveOptions
-from paintover.live.view_prediction import foreseen
+from paintover.live.view_prediction import predicted
 from paintover.live.worlds import memory_key
 from paintover.styles.style import Style
 from paintover.wire.messages import EditMemory
@@ -26,7 +26,7 @@ def test_a_change_reaches_all_of_a_still_view_and_no_old_paint_is_shown_or_read(
     game.settle(shoot(camera(yaw_deg=60)))
     by_day = game.settle(day)
     np.testing.assert_array_equal(game.show(night), by_day)
-    assert game.easel.needs_paint([game.shown.tick])
+    assert game.painter.needs_paint([game.shown.timed])
     game.paint(night)
     assert game.renderer.contexts[-1] == []
     scenery = (day.color == shoot().color).all(axis=2)
@@ -50,7 +50,7 @@ def test_paint_in_flight_goes_to_the_instruction_that_it_was_made_under():
     game = Game()
     day = game.settle(shoot())
     game.show(shoot(instructions=NIGHT))
-    work = game.easel.paint([game.shown.tick])
+    work = game.painter.paint([game.shown.timed])
     game.show(shoot())
     list(work)
     np.testing.assert_array_equal(game.show(shoot(), 10), day)
@@ -69,7 +69,7 @@ def test_a_slow_painters_chunks_and_guesses_never_mix_instructions(whole_chunks)
     list(Replay(renderer, LiveOptions(paint_delay_s=0.6)).play(frames))
     assert {frozenset(i // 11 % 2 for i in chunk) for chunk in renderer.chunks} == {frozenset({0}), frozenset({1})}
     assert max(map(len, renderer.chunks)) > 1
-    assert foreseen(frames[11], np.array((0, 0, 1.0))).instructions == NIGHT
+    assert predicted(frames[11], np.array((0, 0, 1.0))).instructions == NIGHT
 
 
 def test_a_memory_key_changes_only_with_what_its_renderer_follows():
@@ -89,12 +89,12 @@ def test_a_memory_key_changes_only_with_what_its_renderer_follows():
 def test_saving_keeps_every_instructions_paint_apart(tmp_path):
     game, frames = Game(Muralist(fickle=True), memory_folder=tmp_path), [shoot(), shoot(instructions=NIGHT)]
     pictures = [game.settle(frame) for frame in frames]
-    game.easel.edit(EditMemory(action="save"), frames[1])
+    game.painter.edit(EditMemory(action="save"), frames[1])
     assert len(list(tmp_path.glob("*/*/view-*"))) == 2
     later = Game(memory_folder=tmp_path)
     for frame, picture in zip(frames, pictures, strict=True):
         later.show(frame)
-        later.easel.needs_paint([later.shown.tick])
+        later.painter.needs_paint([later.shown.timed])
         np.testing.assert_array_equal(later.show(frame, 10), picture)
 
 
@@ -125,6 +125,6 @@ def test_a_tap_between_two_chunks(whole_chunks):
     flickering = [replace(calm, index=i, time_s=i / 10, color=calm.color + i % 2 * 9) for i in range(38)]
     frames = [replace(frame, player_input=HELD) if frame.index in (9, 10, 35) else frame for frame in flickering]
     shown = [s for s, _ in Replay(renderer, LiveOptions(paint_delay_s=1)).play(frames)]
-    posed = [s.tick.frame.index for s in shown if s.color is not None and posed_pixels(s.color).any()]
+    posed = [s.timed.frame.index for s in shown if s.color is not None and posed_pixels(s.color).any()]
     assert posed == ([] if whole_chunks else [35])
     assert not whole_chunks or all(len({attackers(frames[i]) for i in chunk}) == 1 for chunk in renderer.chunks)

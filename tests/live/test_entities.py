@@ -64,24 +64,18 @@ def test_a_death_leaves_no_figure_and_no_shadow(matte):
     assert difference(color[shadow], mural(empty)[shadow]) < 0.35 * difference(
         mural(alive)[shadow], mural(empty)[shadow]
     )
-    lasting = game.sheets[-1]
+    lasting = game.keyframes[-1]
     assert not lasting.inner_depths[shadow].any() and not figure_pixels(lasting.inner_texels).any()
-
-
-def test_without_the_guard_the_dead_linger():
-    game = Game(guard=False)
-    game.settle(shoot(entities=[walker()]))
-    assert figure_pixels(game.sheets[-1].inner_texels).any()
 
 
 @pytest.mark.parametrize("matte", [True, False])
 def test_a_dropped_entity_is_restored_and_counted(matte):
     game, frame = Game(Muralist(matte=matte)), shoot(entities=[walker(), walker(2, 2.0, group="guards")])
     game.settle(shoot(entities=[walker(x=-1)]))
-    assert game.easel.restored == 0
+    assert game.painter.restored == 0
     game.renderer.left_out = {1, 2}
     color = game.settle(frame)
-    assert game.easel.restored == 2
+    assert game.painter.restored == 2
     assert figure_pixels(color)[frame.instances == 1].mean() > 0.4 and proxy_pixels(color)[frame.instances == 2].all()
 
 

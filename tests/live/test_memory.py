@@ -12,12 +12,12 @@ from yard import WALL, Game, Muralist, camera, mural, shoot, walker
 
 from tools.benchmarks.replay import Replay
 
-SHEET_BYTES = 74 * 130 * 8
+KEYFRAME_BYTES = 74 * 130 * 8
 LEFT, RIGHT = np.s_[:, :50], np.s_[:, 78:]
 
 
 def edit(game, action, region=None):
-    return game.easel.edit(EditMemory(action=action, region=region), game.shown.tick.frame).memory
+    return game.painter.edit(EditMemory(action=action, region=region), game.shown.timed.frame).memory
 
 
 @pytest.mark.parametrize(("budget", "kept"), [(1 << 20, True), (0, False)])
@@ -59,12 +59,12 @@ def test_paint_of_a_wall_that_moved_while_in_flight_is_not_shown():
 
 
 def test_the_budget_holds_and_keeps_the_only_view_of_a_place():
-    game = Game(memory_bytes=5 * SHEET_BYTES)
+    game = Game(memory_bytes=5 * KEYFRAME_BYTES)
     game.paint(shoot(camera(yaw_deg=180)))
     for step in range(12):
         game.paint(frame := shoot(camera(0.05 * step)))
         game.paint(frame)
-    assert 3 * SHEET_BYTES < game.easel.memory_bytes <= 5 * SHEET_BYTES
+    assert 3 * KEYFRAME_BYTES < game.painter.memory_bytes <= 5 * KEYFRAME_BYTES
     game.show(shoot(camera(yaw_deg=180)))
     assert game.shown.coverage == 1
 
@@ -99,19 +99,19 @@ def test_pinned_paint_outlasts_a_clear_and_a_closer_look_until_it_is_unpinned():
     assert difference(game.settle(near)[:50, :50], mural(near)[:50, :50]) < 3
     game.show(shoot())
     assert not edit(game, "unpin").pins
-    assert not edit(game, "clear").sheets
+    assert not edit(game, "clear").keyframes
 
 
 def test_pins_beyond_the_budget_are_refused():
-    game = Game(memory_bytes=3 * SHEET_BYTES)
+    game = Game(memory_bytes=3 * KEYFRAME_BYTES)
     game.settle(shoot())
     edit(game, "pin")
     with pytest.raises(PaintoverError, match="no room for a pin"):
         edit(game, "pin")
 
 
-def test_dropping_pins_is_told_when_nothing_is_stored():
-    game = Game(memory_bytes=2 * SHEET_BYTES)
+def test_dropping_pins_is_notified_when_nothing_is_stored():
+    game = Game(memory_bytes=2 * KEYFRAME_BYTES)
     game.settle(shoot(level="docks"))
     edit(game, "pin")
     game.settle(shoot(level="mine"))
@@ -136,7 +136,7 @@ def test_a_slow_painter_keeps_up_with_a_fast_turn(whole_chunks):
     renderer, views = Muralist(whole_chunks=whole_chunks), [shoot(camera(yaw_deg=yaw)) for yaw in range(0, 360, 12)]
     frames = [replace(views[i % 30], index=i, time_s=i / 10) for i in range(90)]
     shown = list(Replay(renderer, LiveOptions(paint_delay_s=1.5)).play(frames))
-    assert max(s.tick.clock_s - canvas.painted.clock_s for s, canvas in shown if canvas.painted) < 4.5
+    assert max(s.timed.clock_s - snapshot.painted.clock_s for s, snapshot in shown if snapshot.painted) < 4.5
     if whole_chunks:
         assert all(np.ptp(chunk) <= 3 for chunk in renderer.chunks)
     else:

@@ -141,14 +141,14 @@ def test_a_flood_of_frames_does_not_go_before_another_clients_one(server):
         for index in range(5):
             client.send(noise_frame(index))
             assert client.receive(60).index == index
-        assert flooding.frames < 3000
+        assert flooding.replies.count < 3000
 
 
 def test_a_flood_of_hellos_behind_a_slow_chunk_leaves_no_sessions_behind(server):
     server.renderer.gate.clear()
     with Client(server.address) as stuck, raw(server.address) as client:
         stuck.send(noise_frame())
-        until(lambda: server.sessions()[0].awaiting and not server.sessions()[0].jobs)
+        until(lambda: server.sessions()[0].transport.awaiting and not server.sessions()[0].jobs)
         for _ in range(200):
             client.part({"type": "hello", "protocol": 1}, more=False)
         until(lambda: count(server, "sessions_closed_total", reason="hello") == 199)

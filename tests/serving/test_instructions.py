@@ -29,10 +29,10 @@ def test_an_override_takes_one_keys_place_is_told_once_and_can_be_released(caplo
         player = Player(client)
         own = player.settle(frame).color
         (session,) = server.sessions()
-        session.overrides.wishes = {"time": "night"}
+        session.overrides.values = {"time": "night"}
         night = mural(replace(frame, instructions={"time": "night"}))
         player.until(frame, lambda reply: difference(reply.color, night) < 1)
-        assert session.latest.frame.instructions == {"weather": "fog", "time": "night"}
+        assert session.replies.latest.frame.instructions == {"weather": "fog", "time": "night"}
         assert caplog.text.count("set this session's time to night") == 1
-        session.overrides.wishes = {}
+        session.overrides.values = {}
         assert difference(player.ask(frame).color, own) == 0

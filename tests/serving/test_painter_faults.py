@@ -27,12 +27,13 @@ from yard import Muralist, camera, mural, shoot
 
 
 @pytest.mark.parametrize("crash", [ZeroDivisionError(), SystemExit()])
-def test_a_crashed_painter_restarts_with_a_new_brush(server, crash):
+def test_a_crashed_painter_restarts_with_a_new_renderer_session(server, crash):
     server.renderer.faults = {1: crash}
     with Client(server.address, style="ink") as client:
-        before = server.sessions()[0].stream
+        (painting,) = server._painter._paintings.values()
+        before = painting.stream
         replies = list(client.stream(noise_frame(index) for index in range(3)))
-        assert server.sessions()[0].stream is not before
+        assert painting.stream is not before
     assert [(reply.status, reply.style) for reply in replies] == [(s, "ink") for s in ("painted", "failed", "painted")]
     assert "has restarted" in replies[1].reason and count(server, "painter_crashes_total") == 1
 
@@ -112,7 +113,7 @@ def test_a_hello_does_not_wait_for_the_painter(server, mode):
     server.renderer.gate.clear()
     with Client(server.address) as stuck:
         stuck.send(noise_frame())
-        until(lambda: server.sessions()[0].awaiting and not server.sessions()[0].jobs)
+        until(lambda: server.sessions()[0].transport.awaiting and not server.sessions()[0].jobs)
         with Client(server.address, mode) as late:
             with pytest.raises(PaintoverError, match="no style named"):
                 Client(server.address, mode, style="absent")

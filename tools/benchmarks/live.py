@@ -1,4 +1,4 @@
-"""`python -m tools benchmark`. docs/live.md has the methods and the current figures."""
+"""`python -m tools benchmark`. docs/measurements.md has the methods and the current figures."""
 
 from collections import Counter
 from itertools import islice, product
@@ -88,37 +88,28 @@ def memory(folder: Folder = _FOLDER, paint_delay: Delay = _DELAY_S, seed: int = 
 
 @app.command(name="entities")
 def score_entities(clips: Path, folder: Folder = _FOLDER, paint_delay: Delay = _DELAY_S) -> None:
-    """Play recorded clips live, with the guard on and off, and under a painter that drops entities."""
+    """Play recorded clips live, under nano and under a renderer that drops entities."""
     nano, detector_for = NanoRenderer(), load_detector("sandbox")
     opened = [Clip(path) for path in find_clips(clips)]
     truths = [follow(c, c.target or c.folder / BLOCKOUT, detector_for(c.manifest.subjects)) for c in opened]
-    painted_from: dict[Clip, dict[str, int]] = {}
-    for painter, guard in ((nano, True), (nano, False), (Faulty(nano, drop_share=0.3), True)):
-        name = f"{'nano' if painter is nano else 'dropping'}-guard-{'on' if guard else 'off'}"
+    for name, renderer in (("nano", nano), ("dropping", Faulty(nano, drop_share=0.3))):
         counts, playbacks, tallies = Counter[tuple[str, bool, bool]](), [], []
         for clip, truth in zip(opened, truths, strict=True):
             video = folder / name / f"{clip.folder.name}.mp4"
-            playbacks.append(entities.play(clip, painter, LiveOptions(paint_delay, guard=guard), video))
-            painted_from[clip] = playbacks[-1].painted_from if guard else painted_from[clip]
+            playbacks.append(entities.play(clip, renderer, LiveOptions(paint_delay), video))
             match_log = follow(clip, video, detector_for(clip.manifest.subjects))
-            counts += entities.judged(match_log, truth, painted_from[clip])
+            counts += entities.judged(match_log, truth, playbacks[-1].painted_from)
             tallies.append(entity_metrics.tally(match_log))
-        print(
-            name,
-            "\n ",
-            {k: v for k, v in entity_metrics.summary(entity_metrics.pooled(tallies)).items() if k != "intervals"},
-        )
-        for dressed, what in product((True, False), ("on time", "count changes")):
-            right, wrong = counts[what, dressed, True], counts[what, dressed, False]
-            print(f"  {what}, {'once the group has paint' if dressed else 'before that'}: {right} of {right + wrong}")
-        if guard:
-            holds, proxies = [s for p in playbacks for s in p.holds_s], sum((p.proxies for p in playbacks), Counter())
-            print("  a pose is held for p50 {:.2f} s, p95 {:.2f} s".format(*np.percentile(holds or [0], (50, 95))))
-            print(f"  shown as a proxy once the group has paint: {proxies[True]} of {proxies.total()} sightings")
-            print(
-                f"  restored {sum(p.restored for p in playbacks)} of {getattr(painter, 'dropped', 0)} dropped",
-                flush=True,
-            )
+        summary = entity_metrics.summary(entity_metrics.pooled(tallies))
+        print(name, "\n ", {key: value for key, value in summary.items() if key != "intervals"})
+        for has_paint, what in product((True, False), ("on time", "count changes")):
+            right, wrong = counts[what, has_paint, True], counts[what, has_paint, False]
+            print(f"  {what}, {'once the group has paint' if has_paint else 'before that'}: {right} of {right + wrong}")
+        holds, proxies = [s for p in playbacks for s in p.holds_s], sum((p.proxies for p in playbacks), Counter())
+        print("  a pose is held for p50 {:.2f} s, p95 {:.2f} s".format(*np.percentile(holds or [0], (50, 95))))
+        print(f"  shown as a proxy once the group has paint: {proxies[True]} of {proxies.total()} sightings")
+        restored, dropped = sum(p.restored for p in playbacks), getattr(renderer, "dropped", 0)
+        print(f"  restored {restored} of {dropped} dropped", flush=True)
 
 
 @app.command()

@@ -37,7 +37,7 @@ def _script(scene: Scene) -> Iterator[Frame]:
 
 def on_return(scene: Scene, renderer: Renderer, options: LiveOptions) -> tuple[dict[str, float], list[Array]]:
     """PSNR of the static scene against the first view, at moments after the return, and those pictures."""
-    shown = [(s.tick.frame.time_s, s.color) for s, _ in Replay(renderer, options).play(_script(scene))]
+    shown = [(s.timed.frame.time_s, s.color) for s, _ in Replay(renderer, options).play(_script(scene))]
     view = view_of(scene.frames[0])
     moving = Boxes(view.frame.entities, view.scenery).shadows(view.depth_m, view.frame.sun_direction)
     static = cv2.dilate(moving.view(np.uint8), np.ones((17, 17), np.uint8)) == 0  # Arms reach past a proxy.

@@ -36,14 +36,14 @@ def samples(scene: Scene, renderer: Renderer, options: LiveOptions) -> Iterator[
         return np.stack([paint.color for i, paint in enumerate(painted) if i % SCORED_EVERY == 0])
 
     exact = scene.kept(f"exact-{renderer.weights_hash[:8]}", exactly)
-    for shown, canvas in Replay(renderer, options).play(scene.frames):
-        frame, at = shown.tick.frame, shown.tick.frame.index // SCORED_EVERY
+    for shown, snapshot in Replay(renderer, options).play(scene.frames):
+        frame, at = shown.timed.frame, shown.timed.frame.index // SCORED_EVERY
         if frame.index % SCORED_EVERY or shown.color is None or shown.quality is None:
             continue
-        assert canvas.picture is not None and canvas.painted and frame.instances is not None
+        assert snapshot.picture is not None and snapshot.painted and frame.instances is not None
         scenery = cv2.dilate((frame.instances > 0).view(np.uint8), np.ones((9, 9), np.uint8)) == 0
-        pictures = {"blockout": frame.color, "stale": canvas.picture, "live": shown.color, "exact": exact[at]}
-        painted, age_s = shown.quality > 0, shown.tick.clock_s - canvas.painted.clock_s
+        pictures = {"blockout": frame.color, "stale": snapshot.picture, "live": shown.color, "exact": exact[at]}
+        painted, age_s = shown.quality > 0, shown.timed.clock_s - snapshot.painted.clock_s
         yield ScoredFrame(pictures | {"target": scene.targets[at]}, scenery & painted, scenery & ~painted, age_s)
 
 

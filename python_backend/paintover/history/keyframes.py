@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from paintover.core.camera import rescaled
+from paintover.core.camera import rescaled, same_camera
 from paintover.core.frame import Array, Camera, Frame
-from paintover.history.reproject import bordered, correspond, listed, pull, reusable_depth
+from paintover.history.reproject import bordered, copy_softly, correspond, listed, pull, reusable_depth
 
 RECENT, RETRIEVED = 2, 2
 MOST_KEYFRAMES, MOST_BYTES = 24, 48 << 20
@@ -106,8 +106,21 @@ class History:
                 todo = pull(frame.depth_m, frame.camera, keyframe.depth_m, keyframe.camera, keyframe.texels, todo, out)
 
 
-class Recalled(History):
-    """A context that someone else chooses: the `views`, in their order."""
+class GivenContext(History):
+    """A context that live mode chooses: the `views`, in their order."""
+
+    def __init__(self, view: Keyframe | None = None) -> None:
+        super().__init__()
+        self.views = [view] if view else []
 
     def context(self, frame: Frame, *, jumped: bool = False) -> list[Keyframe]:
         return list(self.views)
+
+    def reproject(self, frame: Frame, wanted: Array, out: Array) -> None:
+        """Live mode has already brought its paint into the frame's view, unless the renderer scaled the frame."""
+        for view in self.views:
+            if view.depth_m is not None and view.camera and frame.camera and same_camera(view.camera, frame.camera):
+                out[:] = 0
+                copy_softly(view.texels, view.depth_m, wanted, out)
+                return
+        super().reproject(frame, wanted, out)

@@ -1,4 +1,4 @@
-"""A picture with its geometry, packed so that a pixel is two reads. It holds paint, or an incoming frame."""
+"""A keyframe packed for live mode's shader, so that a pixel is two reads. It holds paint, or an incoming frame."""
 
 import math
 import secrets
@@ -19,9 +19,10 @@ from paintover.history.reproject import bordered
 SKY_M = float(1 << 20)
 
 # The low bits of a depth are its marks. Detail is how much of the painter's own resolution survives in a texel.
-# Loose paint lies where an entity or its shadow was: it may be shown for now, but is never remembered.
+# Transient paint lies where an entity or its shadow was: it may be shown for now, but is never remembered.
 # Fringe lies just behind a silhouette and holds some of its colour, so it is used only behind one.
-CLASS_BITS, DETAIL_SHIFT, FULL_DETAIL, FRINGE, LOOSE, MARKS = 15, 4, 7, 128, 256, 511
+CLASS_BITS, DETAIL_SHIFT, FULL_DETAIL, FRINGE, TRANSIENT, MARKS = 15, 4, 7, 128, 256, 511
+PINNED_COLUMN = 19
 _GENTLE_STEP = 1 << 19  # About 5% of a depth, in its bits.
 
 
@@ -38,7 +39,7 @@ def _padded_shape(size: tuple[int, int]) -> tuple[int, int]:
 @dataclass(frozen=True, eq=False)
 class PackedKeyframe:
     """`depths` (int32) holds float bits and marks, or 0 where there is no paint. `texels` holds colour, then the
-    blockout's luma. Both come from `blank`, and are not written to once the sheet has been shared.
+    blockout's luma. Both come from `blank`, and are not written to once the keyframe has been shared.
     """
 
     depths: Array
@@ -61,10 +62,10 @@ class PackedKeyframe:
 
     @staticmethod
     def of(depths: Array, texels: Array, camera: Camera, index: int = 0) -> "PackedKeyframe":
-        sheet = PackedKeyframe.blank(camera, (depths.shape[1], depths.shape[0]), index)
-        sheet.inner_depths[:], sheet.inner_texels[:] = depths, texels
-        sheet.seal()
-        return sheet
+        keyframe = PackedKeyframe.blank(camera, (depths.shape[1], depths.shape[0]), index)
+        keyframe.inner_depths[:], keyframe.inner_texels[:] = depths, texels
+        keyframe.seal()
+        return keyframe
 
     @property
     def inner_depths(self) -> Array:
@@ -105,8 +106,8 @@ class PackedKeyframe:
         return world_from_pixel(self.camera)
 
     @cached_property
-    def facts(self) -> Array:
-        """`homogeneous` row by row, then the width, the height, the pitch, and whether it is pinned."""
+    def shader_row(self) -> Array:
+        """`homogeneous` row by row, then the width, the height, the pitch, and at `PINNED_COLUMN` its pin."""
         return np.array([*self.homogeneous.flat, *self.size, self.depths.shape[1], self.pinned])
 
     @cached_property
@@ -118,12 +119,12 @@ class PackedKeyframe:
         _seal(self.depths, self.words, self.size[0])
 
     def without(self, erased: Array) -> "PackedKeyframe":
-        """A new sheet of the same age, with no trace of the pixels marked."""
+        """A new keyframe of the same age, with no trace of the pixels marked."""
         name = new_name(int(self.name[:16], 16))
-        sheet = replace(self, depths=self.depths.copy(), texels=self.texels.copy(), name=name)
-        sheet.inner_depths[erased] = sheet.inner_words[erased] = 0
-        sheet.seal()
-        return sheet
+        keyframe = replace(self, depths=self.depths.copy(), texels=self.texels.copy(), name=name)
+        keyframe.inner_depths[erased] = keyframe.inner_words[erased] = 0
+        keyframe.seal()
+        return keyframe
 
     def same_view(self, other: "PackedKeyframe") -> bool:
         """Whether the two pixel grids coincide, to a small part of a pixel."""
@@ -131,10 +132,10 @@ class PackedKeyframe:
             return False
         return same_camera(self.camera, other.camera)
 
-    def keyframe(self) -> Keyframe:
+    def as_context(self) -> Keyframe:
         """The lasting part, as a renderer reads it."""
         depths = self.inner_depths
-        depth_m = np.where(depths & (LOOSE | FRINGE), 0, depths & ~MARKS).view(np.float32)
+        depth_m = np.where(depths & (TRANSIENT | FRINGE), 0, depths & ~MARKS).view(np.float32)
         depth_m[depth_m >= SKY_M] = np.inf
         return Keyframe(self.index, bordered(cv2.cvtColor(self.inner_texels, cv2.COLOR_RGBA2RGB)), depth_m, self.camera)
 

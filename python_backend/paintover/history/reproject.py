@@ -141,6 +141,18 @@ def _pull(depth: Array, old_depth: Array, m: Mapping, color: Array, todo: Array,
 
 
 @kernel
+def copy_softly(color: Array, depth: Array, wanted: Array, out: Array) -> None:
+    """What `pull` gives for an old view that is this very view, without looking for each pixel."""
+    pitch, scale, one, weights = 4 * color.shape[1], f32(1 / 127.5), f32(1), _cubic(f32(0))
+    for y in range(min(depth.shape[0], wanted.shape[0])):
+        for x in range(min(depth.shape[1], wanted.shape[1])):
+            if wanted[y, x] and depth[y, x] > 0:
+                red, green, blue, _ = patch(color, (y + 1) * pitch + 4 * (x + 1), pitch, weights, weights)
+                out[0, y, x], out[1, y, x], out[2, y, x] = red * scale - one, green * scale - one, blue * scale - one
+                out[3, y, x] = one
+
+
+@kernel
 def _resample_softly(padded: Array, positions: Array) -> Array:
     out = np.zeros((*positions.shape[:2], 3), np.float32)
     for y in range(out.shape[0]):

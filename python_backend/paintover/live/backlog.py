@@ -11,19 +11,19 @@ from paintover.core.camera import same_camera
 from paintover.core.frame import Array, Camera, Frame
 from paintover.core.instructions import attackers
 from paintover.live import view_prediction
-from paintover.live.presenter import Shown
+from paintover.live.presenter import PresentedFrame
 from paintover.live.snapshot import TimedFrame
 from paintover.renderers.following import redirected
 from paintover.renderers.interface import RendererSpec
 
-MOST_GLANCES = 4
+MOST_MISSED_VIEWS = 4
 _MOST_LEAD_S = 3.0
 _FACING = math.cos(math.radians(15))
-_BARE_BELOW, _GLANCE_FIELDS = 0.85, 0.7
+_BARE_BELOW, _APART_FIELDS = 0.85, 0.7
 
 
 class Backlog:
-    """The newest frames. A renderer that can paint frames one by one is also given a few glances: views that were
+    """The newest frames. A renderer that can paint frames one by one is also given a few views that were
     mostly unpainted when the camera swept past them, which would otherwise be just as bare the next time. The end of an
     attack is one too, or a tap of the key would never be painted. And if the camera is walking, it is given the view
     ahead, made from the last frame that faced that way.
@@ -31,37 +31,37 @@ class Backlog:
 
     def __init__(self, spec: RendererSpec) -> None:
         self._spec, self._room = spec, spec.chunk_frames if spec.whole_chunks else 1
-        self._glance_room = 0 if spec.whole_chunks else min(MOST_GLANCES, spec.chunk_frames - 1)
-        self._newest: list[Shown] = []
-        self._glances: list[TimedFrame] = []
+        self._missed_room = 0 if spec.whole_chunks else min(MOST_MISSED_VIEWS, spec.chunk_frames - 1)
+        self._newest: list[PresentedFrame] = []
+        self._missed: list[TimedFrame] = []
         self._taken: list[TimedFrame] = []
         self._last: TimedFrame | None = None
         self._facing: TimedFrame | None = None
         self._velocity = np.zeros(3)
         self.passed_over = 0
 
-    def offer(self, shown: Shown) -> None:
-        self._note_travel(shown.tick)
-        waiting = len(self._newest) + len(self._glances)
-        if self._newest and not self._share_a_chunk(self._newest[-1].tick, shown.tick):
-            self._newest, self._glances, self._facing = [], [], None
+    def offer(self, shown: PresentedFrame) -> None:
+        self._note_travel(shown.timed)
+        waiting = len(self._newest) + len(self._missed)
+        if self._newest and not self._share_a_chunk(self._newest[-1].timed, shown.timed):
+            self._newest, self._missed, self._facing = [], [], None
         self._newest.append(shown)
         if len(self._newest) > self._room:
-            self._pass_over(self._newest.pop(0), shown.tick)
-        self.passed_over += waiting + 1 - len(self._newest) - len(self._glances)
+            self._pass_over(self._newest.pop(0), shown.timed)
+        self.passed_over += waiting + 1 - len(self._newest) - len(self._missed)
 
     def take(self) -> list[TimedFrame]:
-        ticks = [*self._glances, *(shown.tick for shown in self._newest)]
-        before, self._taken, self._glances, self._newest = self._taken, ticks, [], []
+        timed_frames = [*self._missed, *(shown.timed for shown in self._newest)]
+        before, self._taken, self._missed, self._newest = self._taken, timed_frames, [], []
         facing, self._facing = self._facing, None
-        if not (self._glance_room and ticks and before):
-            return ticks
+        if not (self._missed_room and timed_frames and before):
+            return timed_frames
         # This paint will come up after as long as the last chunk took, and stay for as long again.
-        lead_s = min(1.5 * (ticks[-1].clock_s - before[-1].clock_s), _MOST_LEAD_S)
-        facing = facing or ticks[-1]
-        lead_s += ticks[-1].clock_s - facing.clock_s
+        lead_s = min(1.5 * (timed_frames[-1].clock_s - before[-1].clock_s), _MOST_LEAD_S)
+        facing = facing or timed_frames[-1]
+        lead_s += timed_frames[-1].clock_s - facing.clock_s
         travel_m = view_prediction.worthwhile(facing.frame, self._velocity * lead_s)
-        return ticks if travel_m is None else [*ticks, replace(facing, travel_m=travel_m)]
+        return timed_frames if travel_m is None else [*timed_frames, replace(facing, travel_m=travel_m)]
 
     def _share_a_chunk(self, earlier: TimedFrame, later: TimedFrame) -> bool:
         # A whole chunk has one prompt, which would give every frame of it the pose.
@@ -69,29 +69,29 @@ class Backlog:
             return False
         return earlier.shot == later.shot and not redirected(earlier.frame, later.frame, self._spec)
 
-    def _pass_over(self, leaving: Shown, newest: TimedFrame) -> None:
-        if self._glance_room and attackers(leaving.tick.frame) and not attackers(newest.frame):
-            self._glances = [tick for tick in self._glances if not attackers(tick.frame)]
-        elif not self._is_glance(leaving):
+    def _pass_over(self, leaving: PresentedFrame, newest: TimedFrame) -> None:
+        if self._missed_room and attackers(leaving.timed.frame) and not attackers(newest.frame):
+            self._missed = [timed for timed in self._missed if not attackers(timed.frame)]
+        elif not self._was_missed(leaving):
             return
-        self._glances = [*self._glances, leaving.tick][-self._glance_room :]
+        self._missed = [*self._missed, leaving.timed][-self._missed_room :]
 
-    def _note_travel(self, tick: TimedFrame) -> None:
-        last, self._last = self._last or tick, tick
-        if last.shot != tick.shot or not (last.frame.camera and tick.frame.camera):
+    def _note_travel(self, timed: TimedFrame) -> None:
+        last, self._last = self._last or timed, timed
+        if last.shot != timed.shot or not (last.frame.camera and timed.frame.camera):
             self._velocity, self._facing = np.zeros(3), None
-        elif (elapsed_s := tick.clock_s - last.clock_s) > 0:
-            step = (tick.frame.camera.world_from_camera - last.frame.camera.world_from_camera)[:3, 3]
+        elif (elapsed_s := timed.clock_s - last.clock_s) > 0:
+            step = (timed.frame.camera.world_from_camera - last.frame.camera.world_from_camera)[:3, 3]
             self._velocity += min(1.0, elapsed_s / 0.15) * (step / elapsed_s - self._velocity)
-            (x, _, z), (ahead_x, _, ahead_z) = self._velocity, tick.frame.camera.world_from_camera[:3, 2]
+            (x, _, z), (ahead_x, _, ahead_z) = self._velocity, timed.frame.camera.world_from_camera[:3, 2]
             if x * ahead_x + z * ahead_z > _FACING * math.hypot(x, z) * math.hypot(ahead_x, ahead_z):
-                self._facing = tick
+                self._facing = timed
 
-    def _is_glance(self, shown: Shown) -> bool:
-        frame = shown.tick.frame
-        if not self._glance_room or frame.depth_m is None or frame.camera is None:
+    def _was_missed(self, shown: PresentedFrame) -> bool:
+        frame = shown.timed.frame
+        if not self._missed_room or frame.depth_m is None or frame.camera is None:
             return False
-        others = (tick.frame.camera for tick in (*self._taken, *self._glances))
+        others = (timed.frame.camera for timed in (*self._taken, *self._missed))
         return all(_apart(frame.camera, other) for other in others if other) and (shown.coverage or 0) < _BARE_BELOW
 
 
@@ -100,8 +100,8 @@ def _apart(camera: Camera, other: Camera) -> bool:
     a, b = camera.world_from_camera, other.world_from_camera
     if camera.orthographic:
         slide = np.abs((a[:3, 3] - b[:3, 3]) @ a[:3, :2]) * (camera.fx, camera.fy)
-        return bool((slide > 2 * _GLANCE_FIELDS * np.abs((camera.cx, camera.cy))).any())
-    return float(a[:3, 2] @ b[:3, 2]) < math.cos(2 * _GLANCE_FIELDS * math.atan(abs(camera.cx) / camera.fx))
+        return bool((slide > 2 * _APART_FIELDS * np.abs((camera.cx, camera.cy))).any())
+    return float(a[:3, 2] @ b[:3, 2]) < math.cos(2 * _APART_FIELDS * math.atan(abs(camera.cx) / camera.fx))
 
 
 def unchanged(before: Frame, now: Frame) -> bool:

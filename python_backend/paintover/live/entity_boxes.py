@@ -75,11 +75,11 @@ class Boxes:
 
 
 @brief
-def _sightlines(poses: Array, camera: Array, focal: float, flat: bool) -> tuple[Array, Array]:
+def _sightlines(poses: Array, camera: Array, focal: float, orthographic: bool) -> tuple[Array, Array]:
     eyes, scales, towards = np.empty((len(poses), 3)), np.empty(len(poses)), np.empty(3)
     for n, pose in enumerate(poses):
         for i in range(3):
-            towards[i] = -camera[i, 2] if flat else camera[i, 3] - pose[i, 3]
+            towards[i] = -camera[i, 2] if orthographic else camera[i, 3] - pose[i, 3]
         distance = max(np.sqrt(towards[0] ** 2 + towards[1] ** 2 + towards[2] ** 2), 1e-3)
         for i in range(3):
             eyes[n, i] = (towards[0] * pose[0, i] + towards[1] * pose[1, i] + towards[2] * pose[2, i]) / distance
@@ -89,7 +89,14 @@ def _sightlines(poses: Array, camera: Array, focal: float, flat: bool) -> tuple[
 
 @kernel
 def _mark(
-    depth: Array, flat: bool, windows: Array, matrices: Array, rays: Array, floor: float, labels: Array, out: Array
+    depth: Array,
+    orthographic: bool,
+    windows: Array,
+    matrices: Array,
+    rays: Array,
+    floor: float,
+    labels: Array,
+    out: Array,
 ) -> None:
     """Label each pixel whose point, moved along its box's ray, passes through that box above `floor`."""
     for n in range(len(windows)):
@@ -101,7 +108,7 @@ def _mark(
             depths, marks, label, row = depth[y, left:right], out[y, left:right], labels[n], f32(y) + f32(0.5)
             for x in range(len(depths)):
                 z = min(depths[x], f32(1e6))
-                reach = f32(1) if flat else z
+                reach = f32(1) if orthographic else z
                 across, down = (f32(np.int32(x + left)) + f32(0.5)) * reach, row * reach
                 height = bx * across + by * down + bz * z + b
                 enter, leave = _clipped(f32(0), f32(1), ax * across + ay * down + az * z + a, per_a)

@@ -1,4 +1,4 @@
-"""Turns fresh paint into sheets. Where it disagrees with sound memory, the memory stands."""
+"""Turns fresh paint into keyframes. Where it disagrees with reliable memory, the memory stands."""
 
 from dataclasses import dataclass
 
@@ -7,11 +7,11 @@ import numpy as np
 
 from paintover.core.frame import Array
 from paintover.core.kernels import kernel
-from paintover.history.packed import CLASS_BITS, DETAIL_SHIFT, FRINGE, FULL_DETAIL, LOOSE, MARKS, PackedKeyframe
+from paintover.history.packed import CLASS_BITS, DETAIL_SHIFT, FRINGE, FULL_DETAIL, MARKS, TRANSIENT, PackedKeyframe
 from paintover.live.shading.passes import Fill, ShaderPass, classify, compose
 from paintover.live.shading.shaders import FACINGS, LEVEL
 
-SOUND = 150
+RELIABLE = 150
 """The quality, of 255, below which remembered paint is too coarse or too changed to keep."""
 
 _AGREES, _DISAGREES = 3.0, 6.0  # In levels, between softened pictures.
@@ -21,44 +21,44 @@ _GUESSED_DETAIL, _RESAMPLED = 2, 0.9
 
 @dataclass(frozen=True, eq=False)
 class PaintMasks:
-    """Masks of a painted frame. `covered` is an entity's paint, `loose` is that and what it may have shaded, and
+    """Masks of a painted frame. `covered` is an entity's paint, `transient` is that and what it may have shaded, and
     `void` is paint that shows no scenery and is not to be patched, such as a HUD.
     """
 
     covered: Array
-    loose: Array
+    transient: Array
     void: Array
 
 
 @dataclass(frozen=True, eq=False)
-class Settled:
-    """`shown` has the loose paint and `lasting` has not. `novelty` is the share of the view that memory lacked."""
+class FusedKeyframes:
+    """`shown` has the transient paint and `lasting` has not. `novelty` is the share of the view that memory lacked."""
 
     shown: PackedKeyframe
     lasting: PackedKeyframe
     novelty: float
 
 
-def uncovered(view: PackedKeyframe, paint: Array, fill: Fill, parts: PaintMasks) -> Array:
+def uncovered(view: PackedKeyframe, paint: Array, fill: Fill, masks: PaintMasks) -> Array:
     """The paint as it might be without its entities."""
     scenery = paint.copy()
-    if parts.loose.any():
+    if masks.transient.any():
         plain = cv2.cvtColor(compose(ShaderPass(view, (), fill)), cv2.COLOR_RGBA2RGB)
-        _lift_shadows(view, scenery, plain, parts)
-        _patch(scenery, plain, parts.covered, parts.covered | parts.void, view.inner_depths & CLASS_BITS)
+        _lift_shadows(view, scenery, plain, masks)
+        _patch(scenery, plain, masks.covered, masks.covered | masks.void, view.inner_depths & CLASS_BITS)
     return scenery
 
 
-def _lift_shadows(view: PackedKeyframe, paint: Array, plain: Array, parts: PaintMasks) -> None:
+def _lift_shadows(view: PackedKeyframe, paint: Array, plain: Array, masks: PaintMasks) -> None:
     """Near entities, give floors the light of the blockout, which the presenter can follow. A painter draws shadows
     of its own shape, or where the blockout has none, and those would be left behind.
     """
-    usable = (~parts.covered).view(np.uint8)
+    usable = (~masks.covered).view(np.uint8)
     painted, expected = (
         cv2.blur(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY) * usable, (3, 3)).astype(np.float32) + 4
         for image in (paint, plain)
     )
-    floors = parts.loose & (classify(view, 1)[..., 1] % FACINGS == LEVEL)
+    floors = masks.transient & (classify(view, 1)[..., 1] % FACINGS == LEVEL)
     ratio = expected[floors] / painted[floors]
     gain = (ratio / ratio.clip(1 / _GRAIN, _GRAIN)).clip(0.5, 2.5)
     paint[floors] = (paint[floors] * gain[:, None]).clip(0, 255)
@@ -86,34 +86,34 @@ def _patch(paint: Array, plain: Array, covered: Array, unusable: Array, labels: 
                 paint[y, x, c] = min(plain[y, x, c] * min(max(grain, 0.7), 1.3), 255.0)
 
 
-def settle(
+def fuse(
     view: PackedKeyframe,
     paint: Array,
-    parts: PaintMasks,
+    masks: PaintMasks,
     known: Array,
     pinned: Array | None,
     before: PackedKeyframe | None,
-) -> Settled:
-    """`known` is the memory as this view sees it, and `before` the sheet of this very view, if there is one."""
+) -> FusedKeyframes:
+    """`known` is the memory as this view sees it, and `before` the keyframe of this very view, if there is one."""
     old, quality = cv2.cvtColor(known, cv2.COLOR_RGBA2RGB), known[..., 3]
-    sound = quality >= SOUND
-    keep = _disagreement(paint, old, sound & ~parts.covered) * sound
+    reliable = quality >= RELIABLE
+    keep = _disagreement(paint, old, reliable & ~masks.covered) * reliable
     # The seam is blended on the remembered side, where there are two paints to blend.
     side = 2 * (max(view.size) // 100) + 1
-    keep *= (2 * cv2.blur(sound.astype(np.float32), (side, side)) - 1).clip(0.3, 1)
-    keep[(parts.covered | parts.void) & sound] = 1
+    keep *= (2 * cv2.blur(reliable.astype(np.float32), (side, side)) - 1).clip(0.3, 1)
+    keep[(masks.covered | masks.void) & reliable] = 1
     if pinned is not None:
         keep[pinned & (quality > 0)] = 1
 
     texels = view.inner_texels.copy()
     texels[..., :3] = cv2.blendLinear(old, paint, keep, 1 - keep)
-    fresh_detail = np.where(parts.covered, np.float32(_GUESSED_DETAIL), np.float32(FULL_DETAIL))
+    fresh_detail = np.where(masks.covered, np.float32(_GUESSED_DETAIL), np.float32(FULL_DETAIL))
     detail = fresh_detail + keep * (quality * np.float32(_RESAMPLED * FULL_DETAIL / 255) - fresh_detail)
     depths = view.inner_depths & ~(MARKS ^ CLASS_BITS) | (detail + 0.5).astype(np.int32) << DETAIL_SHIFT
-    depths |= classify(view, 1)[..., 2] * np.int32(FRINGE) | parts.loose * np.int32(LOOSE)
-    depths[parts.void] = 0
-    words, unknown = texels.view(np.int32)[..., 0], parts.loose | parts.void
-    novel = ~sound & ~unknown
+    depths |= classify(view, 1)[..., 2] * np.int32(FRINGE) | masks.transient * np.int32(TRANSIENT)
+    depths[masks.void] = 0
+    words, unknown = texels.view(np.int32)[..., 0], masks.transient | masks.void
+    novel = ~reliable & ~unknown
     if before is not None:
         same = _unchanged(depths, texels, before)
         np.copyto(depths, before.inner_depths, where=same)
@@ -124,7 +124,7 @@ def settle(
     # What an entity hides today may have been seen from here before.
     np.copyto(depths, 0 if before is None else before.inner_depths, where=unknown)
     np.copyto(words, 0 if before is None else before.inner_words, where=unknown)
-    return Settled(shown, PackedKeyframe.of(depths, texels, view.camera, view.index), float(novel.mean()))
+    return FusedKeyframes(shown, PackedKeyframe.of(depths, texels, view.camera, view.index), float(novel.mean()))
 
 
 def _disagreement(paint: Array, old: Array, compared: Array) -> Array:

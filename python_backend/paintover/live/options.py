@@ -9,12 +9,9 @@ from paintover.live.shading.passes import Composer, compose
 
 @dataclass(frozen=True)
 class LiveOptions:
-    """`memory_bytes` is each session's. Without `guard`, entities are treated as scenery and no paint is checked,
-    which is there to be measured against.
-    """
+    """`memory_bytes` is each session's."""
 
     paint_delay_s: float = 0.0
     memory_bytes: int = DEFAULT_BUDGET_BYTES
     memory_folder: Path | None = None
-    guard: bool = True
     composer: Composer = compose

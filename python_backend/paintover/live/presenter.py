@@ -1,4 +1,4 @@
-"""Answers each live frame from the canvas as it stands."""
+"""Answers each live frame from the snapshot as it stands."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 
 from paintover.core.frame import Array, Entity, Frame
-from paintover.live.impostors.compositing import stamp
-from paintover.live.impostors.extraction import Sprite
+from paintover.live.impostors.compositing import composite
+from paintover.live.impostors.extraction import Impostor
 from paintover.live.options import LiveOptions
 from paintover.live.selection import KeyframeSelection, pins_in
 from paintover.live.shading.passes import Fill, ShaderPass
@@ -22,15 +22,15 @@ _MOST_FADE_FRAMES = 12  # A paused editor's clock stands still, and its fades mu
 
 
 @dataclass(frozen=True, eq=False)
-class Shown:
+class PresentedFrame:
     """`color` is None if there is no paint for the frame. `quality` is 0 wherever reprojection fell back on the fill,
-    and `worn` has the sprite of each entity in sight, or None for one that is shown as its proxy.
+    and `drawn` has the impostor of each entity in sight, or None for one that is shown as its proxy.
     """
 
-    tick: TimedFrame
+    timed: TimedFrame
     color: Array | None = None
     quality: Array | None = None
-    worn: Sequence[tuple[Entity, Sprite | None]] = field(default_factory=list)
+    drawn: Sequence[tuple[Entity, Impostor | None]] = field(default_factory=list)
 
     @cached_property
     def coverage(self) -> float | None:
@@ -45,34 +45,38 @@ class Presenter:
     def __init__(self, options: LiveOptions) -> None:
         self._options, self._stack = options, KeyframeSelection()
         self._last: TimedFrame | None = None
-        self._edition = -1
+        self._generation = -1
         self._fills: list[Fill] = []
         self._fill_shown = 1.0
 
-    def present(self, frame: Frame, canvas: MemorySnapshot) -> Shown:
+    def present(self, frame: Frame, snapshot: MemorySnapshot) -> PresentedFrame:
         last = self._last or TimedFrame(frame, 0.0, 0)
         elapsed_s, cut = max(0.0, frame.time_s - last.frame.time_s), not continues(last.frame, frame)
-        tick = self._last = TimedFrame(frame, last.clock_s + elapsed_s, last.shot + cut)
-        if has_geometry(frame) and canvas.fill and canvas.level == frame.level:
-            if cut or canvas.edition != self._edition:
-                # There is no picture to keep faith with, unless this is the very first paint, which fades in.
-                self._stack.forget(canvas.sheets if self._fills or len(canvas.sheets) > 2 else ())
-                self._edition, self._fills = canvas.edition, [canvas.fill]
-            return self._reproject(tick, canvas, max(elapsed_s / FADE_S, 1 / _MOST_FADE_FRAMES))
-        if canvas.picture is not None and canvas.painted and canvas.painted.shot == tick.shot:
-            return Shown(tick, with_passthrough(canvas.picture, frame))
-        return Shown(tick)
+        timed = self._last = TimedFrame(frame, last.clock_s + elapsed_s, last.shot + cut)
+        if has_geometry(frame) and snapshot.fill and snapshot.level == frame.level:
+            if cut or snapshot.generation != self._generation:
+                # After a cut there is nothing to fade from. Only the very first paint fades in.
+                self._stack.forget(snapshot.keyframes if self._fills or len(snapshot.keyframes) > 2 else ())
+                self._generation, self._fills = snapshot.generation, [snapshot.fill]
+            return self._reproject(timed, snapshot, max(elapsed_s / FADE_S, 1 / _MOST_FADE_FRAMES))
+        if snapshot.picture is not None and snapshot.painted and snapshot.painted.shot == timed.shot:
+            return PresentedFrame(timed, with_passthrough(snapshot.picture, frame))
+        return PresentedFrame(timed)
 
-    def _reproject(self, tick: TimedFrame, canvas: MemorySnapshot, step: float) -> Shown:
-        assert canvas.fill is not None
-        view = view_of(tick.frame, lift_entities=self._options.guard, urgent=True)
-        layers = [*pins_in(view.scenery, canvas.pins), *self._stack.arrange(view.scenery, canvas.sheets, step)]
-        composed = self._options.composer(ShaderPass(view.scenery, layers, self._faded(canvas.fill, step), urgent=True))
+    def _reproject(self, timed: TimedFrame, snapshot: MemorySnapshot, step: float) -> PresentedFrame:
+        assert snapshot.fill is not None
+        view = view_of(timed.frame, urgent=True)
+        layers = [*pins_in(view.scenery, snapshot.pins), *self._stack.arrange(view.scenery, snapshot.keyframes, step)]
+        composed = self._options.composer(
+            ShaderPass(view.scenery, layers, self._faded(snapshot.fill, step), urgent=True)
+        )
         color = cv2.cvtColor(composed, cv2.COLOR_RGBA2RGB)
-        chosen = stamp(view, canvas.wardrobe, color).tolist()
-        pass_through(color, tick.frame)
-        worn = [(e, canvas.wardrobe.sprites[i] if i >= 0 else None) for e, i in zip(view.entities, chosen, strict=True)]
-        return Shown(tick, color, composed[..., 3], worn)
+        chosen = composite(view, snapshot.impostors, color).tolist()
+        pass_through(color, timed.frame)
+        drawn = [
+            (e, snapshot.impostors.entries[i] if i >= 0 else None) for e, i in zip(view.entities, chosen, strict=True)
+        ]
+        return PresentedFrame(timed, color, composed[..., 3], drawn)
 
     def _faded(self, newest: Fill, step: float) -> Fill:
         if len(self._fills) == 1 and self._fills[0] is not newest:

@@ -1,4 +1,4 @@
-"""Chooses the few sheets that a frame is drawn from, and changes that choice gently."""
+"""Chooses the few keyframes that a frame is drawn from, and changes that choice gently."""
 
 from collections.abc import Sequence
 
@@ -12,7 +12,7 @@ from paintover.live.shading.passes import Layers, survey
 MOST_LAYERS = 8
 _PIN_STEP = 4
 _MOST_FADING = 2
-_SAME_VIEW = 255.0  # What a sheet's score gains for having been painted from this very place.
+_SAME_VIEW = 255.0  # What a keyframe's score gains for having been painted from this very place.
 
 
 def pins_in(view: PackedKeyframe, pins: Sequence[PackedKeyframe]) -> Layers:
@@ -21,14 +21,14 @@ def pins_in(view: PackedKeyframe, pins: Sequence[PackedKeyframe]) -> Layers:
     return [(pin, 1.0) for pin, seen in zip(pins, survey(view, pins, _PIN_STEP), strict=True) if seen.any()]
 
 
-def _qualities(view: PackedKeyframe, sheets: Sequence[PackedKeyframe]) -> tuple[Array, list[float]]:
-    """Sheets x rows x columns of probes, and each sheet's score."""
-    qualities = np.ascontiguousarray(survey(view, sheets))
+def _qualities(view: PackedKeyframe, keyframes: Sequence[PackedKeyframe]) -> tuple[Array, list[float]]:
+    """Keyframes x rows x columns of probes, and each keyframe's score."""
+    qualities = np.ascontiguousarray(survey(view, keyframes))
     scores = _means(qualities).tolist()
     least = 0.3 * max(scores)
     return qualities, [
-        score + _SAME_VIEW * (score > least and sheet.same_view(view))
-        for sheet, score in zip(sheets, scores, strict=True)
+        score + _SAME_VIEW * (score > least and keyframe.same_view(view))
+        for keyframe, score in zip(keyframes, scores, strict=True)
     ]
 
 
@@ -42,7 +42,7 @@ def _means(qualities: Array) -> Array:
 
 @brief
 def _cover(qualities: Array, first: int, favour: Array) -> Array:
-    """`first` unless it is -1, then in turn the sheet that adds most, weighed by its `favour`, which this uses up.
+    """`first` unless it is -1, then in turn the keyframe that adds most, weighed by its `favour`, which this uses up.
 
     One that adds nothing at the probes may yet fill a sliver.
     """
@@ -66,17 +66,17 @@ def _cover(qualities: Array, first: int, favour: Array) -> Array:
     return taken
 
 
-def best_layers(view: PackedKeyframe, sheets: Sequence[PackedKeyframe], pins: Sequence[PackedKeyframe]) -> Layers:
-    """The layers for a view that has no past. Of two equal sheets, the earlier is in front."""
-    if not sheets:
+def best_layers(view: PackedKeyframe, keyframes: Sequence[PackedKeyframe], pins: Sequence[PackedKeyframe]) -> Layers:
+    """The layers for a view that has no past. Of two equal keyframes, the earlier is in front."""
+    if not keyframes:
         return pins_in(view, pins)
-    qualities, scores = _qualities(view, sheets)
-    order = _cover(qualities, scores.index(max(scores)), np.ones(len(sheets))).tolist()
-    return [*pins_in(view, pins), *((sheets[i], 1.0) for i in order)]
+    qualities, scores = _qualities(view, keyframes)
+    order = _cover(qualities, scores.index(max(scores)), np.ones(len(keyframes))).tolist()
+    return [*pins_in(view, pins), *((keyframes[i], 1.0) for i in order)]
 
 
 class KeyframeSelection:
-    """New paint fades in over the rest and then goes to the front, as does a view's own sheet on return to it."""
+    """New paint fades in over the rest and then goes to the front, as does a view's own keyframe on return to it."""
 
     def __init__(self) -> None:
         self._order: list[PackedKeyframe] = []
@@ -84,43 +84,48 @@ class KeyframeSelection:
         self._met: set[PackedKeyframe] = set()
 
     def forget(self, known: Sequence[PackedKeyframe] = ()) -> None:
-        """Drop every layer. The `known` sheets will be shown at once."""
+        """Drop every layer. The `known` keyframes will be shown at once."""
         self._order, self._fading, self._met = [], {}, set(known)
 
     def arrange(self, view: PackedKeyframe, offered: Sequence[PackedKeyframe], step: float) -> Layers:
         """`offered` is newest first. `step` is how much of a fade this frame makes."""
-        sheets = list(dict.fromkeys([*offered, *self._fading, *self._order]))
-        if not sheets:
+        keyframes = list(dict.fromkeys([*offered, *self._fading, *self._order]))
+        if not keyframes:
             return []
-        qualities, listed = _qualities(view, sheets)
-        scores = dict(zip(sheets, listed, strict=True))
+        qualities, listed = _qualities(view, keyframes)
+        scores = dict(zip(keyframes, listed, strict=True))
         self._fade(offered, scores, step)
         favour = [
-            (sheet in self._met) * (1.5 if sheet in self._order else 1.0) * (1.0 if i < len(offered) else 0.5)
-            for i, sheet in enumerate(sheets)
+            (keyframe in self._met) * (1.5 if keyframe in self._order else 1.0) * (1.0 if i < len(offered) else 0.5)
+            for i, keyframe in enumerate(keyframes)
         ]
-        front = sheets.index(self._order[0]) if self._order and scores[self._order[0]] > 0 else -1
-        picked = dict.fromkeys(sheets[i] for i in _cover(qualities, front, np.array(favour)).tolist())
-        self._order = list(dict.fromkeys([*(sheet for sheet in self._order if sheet in picked), *picked]))
-        fading = [(sheet, shown * shown * (3 - 2 * shown)) for sheet, shown in self._fading.items()]
-        return [*((sheet, 1.0) for sheet in self._order), *fading]
+        front = keyframes.index(self._order[0]) if self._order and scores[self._order[0]] > 0 else -1
+        picked = dict.fromkeys(keyframes[i] for i in _cover(qualities, front, np.array(favour)).tolist())
+        self._order = list(dict.fromkeys([*(keyframe for keyframe in self._order if keyframe in picked), *picked]))
+        fading = [(keyframe, shown * shown * (3 - 2 * shown)) for keyframe, shown in self._fading.items()]
+        return [*((keyframe, 1.0) for keyframe in self._order), *fading]
 
     def _fade(self, offered: Sequence[PackedKeyframe], scores: dict[PackedKeyframe, float], step: float) -> None:
         self._met.intersection_update(scores)
-        at_home = [sheet for sheet in (*self._order[:1], *self._fading) if scores[sheet] > _SAME_VIEW]
-        for sheet in offered:
-            home, met = scores[sheet] > _SAME_VIEW, sheet in self._met
-            # A paint comes as two sheets of one view, and the second waits for the first.
-            if (met and (at_home or not home)) or any(sheet.same_view(other) for other in self._fading):
+        at_home = [keyframe for keyframe in (*self._order[:1], *self._fading) if scores[keyframe] > _SAME_VIEW]
+        for keyframe in offered:
+            home, met = scores[keyframe] > _SAME_VIEW, keyframe in self._met
+            # A paint comes as two keyframes of one view, and the second waits for the first.
+            if (met and (at_home or not home)) or any(keyframe.same_view(other) for other in self._fading):
                 continue
-            twin = not met and self._order and self._order[0].index == sheet.index and self._order[0].same_view(sheet)
-            if twin or not scores[sheet] or (at_home and not home):
-                self._met.add(sheet)
+            twin = (
+                not met
+                and self._order
+                and self._order[0].index == keyframe.index
+                and self._order[0].same_view(keyframe)
+            )
+            if twin or not scores[keyframe] or (at_home and not home):
+                self._met.add(keyframe)
             elif len(self._fading) < _MOST_FADING:
-                self._fading[sheet] = 0.0
-                at_home += [sheet] * bool(home)
-        self._fading = {sheet: shown + step for sheet, shown in self._fading.items()}
-        for sheet in [sheet for sheet, shown in self._fading.items() if shown > 0.999]:
-            del self._fading[sheet]
-            self._met.add(sheet)
-            self._order.insert(0, sheet)
+                self._fading[keyframe] = 0.0
+                at_home += [keyframe] * bool(home)
+        self._fading = {keyframe: shown + step for keyframe, shown in self._fading.items()}
+        for keyframe in [keyframe for keyframe, shown in self._fading.items() if shown > 0.999]:
+            del self._fading[keyframe]
+            self._met.add(keyframe)
+            self._order.insert(0, keyframe)

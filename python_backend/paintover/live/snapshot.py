@@ -27,19 +27,19 @@ class TimedFrame:
 class MemorySnapshot:
     """The paint on offer for one level. `picture` is the whole of the newest, which was made for `painted`.
 
-    `sheets` are newest first. `edition` rises when those that were offered before must go at once. `others` has
+    `keyframes` are newest first. `generation` rises when those that were offered before must go at once. `others` has
     the level's remembered paint under other `instructions`.
     """
 
     style: str = ""
     revision: int = 0
     level: str | None = None
-    edition: int = 0
+    generation: int = 0
     painted: TimedFrame | None = None
     picture: Array | None = None
-    sheets: Sequence[PackedKeyframe] = ()
+    keyframes: Sequence[PackedKeyframe] = ()
     pins: Sequence[PackedKeyframe] = ()
     fill: Fill | None = None
-    wardrobe: ImpostorCache = field(default_factory=ImpostorCache)
+    impostors: ImpostorCache = field(default_factory=ImpostorCache)
     instructions: Followed = ()
     others: Mapping[Followed, "MemorySnapshot"] = field(default_factory=dict)

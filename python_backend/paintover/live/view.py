@@ -1,4 +1,4 @@
-"""A frame as the presenter needs it: the scenery with its entities lifted out, and where each of those shows."""
+"""A frame as the presenter needs it: the scenery with its entities removed, and where each of those shows."""
 
 from dataclasses import dataclass
 from functools import reduce
@@ -15,6 +15,7 @@ from paintover.wire.pixels import plain
 
 _SKY_BITS, _SKY_CLASS = int(np.float32(SKY_M).view(np.int32)), int(Class.SKY)
 _DETAILED = FULL_DETAIL << DETAIL_SHIFT
+SPAN_AREA = 4
 _STRIDE = 32
 _BYTES, _HALVES = 0x00FF00FF, 0x00800080
 
@@ -22,7 +23,7 @@ _BYTES, _HALVES = 0x00FF00FF, 0x00800080
 @dataclass(frozen=True, eq=False)
 class View:
     """`scenery` holds the blockout, with a guess at what is behind each proxy. `entities` are those in sight, and
-    `spans` has a row for each: left, top, right and bottom of its pixels in `ids`, and how many those are.
+    `spans` has a row for each: left, top, right and bottom of its pixels in `ids`, and at `SPAN_AREA` their number.
     """
 
     frame: Frame
@@ -38,14 +39,14 @@ def has_geometry(frame: Frame) -> bool:
     return frame.depth_m is not None and frame.camera is not None
 
 
-def view_of(frame: Frame, *, lift_entities: bool = True, urgent: bool = False) -> View:
+def view_of(frame: Frame, *, urgent: bool = False) -> View:
     assert frame.depth_m is not None and frame.camera is not None
     # Each in one layout, so that a kernel is compiled once.
     depth, color = plain(frame.depth_m, np.float32), plain(frame.color)
     classes = np.zeros(depth.shape, np.uint8) if frame.classes is None else plain(frame.classes)
     scenery, cast = (
         PackedKeyframe.blank(frame.camera, frame.size, frame.index),
-        EntityTable.of(frame.entities if lift_entities else []),
+        EntityTable.of(frame.entities),
     )
     order = cast.ids.argsort()
     known, planes = cast.ids[order], (color.reshape(len(color), -1), depth.view(np.int32), classes)
@@ -56,7 +57,7 @@ def view_of(frame: Frame, *, lift_entities: bool = True, urgent: bool = False) -
 
         def band(top: int, bottom: int) -> None:
             spans.append(mine := np.empty((len(known), 5), np.int64))
-            marks.append(_pack_and_lift(*planes, ids, known, scenery.depths, scenery.words, mine, top, bottom))
+            marks.append(_pack_scenery(*planes, ids, known, scenery.depths, scenery.words, mine, top, bottom))
 
         in_bands(band, len(depth), depth.shape[1] // 4 if urgent else 0)
         return reduce(_joined, spans), any(marks)
@@ -65,10 +66,8 @@ def view_of(frame: Frame, *, lift_entities: bool = True, urgent: bool = False) -
     spans, marked = packed(ids)
     if cast and not marked and frame.instances is not None and (ids := Boxes(cast, scenery).ids(depth)).any():
         spans, _ = packed(ids)
-    if not lift_entities:
-        scenery.inner_depths[classes >= Class.CHARACTER] &= ~CLASS_BITS
     scenery.seal()
-    seen = spans[:, 4].nonzero()[0]
+    seen = spans[:, SPAN_AREA].nonzero()[0]
     return View(frame, scenery, color, depth, ids, cast.taken(order[seen]), spans[seen])
 
 
@@ -77,23 +76,23 @@ def _joined(spans: Array, more: Array) -> Array:
     for n in range(len(spans)):
         for i in range(2):
             spans[n, i], spans[n, 2 + i] = min(spans[n, i], more[n, i]), max(spans[n, 2 + i], more[n, 2 + i])
-        spans[n, 4] += more[n, 4]
+        spans[n, SPAN_AREA] += more[n, SPAN_AREA]
     return spans
 
 
 @kernel
-def _pack_and_lift(
+def _pack_scenery(
     color: Array, depth: Array, classes: Array, ids: Array, known: Array, depths: Array, words: Array, spans: Array,
     top: int, bottom: int,
 ) -> bool:  # fmt: skip
-    """Fill these rows of a sheet, and measure the `spans` within them. Returns whether any pixel has an id."""
+    """Fill these rows of a keyframe, and measure the `spans` within them. Returns whether any pixel has an id."""
     metres, marked = depths.view(np.float32), False
     for span in spans:
         span[0], span[1], span[2], span[3], span[4] = ids.shape[1], ids.shape[0], 0, 0, 0
     for y in range(top, bottom):
         _pack(color[y], depth[y], classes[y], depths[y + 1, 1:], words[y + 1, 1:])
         if len(known):
-            marked |= _lift(ids[y], y, known, spans, depths[y + 1], metres[y + 1], words[y + 1])
+            marked |= _remove_entities(ids[y], y, known, spans, depths[y + 1], metres[y + 1], words[y + 1])
     return marked
 
 
@@ -134,7 +133,9 @@ def _next_marked(row: Array, x: int) -> int:
 
 
 @inline
-def _lift(row: Array, y: int, known: Array, spans: Array, depths: Array, metres: Array, words: Array) -> bool:
+def _remove_entities(
+    row: Array, y: int, known: Array, spans: Array, depths: Array, metres: Array, words: Array
+) -> bool:
     """Measure each known entity's pixels in a row of ids, and bridge each run of them with the scenery at its ends."""
     width, x = len(row), _next_marked(row, 0)
     marked = x < width
@@ -160,7 +161,7 @@ def _lift(row: Array, y: int, known: Array, spans: Array, depths: Array, metres:
 
 @inline
 def _bridge(depths: Array, metres: Array, words: Array, ids: Array, start: int, end: int) -> None:
-    """Rows of a sheet are one longer at the front than `ids`."""
+    """Rows of a keyframe are one longer at the front than `ids`."""
     # Colour may be anti-aliased where ids are not, so the pixel next to a proxy is passed over.
     left = start - 1 if start > 1 and not ids[start - 2] else start
     right = end + 2 if end + 1 < len(ids) and not ids[end + 1] else end + 1

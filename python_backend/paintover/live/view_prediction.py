@@ -33,7 +33,7 @@ def worthwhile(frame: Frame, travel_m: Array) -> Array | None:
     return travel_m * allowed_m / forward_m if near_m > _LEAST_GAIN * (near_m - allowed_m) else None
 
 
-def foreseen(frame: Frame, travel_m: Array) -> Frame:
+def predicted(frame: Frame, travel_m: Array) -> Frame:
     """The scenery from further along. Its pass-through mask marks what cannot be known, and where entities were."""
     assert frame.depth_m is not None and frame.camera is not None
     pose, lens = frame.camera.world_from_camera.copy(), lens_of(frame.camera)

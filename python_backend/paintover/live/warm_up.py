@@ -16,7 +16,7 @@ from paintover.live.shading.passes import Composer, ShaderPass, compose
 from paintover.live.shading.torch_backend import TorchComposer
 from paintover.live.snapshot import MemorySnapshot
 from paintover.live.view import view_of
-from paintover.live.view_prediction import foreseen
+from paintover.live.view_prediction import predicted
 from paintover.live.world import World
 from paintover.renderers.interface import Painted
 from paintover.wire.frame_reader import FrameReader
@@ -53,13 +53,13 @@ def _rehearse(size: tuple[int, int]) -> ShaderPass:
     world, frame = World(LiveOptions()), _sample(size, 0.0)
     for painted in (_sample(size, -0.6), _sample(size, 0.4)):
         paint = (painted.color * np.array((1.3, 1.0, 0.6)) + np.arange(size[0])[:, None] % 32).astype(np.uint8)
-        world.absorb(world.recall(view_of(painted)), Painted(paint, np.asarray(painted.instances, np.uint8) * 255))
-    foreseen(frame, np.array((0, 0, 1.0)))
-    canvas = MemorySnapshot(sheets=world.recent, fill=world.fill, wardrobe=world.wardrobe)
+        world.integrate(world.recall(view_of(painted)), Painted(paint, np.asarray(painted.instances, np.uint8) * 255))
+    predicted(frame, np.array((0, 0, 1.0)))
+    snapshot = MemorySnapshot(keyframes=world.recent, fill=world.fill, impostors=world.impostors)
     parts = write_frame(replace(_sample(_TRIAL_SIZE, 0.0), instances=None))
     for conventions in (Conventions(sky_depth=1e9), Conventions()):
         arrived = FrameReader(conventions).read(FrameHeader.model_validate_json(parts[0]), parts)
-    Presenter(LiveOptions()).present(arrived, canvas)
+    Presenter(LiveOptions()).present(arrived, snapshot)
     return ShaderPass(view_of(frame).scenery, list(zip(world.recent, (1.0, 0.5), strict=True)), world.fill, urgent=True)
 
 

@@ -20,8 +20,8 @@ from paintover.renderers.interface import Renderer
 from paintover.styles.style import Style
 
 MOST_WORLDS = 32
-_MOST_DRESSED = 8  # Entities' paint is outside the budget, so fewer worlds keep theirs.
-_MOST_LISTED, _MOST_TOLD = 6, 256
+_MOST_WITH_IMPOSTORS = 8  # Entities' paint is outside the budget, so fewer worlds keep theirs.
+_MOST_LISTED, _MOST_NOTICES = 6, 256
 
 
 def memory_key(renderer: Renderer, style: Style, seed: int, project: str | None, frame: Frame) -> MemoryKey:
@@ -38,26 +38,30 @@ def memory_key(renderer: Renderer, style: Style, seed: int, project: str | None,
     )  # fmt: skip
 
 
-def stored_keyframes(key: MemoryKey, frame: Frame, options: LiveOptions, tell: Callable[[str], None]) -> list[Keyframe]:
+def stored_keyframes(
+    renderer: Renderer, style: Style, seed: int, project: str | None, options: LiveOptions,
+    notify: Callable[[str], None], frame: Frame,
+) -> list[Keyframe]:  # fmt: skip
     """For an exact session, which only reads the store."""
     if options.memory_folder is None or not has_geometry(frame):
         return []
+    key = memory_key(renderer, style, seed, project, frame)
     world, scenery = World(options), view_of(frame).scenery
-    persistence = Persistence(world, MemoryStore(options.memory_folder, key, tell), "", tell, shared=True)
+    persistence = Persistence(world, MemoryStore(options.memory_folder, key, notify), "", notify, shared=True)
     persistence.sync(lambda: scenery)
     persistence.page_in(lambda: scenery)
-    return [sheet.keyframe() for sheet in (*world.memory.pins, *world.memory.sheets)]
+    return [keyframe.as_context() for keyframe in (*world.memory.pins, *world.memory.keyframes)]
 
 
 class Worlds:
-    """With `shared`, a world shows what other sessions have stored. `tell` passes a notice to the user."""
+    """With `shared`, a world shows what other sessions have stored. `notify` passes a notice to the user."""
 
-    def __init__(self, options: LiveOptions, tell: Callable[[str], None], *, shared: bool) -> None:
-        self._options, self._tell, self._shared, self._author = options, tell, shared, uuid.uuid4().hex
+    def __init__(self, options: LiveOptions, notify: Callable[[str], None], *, shared: bool) -> None:
+        self._options, self._notify, self._shared, self._author = options, notify, shared, uuid.uuid4().hex
         self._kept: dict[MemoryKey, World] = {}
         self.persistence: dict[MemoryKey, Persistence] = {}
         self._dropped: dict[str, None] = {}
-        self._told: set[str] = set()
+        self._notified: set[str] = set()
 
     def __getitem__(self, key: MemoryKey) -> World:
         return self._kept[key]
@@ -70,18 +74,18 @@ class Worlds:
         """Make this the world in use."""
         world = self._kept[key] = self._kept.pop(key) if key in self._kept else World(self._options)
         if self._options.memory_folder:
-            store = MemoryStore(self._options.memory_folder, key, self._tell_once)
+            store = MemoryStore(self._options.memory_folder, key, self._notify_once)
             if key not in self.persistence:
-                self.persistence[key] = Persistence(world, store, self._author, self._tell_once, shared=self._shared)
+                self.persistence[key] = Persistence(world, store, self._author, self._notify_once, shared=self._shared)
             if self._shared and (others := store.other_pins()):
                 listed = "; ".join(f"{count} in {settings}" for settings, count in others[:_MOST_LISTED])
                 more = f"; and in {len(others) - _MOST_LISTED} more" * (len(others) > _MOST_LISTED)
-                self._tell_once(
+                self._notify_once(
                     f"There are pins of {key.level_name} under other settings: {listed}{more}. Change back to see them."
                 )
         return world
 
-    def kin(self, key: MemoryKey) -> dict[MemoryKey, World]:
+    def siblings(self, key: MemoryKey) -> dict[MemoryKey, World]:
         """The painted worlds that differ from this one only in their instructions."""
         return {
             other: world
@@ -94,7 +98,7 @@ class Worlds:
         for persistence in self.persistence.values():
             persistence.save()
         if self._dropped:
-            self._tell(
+            self._notify(
                 f"Unpinned paint of {', '.join(self._dropped)} had been dropped to make room, so it is not saved. "
                 "Save sooner, or raise --memory-mb."
             )
@@ -102,21 +106,21 @@ class Worlds:
 
     def make_room(self) -> None:
         """The others keep their paint for as long as the one in use does not need the room."""
-        for world in list(self._kept.values())[:-_MOST_DRESSED]:
-            if world.wardrobe.sprites:
-                world.wardrobe = ImpostorCache()
+        for world in list(self._kept.values())[:-_MOST_WITH_IMPOSTORS]:
+            if world.impostors.entries:
+                world.impostors = ImpostorCache()
         for key, world in list(self._kept.items())[:-1]:
-            world.recent = world.foreseen = []
+            world.recent = world.predicted = []
             if self.nbytes > self._options.memory_bytes or len(self._kept) > MOST_WORLDS:
                 del self._kept[key]
                 look = f"{key.level_name} in {key.style} {key.wishes}".strip()
                 if (persistence := self.persistence.pop(key, None)) is None:
                     if world.memory.pins:
-                        self._tell(f"The pins of {look} were dropped to make room. Leave --memory on to keep them.")
+                        self._notify(f"The pins of {look} were dropped to make room. Leave --memory on to keep them.")
                 elif persistence.has_unsaved and len(self._dropped) < _MOST_LISTED:
                     self._dropped[look] = None
 
-    def _tell_once(self, notice: str) -> None:
-        if notice not in self._told and len(self._told) < _MOST_TOLD:
-            self._told.add(notice)
-            self._tell(notice)
+    def _notify_once(self, notice: str) -> None:
+        if notice not in self._notified and len(self._notified) < _MOST_NOTICES:
+            self._notified.add(notice)
+            self._notify(notice)

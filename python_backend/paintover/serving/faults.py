@@ -6,9 +6,6 @@ import traceback
 
 from paintover.core.errors import PaintoverError
 from paintover.core.files import explained
-from paintover.wire import messages as m
-from paintover.wire.headers import dump
-from paintover.wire.outbox import Message
 
 # After any of these, every later call into CUDA fails too, for as long as the process lives.
 _DEVICE_FAULTS = (
@@ -21,11 +18,7 @@ class PainterLostError(PaintoverError):
     """Only a new process can paint again."""
 
 
-def error_message(error: PaintoverError) -> Message:
-    return [dump(m.Error(code=error.code, message=str(error), field=error.field, index=error.index))]
-
-
-def foreseen(error: BaseException) -> PaintoverError | None:
+def expected_failure(error: BaseException) -> PaintoverError | None:
     """The failure in the user's words, or None if it is a crash."""
     if isinstance(error, PaintoverError):
         return error

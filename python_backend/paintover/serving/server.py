@@ -14,20 +14,22 @@ from paintover.core.frame import Frame
 from paintover.live.options import LiveOptions
 from paintover.renderers.interface import Renderer
 from paintover.serving.calibration.report import calibration_report
-from paintover.serving.faults import PainterLostError, error_message
+from paintover.serving.faults import PainterLostError
+from paintover.serving.jobs import Edit, ReadyAnswer, Restyle
 from paintover.serving.logs import event
 from paintover.serving.metrics import Metrics
 from paintover.serving.paint_worker import PaintWorker
 from paintover.serving.requests import request_in
-from paintover.serving.session import Answered, Edit, Restyle, Session
+from paintover.serving.session import LiveSession, Session
 from paintover.styles.style import Library, Style
 from paintover.wire import messages as m
 from paintover.wire import zmtp
-from paintover.wire.addresses import same_secret
+from paintover.wire.handshake import HEARTBEAT_S, check_token, error_message
 from paintover.wire.headers import dump
 from paintover.wire.listener import Router
 from paintover.wire.outbox import Message
 from paintover.wire.peer import Peer
+from paintover.wire.release import release
 
 _POLL_S, _NEWS_S = 0.2, 120.0
 
@@ -61,10 +63,13 @@ class Server:
         self._numbers = count(1)
         self._posted: deque[tuple[Session, Message, bool]] = deque()
         self._stopping = threading.Event()
-        self.metrics = Metrics(renderer.spec.name, self.sessions, self._router.peers)
+        self.metrics = Metrics(
+            renderer.spec.name, lambda: [session.hello.mode for session in self.sessions()],
+            lambda: sum(len(session.transport.outbox) for session in self.sessions()), self._router.peers,
+        )  # fmt: skip
         self._library = library or Library()
         self.live_style: Callable[[str | None], Style] = self._library.get
-        self._painter = PaintWorker(renderer, self._library, self._style_for, timeout_s, self._post, self.metrics)
+        self._painter = PaintWorker(renderer, self._live, self.metrics, self._post, self._style_for, self._welcome)
 
     def run(self) -> None:
         """Serve until `stop` is called. Raises PainterLostError if only a new process can paint again."""
@@ -114,9 +119,9 @@ class Server:
     def sessions(self) -> list[Session]:
         return list(self._sessions.values())
 
-    def restyle(self, session: Session, style: Style) -> Future[None]:
+    def restyle(self, session: Session, style: Style, replacing: Style | None = None) -> Future[None]:
         """Change a session's style unasked. Its client learns of it from the replies."""
-        job = Restyle(style)
+        job = Restyle(style, replacing)
         job.done.set_running_or_notify_cancel()
         self._painter.submit(session, job)
         return job.done
@@ -128,6 +133,15 @@ class Server:
     def _style_for(self, session: Session, name: str | None) -> Style:
         return self.live_style(name) if session.live else self._library.get(name)
 
+    def _welcome(self, session: Session, notices: list[str]) -> m.Welcome:
+        assert session.applied.style is not None
+        return m.Welcome(
+            protocol=m.PROTOCOL, version=release(), renderer=self.renderer.spec.name,
+            chunk_frames=self.renderer.spec.chunk_frames, credit=session.transport.credit,
+            heartbeat_s=min(HEARTBEAT_S, self._timeout_s / 5), timeout_s=self._timeout_s,
+            styles=list(self._library.paths()), style=session.applied.style.name, notices=notices,
+        )  # fmt: skip
+
     def _post(self, session: Session, message: Message, answers_frame: bool) -> None:
         self._posted.append((session, message, answers_frame))
         self._router.wake()
@@ -136,7 +150,7 @@ class Server:
         if (session := self._sessions.get(peer)) and session.closed:
             session = None
         if session:
-            session.heard_at = peer.served_at
+            session.transport.heard_at = peer.served_at
         try:
             request = request_in(message)
             if isinstance(request, m.Hello):
@@ -146,14 +160,17 @@ class Server:
             elif session is None:
                 raise zmtp.no_session()
             elif isinstance(request, m.Ping):
-                if not session.outbox:
-                    session.outbox.add([dump(m.Pong())])
+                if not session.transport.outbox:
+                    session.transport.outbox.add([dump(m.Pong())])
             elif isinstance(request, m.FrameHeader):
-                self._accept(session, session.reader.read(request, message.parts))
+                self._accept(session, session.transport.reader.read(request, message.parts))
             elif isinstance(request, m.Calibrate):
-                session.outbox.add([dump(calibration_report(request, message.parts, session.hello.conventions))])
+                session.transport.outbox.add(
+                    [dump(calibration_report(request, message.parts, session.hello.conventions))]
+                )
             elif isinstance(request, m.EditMemory):
-                self._painter.submit(session, Edit(request, session.last_frame))
+                frame = session.last_frame if isinstance(session, LiveSession) else None
+                self._painter.submit(session, Edit(request, frame))
             else:
                 self._painter.submit(session, request)
         except PaintoverError as error:
@@ -169,16 +186,15 @@ class Server:
         if session is None or session.closed:
             if not peer.is_sending:
                 peer.send(error_message(error))
-        elif error.index is not None and not session.live and len(session.awaiting) < session.credit:
-            self._in_turn(session, Answered(error_message(error)))
+        elif (
+            error.index is not None and not session.live and len(session.transport.awaiting) < session.transport.credit
+        ):
+            self._in_turn(session, ReadyAnswer(error_message(error)))
         else:
-            session.outbox.add(error_message(error))
+            session.transport.outbox.add(error_message(error))
 
     def _greet(self, peer: Peer, hello: m.Hello) -> None:
-        if self._token and not same_secret(hello.token, self._token):
-            raise PaintoverError(
-                "token: it is missing or wrong. Use the backend's PAINTOVER_TOKEN.", code="token", field="token"
-            )
+        check_token(hello, self._token, "backend")
         if hello.mode == "record":
             text = "mode: this backend paints and does not record. Start `paintover record`, and use its address."
             raise PaintoverError(text, field="mode")
@@ -186,9 +202,12 @@ class Server:
         if len(self._sessions) >= m.MAX_SESSIONS:
             raise PaintoverError(f"The backend has its limit of {m.MAX_SESSIONS} sessions. Close one.", code="busy")
         number, peer.trusted = next(self._numbers), True
-        session = self._sessions[peer] = Session(number, hello, self.renderer.spec, self._live, self.metrics)
+        kind = LiveSession if hello.mode == "live" else Session
+        session = self._sessions[peer] = kind(number, hello, self.renderer.spec, self._live, self.metrics)
         if self._news and time.monotonic() < self._news_until:
-            session.notices.append(self._news)
+            session.notices.add(self._news)
+        if hello.memory and self._live.memory_folder is None:
+            session.notices.add("This backend has no saved memory to start from. Start it without --memory off.")
         text = f"Session {number} opened: {hello.client or 'a client'} at {peer.name}, in {hello.mode} mode"
         event(
             logging.INFO, "session_opened", text, session=number, client=hello.client, peer=peer.name, mode=hello.mode
@@ -196,61 +215,72 @@ class Server:
         self._painter.open(session)
 
     def _accept(self, session: Session, frame: Frame) -> None:
-        if not session.live and len(session.awaiting) >= session.credit:
-            text = f"{session.credit} frames already await replies. Read replies, then send this frame again."
+        if not session.live and len(session.transport.awaiting) >= session.transport.credit:
+            credit = session.transport.credit
+            text = f"{credit} frames already await replies. Read replies, then send this frame again."
             raise PaintoverError(text, code="credit", field="index", index=frame.index)
         if 0 in frame.size:
             reply = session.reply(frame, "skipped", None, reason="The frame has no pixels; the view may be minimised.")
             if session.live:
-                session.outbox.add(reply)
+                session.transport.outbox.add(reply)
             else:
-                self._in_turn(session, Answered(reply))
-        elif session.live:
-            shown, reply = session.present(frame, self._painter.take_notices(session))
-            session.outbox.add(reply)
+                self._in_turn(session, ReadyAnswer(reply))
+        elif isinstance(session, LiveSession):
+            shown, reply = session.present(frame)
+            session.transport.outbox.add(reply)
             self._deliver()  # Before the painter wakes, and competes for the interpreter.
-            session.answered(session.heard_at)
+            session.replies.note_sent(session.transport.heard_at)
             self._painter.submit(session, shown)
         else:
             self._in_turn(session, frame)
 
-    def _in_turn(self, session: Session, job: Frame | Answered) -> None:
-        session.awaiting.append(session.heard_at)
+    def _in_turn(self, session: Session, job: Frame | ReadyAnswer) -> None:
+        session.transport.awaiting.append(session.transport.heard_at)
         self._painter.submit(session, job)
 
     def _deliver(self) -> None:
         while self._posted:
             session, message, answers_frame = self._posted.popleft()
-            session.outbox.add(message, on_credit=answers_frame)
-            session.welcomed_at = min(session.welcomed_at, time.monotonic())
-            if session.stream is None:  # Its hello was refused.
-                session.dismissed = "refused"
+            session.transport.outbox.add(message, on_credit=answers_frame)
+            session.transport.welcomed_at = min(session.transport.welcomed_at, time.monotonic())
+            if session.applied.style is None:  # Its hello was refused.
+                session.transport.closing_reason = "refused"
         for peer, session in list(self._sessions.items()):
-            while session.outbox and not peer.is_sending:
-                message, on_credit = session.outbox.take()
+            while session.transport.outbox and not peer.is_sending:
+                message, on_credit = session.transport.outbox.take()
                 peer.send(message)
                 if on_credit:
-                    session.answered(session.awaiting.popleft())
-            if session.outbox.overflows:
+                    session.replies.note_sent(session.transport.awaiting.popleft())
+            if session.transport.outbox.overflows:
                 text = "Replies were not being read, so the session was closed. Read each reply, and connect again."
-                session.outbox.clear()
-                session.outbox.add(error_message(PaintoverError(text, code="overflow")))
-                session.closed, session.dismissed = True, "overflow"
+                session.transport.outbox.clear()
+                session.transport.outbox.add(error_message(PaintoverError(text, code="overflow")))
+                session.closed, session.transport.closing_reason = True, "overflow"
             if self._is_silent(peer, session):
-                self._close(peer, session.dismissed or "timeout")
-            elif session.dismissed and not session.outbox:
-                self._close(peer, session.dismissed)
+                self._close(peer, session.transport.closing_reason or "timeout")
+            elif session.transport.closing_reason and not session.transport.outbox:
+                self._close(peer, session.transport.closing_reason)
 
     def _is_silent(self, peer: Peer, session: Session) -> bool:
         """It is not silence to wait for the welcome, to upload slowly, or to go unread while this thread is busy."""
         if session.closed:
-            return time.monotonic() - session.heard_at > self._timeout_s
-        return time.monotonic() - max(peer.served_at, session.welcomed_at) > self._timeout_s and not peer.has_more()
+            return time.monotonic() - session.transport.heard_at > self._timeout_s
+        return (
+            time.monotonic() - max(peer.served_at, session.transport.welcomed_at) > self._timeout_s
+            and not peer.has_more()
+        )
 
     def _close(self, peer: Peer, reason: str) -> None:
         if session := self._sessions.pop(peer, None):
             peer.trusted = False
             self._painter.forget(session)
             self.metrics.closures.labels(reason).inc()
-            text = f"Session {session.number} closed ({reason}) after {session.frames} frames"
-            event(logging.INFO, "session_closed", text, session=session.number, reason=reason, frames=session.frames)
+            text = f"Session {session.number} closed ({reason}) after {session.replies.count} frames"
+            event(
+                logging.INFO,
+                "session_closed",
+                text,
+                session=session.number,
+                reason=reason,
+                frames=session.replies.count,
+            )

@@ -1,4 +1,4 @@
-"""Draws the entities of a view over its scenery. What no sprite has seen shows as the proxy itself."""
+"""Draws the entities of a view over its scenery. What no impostor has seen shows as the proxy itself."""
 
 from functools import partial
 
@@ -13,15 +13,15 @@ from paintover.live.impostors.placement import place
 from paintover.live.view import View, slot_of
 
 
-def stamp(view: View, wardrobe: ImpostorCache, picture: Array) -> Array:
-    """Draw onto `picture`. Returns the number of each entity's main sprite, or -1 if it is shown as its proxy."""
+def composite(view: View, impostors: ImpostorCache, picture: Array) -> Array:
+    """Draw onto `picture`. Returns the number of each entity's main impostor, or -1 if it is shown as its proxy."""
     if not view.entities:
         return np.zeros(0, np.int64)
-    placed, packed = place(view, wardrobe), wardrobe.packed
-    sprites = packed.texels, packed.depth_m, packed.places[placed.chosen], placed.matrices
+    placed, packed = place(view, impostors), impostors.packed
+    entries = packed.texels, packed.depth_m, packed.places[placed.chosen], placed.matrices
     images = view.ids, view.depth_m, view.color, picture
     jobs = placed.order, placed.jobs, view.entities.ids, placed.fronts
-    draw = partial(_stamp, *jobs, *sprites, view.scenery.camera.orthographic, *images)
+    draw = partial(_composite, *jobs, *entries, view.scenery.camera.orthographic, *images)
     in_bands(draw, len(picture), 4 * placed.area // len(picture))
     return placed.chosen[:, 0]
 
@@ -30,7 +30,7 @@ def stamp(view: View, wardrobe: ImpostorCache, picture: Array) -> Array:
 def _sample(
     texels: Array, depths: Array, place: Array, m: Array, x: float, y: float, z: float, card: bool
 ) -> tuple[bool, tuple[float, float, float, float]]:
-    """Whether the sprite knows this point, and its premultiplied paint."""
+    """Whether the impostor knows this point, and its premultiplied paint."""
     nothing, width = (f32(0), f32(0), f32(0), f32(0)), place[1]
     shrink = f32(1) / (m[3, 0] * x + m[3, 1] * y + m[3, 2] * z + m[3, 3])
     u = (m[0, 0] * x + m[0, 1] * y + m[0, 2] * z + m[0, 3]) * shrink
@@ -55,9 +55,9 @@ def _sample(
 
 
 @kernel
-def _stamp(
+def _composite(
     order: Array, jobs: Array, labels: Array, fronts: Array, texels: Array, depths: Array, places: Array,
-    matrices: Array, flat: bool, ids: Array, depth: Array, blockout: Array, out: Array, first: int, last: int,
+    matrices: Array, orthographic: bool, ids: Array, depth: Array, blockout: Array, out: Array, first: int, last: int,
 ) -> None:  # fmt: skip
     for n in order:
         left, top, right, bottom, card = jobs[n]
@@ -71,7 +71,7 @@ def _stamp(
                 ):
                     continue
                 z = f32(1) if card else depth[y, x]
-                reach = f32(1) if flat else z
+                reach = f32(1) if orthographic else z
                 px, py = (f32(x) + f32(0.5)) * reach, (f32(y) + f32(0.5)) * reach
                 known, paint = _sample(texels, depths, best_place, best_matrix, px, py, z, card > 0)
                 k = 1

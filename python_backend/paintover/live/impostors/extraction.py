@@ -9,7 +9,7 @@ from paintover.core.entity_table import EntityTable
 from paintover.core.frame import Array, Entity
 from paintover.core.instructions import attackers
 from paintover.live.entity_boxes import Boxes
-from paintover.live.view import View
+from paintover.live.view import SPAN_AREA, View
 
 FIGURE_KINDS = ("character", "vehicle", "pickup")
 """The kinds whose paint is not the shape of their proxy, and should stand out from the scenery."""
@@ -18,16 +18,16 @@ _REACH = np.array((1.5, 1.15, 1.5))  # How far past its box a figure's paint is 
 _FEWEST_PIXELS, _FEWEST_JUDGED = 6, 40
 _LEVELS = np.stack(np.meshgrid(*[np.arange(8, 256, 16)] * 3, indexing="ij"), axis=-1).reshape(-1, 1, 3).astype(np.int16)
 
-Look = tuple[str, str | None, str, bool]
+Appearance = tuple[str, str | None, str, bool]
 
 
-def look_of(entity: Entity, *, attacking: bool = False) -> Look:
-    """Entities with equal looks may wear one another's paint."""
+def appearance_of(entity: Entity, *, attacking: bool = False) -> Appearance:
+    """Entities with the same appearance may show one another's paint."""
     return entity.kind, entity.group, entity.color, attacking
 
 
 @dataclass(frozen=True, eq=False)
-class Sprite:
+class Impostor:
     """One entity's paint, premultiplied. `depth_m` is its proxy's, infinite beside that, and 0 where it was hidden.
 
     `pixel_from_local` gives (column x w, row x w, depth, w). `eye` is the direction to the camera in the entity's own
@@ -45,21 +45,21 @@ class Sprite:
     attacking: bool = False
 
     @property
-    def look(self) -> Look:
-        return look_of(self.entity, attacking=self.attacking)
+    def appearance(self) -> Appearance:
+        return appearance_of(self.entity, attacking=self.attacking)
 
 
 @dataclass(frozen=True, eq=False)
-class Cutting:
+class Extraction:
     """`covered` marks the pixels whose paint is not scenery. `dropped` counts the entities that were not painted."""
 
-    sprites: list[Sprite]
+    entries: list[Impostor]
     covered: Array
     dropped: int
 
 
-def cut_out(view: View, paint: Array, matte: Array | None) -> Cutting:
-    boxes, sprites, dropped = Boxes(view.entities, view.scenery), [], 0
+def extract_impostors(view: View, paint: Array, matte: Array | None) -> Extraction:
+    boxes, entries, dropped = Boxes(view.entities, view.scenery), [], 0
     covered = np.zeros(view.ids.shape, bool) if matte is None else matte > 8
     eyes, scales = boxes.sightlines()
     windows = boxes.windows(boxes.halves * _REACH)
@@ -74,14 +74,14 @@ def cut_out(view: View, paint: Array, matte: Array | None) -> Cutting:
         covered[area] |= crop.claimed
         if crop.dropped:
             dropped += 1
-        elif span[4] >= _FEWEST_PIXELS and crop.alpha.max() > 0.5:
+        elif span[SPAN_AREA] >= _FEWEST_PIXELS and crop.alpha.max() > 0.5:
             matrix = view.scenery.homogeneous @ entity.world_from_entity
             matrix[:2] -= np.outer((left, top), matrix[3])
             whole = crop.whole * (1 - 0.6 * _crowding(entity, span, everyone))
             seen = crop.texels(), crop.depth_m, matrix, eye, scale, whole
-            sprites.append(Sprite(entity, view.frame.index, *seen, attacking=entity.id in attacking))
+            entries.append(Impostor(entity, view.frame.index, *seen, attacking=entity.id in attacking))
     # A painter draws its outline just outside its matte.
-    return Cutting(sprites, _grown(covered, 2), dropped)
+    return Extraction(entries, _grown(covered, 2), dropped)
 
 
 def _crowding(entity: Entity, span: Array, everyone: tuple[Array, Array, Array]) -> float:

@@ -1,4 +1,4 @@
-"""Works out where in its sprites each entity's pixels lie, from its own transform.
+"""Works out where in its impostors each entity's pixels lie, from its own transform.
 
 A figure's paint is not the shape of its proxy, so it is a card that faces the camera. Anything else wears its paint on
 its proxy, as does a vehicle that has been painted only from another side, since its card would point the wrong way.
@@ -23,7 +23,7 @@ _FORMS = dict.fromkeys(FIGURE_KINDS, _FIGURE) | {"vehicle": _VEHICLE}
 
 
 class Placed(NamedTuple):
-    """For each entity: its `chosen` sprites, a matrix from the view's pixels to each one's, its window and whether it
+    """For each entity: its `chosen` impostors, a matrix from the view's pixels to each one's, its window and whether it
     is a card (`jobs`), and the depth beyond which it hides scenery. `order` is far to near, and `area` in pixels.
     """
 
@@ -35,10 +35,10 @@ class Placed(NamedTuple):
     area: int
 
 
-def place(view: View, wardrobe: ImpostorCache) -> Placed:
-    boxes, packed, scenery = Boxes(view.entities, view.scenery), wardrobe.packed, view.scenery
+def place(view: View, impostors: ImpostorCache) -> Placed:
+    boxes, packed, scenery = Boxes(view.entities, view.scenery), impostors.packed, view.scenery
     eyes, scales = boxes.sightlines()
-    chosen = wardrobe.choose(view.entities, eyes, scales, attackers(view.frame))
+    chosen = impostors.choose(view.entities, eyes, scales, attackers(view.frame))
     forms = np.array([_FORMS.get(entity.kind, _SOLID) for entity in view.entities], np.int64)
     matrices, cards, centres = _matrices(
         chosen, forms, boxes.poses, boxes.halves, eyes, packed.matrices, packed.halves, packed.eyes,
@@ -81,11 +81,11 @@ def _invert(pose: Array, out: Array) -> None:
 
 
 @inline
-def _slide(local_from_pixel: Array, eye: Vec3, flat: bool) -> None:
+def _slide(local_from_pixel: Array, eye: Vec3, orthographic: bool) -> None:
     """Move each point along its ray to the plane that faces the camera through the entity's centre."""
-    column = local_from_pixel[:, 2 if flat else 3]
+    column = local_from_pixel[:, 2 if orthographic else 3]
     camera = column[0], column[1], column[2], column[3]
-    reach = min(_dot(_three(column), eye), -1e-6) if flat else max(_dot(_three(column), eye), 1e-6)
+    reach = min(_dot(_three(column), eye), -1e-6) if orthographic else max(_dot(_three(column), eye), 1e-6)
     for j in range(4):
         share = _dot(_three(local_from_pixel[:, j]), eye) / reach
         for i in range(4):
@@ -124,9 +124,9 @@ def _add_card_turn(eye: Vec3, half: Array, old_eye: Vec3, old_half: Array, out: 
 @brief
 def _matrices(
     chosen: Array, forms: Array, poses: Array, halves: Array, eyes: Array, old_matrices: Array, old_halves: Array,
-    old_eyes: Array, unprojection: Array, flat: bool,
+    old_eyes: Array, unprojection: Array, orthographic: bool,
 ) -> tuple[Array, Array, Array]:  # fmt: skip
-    """Also which entities are cards, and their depths. The wardrobe's choices become plain numbers of sprites."""
+    """Also which entities are cards, and their depths. The cache's choices become plain numbers of impostors."""
     matrices = np.empty((len(chosen), chosen.shape[1], 4, 4), np.float32)
     cards, centres = np.empty(len(chosen), np.bool_), np.empty(len(chosen))
     projection, onto, turn, spare = np.empty((4, 4)), np.empty((4, 4)), np.empty((4, 4)), np.empty((4, 4))
@@ -141,21 +141,21 @@ def _matrices(
         _invert(poses[n], spare)
         _multiply(spare, unprojection, onto)
         if cards[n]:
-            _slide(onto, eye, flat)
+            _slide(onto, eye, orthographic)
         for k in range(chosen.shape[1]):
-            sprite, mirrored = chosen[n, k] >> 1, chosen[n, k] & 1
+            impostor, mirrored = chosen[n, k] >> 1, chosen[n, k] & 1
             turn.fill(0.0)
             turn[3, 3] = 1.0
             if cards[n]:
                 _add_card_turn(
-                    mirrored_eye if mirrored else eye, half, _three(old_eyes[sprite]), old_halves[sprite], turn
+                    mirrored_eye if mirrored else eye, half, _three(old_eyes[impostor]), old_halves[impostor], turn
                 )
             for i in range(3):
-                turn[i, i] = turn[i, i] if cards[n] else old_halves[sprite, i] / half[i]
+                turn[i, i] = turn[i, i] if cards[n] else old_halves[impostor, i] / half[i]
                 turn[i, 0] *= -1.0 if mirrored else 1.0
             _multiply(turn, onto, spare)
-            _multiply(old_matrices[sprite], spare, matrices[n, k])
-            chosen[n, k] = sprite
+            _multiply(old_matrices[impostor], spare, matrices[n, k])
+            chosen[n, k] = impostor
     return matrices, cards, centres
 
 

@@ -1,7 +1,7 @@
-"""What a shader may ask of the machine that runs it: the CPU's vector units, or torch.
+"""What a shader may ask of the backend that runs it: the CPU's vector units, or torch.
 
 A value here is many pixels wide: a `Vector` or a tensor. So there is no `if`, and `only_if` is a shortcut that a
-machine may ignore; the result must not depend on it.
+backend may ignore; the result must not depend on it.
 """
 
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ Wide = Any
 TILE = 16
 
 
-class Given(IntEnum):
+class ViewUniform(IntEnum):
     """The numbers that hold for a whole view. `UP` and `SHADE` are three each."""
 
     FX = 0
@@ -22,13 +22,13 @@ class Given(IntEnum):
     PERSPECTIVE = auto()
     WIDTH = auto()
     HEIGHT = auto()
-    LOOSE_WORTH = auto()
+    TRANSIENT_WEIGHT = auto()
     BLEND = auto()
     UP = 9
     SHADE = 12
 
 
-class Of(IntEnum):
+class LayerUniform(IntEnum):
     """The numbers of one layer. They follow a 4 x 4 matrix from (x, y, field, 1) to (u w, v w, depth / reach, w)."""
 
     WIDTH = 16

@@ -1,4 +1,4 @@
-"""Runs the shaders over a view: the scenery as the sheets show it, and how well each sheet does."""
+"""Runs the shaders over a view: the scenery as the keyframes show it, and how well each keyframe does."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -10,12 +10,12 @@ from paintover.core.frame import Array
 from paintover.core.kernels import brief
 from paintover.core.row_bands import in_bands
 from paintover.core.simd import LANES
-from paintover.history.packed import PackedKeyframe
+from paintover.history.packed import PINNED_COLUMN, PackedKeyframe
 from paintover.live.shading import simd_backend
-from paintover.live.shading.backend import TILE, Given, Of
+from paintover.live.shading.backend import TILE, LayerUniform, ViewUniform
 
 Layers = Sequence[tuple[PackedKeyframe, float]]
-"""Sheets and their opacities, front to back. Those that are not opaque come last, and are laid over the others."""
+"""Keyframes and their opacities, front to back. Those that are not opaque come last, and are laid over the others."""
 
 _PROBES_ACROSS = 32
 _NOTHING = np.zeros((1, 1), np.int32)
@@ -31,7 +31,7 @@ class Fill:
 
 @dataclass(frozen=True, eq=False)
 class ShaderPass:
-    """A shader's inputs. `strict` is for the painter's use: paint unmixed with fill, and loose paint worth little.
+    """A shader's inputs. `strict` is for the painter's use: paint unmixed with fill, and transient paint worth little.
 
     An `urgent` pass is shared among the cores.
     """
@@ -47,16 +47,16 @@ class ShaderPass:
         camera, shade = self.view.camera, self.fill.shade if self.fill else (1, 1, 1)
         numbers = [camera.fx, camera.fy, camera.cx, camera.cy, not camera.orthographic, *self.view.size]
         numbers += [0.1 if self.strict else 0.9, not self.strict, *camera.world_from_camera[1, :3].tolist(), *shade]
-        assert len(numbers) == Given.SHADE + 3
+        assert len(numbers) == ViewUniform.SHADE + 3
         return np.array(numbers, np.float32)
 
     @cached_property
     def numbers(self) -> Array:
         if not self.layers:
             return np.zeros((0, 1), np.float32)
-        facts = np.array([sheet.facts for sheet, _ in self.layers])
+        rows = np.array([keyframe.shader_row for keyframe, _ in self.layers])
         opacities = np.array([opacity for _, opacity in self.layers], np.float64)
-        return _numbers(facts, opacities, self.view.unprojection, self.view.camera.orthographic)
+        return _numbers(rows, opacities, self.view.unprojection, self.view.camera.orthographic)
 
     def tiles(self) -> Array:
         """Which layers each tile is drawn from. Most show little of any one tile, and trying them all is slow."""
@@ -71,7 +71,7 @@ class ShaderPass:
         """Planes x rows x columns of int32, for every `step`th pixel."""
         height, width = shape or (max(1, side // step) for side in self.view.size[::-1])
         out = np.empty((planes, height, -(-width // LANES) * LANES), np.int32)
-        addresses = np.array([sheet.addresses for sheet, _ in self.layers], np.uint64).reshape(-1, 2)
+        addresses = np.array([keyframe.addresses for keyframe, _ in self.layers], np.uint64).reshape(-1, 2)
         table = self.fill.table.view(np.int32).reshape(-1) if self.fill else _NOTHING[0]
         tiles = self.tiles() if shader == simd_backend.COMPOSE else _NOTHING
         arrays = self.view.depths, self.view.words, self.given, self.numbers, addresses, table, tiles, out
@@ -84,21 +84,24 @@ class ShaderPass:
 
 
 @brief
-def _numbers(facts: Array, opacities: Array, unprojection: Array, orthographic: bool) -> Array:
-    """A row for each layer, as `Of` lays it out."""
-    out, bit = np.zeros((len(facts), Of.BIT.value + 1), np.float32), 0
-    for n in range(len(facts)):
+def _numbers(rows: Array, opacities: Array, unprojection: Array, orthographic: bool) -> Array:
+    """A row for each layer, as `LayerUniform` lays it out."""
+    out, bit = np.zeros((len(rows), LayerUniform.BIT.value + 1), np.float32), 0
+    for n in range(len(rows)):
         for at in range(16):
             # Multiplied in double precision, so that a level far from the origin does not swim.
             row, column, total = at & 12, at & 3 if orthographic or at & 3 < 2 else 5 - (at & 3), 0.0
             for k in range(4):
-                total += facts[n, row + k] * unprojection[k, column]
+                total += rows[n, row + k] * unprojection[k, column]
             out[n, at] = total
-        pinned = facts[n, 19] > 0
+        pinned = rows[n, PINNED_COLUMN] > 0
         bit += not pinned
-        out[n, Of.WIDTH.value], out[n, Of.HEIGHT.value] = facts[n, 16], facts[n, 17]
-        out[n, Of.PITCH.value], out[n, Of.OPACITY.value] = facts[n, 18], opacities[n]
-        out[n, Of.LEAST_SHARP.value], out[n, Of.BIT.value] = (1.0, 0) if pinned else (0.1, 1 << bit % 15)
+        for at in (LayerUniform.WIDTH.value, LayerUniform.HEIGHT.value, LayerUniform.PITCH.value):
+            out[n, at] = rows[n, at]
+        out[n, LayerUniform.OPACITY.value] = opacities[n]
+        out[n, LayerUniform.LEAST_SHARP.value], out[n, LayerUniform.BIT.value] = (
+            (1.0, 0) if pinned else (0.1, 1 << bit % 15)
+        )
     return out
 
 
@@ -111,10 +114,10 @@ def compose(inputs: ShaderPass) -> Array:
     return inputs.run(simd_backend.COMPOSE)[0, ..., None].view(np.uint8)
 
 
-def survey(view: PackedKeyframe, sheets: Sequence[PackedKeyframe], step: int | None = None) -> Array:
-    """Sheets x rows x columns: how well each shows the view, from 0 to 255, at a few hundred pixels or every `step`."""
+def survey(view: PackedKeyframe, keyframes: Sequence[PackedKeyframe], step: int | None = None) -> Array:
+    """Keyframes x rows x columns: how well each shows the view, from 0 to 255, sparsely or at every `step`."""
     step = step or max(1, max(view.size) // _PROBES_ACROSS)
-    return ShaderPass(view, [(sheet, 1.0) for sheet in sheets]).run(simd_backend.SURVEY, len(sheets), step)
+    return ShaderPass(view, [(keyframe, 1.0) for keyframe in keyframes]).run(simd_backend.SURVEY, len(keyframes), step)
 
 
 def classify(view: PackedKeyframe, step: int) -> Array:

@@ -1,7 +1,7 @@
 """Finds the surface that a pixel shows in one layer, and reads its paint there."""
 
-from paintover.history.packed import CLASS_BITS, DETAIL_SHIFT, FRINGE, FULL_DETAIL, LOOSE, MARKS, SKY_M
-from paintover.live.shading.backend import Given, Layer, Of, ShaderBackend, Wide
+from paintover.history.packed import CLASS_BITS, DETAIL_SHIFT, FRINGE, FULL_DETAIL, MARKS, SKY_M, TRANSIENT
+from paintover.live.shading.backend import Layer, LayerUniform, ShaderBackend, ViewUniform, Wide
 
 _U, _V, _Z, _W = range(0, 16, 4)
 _CHANGED_FROM, _CHANGED_BY = 0.13, 0.1  # As shares of the blockout's luma.
@@ -39,11 +39,11 @@ class Pixel:
         self.fringe = (first + limit < 0.0) | (second + other_limit < 0.0)
         self.compared = (CLASS_BITS + FRINGE) - self.fringe.int() * FRINGE
         # A plane's `field` is linear across the screen: inverse depth, or depth itself when orthographic.
-        perspective, inverse = m.given(Given.PERSPECTIVE) > 0.0, 1.0 / z
+        perspective, inverse = m.given(ViewUniform.PERSPECTIVE) > 0.0, 1.0 / z
         self.x, self.y, self.field, self.reach = m.x, m.y, inverse.where(perspective, z), z.where(perspective, 1.0)
         rate = (0.0 - inverse * inverse).where(perspective, 1.0)
         self.gradient = [slope * rate for slope in self.slopes]
-        self.span_m = self.reach / m.given(Given.FX) + self.slopes[0].abs() + self.slopes[1].abs()
+        self.span_m = self.reach / m.given(ViewUniform.FX) + self.slopes[0].abs() + self.slopes[1].abs()
 
 
 class Place:
@@ -54,7 +54,7 @@ class Place:
         w = self._row(_W)
         self._shrink = 1.0 / w
         self.u, self.v = self._row(_U) * self._shrink, self._row(_V) * self._shrink
-        self.edge = margin(self.u, self.v, layer.number(Of.WIDTH), layer.number(Of.HEIGHT))
+        self.edge = margin(self.u, self.v, layer.number(LayerUniform.WIDTH), layer.number(LayerUniform.HEIGHT))
         self.inside = (self.edge > 0.0) & (w > 0.0)
 
     def measure(self) -> None:
@@ -90,7 +90,7 @@ class Taps:
     def __init__(self, m: ShaderBackend, p: Pixel, layer: Layer, place: Place) -> None:
         u, v = ((at + 0.5).where(place.inside, 0.0) for at in (place.u, place.v))
         tolerance = place.tolerance
-        column, row, pitch = u.int(), v.int(), layer.number(Of.PITCH).int()
+        column, row, pitch = u.int(), v.int(), layer.number(LayerUniform.PITCH).int()
         right, down, first = u - column.float(), v - row.float(), row * pitch + column
         self._rows = first, first + pitch
         bits = [*layer.depths(self._rows[0]), *layer.depths(self._rows[1])]
@@ -112,24 +112,24 @@ class Taps:
             sum((w * t for w, t in zip(self._weights[1:], taps[1:], strict=True)), self._weights[0] * taps[0]) * scale
             for taps in planes
         )
-        loose, change, lit = (self._marks & LOOSE) > 0, m.variable(0.0), [m.variable(1.0) for _ in color]
+        transient, change, lit = (self._marks & TRANSIENT) > 0, m.variable(0.0), [m.variable(1.0) for _ in color]
         level = p.luma.clamp(min=luma) + 16.0
-        least = level * (_CHANGED_FROM - 0.08 * loose.float())
+        least = level * (_CHANGED_FROM - 0.08 * transient.float())
         for _ in m.only_if(self.found & ((p.luma - luma).abs() > least)):
             # A blockout's lines and shadow edges alias, so the light has changed only if no texel here matches it.
             darkest = brightest = luma
             for tap, same in zip(planes[3], self._same, strict=True):
                 tap = tap.where(same, luma)
                 darkest, brightest = darkest.clamp(max=tap), brightest.clamp(min=tap)
-            then = luma.where(loose, p.luma.clamp(darkest, brightest))
+            then = luma.where(transient, p.luma.clamp(darkest, brightest))
             change.value = ramp(((p.luma - then).abs() - least) / level, 0.0, _CHANGED_BY)
             # The ratio of lumas to the power of the style's own response, as a rational function.
             contrast = change.value * (p.luma - luma) / (p.luma + luma + 8.0)
             for c, gain in enumerate(lit):
-                bent = (contrast * m.given(Given.SHADE + c)).clamp(-0.8, 0.55)
+                bent = (contrast * m.given(ViewUniform.SHADE + c)).clamp(-0.8, 0.55)
                 gain.value = (1.0 + bent) / (1.0 - bent)
         detail = ((self._marks >> DETAIL_SHIFT) & FULL_DETAIL).float() * (1 / FULL_DETAIL)
         quality = (place.density * detail).clamp(max=(1.3 - 0.1 * place.crowding).clamp(0.25, 1.0))
         quality = quality * (1.0 - 0.6 * change.value)
-        quality = (quality * m.given(Given.LOOSE_WORTH)).where(loose, quality)
+        quality = (quality * m.given(ViewUniform.TRANSIENT_WEIGHT)).where(transient, quality)
         return [channel * gain.value for channel, gain in zip(color, lit, strict=True)], quality.where(self.found, 0.0)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from paintover.core.frame import Class
 from paintover.history.packed import SKY_M
-from paintover.live.shading.backend import Given, Layer, Of, ShaderBackend, Wide
+from paintover.live.shading.backend import Layer, LayerUniform, ShaderBackend, ViewUniform, Wide
 from paintover.live.shading.sampling import Pixel, Place, Taps, channel_of, margin, ramp
 
 # The fill's table has a cell for each class and facing, and in each cell, a colour by distance and by luma.
@@ -23,12 +23,12 @@ def _packed(channels: list[Wide]) -> Wide:
 
 def _cell(m: ShaderBackend, p: Pixel) -> tuple[Wide, Wide]:
     """The fill's cell, and the distance from 0 to 1. For the sky, that is its height above the horizon."""
-    perspective, fx, fy = m.given(Given.PERSPECTIVE), m.given(Given.FX), m.given(Given.FY)
-    x, y = (m.x - m.given(Given.CX)) * perspective, (m.y - m.given(Given.CY)) * perspective
+    perspective, fx, fy = m.given(ViewUniform.PERSPECTIVE), m.given(ViewUniform.FX), m.given(ViewUniform.FY)
+    x, y = (m.x - m.given(ViewUniform.CX)) * perspective, (m.y - m.given(ViewUniform.CY)) * perspective
     zx, zy = p.slopes
     normal = fx * zx, fy * zy, perspective - 1.0 - (p.z * perspective + x * zx + y * zy)
     a, b, c = (n.where(p.z < SKY_M, ray) for n, ray in zip(normal, (x / fx, y / fy, 1.0), strict=True))
-    up = (a * m.given(Given.UP) + b * m.given(Given.UP + 1) + c * m.given(Given.UP + 2)) / (
+    up = (a * m.given(ViewUniform.UP) + b * m.given(ViewUniform.UP + 1) + c * m.given(ViewUniform.UP + 2)) / (
         a * a + b * b + c * c
     ).sqrt()
     facing = (up < 0.92).int() + (up < 0.3).int()
@@ -55,14 +55,16 @@ def _fill(m: ShaderBackend, p: Pixel) -> list[Wide]:
 
 def _cover(m: ShaderBackend, layer: Layer, place: Place) -> Wide:
     """A layer thins out where it is smeared, and towards its own edge unless that is the view's edge too."""
-    feather = margin(m.x, m.y, m.given(Given.WIDTH), m.given(Given.HEIGHT)).clamp(max=0.02 * m.given(Given.WIDTH))
+    feather = margin(m.x, m.y, m.given(ViewUniform.WIDTH), m.given(ViewUniform.HEIGHT)).clamp(
+        max=0.02 * m.given(ViewUniform.WIDTH)
+    )
     inward = ((place.edge + 0.5) / (feather * place.density.clamp(max=1.0))).clamp(max=1.0)
     return inward * ramp(place.density, _SMEARED, _LEGIBLE)
 
 
 def _hiding(layer: Layer, quality: Wide) -> Wide:
     """A layer hides those behind it as far as it is sharp."""
-    sharp = (quality * (1 / _SHARP)).clamp(min=layer.number(Of.LEAST_SHARP)).clamp(max=1.0)
+    sharp = (quality * (1 / _SHARP)).clamp(min=layer.number(LayerUniform.LEAST_SHARP)).clamp(max=1.0)
     return (sharp * sharp) * (sharp * sharp)
 
 
@@ -82,10 +84,10 @@ def plan(m: ShaderBackend) -> None:
     p = Pixel(m)
     left, best, drawn, fading, spare, found = (m.variable(start) for start in (1, 0, 0, 0, 0, 0))
     for layer in m.layers():
-        bit, open_, over = layer.number(Of.BIT), left.value > 0.01, layer.number(Of.OPACITY) < 1.0
+        bit, open_, over = layer.number(LayerUniform.BIT), left.value > 0.01, layer.number(LayerUniform.OPACITY) < 1.0
         for _, quality, cover in _sampled(m, p, layer, Place(p, layer), open_ | over | (found.value < _MOST_SPARE)):
             fading.value = fading.value + bit.where(over & (cover > 0.0) & (_BETTER * quality > best.value), 0.0)
-            cover = cover.where(layer.number(Of.OPACITY) >= 1.0, 0.0)
+            cover = cover.where(layer.number(LayerUniform.OPACITY) >= 1.0, 0.0)
             taken, whole = open_ & (cover > 0.0) & (quality > _BETTER * best.value), cover > 0.99
             # A sharper layer takes the place of blurred ones in front of it.
             drawn.value = bit.where(taken & whole & (left.value > 0.5), drawn.value + bit.where(taken, 0.0))
@@ -105,7 +107,7 @@ def compose(m: ShaderBackend) -> None:
     p, planned = Pixel(m), m.tile()
     left, free, bare, weight, *sums = (m.variable(start) for start in (1, 1, 1, 0, 0, 0, 0, 0))
     for layer in m.layers(planned | (planned >> 16)):
-        bit, opacity = layer.number(Of.BIT).int(), layer.number(Of.OPACITY)
+        bit, opacity = layer.number(LayerUniform.BIT).int(), layer.number(LayerUniform.OPACITY)
         over, spare = opacity < 1.0, (((planned >> 16) & bit) > 0) & (bare.value > 0.5)
         open_ = ((planned & bit).eq(bit) & (over | (left.value > 0.01))) | spare
         for _ in m.only_if(open_):
@@ -124,7 +126,7 @@ def compose(m: ShaderBackend) -> None:
                 free.value = left.value.where(bit.eq(0), free.value)
                 bare.value = bare.value * (1.0 - opacity * cover)
     covered, scale = bare.value < 0.5, 1.0 / weight.value.clamp(min=1e-9)
-    blend = m.given(Given.BLEND)
+    blend = m.given(ViewUniform.BLEND)
     unpainted = bare.value * blend + (1.0 - covered.float()) * (1.0 - blend)
     unpainted = unpainted.where(unpainted > 0.004, 0.0)
     for total in sums[:3]:

@@ -12,9 +12,10 @@ from paintover.core.frame import Array
 from paintover.core.kernels import kernel
 from paintover.core.simd import FLOAT, INT, LANES, Vector
 from paintover.live.shading import shaders
-from paintover.live.shading.backend import TILE, Given, Of, ShaderBackend
+from paintover.live.shading.backend import TILE, LayerUniform, ShaderBackend, ViewUniform
 
 _ARRAYS = ("depths", "texels", "given", "numbers", "addresses", "table", "tiles", "out")
+_OUT = _ARRAYS.index("out")
 
 
 class _SimdVariable:
@@ -34,10 +35,10 @@ class _SimdVariable:
 
 class _SimdLayer:
     def __init__(self, owner: "_SimdBackend", index: Any) -> None:
-        self._machine, self._index = owner, index
+        self._backend, self._index = owner, index
 
     def number(self, which: int) -> Vector:
-        return Vector(self._machine.builder, self._machine.read("numbers", self._index, which))
+        return Vector(self._backend.builder, self._backend.read("numbers", self._index, which))
 
     def depths(self, at: Vector) -> tuple[Vector, Vector]:
         return at.gather_pairs(self._plane(0))
@@ -46,10 +47,10 @@ class _SimdLayer:
         return at.gather_pairs(self._plane(1))
 
     def emit(self, value: Vector) -> None:
-        self._machine.emit(value, self._index)
+        self._backend.emit(value, self._index)
 
     def _plane(self, which: int) -> Any:
-        return self._machine.builder.inttoptr(self._machine.read("addresses", self._index, which), INT.as_pointer())
+        return self._backend.builder.inttoptr(self._backend.read("addresses", self._index, which), INT.as_pointer())
 
 
 class _SimdBackend:
@@ -63,7 +64,7 @@ class _SimdBackend:
             stride = Vector(builder, builder.trunc(step, INT))
             x, y = (
                 (at * stride + (stride >> 1)).clamp(max=self.given(side).int() - 1)
-                for at, side in ((x, Given.WIDTH), (y, Given.HEIGHT))
+                for at, side in ((x, ViewUniform.WIDTH), (y, ViewUniform.HEIGHT))
             )
         self._x, self._y = x, y
         self.x, self.y = x.float() + 0.5, y.float() + 0.5
@@ -97,7 +98,7 @@ class _SimdBackend:
         builder = self.builder
         bits = INT(-1) if among is None else builder.extract_element(among.value, INT(0))
         with cgutils.for_range(builder, self._extent("numbers", 0)) as loop:
-            bit = builder.fptosi(self.read("numbers", loop.index, Of.BIT), INT)
+            bit = builder.fptosi(self.read("numbers", loop.index, LayerUniform.BIT), INT)
             with builder.if_then(builder.icmp_signed("==", builder.and_(bits, bit), bit)):
                 yield _SimdLayer(self, loop.index)
 
@@ -152,9 +153,9 @@ COMPOSE, SURVEY, PLAN, CLASSIFY = range(4)
 
 @kernel
 def run(shader: int, arrays: tuple[Array, ...], step: int, first_row: int, last_row: int) -> None:
-    """`arrays` are the depths, texels, given, numbers, addresses, table, tiles and out."""
+    """`arrays` are those that `_ARRAYS` names."""
     for row in range(first_row, last_row):
-        for column in range(0, arrays[7].shape[2], LANES):
+        for column in range(0, arrays[_OUT].shape[2], LANES):
             if shader == COMPOSE:
                 _compose(arrays, row, column, step)
             elif shader == SURVEY:

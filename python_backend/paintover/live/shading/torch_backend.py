@@ -39,7 +39,7 @@ class _TorchLayer:
 
 
 class _TorchBackend:
-    def __init__(self, inputs: ShaderPass, sheets: list[Tensor], device: torch.device) -> None:
+    def __init__(self, inputs: ShaderPass, keyframes: list[Tensor], device: torch.device) -> None:
         assert inputs.fill is not None
         self._device, (self._width, self._height) = device, inputs.view.size
         self._view = _uploaded(inputs.view, device)
@@ -47,7 +47,7 @@ class _TorchBackend:
         self._table = torch.from_numpy(inputs.fill.table.view(np.int32).reshape(-1)).to(device)
         self._tiles, numbers = (torch.from_numpy(array).to(device) for array in (inputs.tiles(), inputs.numbers))
         self._layers = [
-            _TorchLayer(row.unbind(), planes.flatten(1)) for row, planes in zip(numbers, sheets, strict=True)
+            _TorchLayer(row.unbind(), planes.flatten(1)) for row, planes in zip(numbers, keyframes, strict=True)
         ]
         self.x = torch.arange(self._width, device=device)[None] + 0.5
         self.y = torch.arange(self._height, device=device)[:, None] + 0.5
@@ -84,22 +84,22 @@ class _TorchBackend:
         self.result = value
 
 
-def _uploaded(sheet: PackedKeyframe, device: torch.device) -> Tensor:
-    return torch.stack([torch.from_numpy(plane).to(device) for plane in (sheet.depths, sheet.words)])
+def _uploaded(keyframe: PackedKeyframe, device: torch.device) -> Tensor:
+    return torch.stack([torch.from_numpy(plane).to(device) for plane in (keyframe.depths, keyframe.words)])
 
 
 class TorchComposer:
-    """A `Composer`. A sheet is sent to the device when it is first drawn, and freed there when it is forgotten."""
+    """A `Composer`. A keyframe is sent to the device when it is first drawn, and freed there when it is forgotten."""
 
     def __init__(self, device: str) -> None:
         self._device = torch.device(device)
-        self._sheets: WeakKeyDictionary[PackedKeyframe, Tensor] = WeakKeyDictionary()
+        self._keyframes: WeakKeyDictionary[PackedKeyframe, Tensor] = WeakKeyDictionary()
 
     @torch.inference_mode()
     def __call__(self, inputs: ShaderPass) -> Array:
-        for sheet, _ in inputs.layers:
-            if sheet not in self._sheets:
-                self._sheets[sheet] = _uploaded(sheet, self._device)
-        machine = _TorchBackend(inputs, [self._sheets[sheet] for sheet, _ in inputs.layers], self._device)
-        shaders.compose(machine)
-        return np.asarray(machine.result.contiguous().cpu().numpy()[..., None].view(np.uint8))
+        for keyframe, _ in inputs.layers:
+            if keyframe not in self._keyframes:
+                self._keyframes[keyframe] = _uploaded(keyframe, self._device)
+        backend = _TorchBackend(inputs, [self._keyframes[keyframe] for keyframe, _ in inputs.layers], self._device)
+        shaders.compose(backend)
+        return np.asarray(backend.result.contiguous().cpu().numpy()[..., None].view(np.uint8))

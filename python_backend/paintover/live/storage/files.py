@@ -114,7 +114,7 @@ def palette_in(file: Any) -> Array:
     return _tensor(file, "palette", "F64", PALETTE_SHAPE)
 
 
-def sheet_in(file: Any, camera: Camera, prefix: str = "") -> PackedKeyframe:
+def keyframe_in(file: Any, camera: Camera, prefix: str = "") -> PackedKeyframe:
     shape = _shape(file, f"{prefix}depths", MAX_SIDE_PX)
     depths, texels = _tensor(file, f"{prefix}depths", "I32", shape), _tensor(file, f"{prefix}texels", "U8", (*shape, 4))
     return PackedKeyframe.of(depths, texels, camera)
@@ -137,22 +137,22 @@ def read_entry(path: Path, kind: Kind, name: str) -> StoredEntry:
         return replace(entry, camera=rigid_camera(CameraRecord.model_validate(header.camera)), size=(width, height))
 
 
-def read_sheet(path: Path, entry: StoredEntry) -> PackedKeyframe:
+def read_keyframe(path: Path, entry: StoredEntry) -> PackedKeyframe:
     assert entry.camera is not None
     with opened(path) as file:
-        return replace(sheet_in(file, entry.camera), name=entry.name, pinned=entry.kind == "pin")
+        return replace(keyframe_in(file, entry.camera), name=entry.name, pinned=entry.kind == "pin")
 
 
 def _record(camera: Camera) -> CameraRecord:
     return CameraRecord.model_validate(vars(camera) | {"world_from_camera": camera.world_from_camera.ravel().tolist()})
 
 
-def write_entry(path: Path, key: MemoryKey, entry: StoredEntry, sheet: PackedKeyframe | None) -> None:
+def write_entry(path: Path, key: MemoryKey, entry: StoredEntry, keyframe: PackedKeyframe | None) -> None:
     tensors = {"probes": entry.probes.depth_m, "palette": entry.palette}
-    if sheet:
-        tensors |= {"depths": sheet.inner_depths, "texels": sheet.inner_texels}
+    if keyframe:
+        tensors |= {"depths": keyframe.inner_depths, "texels": keyframe.inner_texels}
     header = _Header(
-        key=key, author=entry.author, claimed=entry.claimed, camera=_record(sheet.camera) if sheet else None,
+        key=key, author=entry.author, claimed=entry.claimed, camera=_record(keyframe.camera) if keyframe else None,
         probe_camera=_record(entry.probes.camera),
     )  # fmt: skip
     metadata = {"paintover_version": str(VERSION), "paintover_memory": header.model_dump_json()}

@@ -31,10 +31,10 @@ class Probes:
     camera: Camera
 
     @staticmethod
-    def of(sheet: PackedKeyframe) -> "Probes":
-        step, camera = probe_step(sheet.size), sheet.camera
+    def of(keyframe: PackedKeyframe) -> "Probes":
+        step, camera = probe_step(keyframe.size), keyframe.camera
         cx, cy = ((centre - step // 2 - 0.5) / step + 0.5 for centre in (camera.cx, camera.cy))
-        depth_m = np.ascontiguousarray(sampled(sheet.inner_depths, step) & ~MARKS).view(np.float32)
+        depth_m = np.ascontiguousarray(sampled(keyframe.inner_depths, step) & ~MARKS).view(np.float32)
         return Probes(depth_m, replace(camera, fx=camera.fx / step, fy=camera.fy / step, cx=cx, cy=cy))
 
     @cached_property

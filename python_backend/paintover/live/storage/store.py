@@ -24,11 +24,11 @@ _LOCK_S = 60.0
 
 
 class MemoryStore:
-    """It also shows the file of version 1, until the first write copies that in. `tell` passes a notice to the user."""
+    """It also shows the file of version 1, until the first write copies that in. `notify` is for notices."""
 
-    def __init__(self, root: Path, key: MemoryKey, tell: Callable[[str], None]) -> None:
+    def __init__(self, root: Path, key: MemoryKey, notify: Callable[[str], None]) -> None:
         self._root, self.key, self._folder, self._old = root, key, root / key.path, FileV1(root, key)
-        self._tell, self._unmigrated = tell, dict[str, Kind]()
+        self._notify, self._unmigrated = notify, dict[str, Kind]()
 
     def listing(self) -> dict[str, Kind]:
         """What is stored now, by name. Names sort from old to new."""
@@ -44,7 +44,7 @@ class MemoryStore:
             try:
                 self._unmigrated = {name: "pin" if each.pinned else "view" for name, each in self._old.listed.items()}
             except UnreadableError as error:
-                self._tell(str(error))
+                self._notify(str(error))
         return self._unmigrated | found
 
     def entry(self, name: str, kind: Kind) -> StoredEntry:
@@ -52,10 +52,10 @@ class MemoryStore:
             return self._old.read(name)[0]
         return files.read_entry(self._folder / f"{kind}-{name}.safetensors", kind, name)
 
-    def sheet(self, entry: StoredEntry) -> PackedKeyframe:
+    def keyframe(self, entry: StoredEntry) -> PackedKeyframe:
         if entry.name in self._unmigrated:
             return self._old.read(entry.name)[1]
-        return files.read_sheet(self._folder / entry.file_name, entry)
+        return files.read_keyframe(self._folder / entry.file_name, entry)
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -73,9 +73,9 @@ class MemoryStore:
             remedy = "Start the backend with --memory and a folder that it can write to."
             raise fault(f"The memory could not be stored ({cause}). {remedy}") from None
 
-    def add(self, entry: StoredEntry, sheet: PackedKeyframe | None) -> None:
+    def add(self, entry: StoredEntry, keyframe: PackedKeyframe | None) -> None:
         with replacing(self._folder / entry.file_name) as partial:
-            files.write_entry(partial, self.key, entry, sheet)
+            files.write_entry(partial, self.key, entry, keyframe)
 
     def remove(self, entry: StoredEntry) -> None:
         (self._folder / entry.file_name).unlink(missing_ok=True)

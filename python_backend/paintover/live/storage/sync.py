@@ -10,9 +10,9 @@ import numpy as np
 from paintover.core.camera import same_camera
 from paintover.core.errors import PaintoverError
 from paintover.history.packed import PackedKeyframe, new_name
-from paintover.live.fusion import SOUND
-from paintover.live.memory import MOST_SHEETS, erased, released
-from paintover.live.palette import Palette
+from paintover.live.fill_model import FillModel
+from paintover.live.fusion import RELIABLE
+from paintover.live.memory import MOST_KEYFRAMES, erased, released
 from paintover.live.shading.passes import survey
 from paintover.live.storage.files import Kind, StoredEntry, UnreadableError, fault
 from paintover.live.storage.probes import Evidence, Probes, probe_step
@@ -32,8 +32,8 @@ def _number(name: str) -> int:
 class Persistence:
     """`author` names this session. Unless it is `shared`, it neither shows nor changes what others have stored."""
 
-    def __init__(self, world: World, store: MemoryStore, author: str, tell: Callable[[str], None], *, shared: bool):
-        self._world, self._store, self._author, self._tell, self._shared = world, store, author, tell, shared
+    def __init__(self, world: World, store: MemoryStore, author: str, notify: Callable[[str], None], *, shared: bool):
+        self._world, self._store, self._author, self._notify, self._shared = world, store, author, notify, shared
         self._listing: dict[str, Kind] | None = None
         self._entries: dict[str, StoredEntry] = {}
         self._offered: set[str] = set()
@@ -43,7 +43,7 @@ class Persistence:
 
     @property
     def has_unsaved(self) -> bool:
-        return any(sheet.name not in self._entries for sheet in self._world.memory.sheets)
+        return any(keyframe.name not in self._entries for keyframe in self._world.memory.keyframes)
 
     def sync(self, view: Callable[[], PackedKeyframe], *, moved: bool = True) -> bool:
         """Take in what has been stored since the last call, and return whether any paint must go at once.
@@ -53,7 +53,7 @@ class Persistence:
         try:
             listing = self._store.listing()
         except PaintoverError as error:
-            self._tell(str(error))
+            self._notify(str(error))
             return False
         changed, self._listing = listing != self._listing, listing
         gone = self._entries.keys() - listing.keys()
@@ -73,14 +73,14 @@ class Persistence:
     def page_in(self, view: Callable[[], PackedKeyframe]) -> None:
         """Load the stored views that show what the view lacks paint for. The store may hold more than fits."""
         memory = self._world.memory
-        held = {sheet.name for sheet in memory.sheets}
+        held = {keyframe.name for keyframe in memory.keyframes}
         if not memory.budget_bytes or not (absent := [e for e in self._shown("view") if e.name not in held]):
             return
         scenery = view()
-        probes, sheets = Probes.of(scenery), [*memory.pins, *memory.sheets]
+        probes, keyframes = Probes.of(scenery), [*memory.pins, *memory.keyframes]
         lacking = probes.solid.copy()
-        if sheets:
-            lacking &= survey(scenery, sheets, probe_step(scenery.size)).max(axis=0) < SOUND
+        if keyframes:
+            lacking &= survey(scenery, keyframes, probe_step(scenery.size)).max(axis=0) < RELIABLE
         if lacking.sum() < _LEAST_PROBES:
             return
         offers = {entry: probes.seen_by(entry.probes)[0] for entry in absent}
@@ -90,7 +90,7 @@ class Persistence:
                 return
             lacking &= ~offers[best]
             with self._reading():
-                memory.take([self._store.sheet(best), *memory.sheets, *memory.pins])
+                memory.take([self._store.keyframe(best), *memory.keyframes, *memory.pins])
 
     @contextmanager
     def editing(self, view: PackedKeyframe) -> Iterator[None]:
@@ -108,8 +108,8 @@ class Persistence:
         """How many there have been, by anyone."""
         return max((_number(name) for name, kind in (self._listing or {}).items() if kind == "clear"), default=0)
 
-    def add(self, sheet: PackedKeyframe) -> None:
-        self._store.add(self._entry("pin" if sheet.pinned else "view", sheet.name, self._probes), sheet)
+    def add(self, keyframe: PackedKeyframe) -> None:
+        self._store.add(self._entry("pin" if keyframe.pinned else "view", keyframe.name, self._probes), keyframe)
 
     def unpin(self, region: PackedKeyframe | None) -> None:
         for entry in self._editable("pin", region):
@@ -120,7 +120,7 @@ class Persistence:
             if region is None:
                 self._store.remove(entry)
             else:
-                self._replace(entry, lambda sheet: erased([sheet], region))
+                self._replace(entry, lambda keyframe: erased([keyframe], region))
         if replacement:
             self.add(replacement)
         if not self._shared:
@@ -138,45 +138,47 @@ class Persistence:
             return
         with self._store.writing():
             # First, or paint that somebody has cleared would come back.
-            self.sync(lambda: self._world.memory.sheets[0])
-            unsaved = [sheet for sheet in self._world.memory.sheets if sheet.name not in self._entries]
+            self.sync(lambda: self._world.memory.keyframes[0])
+            unsaved = [keyframe for keyframe in self._world.memory.keyframes if keyframe.name not in self._entries]
             stored = [entry for entry in self._entries.values() if entry.kind == "view"]
             if len(stored) + len(unsaved) > MOST_STORED_VIEWS:
                 raise fault(
                     f"{self._store.key.level_name} has {len(stored)} saved views in this style, and {len(unsaved)} "
                     f"more would pass the limit of {MOST_STORED_VIEWS}. Clear some paint; its pins stay."
                 )
-            for sheet in unsaved:
-                entry = replace(self._entry("view", sheet.name, Probes.of(sheet)), camera=sheet.camera, size=sheet.size)
-                self._store.add(entry, sheet)
-                self._entries[sheet.name] = entry
+            for keyframe in unsaved:
+                entry = replace(
+                    self._entry("view", keyframe.name, Probes.of(keyframe)), camera=keyframe.camera, size=keyframe.size
+                )
+                self._store.add(entry, keyframe)
+                self._entries[keyframe.name] = entry
                 for old in stored:
-                    if old.author == self._author and old.size == sheet.size and self._is_replaced(old, sheet):
+                    if old.author == self._author and old.size == keyframe.size and self._is_replaced(old, keyframe):
                         self._store.remove(old)
 
-    def _is_replaced(self, old: StoredEntry, sheet: PackedKeyframe) -> bool:
-        """Whether the sheet is of the same view and has paint wherever the old one had."""
-        if not (old.camera and same_camera(old.camera, sheet.camera)):
+    def _is_replaced(self, old: StoredEntry, keyframe: PackedKeyframe) -> bool:
+        """Whether the keyframe is of the same view and has paint wherever the old one had."""
+        if not (old.camera and same_camera(old.camera, keyframe.camera)):
             return False
         with self._reading():
-            return not self._store.sheet(old).inner_depths[sheet.inner_depths == 0].any()
+            return not self._store.keyframe(old).inner_depths[keyframe.inner_depths == 0].any()
         return False
 
     def _entry(self, kind: Kind, name: str, probes: Probes | None) -> StoredEntry:
         assert probes is not None
         return StoredEntry(
-            kind, name, self._author, self._store.key.project is not None, probes, self._world.palette.sums
+            kind, name, self._author, self._store.key.project is not None, probes, self._world.fill_model.sums
         )
 
     def _replace(self, entry: StoredEntry, edit: Callable[[PackedKeyframe], list[PackedKeyframe]]) -> None:
         """What is left is written before the old file goes, so that a kill in between loses nothing."""
         old = None
         with self._reading():
-            old = self._store.sheet(entry)
+            old = self._store.keyframe(entry)
         if old is None or (left := edit(old)) == [old]:
             return
-        for sheet in left:
-            self._store.add(replace(entry, kind="pin" if sheet.pinned else "view", name=sheet.name), sheet)
+        for keyframe in left:
+            self._store.add(replace(entry, kind="pin" if keyframe.pinned else "view", name=keyframe.name), keyframe)
         self._store.remove(entry)
 
     def _is_ours(self, entry: StoredEntry) -> bool:
@@ -196,7 +198,7 @@ class Persistence:
         if region is not None:
             return shown
         if spared := sum(not self._is_ours(entry) for entry in shown):
-            self._tell(
+            self._notify(
                 f"{spared} stored {kind}s of {self._store.key.level_name} were left, since they are of places that "
                 "this session has not seen, and may be another game's. Look there and try again, or name a project."
             )
@@ -206,16 +208,16 @@ class Persistence:
         for entry in doubtful:
             self._evidence[entry.author].add(probes, entry.probes)
         if any(entry.kind != "clear" and not self._is_shown(entry) for entry in doubtful):
-            self._tell(
+            self._notify(
                 f"Some stored paint of {self._store.key.level_name} is of other geometry, so it is neither shown nor "
                 "changed. If two games have a level of that name, give each a project."
             )
 
     def _drop(self, names: set[str]) -> bool:
         memory = self._world.memory
-        kept = [sheet for sheet in (*memory.pins, *memory.sheets) if sheet.name not in names]
+        kept = [keyframe for keyframe in (*memory.pins, *memory.keyframes) if keyframe.name not in names]
         self._offered -= names
-        if dropped := len(kept) < len(memory.pins) + len(memory.sheets):
+        if dropped := len(kept) < len(memory.pins) + len(memory.keyframes):
             memory.take(kept)
         return dropped
 
@@ -230,30 +232,31 @@ class Persistence:
         for entry in fresh:
             if self._is_shown(entry) if entry.camera else self._is_ours(entry):
                 with self._reading():
-                    self._world.clear(self._store.sheet(entry) if entry.camera else None, sparing=self._entries)
+                    self._world.clear(self._store.keyframe(entry) if entry.camera else None, sparing=self._entries)
                 edited = True
         return edited
 
     def _load(self) -> bool:
         """Every pin, and as many new views as there is room for. Returns whether the pins changed."""
         world, memory = self._world, self._world.memory
-        held, pins, views = {sheet.name: sheet for sheet in (*memory.pins, *memory.sheets)}, [], list(memory.sheets)
+        held = {keyframe.name: keyframe for keyframe in (*memory.pins, *memory.keyframes)}
+        pins, views = [], list(memory.keyframes)
         for entry in self._shown("pin"):
             with self._reading():
-                pins.append(held.get(entry.name) or self._store.sheet(entry))
-        room = memory.budget_bytes - sum(sheet.nbytes for sheet in (*pins, *views))
+                pins.append(held.get(entry.name) or self._store.keyframe(entry))
+        room = memory.budget_bytes - sum(keyframe.nbytes for keyframe in (*pins, *views))
         for entry in self._shown("view"):
-            if entry.name not in self._offered | held.keys() and entry.nbytes <= room and len(views) < MOST_SHEETS:
+            if entry.name not in self._offered | held.keys() and entry.nbytes <= room and len(views) < MOST_KEYFRAMES:
                 with self._reading():
-                    views.append(self._store.sheet(entry))
+                    views.append(self._store.keyframe(entry))
                 room -= entry.nbytes
             self._offered.add(entry.name)
         repinned = pins != memory.pins
-        if repinned or views != memory.sheets:
+        if repinned or views != memory.keyframes:
             memory.take([*pins, *views])
         if world.fill is None and (painted := [*self._shown("view"), *self._shown("pin")]):
-            world.palette = Palette(max(painted, key=lambda entry: entry.name).palette)
-            world.fill = world.palette.fill()
+            world.fill_model = FillModel(max(painted, key=lambda entry: entry.name).palette)
+            world.fill = world.fill_model.fill()
         return repinned
 
     @contextmanager
@@ -263,4 +266,4 @@ class Persistence:
             with suppress(FileNotFoundError):
                 yield
         except UnreadableError as error:
-            self._tell(str(error))
+            self._notify(str(error))

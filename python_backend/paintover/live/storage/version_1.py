@@ -12,7 +12,7 @@ from typing import Annotated
 from pydantic import BaseModel, Field, TypeAdapter
 
 from paintover.history.packed import PackedKeyframe
-from paintover.live.storage.files import StoredEntry, UnreadableError, opened, palette_in, rigid_camera, sheet_in
+from paintover.live.storage.files import StoredEntry, UnreadableError, keyframe_in, opened, palette_in, rigid_camera
 from paintover.live.storage.key import MemoryKey, plain_word
 from paintover.live.storage.probes import Probes
 from paintover.wire.messages import CameraRecord
@@ -53,12 +53,12 @@ class FileV1:
     def read(self, name: str) -> tuple[StoredEntry, PackedKeyframe]:
         listed = self.listed[name]
         with opened(self.path, 1) as file:
-            sheet, palette = sheet_in(file, rigid_camera(listed.camera), f"{listed.name}."), palette_in(file)
+            keyframe, palette = keyframe_in(file, rigid_camera(listed.camera), f"{listed.name}."), palette_in(file)
         entry = StoredEntry(
-            "pin" if listed.pinned else "view", name, self.path.stem, False, Probes.of(sheet), palette, sheet.camera,
-            sheet.size,
+            "pin" if listed.pinned else "view", name, self.path.stem, False, Probes.of(keyframe), palette,
+            keyframe.camera, keyframe.size,
         )  # fmt: skip
-        return entry, replace(sheet, name=name, pinned=listed.pinned)
+        return entry, replace(keyframe, name=name, pinned=listed.pinned)
 
     def other_pins(self) -> Iterator[tuple[str, int]]:
         """For each other file of this level, what is known of its settings, and how many pins it has."""

@@ -10,14 +10,14 @@ from paintover.core.frame import PROXY_COLORS, Frame
 from paintover.core.instructions import understood
 from paintover.serving.page.catalog import listed_name
 from paintover.serving.page.style_sync import client_adjustments
-from paintover.serving.session import Session
+from paintover.serving.session import LiveSession, Session
 from paintover.serving.snapshots.store import StyleValues
 
 _WINDOW_S, _MAX_GROUPS, _MAX_OTHERS = 2.0, 24, 4
 
 
 def summary(session: Session) -> dict[str, Any]:
-    frame = session.latest.frame if session.latest else None
+    frame = session.replies.latest.frame if session.replies.latest else None
     return {
         "id": session.number, "client": session.hello.client or "unnamed client", "mode": session.hello.mode,
         "level": frame and frame.level, "size": frame and frame.size,
@@ -25,11 +25,12 @@ def summary(session: Session) -> dict[str, Any]:
 
 
 def details(session: Session) -> dict[str, Any]:
-    now, latest, style = time.monotonic(), session.latest, session.wearing.style
-    recent = [(at, took_s) for at, took_s in list(session.pace) if now - at < _WINDOW_S]
+    now, latest, style = time.monotonic(), session.replies.latest, session.applied.style
+    overrides = session.overrides if isinstance(session, LiveSession) else None
+    recent = [(at, took_s) for at, took_s in list(session.replies.timings) if now - at < _WINDOW_S]
     found = summary(session) | {
         "style": style and listed_name(style), "seed": session.hello.seed, "paint_delay_s": session.paint_delay_s,
-        "notices": list(session.told), "fps": 0.0, "overrides": dict(session.overrides.wishes),
+        "notices": list(session.notices.recent), "fps": 0.0, "overrides": dict(overrides.values) if overrides else {},
         "look": style and StyleValues.of(style).model_dump(), "adjustments": client_adjustments(style),
     }  # fmt: skip
     if len(recent) > 1:
@@ -40,7 +41,7 @@ def details(session: Session) -> dict[str, Any]:
         fields = {"status", "reason", "paint_age_s", "coverage", "restored", "discarded"}
         found |= latest.header.model_dump(include=fields)
         found |= {"shown_style": latest.header.style, "entities": entity_counts(latest.frame)}
-        asked = session.overrides.asked if session.live else latest.frame.instructions
+        asked = overrides.asked if overrides else latest.frame.instructions
         known, unknown = understood(asked)
         found |= {"asked": known, "other_instructions": [f"{key}: {asked[key]}" for key in unknown[:_MAX_OTHERS]]}
     return found

@@ -56,9 +56,9 @@ class StyleSync:
 
     def _update(self, session: Session) -> None:
         attempt = self._attempts.get(session.number)
-        if session.restyling() or (attempt and not attempt.outcome.done()):
+        if session.jobs.has_style_change() or (attempt and not attempt.outcome.done()):
             return
-        if not isinstance(current := session.wearing.style, LiveStyle):
+        if not isinstance(current := session.applied.style, LiveStyle):
             return
         latest = self._catalog.live_style(listed_name(current))
         assert current.source and latest.source
@@ -73,7 +73,8 @@ class StyleSync:
                 for key, value in client_adjustments(current).items()
                 if getattr(after, key) in (None, getattr(before, key))
             }
-            self._apply(session, replace(latest, **kept, own_text=latest.own_text or "prompt" in kept))
+            self._apply(session, replace(latest, **kept, own_text=latest.own_text or "prompt" in kept), current)
 
-    def _apply(self, session: Session, style: LiveStyle) -> None:
-        self._attempts[session.number] = _Attempt(next(self._numbers), style, self._server.restyle(session, style))
+    def _apply(self, session: Session, style: LiveStyle, replacing: Style | None = None) -> None:
+        outcome = self._server.restyle(session, style, replacing)
+        self._attempts[session.number] = _Attempt(next(self._numbers), style, outcome)

@@ -16,7 +16,8 @@ from paintover.sandbox.controls import Action, InputMessage, Keys, MouseLook, Re
 from paintover.serving.page import status
 from paintover.serving.page.state import PageState
 from paintover.serving.page.views import View, draw
-from paintover.serving.session import MOST_DELAY_S, Exchange, Session
+from paintover.serving.session import MOST_DELAY_S, LiveSession, Session
+from paintover.serving.replies import Exchange
 from paintover.serving.snapshots.store import Provenance, StyleValues
 from paintover.wire.headers import explain
 
@@ -138,17 +139,17 @@ class TabConnection:
         elif isinstance(request, SetOverrides):
             self._set_overrides(request.model_dump(exclude={"type"}, exclude_none=True))
         elif isinstance(request, ClearOverrides):
-            self._live_session().overrides.wishes = {}
+            self._live_session().overrides.values = {}
         elif isinstance(request, TakeSnapshot):
             await self._send("snapshot", name=await self._state.on_disk(self._take_snapshot, self._on_screen))
         else:
             self._plays = True
             self._state.send_input(request)
 
-    def _live_session(self) -> Session:
+    def _live_session(self) -> LiveSession:
         if (session := self._session) is None:
             raise PaintoverError("No session is being shown. Connect an engine, or choose a session.")
-        if not session.live:
+        if not isinstance(session, LiveSession):
             raise PaintoverError("An exact session must stay repeatable, so the page only watches it. Use live mode.")
         return session
 
@@ -157,7 +158,7 @@ class TabConnection:
             if value not in CHOICES[key]:
                 raise PaintoverError(f"{key} is {value[:80]!r}. {choices(value[:80], CHOICES[key])}")
         overrides = self._live_session().overrides
-        overrides.wishes = {**overrides.wishes, **requested}
+        overrides.values = {**overrides.values, **requested}
 
     def _take_snapshot(self, shown: Exchange | None) -> str:
         renderer = self._state.server.renderer
@@ -200,7 +201,7 @@ class TabConnection:
 
     def _due(self, session: Session | None) -> Exchange | None:
         wanted = self._picture_request
-        exchange = self._on_screen if wanted.held else session.latest if session else None
+        exchange = self._on_screen if wanted.held else session.replies.latest if session else None
         fresh = exchange is not self._shown or (wanted.session, wanted.views) != self._shown_as
         return exchange if self._picture_requested and wanted.views and fresh else None
 

@@ -16,21 +16,21 @@ _STIFFNESS = np.diag([2e-3, 2e-3])
 
 
 @dataclass(frozen=True, eq=False)
-class Palette:
+class FillModel:
     """For each class and facing, `sums` holds the products of (1, luma, distance) with those and the paint's colour."""
 
     sums: Array = field(default_factory=lambda: np.zeros(SHAPE))
 
     def knows(self, labels: Array) -> Array:
-        """Which pixels are of a class whose paint has been seen at length."""
+        """Which pixels are of a class whose paint has been sampled well."""
         return np.asarray((self.sums[:, :, 0, 0].sum(axis=1) > 2000)[labels])
 
-    def faded(self) -> "Palette":
+    def faded(self) -> "FillModel":
         """The same colours, which the next paint will outweigh."""
-        return Palette(self.sums * 20 / np.maximum(self.sums[..., :1, :1], 20))
+        return FillModel(self.sums * 20 / np.maximum(self.sums[..., :1, :1], 20))
 
-    def taught(self, view: PackedKeyframe, paint: Array, scenery: Array) -> "Palette":
-        """The palette after seeing the pixels of `paint` that `scenery` marks."""
+    def updated(self, view: PackedKeyframe, paint: Array, scenery: Array) -> "FillModel":
+        """The model after seeing the pixels of `paint` that `scenery` marks."""
         step = max(1, max(view.size) // 160)
         used = sampled(scenery, step)
         distance, cells = classify(view, step)[used].T[:2]
@@ -38,7 +38,7 @@ class Palette:
         terms, count = [np.ones_like(luma), luma, (distance + 0.5) / 256, *color.T], SHAPE[0] * SHAPE[1]
         fresh = np.array([[np.bincount(cells, a * b, count) for b in terms] for a in terms[:3]])
         sums = self.sums + fresh.transpose(2, 0, 1).reshape(SHAPE)
-        return Palette(sums * _MOST_SAMPLES / np.maximum(sums[..., :1, :1], _MOST_SAMPLES))
+        return FillModel(sums * _MOST_SAMPLES / np.maximum(sums[..., :1, :1], _MOST_SAMPLES))
 
     def fill(self) -> Fill:
         means, slopes, counts = self._fitted()

@@ -1,4 +1,4 @@
-"""The painter's side of a live session: it paints chunks, keeps the worlds, and puts up a new canvas after each."""
+"""The painter's side of a live session: it paints chunks, keeps the worlds, and publishes a snapshot after each."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
@@ -11,8 +11,8 @@ import numpy as np
 from paintover.core.camera import same_camera
 from paintover.core.errors import PaintoverError
 from paintover.core.frame import Array, Camera, Frame
-from paintover.history.keyframes import Keyframe, Recalled
-from paintover.history.packed import LOOSE, PackedKeyframe
+from paintover.history.keyframes import GivenContext, Keyframe
+from paintover.history.packed import TRANSIENT, PackedKeyframe
 from paintover.history.reproject import bordered
 from paintover.live import paint_checks
 from paintover.live.backlog import unchanged
@@ -21,8 +21,8 @@ from paintover.live.snapshot import MemorySnapshot, TimedFrame
 from paintover.live.storage.key import MemoryKey
 from paintover.live.storage.sync import Persistence
 from paintover.live.view import View, has_geometry, view_of
-from paintover.live.view_prediction import foreseen
-from paintover.live.world import Recollection, World, black_paint
+from paintover.live.view_prediction import predicted
+from paintover.live.world import RememberedView, World, black_paint
 from paintover.live.worlds import Worlds, memory_key
 from paintover.renderers.following import followed
 from paintover.renderers.interface import Painted, Renderer
@@ -30,90 +30,90 @@ from paintover.renderers.stream import Stream
 from paintover.wire.messages import EditMemory
 
 
-class SessionPainter:
-    """`restored` counts entities that the painter left out, and `tell` passes a notice to the user."""
+class LivePainter:
+    """`restored` counts entities that the painter left out, and `notify` passes a notice to the user."""
 
     def __init__(
-        self, renderer: Renderer, stream: Stream, seed: int, options: LiveOptions, tell: Callable[[str], None], *,
+        self, renderer: Renderer, stream: Stream, seed: int, options: LiveOptions, notify: Callable[[str], None], *,
         project: str | None = None, shared: bool = True,
     ) -> None:  # fmt: skip
         self._renderer, self._stream, self._seed, self._options = renderer, stream, seed, options
-        self.canvas, self.restored = MemorySnapshot(style=stream.style.name), 0
-        self._worlds = Worlds(options, tell, shared=shared)
+        self.snapshot, self.restored = MemorySnapshot(style=stream.style.name), 0
+        self._worlds = Worlds(options, notify, shared=shared)
         self._project = project
         self._key: MemoryKey | None = None
-        self._revision = self._edition = self._rerolls = 0
+        self._revision = self._generation = self._rerolls = 0
         self._current: Frame | None = None
-        self._scout: Stream | None = None
+        self._prediction_stream: Stream | None = None
         self._synced_at: Camera | None = None
 
     @property
     def memory_bytes(self) -> int:
         return self._worlds.nbytes
 
-    def canvas_for(self, frame: Frame) -> MemorySnapshot:
+    def snapshot_for(self, frame: Frame) -> MemorySnapshot:
         """For any thread. Paint that the frame's instructions already have is shown without waiting for the painter."""
-        canvas = self.canvas
-        return canvas.others.get(followed(frame.instructions, self._renderer.spec), canvas)
+        snapshot = self.snapshot
+        return snapshot.others.get(followed(frame.instructions, self._renderer.spec), snapshot)
 
     def restyled(self, revision: int) -> None:
-        """The stream has a new style. The old paint stays up until there is some in the new."""
-        self._revision, self._key, self._current, self._scout = revision, None, None, None
+        """The stream has a new style. The old paint is shown until there is some in the new."""
+        self._revision, self._key, self._current, self._prediction_stream = revision, None, None, None
 
     def restarted(self, stream: Stream) -> None:
         """The painter was replaced, and the old stream may be half way through a chunk."""
-        self._stream, self._scout = stream, None
+        self._stream, self._prediction_stream = stream, None
         self.failed()
 
-    def needs_paint(self, ticks: Sequence[TimedFrame]) -> bool:
+    def needs_paint(self, chunk: Sequence[TimedFrame]) -> bool:
         """False if the newest paint already is these frames', in which case it is dated anew."""
-        self._enter(ticks[-1].frame)
-        if self._current is None or not all(unchanged(self._current, tick.frame) for tick in reversed(ticks)):
+        self._enter(chunk[-1].frame)
+        if self._current is None or not all(unchanged(self._current, timed.frame) for timed in reversed(chunk)):
             return True
-        self.canvas = replace(self.canvas, painted=max(ticks, key=lambda tick: tick.clock_s))
+        self.snapshot = replace(self.snapshot, painted=max(chunk, key=lambda timed: timed.clock_s))
         return False
 
-    def paint(self, ticks: Sequence[TimedFrame], wanted: Callable[[], bool] = lambda: True) -> Iterator[TimedFrame]:
-        """Paint a chunk, and yield each frame once its paint is up. It stops as soon as that is no longer `wanted`."""
-        yield from self._paint_seen([tick for tick in ticks if tick.travel_m is None], wanted)
-        if ticks[-1].travel_m is not None and wanted():
+    def paint(self, chunk: Sequence[TimedFrame], wanted: Callable[[], bool] = lambda: True) -> Iterator[TimedFrame]:
+        """Paint a chunk, and yield each frame once its paint is shown, for as long as that is `wanted`."""
+        yield from self._paint_seen([timed for timed in chunk if timed.travel_m is None], wanted)
+        if (last := chunk[-1]).travel_m is not None and wanted():
             # On a stream of its own, so that the renderer's notion of time and of entities is not disturbed.
-            self._scout = self._scout or Stream(self._renderer, self._stream.style, self._seed)
-            world, frame = self._enter(ticks[-1].frame), foreseen(ticks[-1].frame, ticks[-1].travel_m)
-            recalled, context = world.recall(view_of(frame)), Recalled()
-            context.views = [keyframe] if (keyframe := recalled.keyframe()) else []
-            world.foresee(recalled, next(self._scout.paint([frame], context)).color)
-            self._put_up(world)
-            yield ticks[-1]
+            self._prediction_stream = self._prediction_stream or Stream(self._renderer, self._stream.style, self._seed)
+            world, frame = self._enter(last.frame), predicted(last.frame, last.travel_m)
+            recalled = world.recall(view_of(frame))
+            painted = next(self._prediction_stream.paint([frame], GivenContext(recalled.as_context())))
+            world.integrate_predicted(recalled, painted.color)
+            self._publish(world)
+            yield last
 
-    def _paint_seen(self, ticks: Sequence[TimedFrame], wanted: Callable[[], bool]) -> Iterator[TimedFrame]:
-        frames, world = [tick.frame for tick in ticks], self._enter(ticks[-1].frame)
+    def _paint_seen(self, chunk: Sequence[TimedFrame], wanted: Callable[[], bool]) -> Iterator[TimedFrame]:
+        frames, world = [timed.frame for timed in chunk], self._enter(chunk[-1].frame)
         whole = self._stream.spec.whole_chunks
         if not all(map(has_geometry, frames)):
-            yield from self._paint_pictures(ticks, world, wanted)
+            yield from self._paint_pictures(chunk, world, wanted)
             return
-        context = Recalled()
+        context = GivenContext()
         results = self._stream.paint(frames, context)
         # A model that paints a whole chunk at once is told about both its ends, and only its last frame is kept.
-        for tick in ticks[-1:] if whole else ticks:
-            recalled = self._recall(world, view_of(tick.frame, lift_entities=self._options.guard))
+        for timed in chunk[-1:] if whole else chunk:
+            recalled = self._recall(world, view_of(timed.frame))
             opening = [world.recall(view_of(frames[0]))] if whole and len(frames) > 1 else []
-            context.views = [k for known in (*opening, recalled) if (k := known.keyframe())] + self._last_picture()
+            context.views = [k for known in (*opening, recalled) if (k := known.as_context())] + self._last_picture()
             painted = list(results)[-1] if whole else next(results)
             if not wanted():
                 return
-            self.restored += world.absorb(recalled, painted)
-            self._put_up(world, tick, painted)
-            yield tick
+            self.restored += world.integrate(recalled, painted)
+            self._publish(world, timed, painted)
+            yield timed
 
-    def _recall(self, world: World, view: View) -> Recollection:
+    def _recall(self, world: World, view: View) -> RememberedView:
         if self._persistence:
             self._persistence.page_in(lambda: view.scenery)
         return world.recall(view)
 
     def failed(self) -> None:
         """Reprojected paint is still true to the scene, but a bare picture would freeze the game."""
-        self.canvas = replace(self.canvas, picture=None)
+        self.snapshot = replace(self.snapshot, picture=None)
         self._current = None
 
     def edit(self, request: EditMemory, frame: Frame | None) -> World:
@@ -129,7 +129,7 @@ class SessionPainter:
             else:
                 raise PaintoverError("This backend stores no memory. Start it without --memory off.", code="memory")
         finally:
-            self._start_edition(world)
+            self._start_generation(world)
         return world
 
     def _edit_region(self, world: World, request: EditMemory, view: View) -> None:
@@ -157,32 +157,31 @@ class SessionPainter:
             raise PaintoverError("A reroll must be remembered, and --memory-mb is 0. Raise it.", code="memory")
         self._rerolls = max(self._rerolls, self._persistence.clears if self._persistence else 0) + 1
         stream = Stream(self._renderer, self._stream.style, (self._seed + 7919 * self._rerolls) % (1 << 53))
-        trial, context = world.copy(), Recalled()
+        trial = world.copy()
         trial.clear(view.scenery.without(~region))
         recalled = trial.recall(view)
-        context.views = [keyframe] if (keyframe := recalled.keyframe()) else []
-        trial.absorb(recalled, next(stream.paint([view.frame], context)), rerolled=True)
+        trial.integrate(recalled, next(stream.paint([view.frame], GivenContext(recalled.as_context()))), rerolled=True)
         # A pixel to spare, as a clear has.
         region = cv2.dilate(region.view(np.uint8), np.ones((3, 3), np.uint8)).view(bool)
-        return trial.recent[0].without(~region | (trial.recent[0].inner_depths & LOOSE > 0))
+        return trial.recent[0].without(~region | (trial.recent[0].inner_depths & TRANSIENT > 0))
 
     def _paint_pictures(
-        self, ticks: Sequence[TimedFrame], world: World, wanted: Callable[[], bool]
+        self, chunk: Sequence[TimedFrame], world: World, wanted: Callable[[], bool]
     ) -> Iterator[TimedFrame]:
-        *_, painted = self._stream.paint([tick.frame for tick in ticks])
-        if self._options.guard and paint_checks.is_black(painted.color, ticks[-1].frame.color):
+        *_, painted = self._stream.paint([timed.frame for timed in chunk])
+        if paint_checks.is_black(painted.color, chunk[-1].frame.color):
             self._stream.history.clear()
             raise black_paint()
         if wanted():
-            self._put_up(world, ticks[-1], painted)
-            yield ticks[-1]
+            self._publish(world, chunk[-1], painted)
+            yield chunk[-1]
 
     def _last_picture(self) -> list[Keyframe]:
         """The newest paint with its entities, for a renderer that reads its context as pictures."""
-        canvas = self.canvas
-        if canvas.picture is None or canvas.painted is None or canvas.edition != self._edition:
+        snapshot = self.snapshot
+        if snapshot.picture is None or snapshot.painted is None or snapshot.generation != self._generation:
             return []
-        return [Keyframe(canvas.painted.frame.index, bordered(canvas.picture), None, None)]
+        return [Keyframe(snapshot.painted.frame.index, bordered(snapshot.picture), None, None)]
 
     @property
     def _persistence(self) -> Persistence | None:
@@ -190,13 +189,13 @@ class SessionPainter:
 
     def _enter(self, frame: Frame) -> World:
         """The frame's world, with whatever has been stored for it."""
-        key, wishes = self._key, followed(frame.instructions, self._renderer.spec)
-        if entered := key is None or (key.level, key.instructions) != (frame.level, wishes):
+        key, instructions = self._key, followed(frame.instructions, self._renderer.spec)
+        if entered := key is None or (key.level, key.instructions) != (frame.level, instructions):
             key = memory_key(self._renderer, self._stream.style, self._seed, self._project, frame)
             self._worlds.enter(key)
         assert key is not None
         self._key, world = key, self._worlds[key]
-        before, edited = world.memory.sheets, False
+        before, edited = world.memory.keyframes, False
         if self._persistence and frame.camera and has_geometry(frame):
             moved = entered or not (self._synced_at and same_camera(self._synced_at, frame.camera))
             self._synced_at, scenery = frame.camera, cache(lambda: view_of(frame).scenery)
@@ -204,33 +203,33 @@ class SessionPainter:
             if moved or edited:
                 self._persistence.page_in(scenery)
         if entered or edited:
-            self._start_edition(world)
-        elif world.fill and world.memory.sheets is not before:
-            self._put_up(world)
+            self._start_generation(world)
+        elif world.fill and world.memory.keyframes is not before:
+            self._publish(world)
         return world
 
-    def _start_edition(self, world: World) -> None:
-        self._edition, self._current = self._edition + 1, None
+    def _start_generation(self, world: World) -> None:
+        self._generation, self._current = self._generation + 1, None
         if world.fill:
-            self._put_up(world)
+            self._publish(world)
 
-    def _put_up(self, world: World, tick: TimedFrame | None = None, painted: Painted | None = None) -> None:
+    def _publish(self, world: World, timed: TimedFrame | None = None, painted: Painted | None = None) -> None:
         assert self._key is not None
         self._worlds.make_room()
-        old, key, world.edition = self.canvas, self._key, self._edition
+        old, key, world.generation = self.snapshot, self._key, self._generation
         carried = (old.level, old.revision, old.instructions) == (key.level, self._revision, key.instructions)
-        self.canvas = replace(
-            self._canvas_of(key, world),
-            painted=tick or (old.painted if carried else None),
-            picture=painted.color if painted else old.picture if old.edition == self._edition else None,
-            others={k.instructions: self._canvas_of(k, other) for k, other in self._worlds.kin(key).items()},
+        self.snapshot = replace(
+            self._snapshot_of(key, world),
+            painted=timed or (old.painted if carried else None),
+            picture=painted.color if painted else old.picture if old.generation == self._generation else None,
+            others={k.instructions: self._snapshot_of(k, other) for k, other in self._worlds.siblings(key).items()},
         )
-        if tick:
-            self._current = tick.frame
+        if timed:
+            self._current = timed.frame
 
-    def _canvas_of(self, key: MemoryKey, world: World) -> MemorySnapshot:
+    def _snapshot_of(self, key: MemoryKey, world: World) -> MemorySnapshot:
         return MemorySnapshot(
-            key.style, self._revision, key.level, world.edition, instructions=key.instructions,
-            sheets=[*world.foreseen, *world.recent, *world.memory.sheets], pins=world.memory.pins, fill=world.fill,
-            wardrobe=world.wardrobe,
+            key.style, self._revision, key.level, world.generation, instructions=key.instructions,
+            keyframes=[*world.predicted, *world.recent, *world.memory.keyframes], pins=world.memory.pins,
+            fill=world.fill, impostors=world.impostors,
         )  # fmt: skip
