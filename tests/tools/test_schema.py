@@ -26,6 +26,10 @@ def golden(name):
 
 def test_committed_files_are_current():
     committed = {path.relative_to(FOLDER).as_posix(): path.read_text("utf-8") for path in FOLDER.rglob("*.json")}
+    del committed["names.golden.json"]
+    assert committed.pop("names.json") == write.PACKAGED_NAMES.read_text("utf-8"), (
+        "run: python -m tools schema shared_schema"
+    )
     assert committed == write.files(), "run: python -m tools schema shared_schema"
 
 

@@ -12,6 +12,9 @@ from pydantic import TypeAdapter
 
 from tools.schema.recording_examples import directing_golden
 
+REPOSITORY = Path(__file__).parents[2]
+PACKAGED_NAMES = REPOSITORY / "python_backend" / "paintover" / "assets" / "names.json"
+
 
 def _golden() -> dict[str, tuple[m.Model, list[bytes]]]:
     """One of each message. The frame is 3x2 pixels, from a Z-up sender that uses centimetres and pads its rows."""
@@ -89,7 +92,11 @@ def files() -> dict[str, str]:
 
 
 def main(folder: Path) -> None:
-    """Write the JSON Schema and the golden messages into FOLDER, which is shared_schema in the repository."""
+    """Write the JSON Schema and the golden messages into FOLDER, which is shared_schema in the repository.
+
+    The table of names is edited there, and copied from there into the package.
+    """
+    PACKAGED_NAMES.write_bytes((REPOSITORY / "shared_schema" / "names.json").read_bytes())
     for relative, text in files().items():
         path = folder / relative
         path.parent.mkdir(parents=True, exist_ok=True)
