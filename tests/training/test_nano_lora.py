@@ -134,10 +134,10 @@ def test_plain_pairs_of_any_size_train_in_bf16_and_can_pause(tmp_path, capsys):
 def test_a_pattern_starts_as_the_commonest_texture_and_not_as_the_mean_of_all():
     rng = np.random.default_rng(0)
     common, *others = np.kron(rng.uniform(0.2, 0.6, (7, 32, 32, 1)), np.ones((1, 4, 4, 3))).astype(np.float32)
-    worn = [*(np.roll(common, rng.integers(0, 128, 2), (0, 1)) for _ in range(3)), *others, *[others[0]] * 5]
-    swatches = np.concatenate([worn, np.ones((len(worn), 128, 128, 1), np.float32)], axis=-1)
+    textures = [*(np.roll(common, rng.integers(0, 128, 2), (0, 1)) for _ in range(3)), *others, *[others[0]] * 5]
+    swatches = np.concatenate([textures, np.ones((len(textures), 128, 128, 1), np.float32)], axis=-1)
     tile = patterns._consensus(swatches, np.array([*range(9), *[3] * 5]))
-    assert max(np.corrcoef(tile.ravel(), copy.ravel())[0, 1] for copy in worn[:3]) > 0.97
+    assert max(np.corrcoef(tile.ravel(), copy.ravel())[0, 1] for copy in textures[:3]) > 0.97
 
 
 def test_the_target_is_kept_only_where_that_shows_nanos_own_pattern_and_figure():

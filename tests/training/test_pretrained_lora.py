@@ -30,7 +30,7 @@ STEPS = {"image": 40, "wan": 45, "h3": 30}
 
 @pytest.fixture
 def watched(monkeypatch):
-    """The objective and the pool of the run."""
+    """The objective and the sampler of the run."""
     seen, train_as_usual = {}, TrainingRun.train
     monkeypatch.setattr(command, "objective_for", lambda spec: seen.setdefault("objective", objective_for(spec)))
     monkeypatch.setattr(
@@ -68,7 +68,7 @@ def test_a_tiny_model_overfits_one_clip_leaves_its_base_alone_and_reloads(name, 
     monkeypatch.setattr(Sample, "noise", lambda _, shape: drawn.get(tuple(shape), drawn.get((1, *shape))).view(*shape))
     run_options = {"checkpointing": False, "preview_every": 999}
     train(source, tmp_path / "style", spec, run_options, rank=24, rate=2e-2, steps=STEPS[name], batch=1)
-    objective, clean = watched["objective"], watched["pool"].entries(0)[0].read()["clean"]
+    objective, clean = watched["objective"], watched["sampler"].entries(0)[0].read()["clean"]
     style = replace(read_style(tmp_path / "style"), **sampling)
     tuned = served_latents(served, frames, style, monkeypatch)
     assert mse_loss(tuned, clean) < 0.25 * mse_loss(untuned, clean)
@@ -121,7 +121,7 @@ def test_stock_pipelines_load_the_folder(tmp_path):
 
 def test_wan_learns_each_way_in_which_serving_begins_a_window(tmp_path, watched):
     train(clip(tmp_path / "clip", 26), tmp_path / "style", tiny_models.spec("wan"), steps=1, batch=1, rank=1)
-    entries = [entry for bucket in watched["pool"]._entries.values() for entry in bucket]
+    entries = [entry for bucket in watched["sampler"]._entries.values() for entry in bucket]
     # The share of each latent frame that is to be generated.
     masks = sorted([round(float(m), 1) for m in e.read()["control"][0, 32:].mean(dim=(0, 2, 3))] for e in entries)
     assert masks[:2] == [[0, 0, 0, 1, 1]] * 2, masks

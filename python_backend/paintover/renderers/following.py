@@ -1,4 +1,4 @@
-"""Which of a frame's instructions a renderer follows. Paint made under some is of no use under others."""
+"""Which of a frame's instructions a renderer follows. Paint cannot be reused once those change."""
 
 from collections.abc import Mapping
 

@@ -1,4 +1,4 @@
-"""Tells a run's own LoRA from any other, by a mark that names the run and the step."""
+"""Recognises a run's own LoRA by a mark that names the run and the step."""
 
 from pathlib import Path
 

@@ -104,8 +104,8 @@ def test_paint_that_is_walked_up_to_becomes_a_draft():
     wall = view(z=5).classes == 4
     assert (from_history(view(z=0.3), history, {}).state[view(z=0.3).classes == 4] == KEPT).mean() > 0.8
     assert (from_history(view(z=5), history, {}).state[wall] == DRAFT).mean() > 0.8
-    worn = {history.anchor: np.ones(SIZE[::-1], np.float32)}
-    assert not (from_history(view(z=0.3), history, worn).state == KEPT).any()
+    softness = {history.anchor: np.ones(SIZE[::-1], np.float32)}
+    assert not (from_history(view(z=0.3), history, softness).state == KEPT).any()
 
 
 def test_an_entity_is_drafted_from_its_own_last_paint_unless_its_id_was_reused():

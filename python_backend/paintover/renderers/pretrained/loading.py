@@ -1,4 +1,4 @@
-"""From a choice of renderer to its models, and from those to a renderer that has checked itself."""
+"""Loads a chosen renderer's models, checks them against the plain path, and builds the renderer."""
 
 import logging
 from collections.abc import Callable

@@ -47,7 +47,7 @@ def description_of(entity: Entity, style: Style) -> str | None:
 
 
 def cast_of(frames: Sequence[Frame], style: Style) -> list[Subject]:
-    """One subject for each colour in sight. Naming one who is absent would bring them in."""
+    """One subject for each visible colour. Naming an absent one would make the model paint it."""
     cast: dict[str, Subject] = {}
     for frame in frames:
         for entity in visible_entities(frame):

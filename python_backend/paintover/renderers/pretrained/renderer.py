@@ -267,7 +267,7 @@ class VideoSession(PretrainedSession):
 
 
 def follows(earlier: Frame, later: Frame) -> bool:
-    """Whether the paint of one can lead into the other's. A live painter passes over frames, and then it cannot."""
+    """Whether one frame's paint can start the other's window. It cannot if live mode skipped frames between."""
     if instruction_sentences(earlier.instructions) != instruction_sentences(later.instructions):
         return False
     return not later.cut and later.size == earlier.size and 0 <= later.time_s - earlier.time_s <= 0.25

@@ -1,4 +1,4 @@
-"""image with its few-step LoRA learns from image without it. A later frame is painted over the student's own paint."""
+"""Distils `image` into its few-step LoRA. Later frames of a rollout are painted over the student's own paint."""
 
 import math
 from collections.abc import Iterator, Sequence

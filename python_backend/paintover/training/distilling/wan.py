@@ -1,4 +1,4 @@
-"""wan-stream learns from wan. The teacher paints a chunk as wan does a window, led by the stream's last five frames."""
+"""Distils wan into wan-stream. The teacher paints a chunk as one window, led by the stream's last five frames."""
 
 import math
 from collections.abc import Iterator, Sequence

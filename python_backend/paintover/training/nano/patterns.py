@@ -1,4 +1,4 @@
-"""Starts each surface's pattern as the one that the game uses most.
+"""Initialises each surface's pattern as the texture that the game uses most.
 
 Gradient descent alone would give the mean of every texture that a kind of surface wears, at every offset, which is
 mud. So each view's surfaces are unrolled onto the atlas's tile, and only the swatches that agree are averaged.

@@ -1,4 +1,4 @@
-"""Gives each part of the picture its own prompt: a pixel attends only to the words for its region."""
+"""Regional prompting: a pixel attends only to the prompt of its region."""
 
 from dataclasses import dataclass
 from typing import Any

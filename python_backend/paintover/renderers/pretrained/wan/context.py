@@ -16,7 +16,7 @@ _NEW_VIEW_BELOW, _WORTH_RECALLING = 0.7, 0.1
 
 @dataclass(frozen=True, eq=False)
 class Chunk:
-    """All that is needed to make its keys and values again, at under a hundredth of their size."""
+    """A chunk's inputs, from which its keys and values can be recomputed, at under a hundredth of their size."""
 
     number: int
     latents: Tensor

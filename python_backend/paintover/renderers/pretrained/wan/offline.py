@@ -60,7 +60,7 @@ class WanSession(VideoSession):
 
     @staticmethod
     def recalled(frame: Frame, history: History) -> tuple[list[Array], Array | None]:
-        """The frame as history has painted it, and where; or nothing."""
+        """The frame as reprojected from history, and the mask of its known pixels; or nothing."""
         prior = from_history(frame, history, {})
         return ([prior.color], known) if (known := prior.state != UNKNOWN).any() else ([], None)
 

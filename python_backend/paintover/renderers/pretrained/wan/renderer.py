@@ -1,4 +1,4 @@
-"""Which of Wan's renderers a set of models makes."""
+"""Builds the offline or the streaming renderer for a set of Wan models."""
 
 from paintover.renderers.pretrained.renderer import RANDOM, PretrainedRenderer
 from paintover.renderers.pretrained.wan.models import WanModels

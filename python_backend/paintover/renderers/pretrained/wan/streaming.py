@@ -124,7 +124,7 @@ class StreamingSession(WanSession):
         return pictures
 
     def _encoded_prompt(self, frames: Sequence[Frame]) -> Tensors:
-        """Whoever has been seen stays in the prompt, so that it does not change each time they step out of view."""
+        """Entities once seen stay in the prompt, so that it does not change each time one leaves the view."""
         self._cast = {subject.color: subject for subject in prompts.cast_of(frames, self.style)} | self._cast
         if frames[-1].instructions != self._instructions:
             self._instructions = frames[-1].instructions
@@ -134,11 +134,11 @@ class StreamingSession(WanSession):
         if prompt != self._prompt:
             # The cache has the old words in it. It is made again from the same latents, so there is no cut.
             self._prompt, self.context.cache = prompt, {}
-        # An attack is true of this chunk alone, so the cache stays and a key press costs no extra pass.
+        # An attack applies to this chunk alone, so the cache stays and a key press costs no extra pass.
         return self.text(prompts.prose(self.style, cast, self._instructions, prompts.action_of(frames)))
 
     def _open_shot(self, frame: Frame, guide: Array, history: History, text: Tensors) -> Codec:
-        """A video's first latent is one frame, not four. A chunk of stills, never shown, takes it and is the anchor."""
+        """A video's first latent is one frame, not four. A hidden chunk of stills fills it and becomes the anchor."""
         self.context.cut()
         codec, count = self._renderer.codec(), self._renderer.spec.chunk_frames - STRIDE + 1
         finished, known = self.recalled(frame, history)
