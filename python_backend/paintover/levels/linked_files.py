@@ -13,13 +13,13 @@ from paintover.core.frame import Array
 from paintover.core.pictures import MAX_PICTURE_PIXELS, MAX_PICTURE_SIDE_PX
 from paintover.levels.scene import Texture
 
-_PICTURES = {".png", ".jpg", ".jpeg", ".webp", ".avif", ".tga", ".bmp", ".tif", ".tiff", ".gif"}
+_MAY_BE_ELSEWHERE = {".mtl", ".png", ".jpg", ".jpeg", ".webp", ".avif", ".tga", ".bmp", ".tif", ".tiff", ".gif"}
 _FORMATS = ("PNG", "JPEG", "WEBP", "AVIF", "BMP", "TIFF", "GIF", "TGA")
 _MAX_FOLDERS = 32
 
 
-def linked_file(level: Path, name: str) -> Path | None:
-    """A file in the level's folder or under it. Only a picture may be elsewhere, and never on another host.
+def linked_file(level: Path, name: str, *, anywhere: bool = True) -> Path | None:
+    """A file in the level's folder or under it. Only pictures and materials may be elsewhere, and not on a network.
 
     Exporters write paths of the artist's machine, so ever shorter ends of the path are looked for beside the level.
     """
@@ -29,10 +29,8 @@ def linked_file(level: Path, name: str) -> Path | None:
     parts = given.parts[1 if given.anchor else 0 :][-_MAX_FOLDERS:]
     tails = [parts[start:] for start in range(len(parts))]
     candidates = [level.parent.joinpath(*tail) for tail in tails if ".." not in tail and ":" not in "".join(tail)]
-    whole = Path(os.path.normpath(level.parent / given.as_posix()))
-    is_local = not given.as_posix().startswith(("//", "/?"))
-    if is_local and (given.suffix.lower() in _PICTURES or whole.is_relative_to(level.parent)):
-        candidates.insert(0, whole)
+    if anywhere and given.suffix.lower() in _MAY_BE_ELSEWHERE and not given.as_posix().startswith(("//", "/?")):
+        candidates.insert(0, level.parent / given.as_posix())
     return next(filter(os.path.isfile, candidates), None)
 
 

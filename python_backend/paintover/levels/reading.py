@@ -1,5 +1,7 @@
 """Reads a level file of any format."""
 
+import struct
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
@@ -7,28 +9,105 @@ import numpy as np
 
 from paintover.core import limits
 from paintover.core.errors import PaintoverError
+from paintover.levels.building import MAX_COORDINATE_M
 from paintover.levels.gltf.document import Document
 from paintover.levels.gltf.reading import read_gltf
+from paintover.levels.obj import obj_files, read_obj
+from paintover.levels.pruning import pruned
 from paintover.levels.scene import Scene
+from paintover.levels.units import OptionNames, check_plausible, converted
+
+LEVEL_SUFFIXES = (".glb", ".gltf", ".obj")
+UNREAD_SUFFIXES = (".fbx", ".blend", ".dae", ".usd", ".usda", ".usdc", ".usdz", ".umap", ".unity", ".map", ".bsp")
+MIN_SCALE, MAX_SCALE = 1e-6, 1e6
+_COMMAND_LINE = OptionNames()
+# JSON of the wrong shape fails wherever it is first used, with any of these.
+_DAMAGE = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError, struct.error)
+
+
+def _is_obj(path: Path) -> bool:
+    return path.suffix.lower() == ".obj"
 
 
 def level_files(path: Path) -> list[Path]:
-    """The level and the files that it names. Only itself if it is damaged, which `read_level` explains."""
+    """`Scene.files`, without reading any geometry. Only the level if it is damaged, which `read_level` explains."""
     try:
-        return list(Document(path).files())
-    except Exception:
+        _check_file(path)
+        return obj_files(path) if _is_obj(path) else list(dict.fromkeys(Document(path).files()))
+    except (PaintoverError, OSError, *_DAMAGE):
         return [path]
 
 
-def read_level(path: Path, *, scale: float | None = None, up: Literal["y", "z"] | None = None) -> Scene:
+def _check_file(path: Path) -> None:
+    if not path.is_file():
+        raise PaintoverError(f"{path} is missing, or is not a level file. Check the path.")
+    if path.suffix.lower() in UNREAD_SUFFIXES:
+        raise PaintoverError(
+            f"Paintover does not read {path.suffix} files, such as {path}. Export the level as glTF (.glb), "
+            "from its editor or through Blender, or as .obj."
+        )
+    limits.LEVEL.check(path)
+    with path.open("rb") as file:
+        if file.read(64).startswith(b"version https://git-lfs"):
+            raise PaintoverError(f"{path} is a Git LFS pointer, not the level itself. Run `git lfs pull`.")
+
+
+def _parsed(path: Path) -> Scene:
     try:
-        limits.LEVEL.check(path)
-        with np.errstate(all="ignore"):
-            scene = read_gltf(path)
-    except PaintoverError:
-        raise
-    except Exception as error:
-        raise PaintoverError(f"Cannot read {path} as glTF ({error}). Export the level as a .glb file.") from error
-    if not scene.meshes:
-        raise PaintoverError(f"{path} holds no triangles. Export the level with its meshes.")
-    return scene
+        _check_file(path)
+        return read_obj(path) if _is_obj(path) else read_gltf(path)
+    except OSError as error:
+        raise PaintoverError(f"Cannot read {error.filename or path} ({error.strerror}). Check the path.") from error
+    except MemoryError as error:
+        raise PaintoverError(f"There is not enough memory to read {path}. Export a part of it.") from error
+    except _DAMAGE as error:
+        cause = f"{error} is missing or unknown" if isinstance(error, KeyError) else str(error)
+        raise PaintoverError(
+            f"Cannot read {path} as {'OBJ' if _is_obj(path) else 'glTF'} ({cause:.300}). "
+            "Export the level again, as a .glb file."
+        ) from error
+
+
+def _check_reach(path: Path, scene: Scene) -> None:
+    places = [
+        *scene.bounds,
+        *(pose[:3, 3] for pose in scene.markers.values()),
+        *(lamp.position for lamp in scene.lights),
+    ]
+    if not (farthest := np.abs(places).max()) <= MAX_COORDINATE_M:
+        raise PaintoverError(
+            f"{path} has a coordinate of {farthest:g} m, and the limit is {MAX_COORDINATE_M:g}. "
+            "Remove the stray mesh or marker, and export it again."
+        )
+
+
+def _texture_notices(scene: Scene) -> list[str]:
+    textures = (texture for mesh in scene.meshes for texture in mesh.material.textures)
+    problems = list(dict.fromkeys(texture.problem for texture in textures if texture.problem))
+    more = f" {len(problems) - 1:,} more cannot be read." if len(problems) > 1 else ""
+    return [f"{problem}{more} The blockout needs no textures." for problem in problems[:1]]
+
+
+def read_level(
+    path: Path,
+    *,
+    scale: float | None = None,
+    up: Literal["y", "z"] | None = None,
+    option_names: OptionNames = _COMMAND_LINE,
+) -> Scene:
+    """`scale` is metres per unit of the file. Without it, or `up`, a level that plainly needs it is refused."""
+    if scale is not None and not MIN_SCALE <= scale <= MAX_SCALE:
+        raise PaintoverError(
+            f"{option_names.scale.format(scale)} is not from {MIN_SCALE:g} to {MAX_SCALE:g}. "
+            "Give the metres in one unit of the level, such as 0.01 for centimetres."
+        )
+    if up not in (None, "y", "z"):
+        raise PaintoverError(f"{option_names.up.format(up)} is not an up axis. Give y or z.")
+    with np.errstate(all="ignore"):
+        scene = converted(_parsed(path), scale or 1.0, up or "y")
+        if scene.meshes:
+            _check_reach(path, scene)
+        if not (scene := pruned(scene)).meshes:
+            raise PaintoverError(f"{path} holds no triangles that can be seen. Export the level with its meshes.")
+        check_plausible(path, scene, option_names, check_scale=scale is None, check_up=up is None)
+    return replace(scene, notices=[*scene.notices, *_texture_notices(scene)])

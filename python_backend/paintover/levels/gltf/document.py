@@ -126,8 +126,7 @@ class Document:
                 return file.readall()
         if uri.startswith("data:"):
             return data_of(uri)
-        found = linked_file(self.path, self.spelling(uri))
-        if found is None or not found.is_relative_to(self.path.parent):
+        if (found := linked_file(self.path, self.spelling(uri), anywhere=False)) is None:
             raise PaintoverError(
                 f"{self.path} needs the buffer {unquote(uri)[:200]!r}, which is not in its folder. "
                 "Put it there, or export the level as one .glb file."
@@ -145,8 +144,16 @@ class Document:
     def view(self, index: int) -> memoryview:
         view = self.item("bufferViews", index)
         if index not in self._views:
-            self._views[index] = self._span(view)
+            packed = extension(view, "KHR_meshopt_compression") or extension(view, "EXT_meshopt_compression")
+            self._views[index] = self._unpacked(packed) if packed else self._span(view)
         return self._views[index]
+
+    def _unpacked(self, packed: Json) -> memoryview:
+        from paintover.levels.gltf import meshopt  # Here, since numba is slow to import.
+
+        count, stride, data = whole_number(packed, "count"), whole_number(packed, "byteStride"), self._span(packed)
+        self.budget.spend("decompressed bytes", max(count * stride, len(data)))
+        return memoryview(meshopt.decode(data, packed["mode"], count, stride, packed.get("filter", "NONE")))
 
     def _elements(self, source: Json, count: int, width: int, component_type: int) -> Array:
         data, dtype = self.view(source["bufferView"]), np.dtype(_DTYPES[component_type])
@@ -158,6 +165,13 @@ class Document:
 
     def count(self, index: int) -> int:
         return whole_number(self.item("accessors", index), "count")
+
+    def add_accessor(self, values: Array, normalized: bool = False) -> int:
+        """For count x width values that were decoded elsewhere."""
+        self.budget.spend("numbers in its accessors", values.size)
+        self._accessors[index := len(self.json["accessors"])] = values
+        self.json["accessors"].append({"count": len(values), "normalized": normalized})
+        return index
 
     def accessor(self, index: int) -> Array:
         """Count x width, of the type in which it is stored. It may be a view of the buffer."""
