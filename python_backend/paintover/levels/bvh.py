@@ -168,10 +168,10 @@ def cast(forest: Forest, counted: Array, origins: Array, directions: Array, dist
 
 @inline
 def _overlaps(boxes: Array, node: int, centre: Vector, half: Vector) -> bool:
+    gap = 0.0
     for k in range(3):
-        if boxes[node, k] > centre[k] + half[k] or boxes[node, k + 3] < centre[k] - half[k]:
-            return False
-    return True
+        gap = max(gap, boxes[node, k] - centre[k] - half[k], centre[k] - half[k] - boxes[node, k + 3])
+    return gap <= 0
 
 
 @inline

@@ -13,7 +13,6 @@ from paintover.levels.scene import Mesh, Scene
 
 UP = np.array([0.0, 1.0, 0.0])
 _PADDING = 1e-5
-_FLATTEST = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,14 +32,6 @@ class Hits:
 def _kinds(mesh: Mesh) -> list[str]:
     decided = {node: deciding_name(node, mesh.material.name) for node in set(mesh.nodes)}
     return [found[0].kind if (found := decided[node]) else "" for node in mesh.nodes]
-
-
-def _invertible(transforms: Array) -> Array:
-    """A box scaled to no thickness is still a wall."""
-    flat = np.abs(np.linalg.det(transforms[:, :3, :3])) < _FLATTEST**3
-    left, scales, right = np.linalg.svd(transforms[flat, :3, :3])
-    transforms[flat, :3, :3] = left * np.maximum(scales, _FLATTEST)[:, None] @ right
-    return transforms
 
 
 class Collider:
@@ -82,7 +73,7 @@ class Collider:
         count = bvh.build(bounds, starts, items, boxes, links)
         # Rounding must not let a ray slip past a box that has no thickness.
         boxes = boxes[:count] + (np.abs(boxes[:count]) + 1) * np.repeat(np.float32([-_PADDING, _PADDING]), 3)
-        transforms = _invertible(np.concatenate([mesh.world_from_mesh for mesh in scene.meshes], dtype=np.float64))
+        transforms = np.concatenate([mesh.world_from_mesh for mesh in scene.meshes], dtype=np.float64)
         transforms[:, :3, 3] -= self._origin
         inverses = np.ascontiguousarray(np.linalg.inv(transforms))
         return bvh.Forest(boxes, links[:count].copy(), items, corners, self._mesh_of + 1, transforms, inverses)
@@ -90,7 +81,10 @@ class Collider:
     def cast(
         self, origins: ArrayLike, directions: ArrayLike, reach_m: ArrayLike = np.inf, *, solid: bool = False
     ) -> Hits:
-        """The first hit of each ray. Origins and unit directions broadcast, and their last axis is x, y and z."""
+        """The first hit of each ray. Origins and directions broadcast, and their last axis is x, y and z.
+
+        Distances are in lengths of the direction. With `solid`, rays pass through what a body does.
+        """
         starts, ways = np.broadcast_arrays(np.subtract(origins, self._origin), np.asarray(directions, np.float64))
         shape = starts.shape[:-1]
         distances = np.full(shape, reach_m, np.float64).reshape(-1)

@@ -93,15 +93,14 @@ class _Naming:
         reason = f'{place}, "{name[:_LONGEST_NAME]}", has the word "{meaning.word}"'
         # A parked car is scenery here: no entity moves it.
         kind = "prop" if meaning.label in FIGURE_CLASSES else meaning.kind
+        # A texture called "wall" is laid on floors too, and a group called "Floor 2" holds a whole storey.
+        is_loose = source != "node" or own == material
         request = Request.NONE
         if kind == "building":
             request = Request.ALL if source == "parent" else Request.BUILDING
-        elif kind in _SURFACE_KINDS and meaning.weak:
+        elif meaning.weak and (kind in _SURFACE_KINDS or (kind == "rock" and is_loose)):
             request = Request.ALL
-        elif kind == "rock" and meaning.weak and (source != "node" or own == material):
-            request = Request.ALL
-        elif kind in _SURFACE_KINDS | {"trim"} and (source != "node" or own == material):
-            # A texture called "wall" is laid on floors too, and a group called "Floor 2" holds a whole storey.
+        elif kind in _SURFACE_KINDS | {"trim"} and is_loose:
             request = Request.WIDE
         return _Naming(own, material, kind, reason, request)
 

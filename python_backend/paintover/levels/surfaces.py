@@ -6,12 +6,12 @@ from enum import IntEnum
 import numpy as np
 
 from paintover.core.frame import Array
+from paintover.levels.body import LEVEL_ENOUGH
 from paintover.levels.collision import UP, Collider, collider_of
 from paintover.levels.facets import Facets
 from paintover.levels.scene import Mesh, Scene
 from paintover.levels.stairs import find_stairs
 
-_LEVEL_ENOUGH = np.cos(np.radians(50))
 _SLAB_M = 1.0
 _STOREY_M = 2.0
 _WIDE_M = 1.5
@@ -101,7 +101,7 @@ def _second_hit(collider: Collider, points: Array, below: Array) -> Array:
 
 def _judge(scene: Scene, corners: Array, requests: Array, heights: Array) -> Array:
     collider, facets = collider_of(scene), Facets(corners)
-    level = np.abs(facets.normals[:, 1]) >= _LEVEL_ENOUGH
+    level = np.abs(facets.normals[:, 1]) >= LEVEL_ENOUGH
     overhead, open_sky = _overhead(collider, facets, level)
     surfaces = np.where(level, np.where(overhead, Surface.CEILING, Surface.FLOOR), Surface.WALL).astype(np.uint8)
     top = (requests == Request.BUILDING) & (heights > _STOREY_M) & open_sky & (surfaces == Surface.FLOOR)
