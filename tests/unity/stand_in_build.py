@@ -56,8 +56,10 @@ greeting.unity_output.rl_initialization_output.communication_version = "1.5.0"
 greeting.unity_output.rl_initialization_output.capabilities.baseRLCapabilities = True
 notes["seed"] = driver.Exchange(greeting).unity_input.rl_initialization_input.seed
 order = driver.Exchange(message())
-briefing = dict(side_messages(order.unity_input.rl_input.side_channel))[channel]
-notebook.write_text(json.dumps(notes | {"briefing": json.loads(briefing), "listeners": listeners(), "argv": sys.argv}))
+handshake = dict(side_messages(order.unity_input.rl_input.side_channel))[channel]
+notebook.write_text(
+    json.dumps(notes | {"handshake": json.loads(handshake), "listeners": listeners(), "argv": sys.argv})
+)
 
 with subprocess.Popen([*notes["host"], "agent"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as game:
 
@@ -68,7 +70,7 @@ with subprocess.Popen([*notes["host"], "agent"], stdin=subprocess.PIPE, stdout=s
         return bytes.fromhex(game.stdout.readline())
 
     try:
-        said = tell(briefing.hex())
+        said = tell(handshake.hex())
         while (order := driver.Exchange(observation(said))).header.status == 200:
             said = tell(order.unity_input.rl_input.agent_actions["walker"].value[0].continuous_actions[0])
     except grpc.RpcError:

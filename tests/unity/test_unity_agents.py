@@ -32,7 +32,7 @@ def play(host, tmp_path):
     build.write_text(f'#!/bin/sh\nexec {shlex.join(map(str, [python, HERE / "stand_in_build.py", notebook]))} "$@"\n')
     build.chmod(0o755)
     (tmp_path / "scenario.toml").write_text(SCENARIO, "utf-8")
-    channel = re.search(r'Guid\("(.*)"\)', (PACKAGE / "Runtime/Core/Recording/Briefing.cs").read_text()).group(1)
+    channel = re.search(r'Guid\("(.*)"\)', (PACKAGE / "Runtime/Core/Recording/AgentHandshake.cs").read_text()).group(1)
 
     def run(lifetime=None, has_package=True, python=python):
         notebook.write_text(json.dumps({"host": host, "channel": channel, "has_package": has_package}))
@@ -46,8 +46,8 @@ def play(host, tmp_path):
 
 def test_an_agent_plays_while_clips_are_recorded(play, tmp_path):
     notes = play(lifetime=10**6)
-    assert (notes["seed"], notes["briefing"]["seed"]) == (7, 4294967303) and "-paintover-agent" in notes["argv"]
-    assert json.loads(notes["briefing"]["scenario"])["group"][0]["name"] == "часовые"
+    assert (notes["seed"], notes["handshake"]["seed"]) == (7, 4294967303) and "-paintover-agent" in notes["argv"]
+    assert json.loads(notes["handshake"]["scenario"])["group"][0]["name"] == "часовые"
     if sys.platform == "linux":
         assert notes["listeners"] and set(notes["listeners"]) <= {"0100007F", "0000000000000000FFFF00000100007F"}
     frames = [frame for folder in sorted((tmp_path / "clips").iterdir()) for frame in Clip(folder).frames()]

@@ -85,13 +85,13 @@ def test_the_shaders_pass_an_hlsl_front_end(tmp_path, code, stage, entry):
 
 
 def test_the_scripts_and_the_shaders_use_the_same_names():
-    brush = (PACKAGE / "Runtime" / "Capturing" / "Brush.cs").read_text()
+    renderer = (PACKAGE / "Runtime" / "Capturing" / "PassRenderer.cs").read_text()
     uniforms = re.findall(
         r"^(?:float|Texture)\S+ _Paintover(\w+);", (SHADERS / "../Capturing/Capture.hlsl").read_text(), re.M
     )
-    assert sorted(re.findall(r'Id\("(\w+)"\)', brush)) == sorted(uniforms) != []
+    assert sorted(re.findall(r'Id\("(\w+)"\)', renderer)) == sorted(uniforms) != []
     passes = re.findall(r'Name "(\w+)"', (SHADERS / "PaintoverCapture.shader").read_text())
-    assert f"enum Pass {{ {', '.join(passes)} }}" in brush
+    assert f"enum Pass {{ {', '.join(passes)} }}" in renderer
     scripts = "".join(path.read_text() for path in PACKAGE.rglob("*.cs"))
     assert set(re.findall(r'MaterialOf\("(\w+)"\)', scripts)) == {path.stem for path in SHADERS.glob("*.shader")}
     properties = re.findall(r"^ +(_Paintover\w+) \(", (SHADERS / "PaintoverReply.shader").read_text(), re.M)

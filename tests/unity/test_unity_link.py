@@ -94,7 +94,7 @@ def test_broken_replies_are_named_and_new_ones_shown(ask):
     ],
     ids=["huge header", "huge picture", "endless parts", "cut header", "cut picture"],
 )
-def test_a_broken_stream_is_dropped_and_dialled_again(ask, sent, status):
+def test_a_broken_stream_is_dropped_and_reconnected(ask, sent, status):
     with bare_port(listening=True) as (port, address):
         ask("open", address=address)
         with accept_as_router(port) as line:

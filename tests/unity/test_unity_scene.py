@@ -84,19 +84,19 @@ def until(probe):
 def test_a_local_backend_that_fails_says_why(query, tmp_path):
     log = str(tmp_path / 'Мой "проект" [1]' / "backend.log")
     start = {"python": sys.executable, "address": "tcp://127.0.0.1:5577", "renderer": "no such", "log": log}
-    ticket = query("start", **start)
-    until(lambda: not query("backend", ticket=ticket, log=log)["running"])
-    assert "'no such'" in query("backend", ticket=ticket, log=log)["said"]
+    key = query("start", **start)
+    until(lambda: not query("backend", key=key, log=log)["running"])
+    assert "'no such'" in query("backend", key=key, log=log)["last_line"]
     assert "Choose the Python" in query("start", **start | {"python": str(tmp_path / "absent")})["error"]
 
 
-def test_a_local_backend_is_stopped_only_by_its_own_ticket(query, ask, tmp_path):
+def test_a_local_backend_is_stopped_only_by_its_own_key(query, ask, tmp_path):
     (python := tmp_path / "python").write_text("#!/bin/sh\nexec sleep 60\n")
     python.chmod(0o755)
     log = str(tmp_path / "backend.log")
-    ticket = query("start", python=str(python), address="tcp://127.0.0.1:5577", log=log)
-    query("stop", ticket=f"{ticket.split()[0]} 1")
+    key = query("start", python=str(python), address="tcp://127.0.0.1:5577", log=log)
+    query("stop", key=f"{key.split()[0]} 1")
     # Another process stands for the editor after a domain reload.
-    assert ask("backend", ticket=ticket, log=log)["running"]
-    ask("stop", ticket=ticket)
-    until(lambda: not query("backend", ticket=ticket, log=log)["running"])
+    assert ask("backend", key=key, log=log)["running"]
+    ask("stop", key=key)
+    until(lambda: not query("backend", key=key, log=log)["running"])

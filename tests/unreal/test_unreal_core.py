@@ -112,7 +112,7 @@ RULES = [
 
 
 @pytest.mark.parametrize(
-    ("facts", "role"),
+    ("info", "expected"),
     [
         ({"classes": ["Brush"], "names": ["Box Brush3"]}, ["unlabelled", False, ""]),
         ({"classes": ["Landscape", "LandscapeProxy"]}, ["ground", False, ""]),
@@ -134,8 +134,8 @@ RULES = [
         ({"tags": ["Waypoint"], "movable": True}, ["unpainted", False, ""]),
     ],
 )
-def test_roles_come_from_rules_and_then_from_the_level(core, facts, role):
-    assert core("role", rules=RULES, **facts) == role
+def test_classifications_come_from_rules_and_then_from_the_level(core, info, expected):
+    assert core("classify", rules=RULES, **info) == expected
 
 
 def test_slots_hold_until_their_sharers_meet(core):

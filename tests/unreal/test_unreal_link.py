@@ -215,7 +215,7 @@ BROKEN = {
 
 
 @pytest.mark.parametrize("case", BROKEN)
-def test_a_broken_stream_is_named_and_dialled_again(core, case):
+def test_a_broken_stream_is_named_and_reconnected(core, case):
     stream, words = BROKEN[case]
     with raw_backend(stream, hangs_up=True) as (address, accepted):
         core("connect", address=address)

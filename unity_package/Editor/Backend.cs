@@ -10,7 +10,7 @@ namespace Paintover.Editor
     {
         // `paintover install` leaves its own interpreter's path here.
         const string InstalledPython = "UserSettings/PaintoverPython.txt";
-        const string TicketKey = "Paintover.Backend";
+        const string StateKey = "Paintover.Backend";
         static readonly string LogPath = Path.GetFullPath("Logs/PaintoverBackend.log");
         static double checkedAt;
         static bool running;
@@ -54,22 +54,22 @@ namespace Paintover.Editor
 
         public static void Stop()
         {
-            LocalBackend.Stop(SessionState.GetString(TicketKey, ""));
+            LocalBackend.Stop(SessionState.GetString(StateKey, ""));
             Remember("");
         }
 
-        static void Remember(string ticket)
+        static void Remember(string processKey)
         {
-            SessionState.SetString(TicketKey, ticket);
+            SessionState.SetString(StateKey, processKey);
             checkedAt = 0;
         }
 
         static (bool Running, string Report) Check()
         {
             if (Protocol.Now - checkedAt < 1) return (running, report);
-            string ticket = SessionState.GetString(TicketKey, "");
-            (checkedAt, running) = (Protocol.Now, LocalBackend.IsRunning(ticket));
-            report = ticket == "" ? null : $"The backend {(running ? "is starting" : "has ended")}. {LocalBackend.LastWords(LogPath)}";
+            string processKey = SessionState.GetString(StateKey, "");
+            (checkedAt, running) = (Protocol.Now, LocalBackend.IsRunning(processKey));
+            report = processKey == "" ? null : $"The backend {(running ? "is starting" : "has ended")}. {LocalBackend.LastLogLine(LogPath)}";
             return (running, report);
         }
     }

@@ -117,7 +117,7 @@ namespace Paintover.Editor
             void Offer(string action, string label, bool inRegion) => menu.AddItem(new GUIContent(label), false, () => Attempt(() =>
             {
                 session.EditMemory(action, inRegion ? picture.Region : null);
-                follower.Stir();
+                follower.MarkActive();
             }));
             bool marked = picture.Region.HasValue;
             Offer("pin", marked ? "Pin region" : "Pin view", true);

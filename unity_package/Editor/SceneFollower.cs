@@ -13,7 +13,7 @@ namespace Paintover.Editor
         readonly Action<string> notify;
         (string, float, string, PaintoverTime, PaintoverWeather) lastLook;
         Matrix4x4 lastView;
-        double stirredAt = Protocol.Now, sentAt, relabelledAt;
+        double activeAt = Protocol.Now, sentAt, relabelledAt;
         string triedAddress;
         bool edited;
 
@@ -26,14 +26,14 @@ namespace Paintover.Editor
 
         public Previewer Previewer { get; private set; }
         public string Fault { get; private set; }
-        public bool IsResting => Protocol.Now - stirredAt > RestAfterS;
+        public bool IsResting => Protocol.Now - activeAt > RestAfterS;
 
         public void Update(string style, float strength, string prompt, PaintoverTime time, PaintoverWeather weather, bool visible)
         {
             if (triedAddress != PaintoverSettings.Current.address) Connect();
             if (Previewer == null) return;
             Previewer.SetStyle(style, strength, prompt);
-            Previewer.Direct(time, weather);
+            Previewer.SetTimeAndWeather(time, weather);
             Previewer.Pump();
             SceneView view = SceneView.lastActiveSceneView;
             Camera camera = view != null ? view.camera : null;
@@ -43,21 +43,21 @@ namespace Paintover.Editor
             double now = Protocol.Now;
             Matrix4x4 seen = camera.projectionMatrix * camera.transform.worldToLocalMatrix;
             var look = (style, strength, prompt, time, weather);
-            if (edited || Application.isPlaying || seen != lastView || look != lastLook) stirredAt = now;
+            if (edited || Application.isPlaying || seen != lastView || look != lastLook) activeAt = now;
             (lastView, lastLook) = (seen, look);
             // Dragging a handle is an edit in every frame, and poses are read afresh anyway.
             if (edited && now - relabelledAt > RelabelIntervalS && GUIUtility.hotControl == 0)
             {
                 (edited, relabelledAt) = (false, now);
-                Scenery.Relabel();
+                SceneScan.Relabel();
             }
             if (IsResting && now - sentAt < RestingIntervalS) return;
             PrefabStage prefab = PrefabStageUtility.GetCurrentPrefabStage();
-            Previewer.Capturer.Scenery.Hierarchy.Only = prefab != null ? prefab.scene : default;
+            Previewer.Capturer.SceneScan.Hierarchy.Only = prefab != null ? prefab.scene : default;
             if (Previewer.Send(camera, cut: false, withInput: false)) sentAt = now;
         }
 
-        public void Stir() => stirredAt = Protocol.Now;
+        public void MarkActive() => activeAt = Protocol.Now;
 
         public void Dispose()
         {
@@ -73,7 +73,7 @@ namespace Paintover.Editor
             try
             {
                 Previewer = new Previewer(notify, keepBlockout: true);
-                Previewer.Capturer.Scenery.IsHidden = thing => SceneVisibilityManager.instance.IsHidden(thing);
+                Previewer.Capturer.SceneScan.IsHidden = thing => SceneVisibilityManager.instance.IsHidden(thing);
             }
             catch (PaintoverException error)
             {
@@ -89,7 +89,7 @@ namespace Paintover.Editor
 
         void OnEdited(ref ObjectChangeEventStream changes) => edited = true;
 
-        // Every object that the scenery knows is replaced, with or without a domain reload.
+        // Every object that the scene scan knows is replaced, with or without a domain reload.
         void OnPlayModeChanged(PlayModeStateChange change) => Disconnect();
     }
 }

@@ -26,7 +26,7 @@ namespace Paintover
             return new Material(shader) { hideFlags = HideFlags.HideAndDontSave };
         }
 
-        public static void Match(ref Texture2D texture, int width, int height, TextureFormat format, bool linear)
+        public static void EnsureTexture(ref Texture2D texture, int width, int height, TextureFormat format, bool linear)
         {
             if (texture != null && texture.width == width && texture.height == height) return;
             Destroy(texture);
@@ -41,13 +41,13 @@ namespace Paintover
         public static Vector3 ToUnity(this Vec3 v) => new Vector3(v.X, v.Y, v.Z);
         public static Vector3 Abs(this Vector3 v) => new Vector3(Mathf.Abs(v.x), Mathf.Abs(v.y), Mathf.Abs(v.z));
         public static Quaternion Rotation(this Placement pose) => Quaternion.LookRotation(pose.Forward.ToUnity(), pose.Up.ToUnity());
-        public static Matrix4x4 Unscaled(this Transform place) => Matrix4x4.TRS(place.position, place.rotation, Vector3.one);
+        public static Matrix4x4 Unscaled(this Transform transform) => Matrix4x4.TRS(transform.position, transform.rotation, Vector3.one);
 
-        public static Placement ToPlacement(this Transform place) =>
-            new Placement(place.right.ToCore(), place.up.ToCore(), place.forward.ToCore(), place.position.ToCore());
+        public static Placement ToPlacement(this Transform transform) =>
+            new Placement(transform.right.ToCore(), transform.up.ToCore(), transform.forward.ToCore(), transform.position.ToCore());
 
         /// <summary>The axis-aligned box around a transformed one.</summary>
-        public static Bounds Around(this Matrix4x4 matrix, Bounds box) => new Bounds(
+        public static Bounds TransformBounds(this Matrix4x4 matrix, Bounds box) => new Bounds(
             matrix.MultiplyPoint3x4(box.center),
             ((Vector3)matrix.GetColumn(0)).Abs() * box.size.x + ((Vector3)matrix.GetColumn(1)).Abs() * box.size.y +
             ((Vector3)matrix.GetColumn(2)).Abs() * box.size.z);

@@ -14,7 +14,7 @@ namespace Paintover
         const int FirstTranslucentQueue = 2501, FirstHdrpTranslucentQueue = 2900;
         static readonly int PaintId = Shader.PropertyToID("_PaintoverPaint"), UnpaintedId = Shader.PropertyToID("_PaintoverUnpainted");
         readonly Material material = Objects.MaterialOf("PaintoverReply");
-        readonly Mesh screen = Meshes.NewScreen();
+        readonly Mesh screen = Meshes.NewFullScreenQuad();
         RenderPipelineAsset pipeline;
 
         public Overlay() => material.renderQueue = FirstTranslucentQueue;

@@ -102,7 +102,7 @@ namespace Paintover
             ShowStatus(showStatus && (previewer == null || !previewer.Session.Connected));
             if (previewer == null) return;
             previewer.SetStyle(style, strength, prompt);
-            previewer.Direct(timeOfDay, weather);
+            previewer.SetTimeAndWeather(timeOfDay, weather);
             previewer.Pump();
             if (IsPainting && !postProcessPaint) postProcessing.Suspend();
             else postProcessing.Restore();

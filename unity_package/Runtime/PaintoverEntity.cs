@@ -25,7 +25,7 @@ namespace Paintover
         internal EntityRecord? Directed { get; set; }
 
         /// <summary>The id that frames and recordings know it by. It lasts as long as the component.</summary>
-        public uint Id => Directed?.Id ?? (id != 0 ? id : id = Identity.NewId());
+        public uint Id => Directed?.Id ?? (id != 0 ? id : id = EntityIdentity.NewId());
 
         /// <summary>Sets it up from a script.</summary>
         /// <param name="kind">character, vehicle, pickup, prop or another class.</param>
@@ -37,10 +37,10 @@ namespace Paintover
         /// <summary>Makes it a new thing under the same id, which keeps none of its paint. Re-enabling does so too.</summary>
         public void Respawn() => Respawns++;
 
-        void OnEnable() => Scenery.Rescan();
+        void OnEnable() => SceneScan.Rescan();
 
         void OnDisable() => Respawn();
 
-        void OnValidate() => Scenery.Relabel();
+        void OnValidate() => SceneScan.Relabel();
     }
 }

@@ -5,7 +5,7 @@ using UnityEngine;
 namespace Paintover
 {
     /// <summary>What stands for an object in the blockout, unless it has an authored proxy.</summary>
-    internal enum StandIn { Meshes, Colliders }
+    internal enum BlockoutSource { Meshes, Colliders }
 
     /// <summary>The project's settings. They live in a Resources folder, so that builds have them.</summary>
     internal sealed class PaintoverSettings : ScriptableObject
@@ -46,12 +46,12 @@ namespace Paintover
         public LayerMask unpaintedLayers = 1 << 5;
         [Tooltip("A mesh on these layers stands in for its parent, even with its renderer switched off.")]
         public LayerMask proxyLayers = default;
-        public StandIn previewFrom = StandIn.Meshes;
+        public BlockoutSource previewFrom = BlockoutSource.Meshes;
         public bool shadows = true;
 
         [Header("Recording")]
         public string recorderAddress = Protocol.RecorderAddress;
-        public StandIn recordFrom = StandIn.Colliders;
+        public BlockoutSource recordFrom = BlockoutSource.Colliders;
         [Tooltip("Finished actors, by a scenario's asset name, or by kind (character, vehicle, pickup) as a default.")]
         public Named[] actors = Array.Empty<Named>();
         [Tooltip("Clips that a scenario may name, besides those of each actor's Animator.")]
@@ -79,6 +79,6 @@ namespace Paintover
             return null;
         }
 
-        void OnValidate() => Scenery.Relabel();
+        void OnValidate() => SceneScan.Relabel();
     }
 }

@@ -75,7 +75,7 @@ namespace Paintover
             // Overrides that were ticked once but are not in use must not come into force.
             if (!custom) data.renderingPathCustomFrameSettingsOverrideMask = default;
             data.customRenderingSettings = true;
-            // While either is on, automatic exposure meters the paint, which never answers it, and so runs to its limit.
+            // While either is on, automatic exposure meters the paint, which exposure does not change, and so runs to its limit.
             foreach (FrameSettingsField step in new[] { FrameSettingsField.Postprocess, FrameSettingsField.Antialiasing })
             {
                 data.renderingPathCustomFrameSettings.SetEnabled(step, false);

@@ -25,7 +25,7 @@ namespace Paintover
                 Token = Protocol.Token, Project = Application.productName, Compress = !new Address(address).IsLoopback,
             };
             (notices, this.keepBlockout) = (new Notices(notify), keepBlockout);
-            Capturer = new Capturer(Purpose.Preview, notices, Deliver);
+            Capturer = new Capturer(ScanPurpose.Preview, notices, Deliver);
             Session = new Session(address, hello, notices);
         }
 
@@ -34,9 +34,10 @@ namespace Paintover
         public float LatencyS { get; private set; }
 
         public void SetStyle(string style, float strength, string prompt) => Session.Style.Set(
-            style, strength == 1 ? (float?)null : strength, Protocol.Cut(prompt, Protocol.MaxPrompt), Protocol.Now);
+            style, strength == 1 ? (float?)null : strength, Protocol.Truncate(prompt, Protocol.MaxPrompt), Protocol.Now);
 
-        public void Direct(PaintoverTime time, PaintoverWeather weather) => Session.Direction = new Direction((int)time, (int)weather);
+        public void SetTimeAndWeather(PaintoverTime time, PaintoverWeather weather) =>
+            Session.TimeAndWeather = new TimeAndWeather((int)time, (int)weather);
 
         public void Pump()
         {
@@ -64,7 +65,7 @@ namespace Paintover
             if (frame == null) return false;
             (nextAt, frame.Cut) = (Math.Max(nextAt + interval, now), cut);
             if (withInput) Controls.Read(frame.Input);
-            Capturer.Shoot(frame, camera);
+            Capturer.Render(frame, camera);
             return true;
         }
 
@@ -72,7 +73,7 @@ namespace Paintover
         public bool Calibrate()
         {
             Capture capture = Session.Begin(CalibrationScene.Width, CalibrationScene.Height, 0, "calibrate");
-            if (capture != null) Capturer.ShootCalibration(capture);
+            if (capture != null) Capturer.RenderCalibration(capture);
             return capture != null;
         }
 
@@ -86,13 +87,13 @@ namespace Paintover
 
         void Deliver(Capture capture)
         {
-            if (keepBlockout && capture.Type == "frame") Upload(ref blockout, capture.Pixels(Picture.Color), capture.Width, capture.Height);
+            if (keepBlockout && capture.Type == "frame") Upload(ref blockout, capture.Pixels(ImageKind.Color), capture.Width, capture.Height);
             Session.Submit(capture);
         }
 
         static void Upload(ref Texture2D texture, Bytes pixels, int width, int height)
         {
-            Objects.Match(ref texture, width, height, TextureFormat.RGBA32, linear: false);
+            Objects.EnsureTexture(ref texture, width, height, TextureFormat.RGBA32, linear: false);
             NativeArray<byte>.Copy(pixels.Data, texture.GetRawTextureData<byte>(), pixels.Length);
             texture.Apply(false);
         }

@@ -60,10 +60,10 @@ namespace Paintover.Host
         static Capture Frame(string type)
         {
             Capture frame = new Capture().Reset(type, 3, 2);
-            void Add<T>(Picture picture, string format, T[] values, int rowPitch = 0) where T : struct
+            void Add<T>(ImageKind kind, string format, T[] values, int rowPitch = 0) where T : struct
             {
                 Span<byte> bytes = MemoryMarshal.AsBytes(values.AsSpan());
-                bytes.CopyTo(frame.Add(picture, format, bytes.Length, rowPitch).Span);
+                bytes.CopyTo(frame.Add(kind, format, bytes.Length, rowPitch).Span);
             }
             byte[] Counting(int from, int count) => Enumerable.Range(from, count).Select(value => (byte)value).ToArray();
             (frame.Index, frame.TimeS, frame.Clip, frame.Level, frame.SunDirection) = (7, 0.25, 2, "docks", new Vec3(0, 0.6f, 0.8f));
@@ -73,11 +73,11 @@ namespace Paintover.Host
                 Id = 300, Kind = "character", Color = "red", Group = "raiders", Size = new Vec3(60, 70, 180),
                 Pose = Placement.At(new Vec3(500, 25.5f, 90)),
             });
-            Add(Picture.Color, "bgra8", Counting(0, 32), 16);
-            Add(Picture.Depth, "f32", new[] { 1e7f, 1e7f, 900, 400, 470, 400 });
-            Add(Picture.Classes, "u8", new byte[] { 1, 1, 4, 2, 9, 2 });
-            Add(Picture.Instances, "u32", new uint[] { 0, 0, 0, 0, 300, 0 });
-            if (type == "take") Add(Picture.Target, "bgra8", Counting(100, 24));
+            Add(ImageKind.Color, "bgra8", Counting(0, 32), 16);
+            Add(ImageKind.Depth, "f32", new[] { 1e7f, 1e7f, 900, 400, 470, 400 });
+            Add(ImageKind.Classes, "u8", new byte[] { 1, 1, 4, 2, 9, 2 });
+            Add(ImageKind.Instances, "u32", new uint[] { 0, 0, 0, 0, 300, 0 });
+            if (type == "take") Add(ImageKind.Target, "bgra8", Counting(100, 24));
             return frame;
         }
 

@@ -49,11 +49,11 @@ namespace Paintover.Host
                     session.Pump();
                     break;
                 case "direct":
-                    session.Direction = new Direction((int)request.Number("time"), (int)request.Number("weather"));
+                    session.TimeAndWeather = new TimeAndWeather((int)request.Number("time"), (int)request.Number("weather"));
                     break;
                 case "memory":
                     notices.Clear();
-                    Vec3 from = request.Triple("corner"), to = request.Triple("opposite");
+                    Vec3 from = request.Vector("corner"), to = request.Vector("opposite");
                     session.EditMemory(request.Text("action"), to.X > 0 ? (from.X, from.Y, to.X, to.Y) : null);
                     break;
                 case "remembered":
@@ -101,7 +101,7 @@ namespace Paintover.Host
             JsonElement lens = request.GetProperty("camera");
             camera = new UnityCamera
             {
-                Pose = UnityCamera.Turned(lens.Triple("at"), lens.Number("yaw"), lens.Number("pitch")), VerticalDegrees = lens.Number("degrees"),
+                Pose = UnityCamera.Turned(lens.Vector("at"), lens.Number("yaw"), lens.Number("pitch")), VerticalDegrees = lens.Number("degrees"),
                 OrthographicSize = lens.Number("half_height"), ShiftX = lens.Number("shift_x"), ShiftY = lens.Number("shift_y"),
             };
             caster.Clear();
@@ -111,7 +111,7 @@ namespace Paintover.Host
                 var record = new EntityRecord
                 {
                     Id = (uint)box.Number("id"), Kind = box.Text("kind"), Color = box.Text("color"), Group = box.Text("group"),
-                    Pose = UnityCamera.Turned(box.Triple("at"), box.Number("yaw")), Size = box.Triple("size"),
+                    Pose = UnityCamera.Turned(box.Vector("at"), box.Number("yaw")), Size = box.Vector("size"),
                 };
                 caster.Add(Shapes.Parse(box.Text("shape", "box")), record);
                 if (record.Id != 0) entities.Add(record);
@@ -162,7 +162,7 @@ namespace Paintover.Host
                 // Every fifth stop comes while the connection is still being made.
                 if (cycle % 5 != 4 && request.Text("status") is string wanted) Until(() => session.Status.Contains(wanted));
                 for (Capture frame; (frame = session.Begin(width, height, 0)) != null && frame.Index < 3; session.Submit(frame))
-                    frame.Add(Picture.Color, "rgba8", 4 * width * height);
+                    frame.Add(ImageKind.Color, "rgba8", 4 * width * height);
                 double start = Protocol.Now;
                 session.Dispose();
                 slowestS = Math.Max(slowestS, Protocol.Now - start);

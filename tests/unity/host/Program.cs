@@ -36,7 +36,7 @@ namespace Paintover.Host
 
         static int Record(string address)
         {
-            using var director = new Director(address, new Hello(), made => new YardStage(made));
+            using var director = new Director(address, new Hello(), made => new YardScene(made));
             for (double giveUpAt = Protocol.Now + 60; !director.Finished;)
             {
                 if (director.Connected) giveUpAt = Protocol.Now + 60;
@@ -47,18 +47,19 @@ namespace Paintover.Host
             return director.Fault == null ? 0 : 1;
         }
 
-        /// <summary>Reads a briefing, then plays a frame for each action. Each answer is a side-channel message or empty.</summary>
+        /// <summary>Reads the handshake, then plays a frame for each action. Each answer is a side-channel message or empty.</summary>
         static int PlayForAgent()
         {
-            var briefing = new Briefing(Convert.FromHexString(Console.ReadLine()));
-            YardStage stage = null;
-            using var director = new Director(briefing.Address, new Hello(), made => stage = new YardStage(made)) { HoldsUntilRoll = true };
-            Console.WriteLine(Convert.ToHexString(Briefing.Accepted()));
+            var handshake = new AgentHandshake(Convert.FromHexString(Console.ReadLine()));
+            YardScene recordingScene = null;
+            using var director =
+                new Director(handshake.Address, new Hello(), made => recordingScene = new YardScene(made)) { HoldsUntilRoll = true };
+            Console.WriteLine(Convert.ToHexString(AgentHandshake.Accepted()));
             for (string action; !director.Finished && (action = Console.ReadLine()) != null;)
             {
-                stage.Steering = float.Parse(action, CultureInfo.InvariantCulture);
+                recordingScene.Steering = float.Parse(action, CultureInfo.InvariantCulture);
                 PlayFrame(director);
-                Console.WriteLine(director.Finished ? Convert.ToHexString(Briefing.Finished(director.Fault)) : "");
+                Console.WriteLine(director.Finished ? Convert.ToHexString(AgentHandshake.Finished(director.Fault)) : "");
             }
             return 0;
         }
@@ -76,7 +77,7 @@ namespace Paintover.Host
         public static float Number(this JsonElement json, string key, float otherwise = 0) =>
             json.TryGetProperty(key, out JsonElement value) ? value.GetSingle() : otherwise;
 
-        public static Vec3 Triple(this JsonElement json, string key) =>
+        public static Vec3 Vector(this JsonElement json, string key) =>
             json.TryGetProperty(key, out JsonElement v) ? new Vec3(v[0].GetSingle(), v[1].GetSingle(), v[2].GetSingle()) : default;
     }
 }

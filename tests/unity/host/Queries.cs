@@ -12,7 +12,7 @@ namespace Paintover.Host
     {
         public static object Answer(JsonElement request) => request.Text("do") switch
         {
-            "guess" => Names.Guess(request.Text("name")).Kind(),
+            "guess" => NameHints.Guess(request.Text("name")).Kind(),
             "kind" => (int)Labels.ParseKind(request.Text("name")),
             "rgb" => Numbers(Labels.Rgb(request.Text("name"))),
             "mesh" => Shapes.Unit(Shapes.Parse(request.Text("name"))).Select(corner => new[] { Numbers(corner.Point), Numbers(corner.Normal) }),
@@ -21,8 +21,8 @@ namespace Paintover.Host
             "walk" => Walk(request),
             "type" => Type(request.Text("prompt")),
             "start" => LocalBackend.Start(request.Text("python"), request.Text("address"), request.Text("renderer"), null, request.Text("log")),
-            "backend" => new { running = LocalBackend.IsRunning(request.Text("ticket")), said = LocalBackend.LastWords(request.Text("log")) },
-            "stop" => Stop(request.Text("ticket")),
+            "backend" => new { running = LocalBackend.IsRunning(request.Text("key")), last_line = LocalBackend.LastLogLine(request.Text("log")) },
+            "stop" => Stop(request.Text("key")),
             _ => null,
         };
 
@@ -30,20 +30,20 @@ namespace Paintover.Host
 
         static object Light(Daylight day) => new { sun = day.Sun, fog = day.FogPerM, tint = Numbers(day.Tint) };
 
-        static object Stop(string ticket)
+        static object Stop(string processKey)
         {
-            LocalBackend.Stop(ticket);
+            LocalBackend.Stop(processKey);
             return true;
         }
 
         /// <summary>Follows an object through positions a tenth of a second apart; null is a frame without it.</summary>
         static object Walk(JsonElement request)
         {
-            var (identity, states) = (new Identity(Identity.NewId()), new List<object>());
+            var (identity, states) = (new EntityIdentity(EntityIdentity.NewId()), new List<object>());
             foreach (JsonElement x in request.GetProperty("path").EnumerateArray())
             {
-                if (x.ValueKind == JsonValueKind.Null) identity.Vanish();
-                else identity.See(new Vec3(x.GetSingle(), 0, 0), states.Count / 10.0);
+                if (x.ValueKind == JsonValueKind.Null) identity.MarkAbsent();
+                else identity.Observe(new Vec3(x.GetSingle(), 0, 0), states.Count / 10.0);
                 states.Add(new object[] { identity.Id, identity.Generation, identity.Travelled });
             }
             return states;

@@ -49,9 +49,9 @@ namespace Paintover.Host
             capture.Camera = CameraRecord.FromProjection(m00, m11, camera.ShiftX, camera.ShiftY, flat, width, height, pose);
             capture.SunDirection = Sun;
             int count = width * height;
-            Span<byte> color = capture.Add(Picture.Color, "rgba8", 4 * count).Span;
-            Span<float> depths = MemoryMarshal.Cast<byte, float>(capture.Add(Picture.Depth, "f32", 4 * count).Span);
-            Span<uint> ids = MemoryMarshal.Cast<byte, uint>(capture.Add(Picture.Instances, "u32", 4 * count).Span);
+            Span<byte> color = capture.Add(ImageKind.Color, "rgba8", 4 * count).Span;
+            Span<float> depths = MemoryMarshal.Cast<byte, float>(capture.Add(ImageKind.Depth, "f32", 4 * count).Span);
+            Span<uint> ids = MemoryMarshal.Cast<byte, uint>(capture.Add(ImageKind.Instances, "u32", 4 * count).Span);
             for (int pixel = 0; pixel < count; pixel++)
             {
                 // The projection, undone: clip x is m00 x + m02 z + m03 over w, where the view's z is minus the depth.
@@ -59,21 +59,21 @@ namespace Paintover.Host
                 var across = new Vec3((clipX + sign * camera.ShiftX) / m00, (clipY + sign * camera.ShiftY) / m11, 0);
                 (Vec3 rgb, Label label, float depth, uint id) = flat
                     ? Trace(pose.Moved(across).Position, pose.Forward)
-                    : Trace(pose.Position, pose.Turn(across) + pose.Forward);
+                    : Trace(pose.Position, pose.Rotate(across) + pose.Forward);
                 (color[4 * pixel], color[4 * pixel + 1], color[4 * pixel + 2]) = (Level(rgb.X), Level(rgb.Y), Level(rgb.Z));
                 (color[4 * pixel + 3], depths[pixel], ids[pixel]) = ((byte)label, depth, id);
             }
-            capture.AddChannel(Picture.Classes, Picture.Color, 3);
+            capture.AddChannel(ImageKind.Classes, ImageKind.Color, Capture.AlphaChannel);
             if (Linear) Linearise(capture, color);
         }
 
         static void Linearise(Capture capture, Span<byte> encoded)
         {
             byte[] copy = encoded.ToArray();
-            Span<Half> halves = MemoryMarshal.Cast<byte, Half>(capture.Add(Picture.Color, "rgba16f", 2 * copy.Length).Span);
+            Span<Half> halves = MemoryMarshal.Cast<byte, Half>(capture.Add(ImageKind.Color, "rgba16f", 2 * copy.Length).Span);
             for (int i = 0; i < copy.Length; i++)
                 halves[i] = (Half)(copy[i] <= 10 ? copy[i] / 255f / 12.92f : MathF.Pow((copy[i] / 255f + 0.055f) / 1.055f, 2.4f));
-            Span<byte> classes = capture.Add(Picture.Classes, "u8", copy.Length / 4).Span;
+            Span<byte> classes = capture.Add(ImageKind.Classes, "u8", copy.Length / 4).Span;
             for (int i = 0; i < classes.Length; i++) classes[i] = copy[4 * i + 3];
         }
 
@@ -88,7 +88,7 @@ namespace Paintover.Host
                 Vec3 Local(Vec3 v) => new Vec3(v.Dot(pose.Right) / size.X, v.Dot(pose.Up) / size.Y, v.Dot(pose.Forward) / size.Z);
                 (float depth, Vec3 n) = Enter(solid.Unit, Local(from - pose.Position), Local(ray));
                 if (depth <= 0 || (seen.Depth > 0 && depth >= seen.Depth)) continue;
-                Vec3 normal = pose.Turn(new Vec3(n.X / size.X, n.Y / size.Y, n.Z / size.Z)).Unit;
+                Vec3 normal = pose.Rotate(new Vec3(n.X / size.X, n.Y / size.Y, n.Z / size.Z)).Unit;
                 seen = (solid.Rgb * (Unlit ? 1 : 0.6f + 0.4f * Math.Max(0, normal.Dot(Sun))), solid.Label, depth, solid.Id);
             }
             return seen;

@@ -34,24 +34,25 @@ void add_cues(Capture& capture) {
     Image &cues = capture.images["cues"] = capture.images["color"], &stencil = capture.images["stencil"];
     Bytes colors = *cues.bytes, values = *stencil.bytes;
     for (size_t x = 0; x < 4; ++x) {
-        values[4 * x + 2] = kUnpaintedStencil;
-        colors[4 * (x + 4) + 2] = 255;
-        colors[4 * (x + 8) + 1] = 12;
+        values[4 * x + kBgraRed] = kUnpaintedStencil;
+        colors[4 * (x + 4) + kBgraRed] = 255;
+        colors[4 * (x + 8) + kBgraGreen] = 12;
     }
     cues.bytes = share(colors);
     stencil.bytes = share(values);
 }
 
-Json role_for(const Json& request) {
-    const Facts facts{texts(request["tags"]),  texts(request["classes"]),    texts(request["materials"]),
+Json classification_for(const Json& request) {
+    const ComponentInfo info{texts(request["tags"]),  texts(request["classes"]),    texts(request["materials"]),
                       texts(request["names"]), request["movable"].is_true(), request["player"].is_true()};
     std::vector<Rule> rules;
     for (const Json& rule : request["rules"].items()) {
         rules.push_back({static_cast<Rule::Match>(whole(rule["match"])), rule["pattern"].text(),
                          label_of_kind(rule["label"].text()), rule["color"].text(), rule["unpainted"].is_true()});
     }
-    const Role role = role_of(facts, rules);
-    return Json().add(role.unpainted ? "unpainted" : name_of(role.label)).add(role.entity).add(role.color);
+    const Classification classification = classify(info, rules);
+    return Json().add(classification.unpainted ? "unpainted" : name_of(classification.label))
+        .add(classification.entity).add(classification.color);
 }
 
 Json shape_for(const Json& request) {
@@ -80,7 +81,8 @@ public:
     Json answer(const Json& request) {
         const std::string& verb = request["do"].text();
         if (verb == "connect") {
-            previewer_ = std::make_unique<Previewer>(PreviewOptions{request["address"].text(), "host", request["token"].text(), 0, request["project"].text()}, dial);
+            previewer_ = std::make_unique<Previewer>(
+                PreviewOptions{request["address"].text(), "host", request["token"].text(), 0, request["project"].text()}, open_socket);
         } else if (verb == "stop") {
             const double began_s = now_s();
             previewer_.reset();
@@ -93,7 +95,7 @@ public:
             previewer_->set_style({request["name"].text(), strength.present() ? std::optional(strength.number()) : std::nullopt,
                                    request["prompt"].text()});
         } else if (verb == "direct") {
-            previewer_->set_direction({static_cast<size_t>(request["time"].number()), static_cast<size_t>(request["weather"].number())});
+            previewer_->set_time_and_weather({static_cast<size_t>(request["time"].number()), static_cast<size_t>(request["weather"].number())});
         } else if (verb == "edit") {
             previewer_->edit_memory(request["action"].text());
         } else if (verb == "calibrate") {
@@ -112,7 +114,7 @@ public:
 
 private:
     Json compute(const std::string& verb, const Json& request) {
-        if (verb == "role") return role_for(request);
+        if (verb == "classify") return classification_for(request);
         if (verb == "shape") return shape_for(request);
         if (verb == "slots") return slots(request);
         if (verb == "vocabulary") return vocabulary();

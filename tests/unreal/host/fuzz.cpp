@@ -9,7 +9,7 @@
 namespace host {
 namespace {
 
-class Dice {
+class Random {
 public:
     size_t below(size_t limit) {
         state_ = state_ * 6364136223846793005u + 1442695040888963407u;
@@ -20,16 +20,16 @@ private:
     uint64_t state_ = 1;
 };
 
-void damage(Bytes& bytes, Dice& dice) {
+void damage(Bytes& bytes, Random& random) {
     static constexpr std::string_view words[] = {
         "-1", "0", "1e308", "4097", "4294967296", "null", "[]", "{}", "\"\"", "[[[[[[[[[[[[", "\\ud83d", "\\u0000", "0.5",
         "\x02\xff\xff\xff\xff\xff\xff\xff\xff", "\x04\x09\x04PING\x01\x01zz", "\x04\x06\x05" "ERROR", "\x01\x01x"};
     if (bytes.empty()) return;
-    const size_t at = dice.below(bytes.size());
+    const size_t at = random.below(bytes.size());
     auto here = bytes.begin() + static_cast<std::ptrdiff_t>(at);
-    const std::string_view word = words[dice.below(std::size(words))];
-    switch (dice.below(6)) {
-        case 0: *here = static_cast<uint8_t>(dice.below(256)); break;
+    const std::string_view word = words[random.below(std::size(words))];
+    switch (random.below(6)) {
+        case 0: *here = static_cast<uint8_t>(random.below(256)); break;
         case 1: bytes.resize(at); break;
         case 2: bytes.erase(here); break;
         case 3: bytes.insert(here, word.begin(), word.end()); break;
@@ -46,9 +46,9 @@ void require(bool holds, const char* claim) {
     std::abort();
 }
 
-std::string in_pieces(const Bytes& stream, size_t longest, Dice& dice, ZmtpDecoder& decoder) {
+std::string in_pieces(const Bytes& stream, size_t longest, Random& random, ZmtpDecoder& decoder) {
     for (size_t at = 0, size = 0; at < stream.size(); at += size) {
-        size = std::min(stream.size() - at, 1 + dice.below(longest));
+        size = std::min(stream.size() - at, 1 + random.below(longest));
         decoder.feed(&stream[at], size);
     }
     std::string seen = decoder.fault();
@@ -84,7 +84,7 @@ Bytes contents_of(const std::string& path) {
 
 // Each seed is a ROUTER's opening and one message.
 int fuzz(long rounds, const std::vector<std::string>& seed_files) {
-    Dice dice;
+    Random random;
     std::vector<std::pair<Bytes, Parts>> seeds;
     for (const std::string& path : seed_files) {
         ZmtpDecoder decoder;
@@ -94,12 +94,12 @@ int fuzz(long rounds, const std::vector<std::string>& seed_files) {
     }
     std::map<std::string, long> counts;
     for (long round = 0; round < rounds; ++round) {
-        auto [stream, parts] = seeds[dice.below(seeds.size())];
+        auto [stream, parts] = seeds[random.below(seeds.size())];
         Bytes header = *parts[0];
-        for (size_t blows = 1 + dice.below(3); blows > 0; --blows) damage(round % 2 ? stream : header, dice);
+        for (size_t edits = 1 + random.below(3); edits > 0; --edits) damage(round % 2 ? stream : header, random);
         ZmtpDecoder at_once, slowly;
         if (round % 2) {
-            require(in_pieces(stream, 1 << 20, dice, at_once) == in_pieces(stream, 40, dice, slowly), "pieces do not matter");
+            require(in_pieces(stream, 1 << 20, random, at_once) == in_pieces(stream, 40, random, slowly), "pieces do not matter");
             counts["hang_ups"] += !at_once.fault().empty();
         } else {
             parts[0] = share(header);

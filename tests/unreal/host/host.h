@@ -8,7 +8,7 @@ namespace host {
 
 using namespace paintover;
 
-std::unique_ptr<Socket> dial(const Address& address);
+std::unique_ptr<Socket> open_socket(const Address& address);
 
 struct Solid {
     std::string shape;

@@ -9,11 +9,11 @@ int main(int count, char** words) {
     if (command == "drive") return host::drive();
     if (command == "record" && count > 2) {
         const char* token = std::getenv("PAINTOVER_TOKEN");
-        const double patience_s = count > 3 ? std::atof(words[3]) : 60;
-        return host::record({arguments[1], "Unreal host", token ? token : "", patience_s}, count > 4 ? std::atoi(words[4]) : 0);
+        const double timeout_s = count > 3 ? std::atof(words[3]) : 60;
+        return host::record({arguments[1], "Unreal host", token ? token : "", timeout_s}, count > 4 ? std::atoi(words[4]) : 0);
     }
     if (command == "fuzz" && count > 3) return host::fuzz(std::atol(words[2]), {arguments.begin() + 2, arguments.end()});
     if (command == "bench" && count > 2) return host::bench(arguments[1]);
-    std::fputs("Usage: host drive | record ADDRESS [PATIENCE_S [WARM_UP_TICKS]] | fuzz ROUNDS SEED... | bench ADDRESS\n", stderr);
+    std::fputs("Usage: host drive | record ADDRESS [TIMEOUT_S [WARM_UP_TICKS]] | fuzz ROUNDS SEED... | bench ADDRESS\n", stderr);
     return 2;
 }

@@ -40,7 +40,7 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Socket> dial(const Address& address) {
+std::unique_ptr<Socket> open_socket(const Address& address) {
     addrinfo hints{}, *found = nullptr;
     hints.ai_flags = AI_NUMERICHOST;
     hints.ai_socktype = SOCK_STREAM;

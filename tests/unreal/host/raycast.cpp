@@ -140,7 +140,7 @@ void draw(const std::vector<Solid>& solids, const Passes& passes, Capture& captu
                 const double light = passes.lit ? 0.65 + 0.34 * std::max(dot(normal, sun), 0.0) : 1;
                 std::memcpy(depth.at(column, row), &depth_cm, 4);
                 color.paint(column, row, solid.color, light);
-                stencil.at(column, row)[2] = solid.stencil;
+                stencil.at(column, row)[kBgraRed] = solid.stencil;
                 const Srgb finish = {solid.color[0], static_cast<uint8_t>(solid.color[1] * 0.8), 60};
                 if (passes.target) target.paint(column, row, finish, light * light);
                 if (!passes.materials) continue;

@@ -13,7 +13,7 @@ std::vector<Solid> yard_scenery() {
 }
 
 // It keeps its own scene, so that a take shows only what the director spawned, posed and left there.
-class Yard final : public Studio {
+class Yard final : public RecordingScene {
 public:
     Fault survey(const std::string& level, std::optional<Site>& site) override {
         if (!level.empty() && level != "host-yard") return "There is no level " + level + ". The host has host-yard.";
@@ -90,7 +90,7 @@ std::vector<Solid> yard_with(const std::vector<Actor>& cast, const Capture& capt
 
 int record(const RecorderOptions& options, int warm_up_ticks) {
     Yard yard;
-    Director director(options, warm_up_ticks, dial, yard);
+    Director director(options, warm_up_ticks, open_socket, yard);
     while (!director.outcome()) {
         director.before_tick(5);
         director.after_tick();

@@ -21,14 +21,14 @@ static const float SKY_CLASS = 1.0 / 255.0;
 static const float AMBIENT = 0.36;
 static const float SHADOW_TEXEL = 1.0 / 2048.0;
 
-struct Corner
+struct Attributes
 {
     float4 position : POSITION;
     float3 normal : NORMAL;
     float2 uv : TEXCOORD0;
 };
 
-struct Spot
+struct Varyings
 {
     float4 position : SV_Position;
     float3 world : TEXCOORD0;
@@ -56,61 +56,61 @@ float4 ScreenVertex(float4 position : POSITION) : SV_Position
     return float4(position.xy, 0.5, 1.0);
 }
 
-Spot MeshVertex(Corner corner)
+Varyings MeshVertex(Attributes vertex)
 {
-    float3x3 turn = (float3x3)_PaintoverWorldFromObject;
+    float3x3 basis = (float3x3)_PaintoverWorldFromObject;
     // The cofactors are the inverse transpose but for the determinant, of which only the sign matters.
-    float3x3 cofactors = float3x3(cross(turn[1], turn[2]), cross(turn[2], turn[0]), cross(turn[0], turn[1]));
-    float3 normal = mul(cofactors, corner.normal) * (dot(turn[0], cofactors[0]) < 0.0 ? -1.0 : 1.0);
-    Spot spot;
-    spot.world = mul(_PaintoverWorldFromObject, float4(corner.position.xyz, 1.0)).xyz;
-    spot.position = mul(_PaintoverClipFromWorld, float4(spot.world, 1.0));
-    spot.normal = normal * rsqrt(max(dot(normal, normal), 1e-30));
-    spot.uv = corner.uv * _PaintoverTiling.xy + _PaintoverTiling.zw;
-    return spot;
+    float3x3 cofactors = float3x3(cross(basis[1], basis[2]), cross(basis[2], basis[0]), cross(basis[0], basis[1]));
+    float3 normal = mul(cofactors, vertex.normal) * (dot(basis[0], cofactors[0]) < 0.0 ? -1.0 : 1.0);
+    Varyings output;
+    output.world = mul(_PaintoverWorldFromObject, float4(vertex.position.xyz, 1.0)).xyz;
+    output.position = mul(_PaintoverClipFromWorld, float4(output.world, 1.0));
+    output.normal = normal * rsqrt(max(dot(normal, normal), 1e-30));
+    output.uv = vertex.uv * _PaintoverTiling.xy + _PaintoverTiling.zw;
+    return output;
 }
 
-float DistanceOf(Spot spot)
+float DistanceOf(Varyings input)
 {
-    return max(dot(_PaintoverAxis, float4(spot.world, 1.0)), 1e-3);
+    return max(dot(_PaintoverAxis, float4(input.world, 1.0)), 1e-3);
 }
 
 // Drops cut-out texels and back faces, and gives the normal of the side that is seen.
-float3 SeenNormal(Spot spot, float alpha)
+float3 VisibleNormal(Varyings input, float alpha)
 {
-    float3 ray = _PaintoverEye.w > 0.5 ? _PaintoverAxis.xyz : spot.world;
-    float3 face = cross(ddx(spot.world), ddy(spot.world));
+    float3 ray = _PaintoverEye.w > 0.5 ? _PaintoverAxis.xyz : input.world;
+    float3 face = cross(ddx(input.world), ddy(input.world));
     face *= rsqrt(max(dot(face, face), 1e-36)) * (dot(face, ray) > 0.0 ? -1.0 : 1.0);
-    float agreement = _PaintoverSurface.y > 1.5 ? 0.0 : dot(face, spot.normal);
+    float agreement = _PaintoverSurface.y > 1.5 ? 0.0 : dot(face, input.normal);
     if (alpha < _PaintoverSurface.x || (agreement < -0.1 && _PaintoverSurface.y < 0.5)) discard;
-    return normalize(abs(agreement) < 0.1 ? face + 1e-9 : spot.normal * sign(agreement));
+    return normalize(abs(agreement) < 0.1 ? face + 1e-9 : input.normal * sign(agreement));
 }
 
-float4 MapAt(Spot spot)
+float4 MapAt(Varyings input)
 {
-    return _PaintoverMap.Sample(sampler_PaintoverMap, spot.uv);
+    return _PaintoverMap.Sample(sampler_PaintoverMap, input.uv);
 }
 
-float Sunlit(float3 world, float3 normal)
+float SunVisibility(float3 world, float3 normal)
 {
-    float3 place = mul(_PaintoverShadowFromWorld, float4(world + normal * 0.12, 1.0)).xyz;
+    float3 samplePosition = mul(_PaintoverShadowFromWorld, float4(world + normal * 0.12, 1.0)).xyz;
     float share = 0.0;
     for (int tap = 0; tap < 4; tap++)
     {
-        float2 uv = place.xy * 0.5 + 0.5 + float2((tap & 1) - 0.5, (tap >> 1) - 0.5) * SHADOW_TEXEL;
+        float2 uv = samplePosition.xy * 0.5 + 0.5 + float2((tap & 1) - 0.5, (tap >> 1) - 0.5) * SHADOW_TEXEL;
         float nearest = _PaintoverShadow.SampleLevel(sampler_PaintoverShadow, uv, 0.0).r;
-        share += (nearest == 0.0 || nearest > place.z - 0.06) ? 0.25 : 0.0;
+        share += (nearest == 0.0 || nearest > samplePosition.z - 0.06) ? 0.25 : 0.0;
     }
-    float within = saturate((1.0 - max(abs(place.x), abs(place.y))) * 10.0);
+    float within = saturate((1.0 - max(abs(samplePosition.x), abs(samplePosition.y))) * 10.0);
     return lerp(1.0, share, within * _PaintoverMode.y);
 }
 
 // A line at every metre, as on a blockout's own materials.
 float GridLine(float3 world, float3 normal)
 {
-    float3 place = world + _PaintoverEye.xyz + 0.013;
-    float3 blur = fwidth(place);
-    float3 lines = 1.0 - smoothstep(0.0, 0.015 + blur, abs(frac(place + 0.5) - 0.5));
+    float3 samplePosition = world + _PaintoverEye.xyz + 0.013;
+    float3 blur = fwidth(samplePosition);
+    float3 lines = 1.0 - smoothstep(0.0, 0.015 + blur, abs(frac(samplePosition + 0.5) - 0.5));
     lines *= step(abs(normal), 0.62) * (1.0 - smoothstep(0.03, 0.3, blur));
     return max(lines.x, max(lines.y, lines.z));
 }
@@ -124,35 +124,35 @@ Blockout SkyFragment()
     return sky;
 }
 
-Blockout BlockoutFragment(Spot spot)
+Blockout BlockoutFragment(Varyings input)
 {
-    float3 normal = SeenNormal(spot, MapAt(spot).a);
-    float sun = saturate(dot(normal, _PaintoverSun.xyz)) * Sunlit(spot.world, normal);
+    float3 normal = VisibleNormal(input, MapAt(input).a);
+    float sun = saturate(dot(normal, _PaintoverSun.xyz)) * SunVisibility(input.world, normal);
     float light = AMBIENT * (0.85 + 0.15 * normal.y) + (1.1 - AMBIENT) * sun;
-    float grid = GridLine(spot.world, normal) * (any(_PaintoverInstance > 0.0) ? 0.0 : 0.12);
+    float grid = GridLine(input.world, normal) * (any(_PaintoverInstance > 0.0) ? 0.0 : 0.12);
     float shade = lerp(1.0, pow(max(light, 0.0), 1.0 / 2.2) * (1.0 - grid), _PaintoverMode.x);
     Blockout blockout;
     blockout.colorAndClass = float4(_PaintoverTint.rgb * shade, _PaintoverTint.a);
-    blockout.depth = float4(DistanceOf(spot), 0.0, 0.0, 0.0);
+    blockout.depth = float4(DistanceOf(input), 0.0, 0.0, 0.0);
     blockout.id = _PaintoverInstance;
     return blockout;
 }
 
-float4 DistanceFragment(Spot spot) : SV_Target0
+float4 DistanceFragment(Varyings input) : SV_Target0
 {
-    SeenNormal(spot, MapAt(spot).a);
-    return float4(DistanceOf(spot), 0.0, 0.0, 0.0);
+    VisibleNormal(input, MapAt(input).a);
+    return float4(DistanceOf(input), 0.0, 0.0, 0.0);
 }
 
-Materials MaterialsFragment(Spot spot)
+Materials MaterialsFragment(Varyings input)
 {
-    float4 map = MapAt(spot);
+    float4 map = MapAt(input);
     float3 albedo = saturate(map.rgb * _PaintoverTint.rgb);
     float3 encoded = lerp(1.055 * pow(albedo, 1.0 / 2.4) - 0.055, 12.92 * albedo, step(albedo, 0.0031308));
     Materials materials;
-    materials.normal = float4(SeenNormal(spot, map.a), 0.0);
+    materials.normal = float4(VisibleNormal(input, map.a), 0.0);
     materials.albedoAndMetallic = float4(lerp(albedo, encoded, _PaintoverMode.z), _PaintoverSurface.z);
-    materials.depth = float4(DistanceOf(spot), 0.0, 0.0, 0.0);
+    materials.depth = float4(DistanceOf(input), 0.0, 0.0, 0.0);
     materials.roughness = _PaintoverSurface.wwww;
     return materials;
 }

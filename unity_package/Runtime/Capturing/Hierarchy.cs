@@ -8,7 +8,7 @@ namespace Paintover
     internal sealed class Hierarchy
     {
         readonly List<GameObject> inScene = new List<GameObject>();
-        Scene lasting;
+        Scene dontDestroyScene;
 
         public readonly List<GameObject> Roots = new List<GameObject>();
 
@@ -24,15 +24,15 @@ namespace Paintover
             for (int i = 0; i < SceneManager.sceneCount; i++)
                 if (SceneManager.GetSceneAt(i).isLoaded) objects += Add(SceneManager.GetSceneAt(i));
             if (!Application.isPlaying) return objects;
-            if (!lasting.IsValid())
+            if (!dontDestroyScene.IsValid())
             {
                 // The scene of objects that outlive a load is listed nowhere.
                 var probe = new GameObject("Paintover");
                 Object.DontDestroyOnLoad(probe);
-                lasting = probe.scene;
+                dontDestroyScene = probe.scene;
                 Objects.Destroy(probe);
             }
-            return objects + Add(lasting);
+            return objects + Add(dontDestroyScene);
         }
 
         int Add(Scene scene)

@@ -8,7 +8,7 @@ namespace Paintover
     /// <summary>Decides what an object is: by the settings' rules, else by its names, else by its components.</summary>
     internal static class Labeller
     {
-        internal struct Verdict
+        internal struct Classification
         {
             public Label Label;
             public ProxyColor Color;
@@ -18,51 +18,52 @@ namespace Paintover
             public Transform Subject;
         }
 
-        public static Verdict Judge(Transform place, Material material)
+        public static Classification Classify(Transform transform, Material material)
         {
             foreach (PaintoverSettings.Rule rule in PaintoverSettings.Current.rules)
-                if (Fits(rule, place, material, out Transform subject))
-                    return new Verdict { Label = rule.paintAs, Color = rule.color, ByRule = true, Subject = subject };
-            for (Transform at = place, below = place; at != null; below = at, at = at.parent)
+                if (Matches(rule, transform, material, out Transform subject))
+                    return new Classification { Label = rule.paintAs, Color = rule.color, ByRule = true, Subject = subject };
+            for (Transform at = transform, below = transform; at != null; below = at, at = at.parent)
             {
-                Label label = Names.Guess(at.tag);
-                if (label == Label.Unlabelled) label = Names.Guess(at.name);
-                // A material says what a surface is, but never that it is somebody.
-                if (label == Label.Unlabelled && at == place && material != null && Names.Guess(material.name) is Label said && !said.IsActor())
-                    label = said;
-                // "Enemies" is a folder of them, and "Enemy" is one.
+                Label label = NameHints.Guess(at.tag);
+                if (label == Label.Unlabelled) label = NameHints.Guess(at.name);
+                // A material says what a surface is, but never that it is a character, a vehicle or a pickup.
+                if (label == Label.Unlabelled && at == transform && material != null &&
+                    NameHints.Guess(material.name) is Label fromMaterial && !fromMaterial.IsActor())
+                    label = fromMaterial;
+                // A plural name such as "Enemies" groups entities, so the entity is its child.
                 bool isFolder = at.name.EndsWith("s", StringComparison.OrdinalIgnoreCase);
-                if (label != Label.Unlabelled) return new Verdict { Label = label, Subject = isFolder ? below : at };
+                if (label != Label.Unlabelled) return new Classification { Label = label, Subject = isFolder ? below : at };
             }
             return default;
         }
 
         /// <summary>The root of the movable thing that a component belongs to, or null, and what its components suggest.</summary>
-        public static (Transform Root, Label Label) MoverOf(Component source, Verdict verdict)
+        public static (Transform Root, Label Label) EntityRootOf(Component source, Classification classification)
         {
-            Component walker = Above<CharacterController>(source) ?? Above<NavMeshAgent>(source);
-            if (walker == null && source is SkinnedMeshRenderer) walker = Above<Animator>(source);
-            Component root = Above<PaintoverEntity>(source) ?? walker ?? Above<Rigidbody>(source);
-            Transform place = root != null ? root.transform : verdict.Label.IsActor() ? verdict.Subject : null;
-            return (place, walker != null ? Label.Character : Label.Prop);
+            Component character = InParents<CharacterController>(source) ?? InParents<NavMeshAgent>(source);
+            if (character == null && source is SkinnedMeshRenderer) character = InParents<Animator>(source);
+            Component root = InParents<PaintoverEntity>(source) ?? character ?? InParents<Rigidbody>(source);
+            Transform transform = root != null ? root.transform : classification.Label.IsActor() ? classification.Subject : null;
+            return (transform, character != null ? Label.Character : Label.Prop);
         }
 
         // Returns a true null, which the editor's own look-ups may not.
-        static Component Above<T>(Component source) where T : Component
+        static Component InParents<T>(Component source) where T : Component
         {
             T found = source.GetComponentInParent<T>(true);
             return found != null ? found : null;
         }
 
-        static bool Fits(PaintoverSettings.Rule rule, Transform place, Material material, out Transform subject)
+        static bool Matches(PaintoverSettings.Rule rule, Transform transform, Material material, out Transform subject)
         {
             bool byTag = !string.IsNullOrEmpty(rule.tag), byName = !string.IsNullOrEmpty(rule.nameContains);
             bool byLayer = rule.layers.value != 0, byMaterial = rule.material != null;
             // CompareTag would log an error for a tag that the project lacks.
-            for (subject = place; byTag && subject != null && subject.tag != rule.tag;) subject = subject.parent;
+            for (subject = transform; byTag && subject != null && subject.tag != rule.tag;) subject = subject.parent;
             return (byTag || byName || byLayer || byMaterial) && subject != null &&
-                (!byName || place.name.IndexOf(rule.nameContains, StringComparison.OrdinalIgnoreCase) >= 0) &&
-                (!byLayer || rule.layers.Has(place.gameObject.layer)) &&
+                (!byName || transform.name.IndexOf(rule.nameContains, StringComparison.OrdinalIgnoreCase) >= 0) &&
+                (!byLayer || rule.layers.Has(transform.gameObject.layer)) &&
                 (!byMaterial || (material != null && (material == rule.material || material.name == rule.material.name + " (Instance)")));
         }
     }

@@ -9,17 +9,17 @@ namespace Paintover
     /// <summary>The meshes that Paintover makes: unit shapes, and terrains, which have none of their own.</summary>
     internal sealed class Meshes : IDisposable
     {
-        const int MostTerrainCells = 256;
+        const int MaxTerrainCells = 256;
         readonly Mesh[] units = new Mesh[(int)Shape.Cylinder + 1];
         readonly Dictionary<TerrainData, Mesh> terrains = new Dictionary<TerrainData, Mesh>();
         readonly HashSet<TerrainData> current = new HashSet<TerrainData>();
 
-        public Meshes() => TerrainCallbacks.heightmapChanged += OnSculpted;
+        public Meshes() => TerrainCallbacks.heightmapChanged += OnHeightmapChanged;
 
         public static Mesh NewEmpty() => new Mesh { hideFlags = HideFlags.HideAndDontSave, indexFormat = IndexFormat.UInt32 };
 
         /// <summary>A quad in clip space, which no camera culls.</summary>
-        public static Mesh NewScreen()
+        public static Mesh NewFullScreenQuad()
         {
             Mesh mesh = NewEmpty();
             mesh.vertices = new[] { new Vector3(-1, -1, 0), new Vector3(-1, 1, 0), new Vector3(1, 1, 0), new Vector3(1, -1, 0) };
@@ -50,19 +50,19 @@ namespace Paintover
 
         public void Dispose()
         {
-            TerrainCallbacks.heightmapChanged -= OnSculpted;
+            TerrainCallbacks.heightmapChanged -= OnHeightmapChanged;
             foreach (Mesh mesh in units) Objects.Destroy(mesh);
             foreach (Mesh mesh in terrains.Values) Objects.Destroy(mesh);
         }
 
-        void OnSculpted(Terrain terrain, RectInt region, bool synched)
+        void OnHeightmapChanged(Terrain terrain, RectInt region, bool synched)
         {
             if (synched && terrain != null) current.Remove(terrain.terrainData);
         }
 
         static void Build(Mesh mesh, TerrainData terrain)
         {
-            int side = terrain.heightmapResolution, step = Math.Max(1, (side - 1) / MostTerrainCells), cells = (side - 1) / step;
+            int side = terrain.heightmapResolution, step = Math.Max(1, (side - 1) / MaxTerrainCells), cells = (side - 1) / step;
             float[,] heights = terrain.GetHeights(0, 0, side, side);
             bool[,] solid = terrain.GetHoles(0, 0, terrain.holesResolution, terrain.holesResolution);
             Vector3 size = terrain.size;

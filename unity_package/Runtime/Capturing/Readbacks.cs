@@ -10,15 +10,15 @@ namespace Paintover
     /// <summary>Fetches images from the GPU without waiting, and delivers each capture whole and in order.</summary>
     internal sealed class Readbacks : IDisposable
     {
-        sealed class Fetch
+        sealed class Readback
         {
-            // A finished request's data lasts one frame, so it is copied in the callback, made once to spare the collector.
+            // A finished request's data lasts one frame, so it is copied in the callback, which is made once to avoid garbage.
             public readonly Action<AsyncGPUReadbackRequest> OnDone;
             public Capture Capture;
             public Bytes Into;
             public bool Done, Failed;
 
-            public Fetch() => OnDone = request =>
+            public Readback() => OnDone = request =>
             {
                 if (Into == null) return;
                 Failed = request.hasError || request.layerDataSize != Into.Length;
@@ -29,22 +29,22 @@ namespace Paintover
 
         // An idle editor may not run the loop that completes requests.
         const double OverdueS = 0.5;
-        readonly List<Fetch> pending = new List<Fetch>();
-        readonly Stack<Fetch> spare = new Stack<Fetch>();
+        readonly List<Readback> pending = new List<Readback>();
+        readonly Stack<Readback> spare = new Stack<Readback>();
         readonly Action<Capture> deliver;
         bool asynchronous = SystemInfo.supportsAsyncGPUReadback;
 
         public Readbacks(Action<Capture> deliver) => this.deliver = deliver;
 
         /// <summary>Ask for all of a capture's images before the next call of Poll or Drain.</summary>
-        public void Request(Capture capture, Picture picture, Target target)
+        public void Request(Capture capture, ImageKind kind, RenderTarget target)
         {
-            Fetch fetch = spare.Count > 0 ? spare.Pop() : new Fetch();
-            fetch.Into = capture.Add(picture, target.WireFormat, capture.Width * capture.Height * target.PixelBytes);
-            (fetch.Capture, fetch.Done, fetch.Failed) = (capture, !asynchronous, false);
-            pending.Add(fetch);
-            if (asynchronous) AsyncGPUReadback.Request(target.Texture, 0, fetch.OnDone);
-            else target.ReadNow(fetch.Into);
+            Readback readback = spare.Count > 0 ? spare.Pop() : new Readback();
+            readback.Into = capture.Add(kind, target.WireFormat, capture.Width * capture.Height * target.PixelBytes);
+            (readback.Capture, readback.Done, readback.Failed) = (capture, !asynchronous, false);
+            pending.Add(readback);
+            if (asynchronous) AsyncGPUReadback.Request(target.Texture, 0, readback.OnDone);
+            else target.ReadNow(readback.Into);
         }
 
         public void Poll()
@@ -68,7 +68,7 @@ namespace Paintover
         public void Dispose()
         {
             Wait();
-            foreach (Fetch fetch in pending) fetch.Into = null;
+            foreach (Readback readback in pending) readback.Into = null;
             pending.Clear();
         }
 

@@ -27,16 +27,16 @@ namespace Paintover
         public static View OfSun(Vector3 towardsSun, Camera camera)
         {
             const float texel = 2 * ShadowReachM / ShadowSide;
-            Transform place = camera.transform;
+            Transform transform = camera.transform;
             Quaternion rotation = Quaternion.LookRotation(-towardsSun), back = Quaternion.Inverse(rotation);
-            Vector3 eye = back * place.position, centre = back * (place.position + place.forward * (0.7f * ShadowReachM));
+            Vector3 eye = back * transform.position, centre = back * (transform.position + transform.forward * (0.7f * ShadowReachM));
             var sun = new Vector3(Mathf.Round(centre.x / texel) * texel, Mathf.Round(centre.y / texel) * texel, centre.z - ShadowDepthM / 2);
             Matrix4x4 projection = Matrix4x4.Ortho(-ShadowReachM, ShadowReachM, -ShadowReachM, ShadowReachM, 1, ShadowDepthM);
-            return new View(place.position, rotation, eye - sun, projection, true);
+            return new View(transform.position, rotation, eye - sun, projection, true);
         }
 
-        public CameraRecord Record(Transform place, int width, int height) => CameraRecord.FromProjection(
+        public CameraRecord Record(Transform transform, int width, int height) => CameraRecord.FromProjection(
             Projection.m00, Projection.m11, Orthographic ? Projection.m03 : Projection.m02,
-            Orthographic ? Projection.m13 : Projection.m12, Orthographic, width, height, place.ToPlacement());
+            Orthographic ? Projection.m13 : Projection.m12, Orthographic, width, height, transform.ToPlacement());
     }
 }

@@ -7,23 +7,23 @@ using UnityEngine;
 
 namespace Paintover
 {
-    /// <summary>Starts a recording when `paintover agent` briefs this build over an ML-Agents side channel.</summary>
+    /// <summary>Starts a recording when `paintover agent` sends its scenario to this build over an ML-Agents side channel.</summary>
     public static class PaintoverAgents
     {
         sealed class Channel : SideChannel
         {
-            public Channel() => ChannelId = Briefing.Channel;
+            public Channel() => ChannelId = AgentHandshake.Channel;
 
             protected override void OnMessageReceived(IncomingMessage message)
             {
-                var briefing = new Briefing(message.GetRawBytes());
-                (Scenario, Seed) = (briefing.Scenario, briefing.Seed);
-                Random.InitState(unchecked((int)briefing.Seed));
-                Say(Briefing.Accepted());
-                Recorder.Begin(briefing.Address, attended: false, fault => Say(Briefing.Finished(fault)));
+                var handshake = new AgentHandshake(message.GetRawBytes());
+                (Scenario, Seed) = (handshake.Scenario, handshake.Seed);
+                Random.InitState(unchecked((int)handshake.Seed));
+                Send(AgentHandshake.Accepted());
+                Recorder.Begin(handshake.Address, attended: false, fault => Send(AgentHandshake.Finished(fault)));
             }
 
-            void Say(byte[] json)
+            void Send(byte[] json)
             {
                 using var message = new OutgoingMessage();
                 message.SetRawBytes(json);
@@ -33,7 +33,7 @@ namespace Paintover
 
         static Channel channel;
 
-        /// <summary>The scenario as JSON, with its defaults filled in. It is null until the briefing, which comes before the first episode.</summary>
+        /// <summary>The scenario as JSON, with its defaults filled in. It is null until it arrives, before the first episode.</summary>
         public static string Scenario { get; private set; }
 
         /// <summary>The scenario's seed. UnityEngine.Random has been seeded with it.</summary>

@@ -20,7 +20,7 @@ namespace Paintover
             // HDRP otherwise drops a disabled camera's exposure and anti-aliasing history after every frame.
             public bool hasPersistentHistory = true;
 
-            public OwnSettings(Transform place) => volumeTrigger = m_VolumeTrigger = volumeAnchorOverride = place;
+            public OwnSettings(Transform transform) => volumeTrigger = m_VolumeTrigger = volumeAnchorOverride = transform;
         }
 
         const string PlainMaterials =
@@ -28,13 +28,13 @@ namespace Paintover
             "other maps, terrain layers and shader graphs are not read.";
 
         // URP lights in the format of the camera's target, so eight bits would clip before bloom and tone mapping.
-        readonly Target radiance = new Target("rgba16f", 24);
-        readonly Target lit = new Target("rgba8", srgb: true), albedo = new Target("rgba8", 24);
-        readonly Target depth = new Target("f32"), normals = new Target("rgba16f"), roughness = new Target("rgba8");
-        readonly RenderTargetIdentifier[] four = new RenderTargetIdentifier[4];
+        readonly RenderTarget radiance = new RenderTarget("rgba16f", 24);
+        readonly RenderTarget lit = new RenderTarget("rgba8", srgb: true), albedo = new RenderTarget("rgba8", 24);
+        readonly RenderTarget depth = new RenderTarget("f32"), normals = new RenderTarget("rgba16f"), roughness = new RenderTarget("rgba8");
+        readonly RenderTargetIdentifier[] materialTargets = new RenderTargetIdentifier[4];
         readonly RenderPipeline.StandardRequest request = new RenderPipeline.StandardRequest();
-        readonly Brush brush = new Brush();
-        readonly Scenery scenery = new Scenery(Purpose.Finished);
+        readonly PassRenderer passRenderer = new PassRenderer();
+        readonly SceneScan sceneScan = new SceneScan(ScanPurpose.Finished);
         readonly Notices notices;
 
         public FinishedView(Notices notices) => this.notices = notices;
@@ -57,11 +57,11 @@ namespace Paintover
             holder.SetActive(true);
         }
 
-        /// <summary>Takes the tick's lens, or in free play the main camera's.</summary>
-        public void Aim(CameraRecord? lens, int width, int height)
+        /// <summary>Takes the tick's pose and projection, or in free play the main camera's.</summary>
+        public void SetView(CameraRecord? cameraRecord, int width, int height)
         {
             (Camera.targetTexture, Camera.aspect) = (radiance.Sized(width, height), width / (float)height);
-            if (lens is CameraRecord given)
+            if (cameraRecord is CameraRecord given)
             {
                 Camera.transform.SetPositionAndRotation(given.Pose.Position.ToUnity(), given.Pose.Rotation());
                 Camera.orthographic = given.Orthographic;
@@ -75,27 +75,27 @@ namespace Paintover
             (Camera.orthographic, Camera.orthographicSize, Camera.fieldOfView) = (main.orthographic, main.orthographicSize, main.fieldOfView);
         }
 
-        public void Shoot(Capture take, Readbacks readbacks, bool withMaterials)
+        public void Render(Capture take, Readbacks readbacks, bool withMaterials)
         {
-            Render();
+            RenderCamera();
             Encode(lit.Sized(take.Width, take.Height));
-            readbacks.Request(take, Picture.Target, lit);
+            readbacks.Request(take, ImageKind.Target, lit);
             if (!withMaterials) return;
             notices.Add(PlainMaterials);
-            scenery.Refresh(Camera.cullingMask, take.TimeS, PaintoverCamera.Origin);
-            four[0] = albedo.Sized(take.Width, take.Height);
-            four[1] = depth.Sized(take.Width, take.Height);
-            four[2] = normals.Sized(take.Width, take.Height);
-            four[3] = roughness.Sized(take.Width, take.Height);
-            brush.SetLight(null, null, default);
-            brush.Draw(Pass.Materials, scenery.Drawn, View.Of(Camera), four);
-            brush.Execute();
-            readbacks.Request(take, Picture.Albedo, albedo);
-            readbacks.Request(take, Picture.TargetDepth, depth);
-            readbacks.Request(take, Picture.Normals, normals);
-            readbacks.Request(take, Picture.Roughness, roughness);
-            take.AddChannel(Picture.Metallic, Picture.Albedo, 3);
-            take.AddChannel(Picture.Roughness, Picture.Roughness, 0);
+            sceneScan.Refresh(Camera.cullingMask, take.TimeS, PaintoverCamera.Origin);
+            materialTargets[0] = albedo.Sized(take.Width, take.Height);
+            materialTargets[1] = depth.Sized(take.Width, take.Height);
+            materialTargets[2] = normals.Sized(take.Width, take.Height);
+            materialTargets[3] = roughness.Sized(take.Width, take.Height);
+            passRenderer.SetLight(null, null, default);
+            passRenderer.Draw(Pass.Materials, sceneScan.DrawList, View.Of(Camera), materialTargets);
+            passRenderer.Execute();
+            readbacks.Request(take, ImageKind.Albedo, albedo);
+            readbacks.Request(take, ImageKind.TargetDepth, depth);
+            readbacks.Request(take, ImageKind.Normals, normals);
+            readbacks.Request(take, ImageKind.Roughness, roughness);
+            take.AddChannel(ImageKind.Metallic, ImageKind.Albedo, Capture.AlphaChannel);
+            take.AddChannel(ImageKind.Roughness, ImageKind.Roughness, Capture.RedChannel);
         }
 
         public void Close()
@@ -107,7 +107,7 @@ namespace Paintover
 
         public void Dispose()
         {
-            foreach (IDisposable part in new IDisposable[] { radiance, lit, albedo, depth, normals, roughness, brush, scenery }) part.Dispose();
+            foreach (IDisposable part in new IDisposable[] { radiance, lit, albedo, depth, normals, roughness, passRenderer, sceneScan }) part.Dispose();
         }
 
         void CopySettings(Camera main)
@@ -130,14 +130,14 @@ namespace Paintover
 
         void Encode(RenderTexture picture)
         {
-            // A blit encodes or not as whatever drew last left it.
+            // Whether a blit encodes sRGB depends on GL.sRGBWrite, which the last draw may have changed.
             (bool wasEncoding, RenderTexture before) = (GL.sRGBWrite, RenderTexture.active);
             GL.sRGBWrite = QualitySettings.activeColorSpace == ColorSpace.Linear;
             Graphics.Blit(radiance.Texture, picture);
             (GL.sRGBWrite, RenderTexture.active) = (wasEncoding, before);
         }
 
-        void Render()
+        void RenderCamera()
         {
 #if UNITY_EDITOR
             // Otherwise a material that is still compiling is recorded as plain cyan.

@@ -9,11 +9,11 @@ namespace Paintover
     internal sealed class Recorder : MonoBehaviour
     {
         public const string Flag = "-paintover-record";
-        const double UnattendedPatienceS = 120;
+        const double UnattendedTimeoutS = 120;
         static Recorder current;
         StatusLine statusLine;
         Director director;
-        Stage stage;
+        RecordingScene recordingScene;
         Action<string> finished;
         double giveUpAt;
         bool ranInBackground;
@@ -27,13 +27,14 @@ namespace Paintover
             var recorder = current = new GameObject("Paintover recorder").AddComponent<Recorder>();
             DontDestroyOnLoad(recorder.gameObject);
             (recorder.finished, recorder.ranInBackground) = (finished, Application.runInBackground);
-            recorder.giveUpAt = attended ? double.PositiveInfinity : Protocol.Now + UnattendedPatienceS;
+            recorder.giveUpAt = attended ? double.PositiveInfinity : Protocol.Now + UnattendedTimeoutS;
             Application.runInBackground = true;
             recorder.statusLine = StatusLine.On(recorder.gameObject);
             try
             {
                 var hello = new Hello { Token = Protocol.Token, Compress = !new Address(address).IsLoopback };
-                recorder.director = new Director(address, hello, director => recorder.stage = new Stage(director)) { HoldsUntilRoll = !attended };
+                recorder.director = new Director(address, hello,
+                    director => recorder.recordingScene = new RecordingScene(director)) { HoldsUntilRoll = !attended };
             }
             catch (PaintoverException error)
             {
@@ -63,8 +64,8 @@ namespace Paintover
             }
             finally
             {
-                stage?.Dispose();
-                (director, stage) = (null, null);
+                recordingScene?.Dispose();
+                (director, recordingScene) = (null, null);
             }
         }
 
@@ -87,7 +88,7 @@ namespace Paintover
                 director.Fail($"Unity failed with {error.GetType().Name}: {error.Message} Its log has the details.");
             }
             statusLine.Text = director.Status;
-            if (director.Connected) giveUpAt = Math.Max(giveUpAt, Protocol.Now + UnattendedPatienceS);
+            if (director.Connected) giveUpAt = Math.Max(giveUpAt, Protocol.Now + UnattendedTimeoutS);
             if (director.Finished) End(director.Fault);
             else if (Protocol.Now > giveUpAt) End(director.Status);
         }

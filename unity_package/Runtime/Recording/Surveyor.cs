@@ -8,11 +8,11 @@ namespace Paintover
     /// <summary>Opens a level, and describes its floors, solids and named places.</summary>
     internal sealed class Surveyor
     {
-        readonly Scenery scenery;
+        readonly SceneScan sceneScan;
         readonly Notices notices;
         AsyncOperation loading;
 
-        public Surveyor(Scenery scenery, Notices notices) => (this.scenery, this.notices) = (scenery, notices);
+        public Surveyor(SceneScan sceneScan, Notices notices) => (this.sceneScan, this.notices) = (sceneScan, notices);
 
         /// <summary>Null while the level loads.</summary>
         public Site Survey(string level)
@@ -24,10 +24,10 @@ namespace Paintover
             var site = new Site { Level = string.IsNullOrEmpty(scene.name) ? "Untitled" : scene.name };
             NavMeshTriangulation floors = NavMesh.CalculateTriangulation();
             foreach (int corner in floors.indices) site.Walkable.Add(floors.vertices[corner].ToCore());
-            scenery.Refresh(~0, 0, PaintoverCamera.Origin);
-            foreach (Piece piece in scenery.Drawn)
-                if (piece.Mover == null) AddSolid(site, piece);
-            foreach (GameObject root in scenery.Hierarchy.Roots)
+            sceneScan.Refresh(~0, 0, PaintoverCamera.Origin);
+            foreach (DrawItem item in sceneScan.DrawList)
+                if (item.Tracked == null) AddSolid(site, item);
+            foreach (GameObject root in sceneScan.Hierarchy.Roots)
                 foreach (PaintoverPlace place in root.GetComponentsInChildren<PaintoverPlace>()) AddPlace(site, place);
             return site;
         }
@@ -46,17 +46,17 @@ namespace Paintover
             throw new PaintoverException($"There is no scene '{level}'. Check its name, and that the build includes it.");
         }
 
-        void AddSolid(Site site, Piece piece)
+        void AddSolid(Site site, DrawItem item)
         {
-            for (int part = 0; part < piece.PartCount; part++)
+            for (int part = 0; part < item.PartCount; part++)
             {
-                Coat coat = piece.Part(part, out Mesh mesh, out int submesh, out Matrix4x4 matrix);
-                if (coat.Translucent || mesh.GetTopology(submesh) > MeshTopology.Quads) continue;
+                MaterialInfo surface = item.Part(part, out Mesh mesh, out int submesh, out Matrix4x4 matrix);
+                if (surface.Translucent || mesh.GetTopology(submesh) > MeshTopology.Quads) continue;
                 if (!mesh.isReadable)
                 {
                     notices.Add($"The mesh '{mesh.name}' is not readable, so walkers and cameras avoid its whole box. Tick Read/Write on it.");
                     Bounds box = mesh.GetSubMesh(submesh).bounds;
-                    (mesh, submesh) = (scenery.Carver.Meshes.Unit(Shape.Box), 0);
+                    (mesh, submesh) = (sceneScan.DrawListBuilder.Meshes.Unit(Shape.Box), 0);
                     matrix *= Matrix4x4.TRS(box.center, Quaternion.identity, box.size);
                 }
                 Vector3[] points = mesh.vertices;

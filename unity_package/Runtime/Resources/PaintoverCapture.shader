@@ -1,4 +1,4 @@
-// The order of the passes is that of the Pass enum in Brush.cs.
+// The order of the passes is that of the Pass enum in PassRenderer.cs.
 Shader "Hidden/Paintover/Capture"
 {
     SubShader

@@ -29,7 +29,7 @@ Shader "Hidden/Paintover/Reply"
             sampler2D _PaintoverPaint;
             sampler2D_float _PaintoverUnpainted;
 
-            struct Spot
+            struct Varyings
             {
                 float4 position : SV_Position;
                 float2 uv : TEXCOORD0;
@@ -41,18 +41,18 @@ Shader "Hidden/Paintover/Reply"
                 float depth : SV_Depth;
             };
 
-            Spot ReplyVertex(float4 corner : POSITION)
+            Varyings ReplyVertex(float4 vertex : POSITION)
             {
-                Spot spot;
+                Varyings output;
                 // Unity flips the projection when it draws into a texture on most graphics APIs.
-                spot.position = float4(corner.x, UNITY_MATRIX_P[1][1] < 0.0 ? -corner.y : corner.y, 0.5, 1.0);
-                spot.uv = corner.xy * 0.5 + 0.5;
-                return spot;
+                output.position = float4(vertex.x, UNITY_MATRIX_P[1][1] < 0.0 ? -vertex.y : vertex.y, 0.5, 1.0);
+                output.uv = vertex.xy * 0.5 + 0.5;
+                return output;
             }
 
-            Painted ReplyFragment(Spot spot)
+            Painted ReplyFragment(Varyings input)
             {
-                float unpainted = tex2D(_PaintoverUnpainted, spot.uv).r;
+                float unpainted = tex2D(_PaintoverUnpainted, input.uv).r;
                 float4 before = mul(UNITY_MATRIX_P, float4(0.0, 0.0, -max(unpainted * 0.99 - 0.01, 1e-3), 1.0));
                 float depth = before.z / before.w;
             #if UNITY_REVERSED_Z
@@ -62,7 +62,7 @@ Shader "Hidden/Paintover/Reply"
                 depth = (depth - UNITY_NEAR_CLIP_VALUE) / (1.0 - UNITY_NEAR_CLIP_VALUE);
             #endif
                 Painted painted;
-                painted.color = float4(tex2D(_PaintoverPaint, spot.uv).rgb, 1.0);
+                painted.color = float4(tex2D(_PaintoverPaint, input.uv).rgb, 1.0);
                 painted.depth = unpainted > 0.0 ? saturate(depth) : farthest;
                 return painted;
             }

@@ -8,7 +8,7 @@ using System.Text.RegularExpressions;
 
 namespace Paintover.Core
 {
-    /// <summary>A backend started from the editor. It is known by a ticket, which outlives a domain reload.</summary>
+    /// <summary>A backend started from the editor. Its key, a process id and start time, survives a domain reload.</summary>
     internal static class LocalBackend
     {
         // It logs to a file, since a pipe would break at the first domain reload.
@@ -29,7 +29,7 @@ namespace Paintover.Core
                 File.WriteAllText(logPath, "");
                 using Process process = Process.Start(
                     new ProcessStartInfo(python, arguments) { UseShellExecute = false, CreateNoWindow = true });
-                return Ticket(process);
+                return KeyOf(process);
             }
             catch (Exception error) when (error is Win32Exception or InvalidOperationException or IOException)
             {
@@ -38,37 +38,39 @@ namespace Paintover.Core
             }
         }
 
-        public static bool IsRunning(string ticket)
+        public static bool IsRunning(string processKey)
         {
-            using Process process = Find(ticket);
+            using Process process = Find(processKey);
             return process != null;
         }
 
-        public static void Stop(string ticket)
+        public static void Stop(string processKey)
         {
-            using Process process = Find(ticket);
+            using Process process = Find(processKey);
             process?.Kill();
         }
 
-        public static string LastWords(string logPath)
+        public static string LastLogLine(string logPath)
         {
             if (!File.Exists(logPath)) return "";
             using var log = new StreamReader(new FileStream(logPath, FileMode.Open, FileAccess.Read, FileShare.ReadWrite));
             return log.ReadToEnd().Split('\n').LastOrDefault(line => line.Trim() != "")?.Trim() ?? "";
         }
 
-        // A process id alone may have passed to another program.
-        static string Ticket(Process process) => FormattableString.Invariant($"{process.Id} {process.StartTime.ToFileTimeUtc()}");
+        // A process id alone may have been reused by another program.
+        static string KeyOf(Process process) => FormattableString.Invariant($"{process.Id} {process.StartTime.ToFileTimeUtc()}");
 
-        static Process Find(string ticket)
+        static Process Find(string processKey)
         {
-            if (string.IsNullOrEmpty(ticket)) return null;
+            if (string.IsNullOrEmpty(processKey)) return null;
+            const int idField = 0, startField = 1;
             long[] Numbers(string text) => Array.ConvertAll(text.Split(' '), part => long.Parse(part, CultureInfo.InvariantCulture));
             try
             {
-                var process = Process.GetProcessById((int)Numbers(ticket)[0]);
+                var process = Process.GetProcessById((int)Numbers(processKey)[idField]);
                 // Linux derives a start time from the boot time, so two readings differ a little.
-                if (!process.HasExited && Math.Abs(Numbers(Ticket(process))[1] - Numbers(ticket)[1]) < 2 * TimeSpan.TicksPerSecond)
+                if (!process.HasExited &&
+                    Math.Abs(Numbers(KeyOf(process))[startField] - Numbers(processKey)[startField]) < 2 * TimeSpan.TicksPerSecond)
                     return process;
                 process.Dispose();
             }

@@ -13,14 +13,15 @@ namespace Paintover.Core
             if (region is var (left, top, right, bottom))
             {
                 float Pixels(float share, int side) => Math.Clamp(share, 0, 1) * side;
-                json.Array("region").Whole(null, (long)Pixels(left, width)).Whole(null, (long)Pixels(top, height));
-                json.Whole(null, (long)MathF.Ceiling(Pixels(right, width))).Whole(null, (long)MathF.Ceiling(Pixels(bottom, height))).EndArray();
+                json.Array("region").Integer(null, (long)Pixels(left, width)).Integer(null, (long)Pixels(top, height));
+                json.Integer(null, (long)MathF.Ceiling(Pixels(right, width)))
+                    .Integer(null, (long)MathF.Ceiling(Pixels(bottom, height))).EndArray();
             }
             json.EndObject();
             return message;
         }
 
         public static string Describe(JsonValue answer) => FormattableString.Invariant(
-            $"After {answer["action"].Text}, memory holds {answer["keyframes"].Whole} views and {answer["pins"].Whole} pins in {answer["bytes"].Whole / 1e6:0.0} MB.");
+            $"After {answer["action"].Text}, memory holds {answer["keyframes"].Integer} views and {answer["pins"].Integer} pins in {answer["bytes"].Integer / 1e6:0.0} MB.");
     }
 }

@@ -3,21 +3,21 @@ using System.Collections.Generic;
 
 namespace Paintover.Core
 {
-    /// <summary>Says each thing once, so that a fault in every frame does not flood the console.</summary>
+    /// <summary>Reports each notice once, so that a fault in every frame does not flood the console.</summary>
     internal sealed class Notices
     {
-        const int MostRemembered = 256;
-        readonly HashSet<string> said = new HashSet<string>();
-        readonly Action<string> say;
+        const int MaxRemembered = 256;
+        readonly HashSet<string> reported = new HashSet<string>();
+        readonly Action<string> report;
 
-        public Notices(Action<string> say) => this.say = say;
+        public Notices(Action<string> report) => this.report = report;
 
         public void Add(string notice)
         {
-            if (said.Count == MostRemembered) Forget();
-            if (notice != null && said.Add(notice)) say(notice);
+            if (reported.Count == MaxRemembered) Forget();
+            if (notice != null && reported.Add(notice)) report(notice);
         }
 
-        public void Forget() => said.Clear();
+        public void Forget() => reported.Clear();
     }
 }

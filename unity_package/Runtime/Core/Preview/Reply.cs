@@ -17,7 +17,7 @@ namespace Paintover.Core
         {
             JsonValue header = message.Header, image = header["color"];
             if (!image.Exists) return false;
-            long width = header["width"].Whole, height = header["height"].Whole, part = image["part"].Whole;
+            long width = header["width"].Integer, height = header["height"].Integer, part = image["part"].Integer;
             if (width < 1 || height < 1 || width > Protocol.MaxSide || height > Protocol.MaxSide)
                 throw Broken($"its size is {width}x{height}");
             if (part < 1 || part >= message.PartCount) throw Broken($"it lacks part {part}");
@@ -31,7 +31,7 @@ namespace Paintover.Core
             }
             if (pixels.Length != needed) throw Broken($"{width}x{height} pixels need {needed} bytes, but {pixels.Length} came");
             Pixels.Swap(pixels);
-            (Index, Width, Height) = (header["index"].Whole, (int)width, (int)height);
+            (Index, Width, Height) = (header["index"].Integer, (int)width, (int)height);
             (Status, Style, PaintAgeS) = (header["status"].Text, header["style"].Text, header["paint_age_s"].Number ?? 0);
             return true;
         }
@@ -40,7 +40,7 @@ namespace Paintover.Core
             new PaintoverException($"A reply was not shown: {problem}. Update the older of package and backend.");
     }
 
-    /// <summary>The backend's verdict on a calibration, with a line for each check.</summary>
+    /// <summary>The backend's result for a calibration, with a line for each check.</summary>
     internal sealed class CalibrationReport
     {
         public readonly bool Passed;

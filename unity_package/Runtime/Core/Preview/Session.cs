@@ -6,9 +6,9 @@ namespace Paintover.Core
     /// <summary>A preview, as the game's thread sees it. Only Dispose ever waits.</summary>
     internal sealed class Session : IDisposable
     {
-        const int MostUnanswered = 3;
+        const int MaxUnanswered = 3;
         const double StaleS = 2;
-        const float CutM = 10;
+        const float CutDistanceM = 10;
         readonly List<(long Index, double BegunAt)> unanswered = new List<(long, double)>(2 * CapturePool.Size);
         readonly CapturePool pool = new CapturePool();
         readonly Notices notices;
@@ -35,7 +35,7 @@ namespace Paintover.Core
         public double GiveUpS { get; set; } = 5;
 
         /// <summary>It travels with every frame from the next one submitted.</summary>
-        public Direction Direction { get; set; }
+        public TimeAndWeather TimeAndWeather { get; set; }
 
         public bool Connected => connection != 0;
 
@@ -57,7 +57,7 @@ namespace Paintover.Core
         /// <summary>A capture to fill and submit, or null if this frame should be passed over.</summary>
         public Capture Begin(int width, int height, double timeS, string type = "frame")
         {
-            if (width <= 0 || height <= 0 || unanswered.Count >= MostUnanswered) return null;
+            if (width <= 0 || height <= 0 || unanswered.Count >= MaxUnanswered) return null;
             Capture capture = pool.Take()?.Reset(type, width, height);
             if (capture != null) (capture.Index, capture.TimeS, capture.Connection) = (nextIndex++, timeS, connection);
             return capture;
@@ -68,7 +68,7 @@ namespace Paintover.Core
             if (capture.Type == "frame" && Connected && capture.Connection == connection)
             {
                 unanswered.Add((capture.Index, capture.BegunAt));
-                (lastSize, capture.Direction) = ((capture.Width, capture.Height), Direction);
+                (lastSize, capture.TimeAndWeather) = ((capture.Width, capture.Height), TimeAndWeather);
                 if (capture.Camera is CameraRecord camera) capture.Cut |= Jumps(camera.Pose, capture.Origin ?? default);
             }
             link.Send(capture, capture.Connection);
@@ -78,7 +78,7 @@ namespace Paintover.Core
         {
             if (!Connected) throw new PaintoverException(Status);
             MemoryReport = null;
-            // Trying again is worth the same warning again.
+            // A repeated edit should show its warning again.
             notices.Forget();
             link.Send(MemoryEdit.Request(action, region, lastSize.Width, lastSize.Height), connection);
         }
@@ -129,11 +129,11 @@ namespace Paintover.Core
                     MemoryReport = MemoryEdit.Describe(header);
                     break;
                 case "error":
-                    if (header["index"].Exists) Answer(header["index"].Whole);
+                    if (header["index"].Exists) MarkAnswered(header["index"].Integer);
                     notices.Add(header["message"].Text);
                     break;
                 case "reply":
-                    double begunAt = Answer(header["index"].Whole);
+                    double begunAt = MarkAnswered(header["index"].Integer);
                     if (header["status"].Text == "failed") notices.Add(header["reason"].Text);
                     if (!Reply.Read(message, hello.ReplyFormat)) break;
                     (pictureAt, pictureBegunAt) = (Protocol.Now, begunAt);
@@ -151,8 +151,8 @@ namespace Paintover.Core
             Style.Repeat();
         }
 
-        /// <summary>Crosses a frame off, and gives the time at which it was captured.</summary>
-        double Answer(long index)
+        /// <summary>Removes a frame from the unanswered list, and gives the time at which it was captured.</summary>
+        double MarkAnswered(long index)
         {
             for (int i = 0; i < unanswered.Count; i++)
             {
@@ -168,7 +168,7 @@ namespace Paintover.Core
         {
             var view = new Placement(pose.Right, pose.Up, pose.Forward, pose.Position + origin);
             bool jumps = lastView is Placement last &&
-                ((view.Position - last.Position).Length > CutM || view.Forward.Dot(last.Forward) < 0);
+                ((view.Position - last.Position).Length > CutDistanceM || view.Forward.Dot(last.Forward) < 0);
             lastView = view;
             return jumps;
         }

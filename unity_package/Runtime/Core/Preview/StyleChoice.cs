@@ -1,9 +1,9 @@
 namespace Paintover.Core
 {
-    /// <summary>The style that the user wants, sent once they pause, since each change costs the painter its history.</summary>
+    /// <summary>The style that the user wants, sent once they pause, since each change resets the renderer's history.</summary>
     internal sealed class StyleChoice
     {
-        const double SettleS = 0.35;
+        const double DebounceS = 0.35;
         (string Name, float? Strength, string Prompt) wanted = ("", null, "");
         double dueAt = double.PositiveInfinity;
 
@@ -12,11 +12,11 @@ namespace Paintover.Core
         {
             (name, prompt) = (name ?? "", prompt ?? "");
             if (wanted.Name == name && wanted.Strength == strength && wanted.Prompt == prompt) return;
-            dueAt = wanted.Name == name ? now + SettleS : now;
+            dueAt = wanted.Name == name ? now + DebounceS : now;
             wanted = (name, strength, prompt);
         }
 
-        /// <summary>A new session knows nothing of the choice.</summary>
+        /// <summary>Sends the choice again, since a new session does not have it.</summary>
         public void Repeat() => dueAt = wanted == ("", null, "") ? double.PositiveInfinity : double.NegativeInfinity;
 
         /// <summary>The message to send now, or null. It always names a style, which resets what it leaves out.</summary>

@@ -3,48 +3,48 @@ using System.Collections.Generic;
 
 namespace Paintover.Core
 {
-    /// <summary>What a recorder directs. A <see cref="PaintoverException"/> from any call ends the run with its message.</summary>
-    internal interface IStage
+    /// <summary>The engine's side of a recording. A <see cref="PaintoverException"/> from any call ends the run with its message.</summary>
+    internal interface IRecordingScene
     {
         /// <summary>Opens and describes a level, or the open one for null. Returns null, and is asked again, while loading.</summary>
         Site Survey(string level);
-        void Roll(Roll roll);
+        void BeginClip(Roll roll);
         void Pose(Tick tick);
 
         /// <summary>Fills the take, and hands it to <see cref="Director.Submit"/> now or later, in order.</summary>
-        void Shoot(Capture take);
+        void Render(Capture take);
 
         /// <summary>Submits every take that is still being read back.</summary>
         void Drain();
 
         /// <summary>Restores the scene. It may be called at any time.</summary>
-        void Wrap();
+        void EndClip();
     }
 
     /// <summary>Plays a recorder's ticks, one to each frame of the game.</summary>
     internal sealed class Director : IDisposable
     {
-        const int PatienceMs = 10_000, MostNotices = 16;
+        const int TickTimeoutMs = 10_000, MaxNotices = 16;
         readonly CapturePool pool = new CapturePool();
         readonly Queue<string> unsentNotices = new Queue<string>();
         readonly Tick tick = new Tick();
-        readonly IStage stage;
+        readonly IRecordingScene recordingScene;
         readonly Link link;
         int connection;
         Roll roll;
         bool surveying, posed;
         string level;
 
-        /// <summary>What the stage could do only in part. Each goes to the recorder with the next take.</summary>
+        /// <summary>What the scene could do only in part. Each goes to the recorder with the next take.</summary>
         public readonly Notices Notices;
 
-        public Director(string address, Hello hello, Func<Director, IStage> makeStage)
+        public Director(string address, Hello hello, Func<Director, IRecordingScene> makeScene)
         {
-            var place = new Address(address);
+            var parsed = new Address(address);
             Notices = new Notices(unsentNotices.Enqueue);
             Status = $"Connecting to {address}.";
-            (hello.Mode, stage) = ("record", makeStage(this));
-            link = new Link(place, hello);
+            (hello.Mode, recordingScene) = ("record", makeScene(this));
+            link = new Link(parsed, hello);
         }
 
         /// <summary>Holds the game still until the first clip, so that a seed gives the same start at any machine speed.</summary>
@@ -76,11 +76,11 @@ namespace Paintover.Core
             try
             {
                 Capture take = pool.Take();
-                if (take == null) stage.Drain();
-                take ??= pool.Take(6 * PatienceMs) ?? throw new PaintoverException("The recorder has stopped reading. Restart it.");
+                if (take == null) recordingScene.Drain();
+                take ??= pool.Take(6 * TickTimeoutMs) ?? throw new PaintoverException("The recorder has stopped reading. Restart it.");
                 take.Reset("take", roll.Width, roll.Height);
                 (take.Clip, take.Index, take.TimeS, take.Connection) = (tick.Clip, tick.Index, tick.TimeS, connection);
-                stage.Shoot(take);
+                recordingScene.Render(take);
             }
             catch (PaintoverException error)
             {
@@ -90,8 +90,8 @@ namespace Paintover.Core
 
         public void Submit(Capture take)
         {
-            while (unsentNotices.Count > 0 && take.Notices.Count < MostNotices)
-                take.Notices.Add(Protocol.Cut(unsentNotices.Dequeue(), 1024));
+            while (unsentNotices.Count > 0 && take.Notices.Count < MaxNotices)
+                take.Notices.Add(Protocol.Truncate(unsentNotices.Dequeue(), 1024));
             link.Send(take, take.Connection);
         }
 
@@ -106,7 +106,7 @@ namespace Paintover.Core
         {
             try
             {
-                Wrap();
+                EndClip();
             }
             finally
             {
@@ -119,7 +119,7 @@ namespace Paintover.Core
         {
             if (surveying)
             {
-                if (!(stage.Survey(level) is Site site)) return false;
+                if (!(recordingScene.Survey(level) is Site site)) return false;
                 site.Check();
                 surveying = false;
                 link.Send(site, connection);
@@ -128,8 +128,8 @@ namespace Paintover.Core
             if (message == null && (roll != null || HoldsUntilRoll))
             {
                 // The next tick may be waiting for the takes that are still on the GPU.
-                stage.Drain();
-                message = link.Receive(PatienceMs);
+                recordingScene.Drain();
+                message = link.Receive(TickTimeoutMs);
                 if (message == null && roll != null) Notices.Add("The recorder paused for over ten seconds, so the game ran a step without a tick.");
             }
             if (message == null) return false;
@@ -150,24 +150,24 @@ namespace Paintover.Core
                     break;
                 case Incoming.Lost:
                     (connection, Status, HoldsUntilRoll) = (0, message.Fault, false);
-                    Wrap();
+                    EndClip();
                     break;
                 case "survey":
                     (surveying, level) = (true, header["level"].Text);
                     break;
                 case "roll":
-                    Wrap();
+                    EndClip();
                     roll = new Roll(header);
                     (Status, HoldsUntilRoll) = ($"Recording clip {roll.Clip}.", false);
-                    stage.Roll(roll);
+                    recordingScene.BeginClip(roll);
                     break;
-                case "tick" when roll != null && header["clip"].Whole == roll.Clip:
+                case "tick" when roll != null && header["clip"].Integer == roll.Clip:
                     tick.Read(header);
-                    stage.Pose(tick);
+                    recordingScene.Pose(tick);
                     posed = true;
                     break;
                 case "wrap":
-                    Wrap();
+                    EndClip();
                     break;
                 case "finish":
                     (Finished, Fault) = (true, header["fault"].Text);
@@ -178,17 +178,17 @@ namespace Paintover.Core
             }
         }
 
-        void Wrap()
+        void EndClip()
         {
             if (roll == null) return;
             roll = null;
             try
             {
-                stage.Drain();
+                recordingScene.Drain();
             }
             finally
             {
-                stage.Wrap();
+                recordingScene.EndClip();
                 Notices.Forget();
             }
         }

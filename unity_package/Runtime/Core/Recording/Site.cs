@@ -23,16 +23,16 @@ namespace Paintover.Core
 
         public override void Encode(bool compress)
         {
-            JsonWriter json = Header.Begin("site").Text("level", Protocol.Cut(Level, Protocol.MaxName));
+            JsonWriter json = Header.Begin("site").Text("level", Protocol.Truncate(Level, Protocol.MaxName));
             AddTriangles("walkable", Walkable);
             AddTriangles("solids", Solids);
             json.Array("markers");
-            foreach (var (name, position) in Markers) json.Object(null).Text("name", name).Triple("position", position).EndObject();
+            foreach (var (name, position) in Markers) json.Object(null).Text("name", name).Vector("position", position).EndObject();
             json.EndArray().Array("splines");
             foreach (var (name, points, closed) in Splines)
             {
                 json.Object(null).Text("name", name).Flag("closed", closed).Array("points");
-                foreach (Vec3 point in points) json.Triple(null, point);
+                foreach (Vec3 point in points) json.Vector(null, point);
                 json.EndArray().EndObject();
             }
             json.EndArray().EndObject();
@@ -44,7 +44,7 @@ namespace Paintover.Core
             var part = new Bytes();
             part.Append(MemoryMarshal.AsBytes(new ReadOnlySpan<Vec3>(corners.ToArray())));
             Parts.Add(part);
-            Header.Object(field).Whole("part", Parts.Count).EndObject();
+            Header.Object(field).Integer("part", Parts.Count).EndObject();
         }
     }
 }

@@ -34,8 +34,8 @@ namespace Paintover.Core
             return new Placement(Column(0), Column(1), Column(2), Column(3));
         }
 
-        public Vec3 Turn(Vec3 local) => Right * local.X + Up * local.Y + Forward * local.Z;
-        public Placement Moved(Vec3 local) => new Placement(Right, Up, Forward, Position + Turn(local));
+        public Vec3 Rotate(Vec3 local) => Right * local.X + Up * local.Y + Forward * local.Z;
+        public Placement Moved(Vec3 local) => new Placement(Right, Up, Forward, Position + Rotate(local));
 
         public void Write(JsonWriter json, string key)
         {

@@ -47,7 +47,7 @@ namespace Paintover.Core
     internal struct EntityRecord
     {
         // The backend refuses a box with no thickness, which a quad has.
-        const float Thinnest = 1e-3f;
+        const float MinSizeM = 1e-3f;
 
         public uint Id;
         public string Kind, Color, Group;
@@ -58,16 +58,16 @@ namespace Paintover.Core
 
         public static EntityRecord Read(JsonValue json) => new EntityRecord
         {
-            Id = (uint)json["id"].Whole, Kind = json["kind"].Text, Color = json["color"].Text, Group = json["group"].Text,
-            Pose = Placement.Read(json["world_from_entity"]), Size = json["size"].Triple,
-            Generation = json["generation"].Whole, Travelled = (float?)json["travelled"].Number,
+            Id = (uint)json["id"].Integer, Kind = json["kind"].Text, Color = json["color"].Text, Group = json["group"].Text,
+            Pose = Placement.Read(json["world_from_entity"]), Size = json["size"].Vector,
+            Generation = json["generation"].Integer, Travelled = (float?)json["travelled"].Number,
         };
 
         public void Write(JsonWriter json)
         {
-            json.Object(null).Whole("id", Id).Text("kind", Kind).Text("color", Color);
-            json.Text("group", Protocol.Cut(Group, Protocol.MaxName)).Whole("generation", Generation);
-            json.Triple("size", new Vec3(Math.Max(Size.X, Thinnest), Math.Max(Size.Y, Thinnest), Math.Max(Size.Z, Thinnest)));
+            json.Object(null).Integer("id", Id).Text("kind", Kind).Text("color", Color);
+            json.Text("group", Protocol.Truncate(Group, Protocol.MaxName)).Integer("generation", Generation);
+            json.Vector("size", new Vec3(Math.Max(Size.X, MinSizeM), Math.Max(Size.Y, MinSizeM), Math.Max(Size.Z, MinSizeM)));
             Pose.Write(json, "world_from_entity");
             if (Travelled.HasValue) json.Number("travelled", Travelled.Value);
             json.EndObject();

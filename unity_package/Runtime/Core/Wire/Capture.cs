@@ -3,7 +3,7 @@ using System.Collections.Generic;
 
 namespace Paintover.Core
 {
-    internal enum Picture { Color, Depth, Classes, Instances, Target, TargetDepth, Normals, Albedo, Metallic, Roughness }
+    internal enum ImageKind { Color, Depth, Classes, Instances, Target, TargetDepth, Normals, Albedo, Metallic, Roughness }
 
     /// <summary>One tick's images and records: a frame, a take or a calibration.</summary>
     internal sealed class Capture : Outgoing
@@ -15,6 +15,8 @@ namespace Paintover.Core
             public int RowPitch, Channel;
             public Image Source;
         }
+
+        public const int RedChannel = 0, AlphaChannel = 3;
 
         static readonly string[] Fields =
             { "color", "depth", "classes", "instances", "target", "target_depth", "normals", "albedo", "metallic", "roughness" };
@@ -30,7 +32,7 @@ namespace Paintover.Core
         public double TimeS, BegunAt;
         public CameraRecord? Camera;
         public Vec3? SunDirection, Origin;
-        public Direction Direction;
+        public TimeAndWeather TimeAndWeather;
         public bool Cut;
 
         public Capture(CapturePool pool = null) => this.pool = pool;
@@ -38,7 +40,7 @@ namespace Paintover.Core
         public Capture Reset(string type, int width, int height)
         {
             (Type, Width, Height, BegunAt) = (type, width, height, Protocol.Now);
-            (Level, Camera, SunDirection, Origin, Direction, Cut) = (null, null, null, null, default, false);
+            (Level, Camera, SunDirection, Origin, TimeAndWeather, Cut) = (null, null, null, null, default, false);
             Entities.Clear();
             Input.Clear();
             Notices.Clear();
@@ -47,41 +49,41 @@ namespace Paintover.Core
         }
 
         /// <summary>Adds an image of that many bytes, for the caller to fill. Rows may be padded alike.</summary>
-        public Bytes Add(Picture picture, string format, int length, int rowPitch = 0)
+        public Bytes Add(ImageKind kind, string format, int length, int rowPitch = 0)
         {
-            Image image = images[(int)picture];
+            Image image = images[(int)kind];
             (image.Format, image.RowPitch, image.Source) = (format, rowPitch, null);
             image.Pixels.Resize(length);
             return image.Pixels;
         }
 
         /// <summary>Makes an image of one channel of an unpadded rgba8 one, which may be itself.</summary>
-        public void AddChannel(Picture picture, Picture source, int channel)
+        public void AddChannel(ImageKind kind, ImageKind source, int channel)
         {
-            Image image = images[(int)picture];
+            Image image = images[(int)kind];
             (image.Format, image.RowPitch, image.Source, image.Channel) = ("u8", 0, images[(int)source], channel);
         }
 
-        public Bytes Pixels(Picture picture) => images[(int)picture].Pixels;
+        public Bytes Pixels(ImageKind kind) => images[(int)kind].Pixels;
 
         public override void Release() => pool?.Return(this);
 
         public override void Encode(bool compress)
         {
-            JsonWriter json = Header.Begin(Type).Whole("index", Index).Number("time_s", TimeS);
-            json.Whole("width", Width).Whole("height", Height).Flag("cut", Cut).Text("level", Protocol.Cut(Level, Protocol.MaxName));
+            JsonWriter json = Header.Begin(Type).Integer("index", Index).Number("time_s", TimeS);
+            json.Integer("width", Width).Integer("height", Height).Flag("cut", Cut).Text("level", Protocol.Truncate(Level, Protocol.MaxName));
             EncodeImages(json, compress);
             Camera?.Write(json);
-            if (SunDirection.HasValue) json.Triple("sun_direction", SunDirection.Value);
-            if (Origin.HasValue) json.Triple("origin", Origin.Value);
+            if (SunDirection.HasValue) json.Vector("sun_direction", SunDirection.Value);
+            if (Origin.HasValue) json.Vector("origin", Origin.Value);
             json.Array("entities");
             foreach (EntityRecord entity in Entities) entity.Write(json);
             json.EndArray().Object("player_input");
             foreach (var control in Input) json.Number(control.Key, control.Value);
-            Direction.Write(json.EndObject());
+            TimeAndWeather.Write(json.EndObject());
             if (Type == "take")
             {
-                json.Whole("clip", Clip).Array("notices");
+                json.Integer("clip", Clip).Array("notices");
                 foreach (string notice in Notices) json.Text(null, notice);
                 json.EndArray();
             }
@@ -104,8 +106,8 @@ namespace Paintover.Core
                 }
                 if (compress) Zlib.Pack(image.Pixels, image.Packed);
                 Parts.Add(compress ? image.Packed : image.Pixels);
-                json.Object(Fields[i]).Whole("part", Parts.Count).Text("format", image.Format);
-                if (image.RowPitch > 0) json.Whole("row_pitch", image.RowPitch);
+                json.Object(Fields[i]).Integer("part", Parts.Count).Text("format", image.Format);
+                if (image.RowPitch > 0) json.Integer("row_pitch", image.RowPitch);
                 json.Text("compression", compress ? "zlib" : "none").EndObject();
             }
         }

@@ -3,7 +3,7 @@ using System.Threading;
 
 namespace Paintover.Core
 {
-    /// <summary>The few captures that exist. Their number bounds both readbacks in flight and frames unsent.</summary>
+    /// <summary>A fixed pool of captures. Their number limits both readbacks in flight and unsent frames.</summary>
     internal sealed class CapturePool
     {
         public const int Size = 4;

@@ -14,7 +14,7 @@ namespace Paintover.Core
             public int Start, End, Next;
         }
 
-        const int DeepestNesting = 32, MostKeptTexts = 1024;
+        const int MaxDepth = 32, MaxCachedTexts = 1024;
         static readonly MatchEvaluator Unescape = Unescaped;
         readonly Dictionary<int, (byte[] Utf8, string Text)> texts = new Dictionary<int, (byte[], string)>();
         internal readonly List<Token> Tokens = new List<Token>();
@@ -42,7 +42,7 @@ namespace Paintover.Core
             if (texts.TryGetValue(hash, out var kept) && utf8.SequenceEqual(new ReadOnlySpan<byte>(kept.Utf8))) return kept.Text;
             string text = utf8.IsEmpty ? "" : Encoding.UTF8.GetString(utf8);
             if (text.IndexOf('\\') >= 0) text = Regex.Replace(text, @"\\(u[0-9a-fA-F]{4}|.)", Unescape);
-            if (texts.Count == MostKeptTexts) texts.Clear();
+            if (texts.Count == MaxCachedTexts) texts.Clear();
             if (utf8.Length <= 1024) texts[hash] = (utf8.ToArray(), text);
             return text;
         }
@@ -57,7 +57,7 @@ namespace Paintover.Core
 
         void ReadValue(int depth)
         {
-            if (depth > DeepestNesting) throw Malformed();
+            if (depth > MaxDepth) throw Malformed();
             int index = Tokens.Count;
             var token = new Token { Kind = Peek(), Start = at };
             Tokens.Add(token);

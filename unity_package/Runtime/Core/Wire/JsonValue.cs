@@ -15,9 +15,9 @@ namespace Paintover.Core
         public bool Exists => Kind != 'n';
         public bool Flag => Kind == 't';
         public string Text => Kind == '"' ? document.TextOf(token) : null;
-        public long Whole => (long)(Number ?? 0);
+        public long Integer => (long)(Number ?? 0);
         public float Single => (float)(Number ?? 0);
-        public Vec3 Triple => new Vec3(At(0).Single, At(1).Single, At(2).Single);
+        public Vec3 Vector => new Vec3(At(0).Single, At(1).Single, At(2).Single);
 
         public double? Number
         {

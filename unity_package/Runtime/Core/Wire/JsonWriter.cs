@@ -26,7 +26,7 @@ namespace Paintover.Core
         /// <summary>Leaves the field out if there is no text.</summary>
         public JsonWriter Text(string key, string value) => string.IsNullOrEmpty(value) ? this : Key(key).Quoted(value);
 
-        public JsonWriter Whole(string key, long value)
+        public JsonWriter Integer(string key, long value)
         {
             Span<char> digits = stackalloc char[24];
             value.TryFormat(digits, out int length, default, CultureInfo.InvariantCulture);
@@ -47,7 +47,7 @@ namespace Paintover.Core
             return Key(key).Digits(digits.Slice(0, length), double.IsFinite(value));
         }
 
-        public JsonWriter Triple(string key, Vec3 value) =>
+        public JsonWriter Vector(string key, Vec3 value) =>
             Array(key).Number(null, value.X).Number(null, value.Y).Number(null, value.Z).EndArray();
 
         // JSON has no NaN. A null in its place makes the other end name the field.

@@ -10,7 +10,7 @@ namespace Paintover.Core
     /// <summary>Keeps a session open from threads of its own: it connects, greets, pings and reconnects.</summary>
     internal sealed class Link : IDisposable
     {
-        const int MostUnread = 256, GreetingMs = 5000, RetryMs = 250, RetryRefusedMs = 2000, FarewellMs = 300;
+        const int MaxUnread = 256, HandshakeTimeoutMs = 5000, RetryMs = 250, RetryRefusedMs = 2000, CloseTimeoutMs = 300;
         readonly object gate = new object();
         readonly Queue<Outgoing> outbox = new Queue<Outgoing>(16);
         readonly Queue<Incoming> inbox = new Queue<Incoming>(16);
@@ -30,7 +30,7 @@ namespace Paintover.Core
             reader = Start("Paintover reader", Run);
         }
 
-        bool Records => hello.Mode == "record";
+        bool IsRecording => hello.Mode == "record";
 
         /// <summary>Queues a message, unless the connection whose welcome gave that number has ended.</summary>
         public void Send(Outgoing message, int welcomedOn)
@@ -50,7 +50,7 @@ namespace Paintover.Core
             {
                 for (double end = Protocol.Now + waitMs / 1000.0; inbox.Count == 0;)
                     if (!WaitUntil(end)) return null;
-                if (inbox.Count >= MostUnread) Monitor.PulseAll(gate);
+                if (inbox.Count >= MaxUnread) Monitor.PulseAll(gate);
                 return inbox.Dequeue();
             }
         }
@@ -69,10 +69,10 @@ namespace Paintover.Core
                 stopping.Cancel();
                 if (open) outbox.Enqueue(Outgoing.Bare("bye"));
                 Monitor.PulseAll(gate);
-                for (double end = Protocol.Now + FarewellMs / 1000.0; open && WaitUntil(end);) { }
+                for (double end = Protocol.Now + CloseTimeoutMs / 1000.0; open && WaitUntil(end);) { }
             }
-            HangUp();
-            reader.Join(FarewellMs);
+            Disconnect();
+            reader.Join(CloseTimeoutMs);
         }
 
         void Run()
@@ -84,41 +84,41 @@ namespace Paintover.Core
                 bool refused = false;
                 try
                 {
-                    (Socket line, Zmtp wire) = Connect();
-                    writer = Start("Paintover writer", () => Write(line, wire));
-                    while (true) Read(line, wire);
+                    (Socket tcp, Zmtp zmtp) = Connect();
+                    writer = Start("Paintover writer", () => Write(tcp, zmtp));
+                    while (true) Read(tcp, zmtp);
                 }
                 catch (PaintoverException error)
                 {
                     (fault, refused) = (error.Message, writer == null || !welcomed);
                 }
-                catch (Exception error) when (IsBrokenLine(error))
+                catch (Exception error) when (IsConnectionError(error))
                 {
-                    string start = Records ? "`paintover record SCENARIO -o CLIP --engine unity`" : "`paintover serve`";
+                    string start = IsRecording ? "`paintover record SCENARIO -o CLIP --engine unity`" : "`paintover serve`";
                     fault = writer == null
                         ? $"Nothing answers at {address}. Start {start}."
                         : $"{address} stopped answering. If it does not come back, restart {start}.";
                 }
-                HangUp();
+                Disconnect();
                 writer?.Join();
-                Incoming news = Spare();
-                (news.Type, news.Fault, news.Header) = (Incoming.Lost, fault, default);
-                Post(news);
+                Incoming lost = RentMessage();
+                (lost.Type, lost.Fault, lost.Header) = (Incoming.Lost, fault, default);
+                Post(lost);
                 stopping.Token.WaitHandle.WaitOne(refused ? RetryRefusedMs : RetryMs);
             }
         }
 
         (Socket, Zmtp) Connect()
         {
-            IPEndPoint place = address.Resolve(stopping.Token);
-            var line = new Socket(place.AddressFamily, SocketType.Stream, ProtocolType.Tcp);
-            lock (gate) socket = line;
+            IPEndPoint endPoint = address.Resolve(stopping.Token);
+            var tcp = new Socket(endPoint.AddressFamily, SocketType.Stream, ProtocolType.Tcp);
+            lock (gate) socket = tcp;
             stopping.Token.ThrowIfCancellationRequested();
-            (line.NoDelay, line.ReceiveTimeout) = (true, GreetingMs);
-            line.Connect(place);
-            var wire = new Zmtp(line);
-            wire.Greet();
-            line.ReceiveTimeout = Records ? 0 : 4 * GreetingMs;
+            (tcp.NoDelay, tcp.ReceiveTimeout) = (true, HandshakeTimeoutMs);
+            tcp.Connect(endPoint);
+            var zmtp = new Zmtp(tcp);
+            zmtp.Handshake();
+            tcp.ReceiveTimeout = IsRecording ? 0 : 4 * HandshakeTimeoutMs;
             lock (gate)
             {
                 stopping.Token.ThrowIfCancellationRequested();
@@ -126,22 +126,22 @@ namespace Paintover.Core
                 connection++;
                 outbox.Enqueue(hello.ToMessage());
             }
-            return (line, wire);
+            return (tcp, zmtp);
         }
 
-        void Read(Socket line, Zmtp wire)
+        void Read(Socket tcp, Zmtp zmtp)
         {
-            Incoming message = Spare();
-            message.PartCount = wire.Read(message.Parts);
+            Incoming message = RentMessage();
+            message.PartCount = zmtp.Read(message.Parts);
             JsonValue header = message.Header = message.Document.Parse(message.Parts[0]);
             (message.Type, message.Connection) = (header["type"].Text, connection);
             if (message.Type == "welcome")
             {
-                if (header["protocol"].Whole != Protocol.Version)
-                    throw new PaintoverException($"The backend speaks protocol {header["protocol"].Whole} and this " +
+                if (header["protocol"].Integer != Protocol.Version)
+                    throw new PaintoverException($"The backend speaks protocol {header["protocol"].Integer} and this " +
                         $"package {Protocol.Version}: update the older of package and backend.");
                 // A recorder may be busy for long between clips, and closes the connection when it ends.
-                if (!Records) line.ReceiveTimeout = Milliseconds(header["timeout_s"]);
+                if (!IsRecording) tcp.ReceiveTimeout = Milliseconds(header["timeout_s"]);
                 (welcomed, heartbeatMs) = (true, Milliseconds(header["heartbeat_s"]));
             }
             else if (message.Type == "error" && (!welcomed || header["code"].Text is "no_session" or "overflow"))
@@ -152,7 +152,7 @@ namespace Paintover.Core
             else Post(message);
         }
 
-        void Write(Socket line, Zmtp wire)
+        void Write(Socket tcp, Zmtp zmtp)
         {
             try
             {
@@ -161,7 +161,7 @@ namespace Paintover.Core
                     try
                     {
                         message.Encode(hello.Compress);
-                        wire.Write(message.Header.Bytes, message.Parts);
+                        zmtp.Write(message.Header.Bytes, message.Parts);
                     }
                     finally
                     {
@@ -169,11 +169,11 @@ namespace Paintover.Core
                     }
                 }
                 // Closing outright could reset the connection before the other end has read the bye.
-                line.Shutdown(SocketShutdown.Send);
+                tcp.Shutdown(SocketShutdown.Send);
             }
-            catch (Exception error) when (IsBrokenLine(error))
+            catch (Exception error) when (IsConnectionError(error))
             {
-                // The reader meets the same break, after whatever the other end said last.
+                // The reader gets the same error and reports it, after reading the last messages.
             }
         }
 
@@ -194,33 +194,33 @@ namespace Paintover.Core
         {
             lock (gate)
             {
-                while (inbox.Count >= MostUnread && !stopping.IsCancellationRequested) Monitor.Wait(gate);
+                while (inbox.Count >= MaxUnread && !stopping.IsCancellationRequested) Monitor.Wait(gate);
                 inbox.Enqueue(message);
                 Monitor.PulseAll(gate);
             }
         }
 
-        void HangUp()
+        void Disconnect()
         {
-            Socket line;
+            Socket tcp;
             lock (gate)
             {
-                (line, socket, open) = (socket, null, false);
+                (tcp, socket, open) = (socket, null, false);
                 while (outbox.Count > 0) outbox.Dequeue().Release();
                 Monitor.PulseAll(gate);
             }
             try
             {
-                line?.Shutdown(SocketShutdown.Both);
+                tcp?.Shutdown(SocketShutdown.Both);
             }
             catch (SocketException)
             {
                 // It never connected, or has already been reset.
             }
-            line?.Close();
+            tcp?.Close();
         }
 
-        Incoming Spare()
+        Incoming RentMessage()
         {
             lock (gate) return spare.Count > 0 ? spare.Pop() : new Incoming();
         }
@@ -234,7 +234,7 @@ namespace Paintover.Core
 
         static int Milliseconds(JsonValue seconds) => (int)Math.Clamp((seconds.Number ?? 1) * 1000, 10, 600_000);
 
-        static bool IsBrokenLine(Exception error) =>
+        static bool IsConnectionError(Exception error) =>
             error is SocketException or IOException or ObjectDisposedException or OperationCanceledException or AggregateException;
 
         static Thread Start(string name, ThreadStart work)

@@ -28,7 +28,7 @@ namespace Paintover.Core
         public virtual void Release() { }
     }
 
-    /// <summary>A message received, or the news that the connection was <see cref="Lost"/>.</summary>
+    /// <summary>A message received, or a notice that the connection was <see cref="Lost"/>.</summary>
     internal sealed class Incoming
     {
         public const string Lost = "(lost)";
@@ -52,8 +52,8 @@ namespace Paintover.Core
         public Outgoing ToMessage()
         {
             var message = new Outgoing();
-            JsonWriter json = message.Header.Begin("hello").Whole("protocol", Protocol.Version);
-            json.Text("client", Client).Text("mode", Mode).Text("token", Token).Text("project", Project).Whole("seed", Seed);
+            JsonWriter json = message.Header.Begin("hello").Integer("protocol", Protocol.Version);
+            json.Text("client", Client).Text("mode", Mode).Text("token", Token).Text("project", Project).Integer("seed", Seed);
             json.Object("conventions").Number("unit_m", UnitM).Number("sky_depth", SkyDepth);
             foreach (string axes in new[] { "world_axes", "camera_axes", "entity_axes" })
                 json.Object(axes).Text("right", Right).Text("up", Up).Text("forward", Forward).EndObject();

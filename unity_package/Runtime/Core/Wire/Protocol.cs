@@ -16,7 +16,7 @@ namespace Paintover.Core
 
         public static string Token => Environment.GetEnvironmentVariable("PAINTOVER_TOKEN");
 
-        public static string Cut(string text, int most) => text == null || text.Length <= most ? text : text.Substring(0, most);
+        public static string Truncate(string text, int most) => text == null || text.Length <= most ? text : text.Substring(0, most);
 
         /// <summary>A size of the view's shape whose longer side is at most <paramref name="longest"/>.</summary>
         public static (int Width, int Height) Fit(int width, int height, int longest)

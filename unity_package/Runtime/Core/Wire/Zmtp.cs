@@ -11,7 +11,8 @@ namespace Paintover.Core
     internal sealed class Zmtp
     {
         const byte More = 1, Long = 2, Command = 4;
-        const int MostParts = 64, MostCommandBytes = 4096;
+        const int GreetingBytes = 64, SignatureEndAt = 9, VersionAt = 10, MechanismAt = 12;
+        const int MaxParts = 64, MaxCommandBytes = 4096;
         static readonly byte[] Ready = Encoding.ASCII.GetBytes("\u0005READY\u000bSocket-Type\0\0\0\u0006DEALER");
         static readonly byte[] Ping = Encoding.ASCII.GetBytes("\u0004PING");
         readonly byte[] prefixIn = new byte[8], prefixOut = new byte[9];
@@ -21,21 +22,22 @@ namespace Paintover.Core
 
         public Zmtp(Socket socket) => this.socket = socket;
 
-        public void Greet()
+        public void Handshake()
         {
-            var greeting = new byte[64];
-            (greeting[0], greeting[9], greeting[10]) = (0xFF, 0x7F, 3);
-            Encoding.ASCII.GetBytes("NULL").CopyTo(greeting, 12);
+            var greeting = new byte[GreetingBytes];
+            (greeting[0], greeting[SignatureEndAt], greeting[VersionAt]) = (0xFF, 0x7F, 3);
+            Encoding.ASCII.GetBytes("NULL").CopyTo(greeting, MechanismAt);
             Send(greeting, greeting.Length);
             Receive(greeting, 1);
-            if (greeting[0] != 0xFF) throw Stranger();
-            Receive(greeting, 63);
-            if (greeting[9] < 3 || Encoding.ASCII.GetString(greeting, 11, 5) != "NULL\0") throw Stranger();
+            if (greeting[0] != 0xFF) throw NotPaintover();
+            // The rest overwrites the first byte, so each field lies one before its offset.
+            Receive(greeting, GreetingBytes - 1);
+            if (greeting[VersionAt - 1] < 3 || Encoding.ASCII.GetString(greeting, MechanismAt - 1, 5) != "NULL\0") throw NotPaintover();
             WritePart(Command, Ready, Ready.Length);
             byte flags = ReadPrefix(out ulong size);
-            if ((flags & Command) == 0) throw Stranger();
+            if ((flags & Command) == 0) throw NotPaintover();
             ReadCommand(size);
-            if (!command.Span.StartsWith(new ReadOnlySpan<byte>(Ready, 0, 6))) throw Stranger();
+            if (!command.Span.StartsWith(new ReadOnlySpan<byte>(Ready, 0, 6))) throw NotPaintover();
         }
 
         public void Write(Bytes header, List<Bytes> parts)
@@ -60,7 +62,7 @@ namespace Paintover.Core
                     continue;
                 }
                 int room = count == 0 ? Protocol.MaxHeaderBytes : Protocol.MaxMessageBytes - total;
-                if (size > (ulong)room || count == MostParts)
+                if (size > (ulong)room || count == MaxParts)
                     throw new PaintoverException(
                         $"An answer is over the protocol's limits (part {count} has {size} bytes). Check the address.");
                 if (count == parts.Count) parts.Add(new Bytes());
@@ -74,7 +76,7 @@ namespace Paintover.Core
 
         void ReadCommand(ulong size)
         {
-            if (size > MostCommandBytes) throw Stranger();
+            if (size > MaxCommandBytes) throw NotPaintover();
             command.Resize((int)size);
             Receive(command.Data, command.Length);
             if (command.Length < 7 || !command.Span.StartsWith(new ReadOnlySpan<byte>(Ping))) return;
@@ -114,7 +116,7 @@ namespace Paintover.Core
                     throw new EndOfStreamException();
         }
 
-        static PaintoverException Stranger() =>
+        static PaintoverException NotPaintover() =>
             new PaintoverException("What listens at that address is not Paintover. Check the address.");
     }
 }

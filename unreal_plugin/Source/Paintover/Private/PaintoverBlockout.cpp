@@ -15,26 +15,26 @@ namespace
 constexpr paintover::Srgb PaintoverGroundGrey = {150, 150, 150};
 constexpr paintover::Srgb PaintoverBlockGrey = {185, 185, 185};
 
-bool IsScenery(const FPaintoverSighting& Seen)
+bool IsStaticGeometry(const FPaintoverScannedComponent& Item)
 {
-    return Seen.EntityId == 0 && !Seen.bUnpainted && Seen.Label != paintover::Label::sky;
+    return Item.EntityId == 0 && !Item.bUnpainted && Item.Label != paintover::Label::sky;
 }
 
 /** In the entity's own frame. */
-paintover::Triangles MoverShape(const paintover::Entity& Entity, const std::vector<FPaintoverSighting>& Sightings)
+paintover::Triangles EntityShape(const paintover::Entity& Entity, const std::vector<FPaintoverScannedComponent>& Scanned)
 {
     paintover::Triangles Corners;
-    for (const FPaintoverSighting& Seen : Sightings)
+    for (const FPaintoverScannedComponent& Item : Scanned)
     {
-        if (Seen.EntityId != Entity.id)
+        if (Item.EntityId != Entity.id)
         {
             continue;
         }
-        if (Cast<UCapsuleComponent>(Seen.Component->GetOwner()->GetRootComponent()))
+        if (Cast<UCapsuleComponent>(Item.Component->GetOwner()->GetRootComponent()))
         {
             return paintover::shape_triangles("capsule", Entity.size);
         }
-        PaintoverAppendProxy(*Seen.Component, Corners);
+        PaintoverAppendProxy(*Item.Component, Corners);
     }
     for (paintover::Vec3& Corner : Corners)
     {
@@ -44,18 +44,18 @@ paintover::Triangles MoverShape(const paintover::Entity& Entity, const std::vect
 }
 }
 
-std::map<paintover::Label, paintover::Triangles> FPaintoverBlockout::SceneryOf(
-    UWorld& World, const std::vector<FPaintoverSighting>& Sightings)
+std::map<paintover::Label, paintover::Triangles> FPaintoverBlockout::StaticGeometryOf(
+    UWorld& World, const std::vector<FPaintoverScannedComponent>& Scanned)
 {
     std::map<paintover::Label, paintover::Triangles> ByClass;
-    for (const FPaintoverSighting& Seen : Sightings)
+    for (const FPaintoverScannedComponent& Item : Scanned)
     {
-        if (IsScenery(Seen))
+        if (IsStaticGeometry(Item))
         {
-            PaintoverAppendProxy(*Seen.Component, ByClass[Seen.Label]);
+            PaintoverAppendProxy(*Item.Component, ByClass[Item.Label]);
         }
     }
-    // Built BSP belongs to its level and to no actor, so the census does not meet it.
+    // Built BSP belongs to its level and to no actor, so the scene scan does not find it.
     for (const ULevel* Level : World.GetLevels())
     {
         for (UModelComponent* Brushes : Level->ModelComponents)
@@ -69,72 +69,73 @@ std::map<paintover::Label, paintover::Triangles> FPaintoverBlockout::SceneryOf(
     return ByClass;
 }
 
-bool FPaintoverBlockout::AddToCast(const paintover::Actor& Actor)
+bool FPaintoverBlockout::AddActor(const paintover::Actor& Actor)
 {
     const paintover::Entity& Entity = Actor.entity;
-    UProceduralMeshComponent* Mesh = Stage.Add(paintover::shape_triangles(Actor.shape, Entity.size),
+    UProceduralMeshComponent* Mesh = ProxyWorld.Add(paintover::shape_triangles(Actor.shape, Entity.size),
         paintover::srgb_of(Entity.color).value_or(PaintoverBlockGrey), PaintoverConvert::ToEngine(Entity.pose));
     if (Mesh)
     {
-        Players[Entity.id] = {Mesh, Entity};
+        Actors[Entity.id] = {Mesh, Entity};
     }
     return Mesh != nullptr;
 }
 
-void FPaintoverBlockout::RemoveFromCast(uint32 Id)
+void FPaintoverBlockout::RemoveActor(uint32 Id)
 {
-    Stage.Remove(Players[Id].Mesh);
-    Players.erase(Id);
+    ProxyWorld.Remove(Actors[Id].Mesh);
+    Actors.erase(Id);
 }
 
 void FPaintoverBlockout::Pose(const paintover::Entity& Entity)
 {
-    const auto Found = Players.find(Entity.id);
-    if (Found != Players.end())
+    const auto Found = Actors.find(Entity.id);
+    if (Found != Actors.end())
     {
         Found->second.Entity = Entity;
         Found->second.Mesh->SetWorldTransform(PaintoverConvert::ToEngine(Entity.pose));
     }
 }
 
-void FPaintoverBlockout::MirrorScenery(UWorld& World, const std::vector<FPaintoverSighting>& Sightings)
+void FPaintoverBlockout::MirrorStatic(UWorld& World, const std::vector<FPaintoverScannedComponent>& Scanned)
 {
     uint64 Hash = static_cast<uint64>(World.GetLevels().Num());
-    for (const FPaintoverSighting& Seen : Sightings)
+    for (const FPaintoverScannedComponent& Item : Scanned)
     {
-        if (IsScenery(Seen))
+        if (IsStaticGeometry(Item))
         {
-            Hash += uint64{GetTypeHash(FObjectKey(Seen.Component))} * (1u + GetTypeHash(Seen.Component->Bounds.Origin));
+            Hash += uint64{GetTypeHash(FObjectKey(Item.Component))} * (1u + GetTypeHash(Item.Component->Bounds.Origin));
         }
     }
-    if (SceneryHash == Hash)
+    if (StaticHash == Hash)
     {
         return;
     }
-    SceneryHash = Hash;
-    for (const auto& Old : Scenery)
+    StaticHash = Hash;
+    for (const auto& Old : StaticMeshes)
     {
-        Stage.Remove(Old.second);
+        ProxyWorld.Remove(Old.second);
     }
-    Scenery.clear();
-    for (const auto& Part : SceneryOf(World, Sightings))
+    StaticMeshes.clear();
+    for (const auto& Part : StaticGeometryOf(World, Scanned))
     {
         const bool bGround = Part.first == paintover::Label::ground || Part.first == paintover::Label::road;
         if (!Part.second.empty())
         {
-            Scenery[Part.first] = Stage.Add(Part.second, bGround ? PaintoverGroundGrey : PaintoverBlockGrey, FTransform::Identity);
+            StaticMeshes[Part.first] = ProxyWorld.Add(Part.second, bGround ? PaintoverGroundGrey : PaintoverBlockGrey, FTransform::Identity);
         }
     }
 }
 
-void FPaintoverBlockout::MirrorMovers(const std::vector<FPaintoverSighting>& Sightings, const std::vector<paintover::Entity>& Entities)
+void FPaintoverBlockout::MirrorEntities(
+    const std::vector<FPaintoverScannedComponent>& Scanned, const std::vector<paintover::Entity>& Entities)
 {
     std::map<uint32, FProxy> Gone;
-    Gone.swap(Movers);
+    Gone.swap(LevelEntities);
     for (const paintover::Entity& Entity : Entities)
     {
         const auto Old = Gone.find(Entity.id);
-        FProxy& Proxy = Movers[Entity.id];
+        FProxy& Proxy = LevelEntities[Entity.id];
         if (Old != Gone.end() && Old->second.Entity.color == Entity.color && paintover::length(Old->second.Entity.size - Entity.size) < 1.0)
         {
             Proxy = Old->second;
@@ -143,7 +144,7 @@ void FPaintoverBlockout::MirrorMovers(const std::vector<FPaintoverSighting>& Sig
         else
         {
             const paintover::Srgb Color = paintover::srgb_of(Entity.color).value_or(PaintoverBlockGrey);
-            Proxy = {Stage.Add(MoverShape(Entity, Sightings), Color, FTransform::Identity), Entity};
+            Proxy = {ProxyWorld.Add(EntityShape(Entity, Scanned), Color, FTransform::Identity), Entity};
         }
         if (Proxy.Mesh)
         {
@@ -152,37 +153,38 @@ void FPaintoverBlockout::MirrorMovers(const std::vector<FPaintoverSighting>& Sig
     }
     for (const auto& Old : Gone)
     {
-        Stage.Remove(Old.second.Mesh);
+        ProxyWorld.Remove(Old.second.Mesh);
     }
 }
 
-FPaintoverShot FPaintoverBlockout::Mirror(UWorld& World, const std::vector<FPaintoverSighting>& Sightings, paintover::Capture& Capture)
+FPaintoverPassSet FPaintoverBlockout::Mirror(
+    UWorld& World, const std::vector<FPaintoverScannedComponent>& Scanned, paintover::Capture& Capture)
 {
-    MirrorScenery(World, Sightings);
-    MirrorMovers(Sightings, Capture.entities);
-    Stage.SetSun(Capture.sun_direction.value_or(paintover::Vec3{-0.36, 0.48, 0.8}));
-    for (const auto& Player : Players)
+    MirrorStatic(World, Scanned);
+    MirrorEntities(Scanned, Capture.entities);
+    ProxyWorld.SetSun(Capture.sun_direction.value_or(paintover::Vec3{-0.36, 0.48, 0.8}));
+    for (const auto& Spawned : Actors)
     {
-        Capture.entities.push_back(Player.second.Entity);
-        Capture.entities.back().pose = PaintoverConvert::ToCore(Player.second.Mesh->GetComponentTransform());
+        Capture.entities.push_back(Spawned.second.Entity);
+        Capture.entities.back().pose = PaintoverConvert::ToCore(Spawned.second.Mesh->GetComponentTransform());
     }
     Slots.assign(Capture);
 
-    FPaintoverShot Shot = Stage.MakeShot();
-    const auto Mark = [&Shot](UProceduralMeshComponent* Mesh, uint8 Value)
+    FPaintoverPassSet PassSet = ProxyWorld.MakePassSet();
+    const auto SetStencil = [&PassSet](UProceduralMeshComponent* Mesh, uint8 Value)
     {
         if (Mesh)
         {
-            Shot.Marks.push_back({Mesh, Value});
+            PassSet.StencilValues.push_back({Mesh, Value});
         }
     };
-    for (const auto& Part : Scenery)
+    for (const auto& Part : StaticMeshes)
     {
-        Mark(Part.second, static_cast<uint8>(Part.first));
+        SetStencil(Part.second, static_cast<uint8>(Part.first));
     }
     for (const paintover::Entity& Entity : Capture.entities)
     {
-        Mark((Entity.id < paintover::kFirstEngineId ? Players : Movers)[Entity.id].Mesh, Entity.slot);
+        SetStencil((Entity.id < paintover::kFirstEngineId ? Actors : LevelEntities)[Entity.id].Mesh, Entity.slot);
     }
-    return Shot;
+    return PassSet;
 }

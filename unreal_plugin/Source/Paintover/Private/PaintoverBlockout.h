@@ -1,25 +1,26 @@
 #pragma once
 
 #include "CoreMinimal.h"
-#include "PaintoverCensus.h"
-#include "PaintoverCore/script.h"
+#include "PaintoverCore/recording_messages.h"
 #include "PaintoverCore/slots.h"
-#include "PaintoverStage.h"
+#include "PaintoverProxyWorld.h"
+#include "PaintoverSceneScan.h"
 
-/** The grey twin of a level, with a proxy for each of its entities and each of the cast. */
+/** A grey copy of a level, with a proxy for each of its entities and each of the scenario's actors. */
 class FPaintoverBlockout
 {
 public:
     /** The level's static proxy geometry, by class. */
-    static std::map<paintover::Label, paintover::Triangles> SceneryOf(UWorld& World, const std::vector<FPaintoverSighting>& Sightings);
+    static std::map<paintover::Label, paintover::Triangles> StaticGeometryOf(
+        UWorld& World, const std::vector<FPaintoverScannedComponent>& Scanned);
 
     /** False if the material is missing. */
-    bool AddToCast(const paintover::Actor& Actor);
-    void RemoveFromCast(uint32 Id);
+    bool AddActor(const paintover::Actor& Actor);
+    void RemoveActor(uint32 Id);
     void Pose(const paintover::Entity& Entity);
 
-    /** Brings the twin up to date with the level, adds the cast to the capture as it stands, and gives out slots. */
-    FPaintoverShot Mirror(UWorld& World, const std::vector<FPaintoverSighting>& Sightings, paintover::Capture& Capture);
+    /** Updates the copy from the level, adds the scenario's actors to the capture, and assigns stencil slots. */
+    FPaintoverPassSet Mirror(UWorld& World, const std::vector<FPaintoverScannedComponent>& Scanned, paintover::Capture& Capture);
 
 private:
     struct FProxy
@@ -28,14 +29,14 @@ private:
         paintover::Entity Entity;
     };
 
-    void MirrorScenery(UWorld& World, const std::vector<FPaintoverSighting>& Sightings);
-    void MirrorMovers(const std::vector<FPaintoverSighting>& Sightings, const std::vector<paintover::Entity>& Entities);
+    void MirrorStatic(UWorld& World, const std::vector<FPaintoverScannedComponent>& Scanned);
+    void MirrorEntities(const std::vector<FPaintoverScannedComponent>& Scanned, const std::vector<paintover::Entity>& Entities);
 
-    FPaintoverStage Stage{true};
+    FPaintoverProxyWorld ProxyWorld{true};
     paintover::SlotTable Slots;
-    std::map<uint32, FProxy> Players;
-    std::map<uint32, FProxy> Movers;
-    std::map<paintover::Label, UProceduralMeshComponent*> Scenery;
+    std::map<uint32, FProxy> Actors;
+    std::map<uint32, FProxy> LevelEntities;
+    std::map<paintover::Label, UProceduralMeshComponent*> StaticMeshes;
     /** Changes when static geometry comes, goes or moves, as it does when a level streams. */
-    std::optional<uint64> SceneryHash;
+    std::optional<uint64> StaticHash;
 };

@@ -5,25 +5,25 @@
 #include "PaintoverCore/previewer.h"
 #include "PaintoverCore/shapes.h"
 #include "PaintoverMaterials.h"
+#include "PaintoverProxyWorld.h"
 #include "PaintoverSocket.h"
-#include "PaintoverStage.h"
 #include "ProceduralMeshComponent.h"
 
 struct FPaintoverCalibration::FState
 {
-    // These first frames look elsewhere, so that a late pass shows.
-    static constexpr int32 Rehearsals = 8;
+    // These first frames are drawn from elsewhere, so that a pass that lags a frame fails the check.
+    static constexpr int32 WarmUpFrames = 8;
 
-    paintover::Previewer Previewer{{PaintoverAddress(), PaintoverClientName(), PaintoverToken(), 0}, &PaintoverDial};
-    FPaintoverStage Stage{false};
-    FPaintoverRig Rig{[this](paintover::Capture Done)
+    paintover::Previewer Previewer{{PaintoverAddress(), PaintoverClientName(), PaintoverToken(), 0}, &PaintoverOpenSocket};
+    FPaintoverProxyWorld ProxyWorld{false};
+    FPaintoverCapturer Capturer{[this](paintover::Capture Done)
     {
         if (Done.time_s > 0.0)
         {
             Previewer.calibrate(std::move(Done));
         }
     }};
-    FPaintoverShot Shot = Stage.MakeShot();
+    FPaintoverPassSet PassSet = ProxyWorld.MakePassSet();
     int32 Drawn = 0;
 
     std::string Build()
@@ -31,12 +31,12 @@ struct FPaintoverCalibration::FState
         for (const paintover::Entity& Box : paintover::calibration_scene().entities)
         {
             const paintover::Triangles Corners = paintover::shape_triangles("box", Box.size);
-            UProceduralMeshComponent* Mesh = Stage.Add(Corners, *paintover::srgb_of(Box.color), PaintoverConvert::ToEngine(Box.pose));
+            UProceduralMeshComponent* Mesh = ProxyWorld.Add(Corners, *paintover::srgb_of(Box.color), PaintoverConvert::ToEngine(Box.pose));
             if (!Mesh)
             {
                 return PaintoverMaterials::Missing;
             }
-            Shot.Marks.push_back({Mesh, Box.slot});
+            PassSet.StencilValues.push_back({Mesh, Box.slot});
         }
         return {};
     }
@@ -45,7 +45,7 @@ struct FPaintoverCalibration::FState
     {
         FAssetCompilingManager::Get().FinishAllCompilation();
         paintover::Capture Capture = paintover::calibration_scene();
-        if (Drawn++ < Rehearsals)
+        if (Drawn++ < WarmUpFrames)
         {
             Capture.camera.pose.position.z += 40.0;
         }
@@ -53,7 +53,7 @@ struct FPaintoverCalibration::FState
         {
             Capture.time_s = 1.0;
         }
-        return Rig.Draw(std::move(Capture), {Shot});
+        return Capturer.Draw(std::move(Capture), {PassSet});
     }
 };
 
@@ -63,9 +63,9 @@ FPaintoverCalibration::~FPaintoverCalibration() = default;
 
 bool FPaintoverCalibration::Tick(bool& bOutPassed, FString& OutReport)
 {
-    State->Rig.Readback.Poll();
-    std::string Fault = State->Shot.Marks.empty() ? State->Build() : std::string();
-    if (Fault.empty() && State->Drawn <= FState::Rehearsals && State->Rig.Readback.HasRoom())
+    State->Capturer.Readback.Poll();
+    std::string Fault = State->PassSet.StencilValues.empty() ? State->Build() : std::string();
+    if (Fault.empty() && State->Drawn <= FState::WarmUpFrames && State->Capturer.Readback.HasRoom())
     {
         Fault = State->Draw();
     }

@@ -50,7 +50,7 @@ FPaintoverView PaintoverPlayerView(UWorld& World)
     return View;
 }
 
-void PaintoverAim(const FPaintoverView& View, paintover::Capture& Capture)
+void PaintoverApplyView(const FPaintoverView& View, paintover::Capture& Capture)
 {
     const paintover::Pose Pose = PaintoverConvert::ToCore(FTransform(View.Rotation.Quaternion(), View.Location));
     Capture.camera = View.OrthoWidth > 0.0 ? paintover::Camera::parallel(Pose, View.OrthoWidth, Capture.size)

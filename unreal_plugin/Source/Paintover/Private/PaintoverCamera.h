@@ -8,4 +8,4 @@
 FPaintoverView PaintoverPlayerView(UWorld& World);
 
 /** Gives a capture the view's camera, cut and input. The capture's size must be set. */
-void PaintoverAim(const FPaintoverView& View, paintover::Capture& Capture);
+void PaintoverApplyView(const FPaintoverView& View, paintover::Capture& Capture);

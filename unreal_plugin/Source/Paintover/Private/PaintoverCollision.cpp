@@ -6,9 +6,9 @@
 #include "Interfaces/Interface_CollisionDataProvider.h"
 #include "LandscapeComponent.h"
 #include "LandscapeProxy.h"
+#include "PaintoverComponentInfo.h"
 #include "PaintoverConvert.h"
 #include "PaintoverCore/shapes.h"
-#include "PaintoverFacts.h"
 #include "PhysicsEngine/BodySetup.h"
 
 namespace
@@ -28,15 +28,15 @@ paintover::Triangles SimpleShapes(const FKAggregateGeom& Shapes)
     {
         AppendMoved(paintover::shape_triangles("box", {Box.X, Box.Y, Box.Z}), Box.GetTransform(), Corners);
     }
-    for (const FKSphereElem& Ball : Shapes.SphereElems)
+    for (const FKSphereElem& Sphere : Shapes.SphereElems)
     {
-        const double Width = 2.0 * Ball.Radius;
-        AppendMoved(paintover::shape_triangles("sphere", {Width, Width, Width}), Ball.GetTransform(), Corners);
+        const double Width = 2.0 * Sphere.Radius;
+        AppendMoved(paintover::shape_triangles("sphere", {Width, Width, Width}), Sphere.GetTransform(), Corners);
     }
-    for (const FKSphylElem& Pill : Shapes.SphylElems)
+    for (const FKSphylElem& Capsule : Shapes.SphylElems)
     {
-        const double Width = 2.0 * Pill.Radius;
-        AppendMoved(paintover::shape_triangles("capsule", {Width, Width, Width + Pill.Length}), Pill.GetTransform(), Corners);
+        const double Width = 2.0 * Capsule.Radius;
+        AppendMoved(paintover::shape_triangles("capsule", {Width, Width, Width + Capsule.Length}), Capsule.GetTransform(), Corners);
     }
     for (const FKConvexElem& Hull : Shapes.ConvexElems)
     {

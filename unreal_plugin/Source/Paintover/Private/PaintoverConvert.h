@@ -17,8 +17,8 @@ inline std::string ToCore(EPaintoverColor Color) { return paintover::proxy_color
 /** Without its scale. */
 inline paintover::Pose ToCore(const FTransform& Transform)
 {
-    const FQuat Turn = Transform.GetRotation();
-    return {ToCore(Transform.GetLocation()), ToCore(Turn.GetAxisX()), ToCore(Turn.GetAxisY()), ToCore(Turn.GetAxisZ())};
+    const FQuat Rotation = Transform.GetRotation();
+    return {ToCore(Transform.GetLocation()), ToCore(Rotation.GetAxisX()), ToCore(Rotation.GetAxisY()), ToCore(Rotation.GetAxisZ())};
 }
 
 inline FString ToEngine(const std::string& Text) { return FString(UTF8_TO_TCHAR(Text.c_str())); }
@@ -26,7 +26,7 @@ inline FVector ToEngine(const paintover::Vec3& Vector) { return FVector(Vector.x
 
 inline FTransform ToEngine(const paintover::Pose& Pose)
 {
-    const FQuat Turn = FRotationMatrix::MakeFromXZ(ToEngine(Pose.forward), ToEngine(Pose.up)).ToQuat();
-    return FTransform(Turn, ToEngine(Pose.position));
+    const FQuat Rotation = FRotationMatrix::MakeFromXZ(ToEngine(Pose.forward), ToEngine(Pose.up)).ToQuat();
+    return FTransform(Rotation, ToEngine(Pose.position));
 }
 }

@@ -9,7 +9,7 @@
 #include "GameFramework/Actor.h"
 #include "PaintoverConvert.h"
 #include "PaintoverCore/weather.h"
-#include "PaintoverTwin.h"
+#include "PaintoverSpawnedActor.h"
 
 UDirectionalLightComponent* FPaintoverLight::FindSun(UWorld& World)
 {
@@ -87,7 +87,7 @@ void FPaintoverLight::ShowFog(UWorld& World, std::optional<double> Density)
 {
     if (Density && !Fog.IsValid())
     {
-        AddedFog = FPaintoverTwin::SpawnExtra(World, AExponentialHeightFog::StaticClass());
+        AddedFog = FPaintoverSpawnedActor::SpawnFinishedOnly(World, AExponentialHeightFog::StaticClass());
         Fog = AddedFog.IsValid() ? AddedFog->FindComponentByClass<UExponentialHeightFogComponent>() : nullptr;
     }
     if (Fog.IsValid())
@@ -105,7 +105,7 @@ void FPaintoverLight::ShowWeather(UWorld& World, const paintover::TickState& Tic
         {
             WeatherActor->Destroy();
         }
-        WeatherActor = FPaintoverTwin::SpawnExtra(World, Cast<UClass>(FPaintoverTwin::FindAsset(Weather)));
+        WeatherActor = FPaintoverSpawnedActor::SpawnFinishedOnly(World, Cast<UClass>(FPaintoverSpawnedActor::FindAsset(Weather)));
         if (!WeatherActor.IsValid() && (Weather == "rain" || Weather == "snow"))
         {
             Notices.push_back("The " + Weather + " is only haze. Name an actor Blueprint " + Weather + " under Paintover > Assets.");

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "CoreMinimal.h"
-#include "PaintoverCore/script.h"
+#include "PaintoverCore/recording_messages.h"
 #include "UObject/WeakObjectPtr.h"
 
 class AActor;
@@ -9,7 +9,7 @@ class UDirectionalLightComponent;
 class UExponentialHeightFogComponent;
 class UWorld;
 
-/** Borrows a level's sun and fog for a clip, and gives them back as they were. */
+/** Changes a level's sun and fog for a clip, and restores them afterwards. */
 class FPaintoverLight
 {
 public:

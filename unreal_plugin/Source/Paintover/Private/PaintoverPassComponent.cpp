@@ -11,7 +11,7 @@
 
 namespace
 {
-struct FPaintoverRecipe
+struct FPaintoverPassSpec
 {
     const char* Field;
     const char* Format;
@@ -20,7 +20,7 @@ struct FPaintoverRecipe
 };
 
 // In the order of EPaintoverPass. The tone mapper encodes its own output, so only base colour needs an sRGB target.
-constexpr FPaintoverRecipe PaintoverRecipes[] = {
+constexpr FPaintoverPassSpec PaintoverPassSpecs[] = {
     {"color", "bgra8", SCS_FinalColorLDR, RTF_RGBA8},
     {"cues", "bgra8", SCS_FinalColorLDR, RTF_RGBA8},
     {"depth", "f32", SCS_SceneDepth, RTF_R32f},
@@ -33,11 +33,11 @@ constexpr FPaintoverRecipe PaintoverRecipes[] = {
 };
 
 #define PAINTOVER_OVERRIDE(Name, Value) \
-    Look.bOverride_##Name = true;       \
-    Look.Name = Value
+    PostProcess.bOverride_##Name = true;       \
+    PostProcess.Name = Value
 
 /** Plain sRGB, and the same twice running: the cues are found by comparing two drawings. */
-void MakeLookPlain(FPostProcessSettings& Look)
+void UsePlainPostProcess(FPostProcessSettings& PostProcess)
 {
     PAINTOVER_OVERRIDE(DynamicGlobalIlluminationMethod, EDynamicGlobalIlluminationMethod::None);
     PAINTOVER_OVERRIDE(ReflectionMethod, EReflectionMethod::None);
@@ -52,7 +52,7 @@ void MakeLookPlain(FPostProcessSettings& Look)
 }
 
 /** A capture has no Lumen unless it asks for the project's methods by name. */
-void MakeLookFull(FPostProcessSettings& Look)
+void UseProjectLighting(FPostProcessSettings& PostProcess)
 {
     const auto Method = [](const TCHAR* Name)
     {
@@ -64,7 +64,7 @@ void MakeLookFull(FPostProcessSettings& Look)
     PAINTOVER_OVERRIDE(ReflectionMethod, static_cast<EReflectionMethod::Type>(Method(TEXT("r.ReflectionMethod"))));
 }
 
-void FixExposure(FPostProcessSettings& Look)
+void FixExposure(FPostProcessSettings& PostProcess)
 {
     PAINTOVER_OVERRIDE(AutoExposureMethod, AEM_Manual);
     PAINTOVER_OVERRIDE(AutoExposureApplyPhysicalCameraExposure, false);
@@ -88,7 +88,7 @@ UPaintoverPassComponent* UPaintoverPassComponent::Create(EPaintoverPass InPass, 
     }
     UPaintoverPassComponent* Made = NewObject<UPaintoverPassComponent>(GetTransientPackage(), NAME_None, RF_Transient);
     Made->Pass = InPass;
-    Made->CaptureSource = PaintoverRecipes[static_cast<int>(InPass)].Source;
+    Made->CaptureSource = PaintoverPassSpecs[static_cast<int>(InPass)].Source;
     Made->bCaptureEveryFrame = false;
     Made->bCaptureOnMovement = false;
     Made->bAlwaysPersistRenderingState = true;
@@ -96,11 +96,11 @@ UPaintoverPassComponent* UPaintoverPassComponent::Create(EPaintoverPass InPass, 
     Made->bUseRayTracingIfEnabled = InPass == EPaintoverPass::Target;
     if (InPass == EPaintoverPass::Target)
     {
-        MakeLookFull(Made->PostProcessSettings);
+        UseProjectLighting(Made->PostProcessSettings);
     }
     else
     {
-        MakeLookPlain(Made->PostProcessSettings);
+        UsePlainPostProcess(Made->PostProcessSettings);
     }
     if (bFixedExposure)
     {
@@ -126,7 +126,7 @@ void UPaintoverPassComponent::ChooseShowFlags()
     ShowFlags.SetLensFlares(bFull);
     ShowFlags.SetDepthOfField(bFull);
     ShowFlags.SetDynamicShadows(bSeen);
-    ShowFlags.SetTranslucency(bSeen && !(Pass == EPaintoverPass::Color && bCuesApart));
+    ShowFlags.SetTranslucency(bSeen && !(Pass == EPaintoverPass::Color && bHasCuesPass));
     ShowFlags.SetPostProcessMaterial(bFull || !bSeen);
 }
 
@@ -135,7 +135,7 @@ void UPaintoverPassComponent::Draw(const paintover::Camera& Camera, paintover::P
     if (!TextureTarget)
     {
         TextureTarget = NewObject<UTextureRenderTarget2D>(this, NAME_None, RF_Transient);
-        TextureTarget->RenderTargetFormat = PaintoverRecipes[static_cast<int>(Pass)].TargetFormat;
+        TextureTarget->RenderTargetFormat = PaintoverPassSpecs[static_cast<int>(Pass)].TargetFormat;
         TextureTarget->TargetGamma = 2.2f;
         TextureTarget->InitAutoFormat(static_cast<uint32>(Size.width), static_cast<uint32>(Size.height));
     }
@@ -159,12 +159,12 @@ void UPaintoverPassComponent::Draw(const paintover::Camera& Camera, paintover::P
 
 const char* UPaintoverPassComponent::GetField() const
 {
-    return PaintoverRecipes[static_cast<int>(Pass)].Field;
+    return PaintoverPassSpecs[static_cast<int>(Pass)].Field;
 }
 
 const char* UPaintoverPassComponent::GetFormat() const
 {
-    return PaintoverRecipes[static_cast<int>(Pass)].Format;
+    return PaintoverPassSpecs[static_cast<int>(Pass)].Format;
 }
 
 const AActor* UPaintoverPassComponent::GetViewOwner() const

@@ -40,7 +40,7 @@ public:
 
     TWeakObjectPtr<const AActor> Viewer;
     /** Whether a cues pass has the translucency, so that the colour pass can leave it out. */
-    bool bCuesApart = false;
+    bool bHasCuesPass = false;
 
 private:
     void ChooseShowFlags();

@@ -6,11 +6,11 @@
 #include "Misc/App.h"
 #include "Misc/DateTime.h"
 #include "PaintoverCamera.h"
-#include "PaintoverCensus.h"
+#include "PaintoverCapturer.h"
 #include "PaintoverConvert.h"
 #include "PaintoverCore/previewer.h"
 #include "PaintoverCore/slots.h"
-#include "PaintoverRig.h"
+#include "PaintoverSceneScan.h"
 #include "PaintoverSettings.h"
 #include "PaintoverSocket.h"
 #include "PaintoverTexture.h"
@@ -19,49 +19,49 @@
 
 namespace
 {
-// A frozen picture must not hide a game that goes on.
+// Paint older than this is dropped, so that a frozen picture does not hide the running game.
 constexpr double PaintoverStaleSeconds = 1.0;
 
-FPaintoverShot PreviewShot(const FPaintoverView& View, const paintover::Capture& Capture,
-    const std::vector<FPaintoverSighting>& Sightings, bool bKeepCues)
+FPaintoverPassSet PreviewPassSet(const FPaintoverView& View, const paintover::Capture& Capture,
+    const std::vector<FPaintoverScannedComponent>& Scanned, bool bKeepCues)
 {
-    FPaintoverShot Shot;
-    Shot.World = View.World;
-    Shot.Viewer = View.Viewer;
-    Shot.Passes = {EPaintoverPass::Color, EPaintoverPass::Depth, EPaintoverPass::Stencil};
+    FPaintoverPassSet PassSet;
+    PassSet.World = View.World;
+    PassSet.Viewer = View.Viewer;
+    PassSet.Passes = {EPaintoverPass::Color, EPaintoverPass::Depth, EPaintoverPass::Stencil};
     if (bKeepCues)
     {
-        Shot.Passes.push_back(EPaintoverPass::Cues);
+        PassSet.Passes.push_back(EPaintoverPass::Cues);
     }
     std::map<uint32, uint8> Slots;
     for (const paintover::Entity& Entity : Capture.entities)
     {
         Slots[Entity.id] = Entity.slot;
     }
-    for (const FPaintoverSighting& Seen : Sightings)
+    for (const FPaintoverScannedComponent& Item : Scanned)
     {
 #if WITH_EDITOR
         // A capture draws the game's view, in which what the designer has hidden would still show.
-        if (!View.World->IsGameWorld() && Seen.Component->GetOwner()->IsHiddenEd())
+        if (!View.World->IsGameWorld() && Item.Component->GetOwner()->IsHiddenEd())
         {
-            Shot.Hidden.Add(Seen.Component);
+            PassSet.Hidden.Add(Item.Component);
             continue;
         }
 #endif
-        const auto Slot = Slots.find(Seen.EntityId);
-        uint8 Value = Slot == Slots.end() ? static_cast<uint8>(Seen.Label) : Slot->second;
-        if (Seen.bUnpainted && bKeepCues)
+        const auto Slot = Slots.find(Item.EntityId);
+        uint8 Value = Slot == Slots.end() ? static_cast<uint8>(Item.Label) : Slot->second;
+        if (Item.bUnpainted && bKeepCues)
         {
             Value = paintover::kUnpaintedStencil;
-            Shot.Unpainted.Add(Seen.Component);
+            PassSet.Unpainted.Add(Item.Component);
         }
         // A stencil value of the game's own would be read as one of ours.
-        if (Value != 0 || Seen.Component->bRenderCustomDepth)
+        if (Value != 0 || Item.Component->bRenderCustomDepth)
         {
-            Shot.Marks.push_back({Seen.Component, Value});
+            PassSet.StencilValues.push_back({Item.Component, Value});
         }
     }
-    return Shot;
+    return PassSet;
 }
 }
 
@@ -69,15 +69,15 @@ struct FPaintoverPreview::FState
 {
     bool bKeepsBlockout = false;
     FPaintoverStyle Style;
-    paintover::Direction Direction;
+    paintover::TimeAndWeather TimeAndWeather;
     std::string Address;
     std::unique_ptr<paintover::Previewer> Previewer;
-    // After the previewer, because the render thread uses that for as long as the rig lives.
-    std::unique_ptr<FPaintoverRig> Rig;
-    FPaintoverCensus Census{false};
+    // After the previewer, because the render thread uses that for as long as the capturer lives.
+    std::unique_ptr<FPaintoverCapturer> Capturer;
+    FPaintoverSceneScan SceneScan{false};
     paintover::SlotTable Slots;
     double StartedAt = paintover::now_s();
-    bool bCutOwed = false;
+    bool bCutPending = false;
     std::string Fault;
     FString Notice;
     paintover::Picture Picture;
@@ -88,14 +88,14 @@ struct FPaintoverPreview::FState
 
     void Connect()
     {
-        Rig.reset();
+        Capturer.reset();
         Address = PaintoverAddress();
         const std::string Project = PaintoverConvert::ToCore(FString(FApp::GetProjectName()));
         Previewer = std::make_unique<paintover::Previewer>(
-            paintover::PreviewOptions{Address, PaintoverClientName(), PaintoverToken(), 0, Project}, &PaintoverDial);
-        Rig = std::make_unique<FPaintoverRig>([To = Previewer.get()](paintover::Capture Done) { To->offer(std::move(Done)); });
+            paintover::PreviewOptions{Address, PaintoverClientName(), PaintoverToken(), 0, Project}, &PaintoverOpenSocket);
+        Capturer = std::make_unique<FPaintoverCapturer>([To = Previewer.get()](paintover::Capture Done) { To->offer(std::move(Done)); });
         SendStyle();
-        Previewer->set_direction(Direction);
+        Previewer->set_time_and_weather(TimeAndWeather);
     }
 
     void SendStyle() const
@@ -115,15 +115,15 @@ struct FPaintoverPreview::FState
         Capture.captured_at_s = paintover::now_s();
         Capture.time_s = Capture.captured_at_s - StartedAt;
         Capture.tint_entities = true;
-        PaintoverAim(View, Capture);
-        Capture.cut = std::exchange(bCutOwed, false);
-        const std::vector<FPaintoverSighting> Sightings = Census.Take(*View.World, Capture);
+        PaintoverApplyView(View, Capture);
+        Capture.cut = std::exchange(bCutPending, false);
+        const std::vector<FPaintoverScannedComponent> Scanned = SceneScan.Scan(*View.World, Capture);
         Slots.assign(Capture);
-        const FPaintoverShot Shot = PreviewShot(View, Capture, Sightings, bKeepCues);
-        const std::string Before = std::exchange(Fault, Rig->Draw(std::move(Capture), {Shot}));
+        const FPaintoverPassSet PassSet = PreviewPassSet(View, Capture, Scanned, bKeepCues);
+        const std::string Before = std::exchange(Fault, Capturer->Draw(std::move(Capture), {PassSet}));
         if (!Fault.empty() && Fault != Before)
         {
-            Tell(Fault);
+            ShowNotice(Fault);
         }
     }
 
@@ -139,11 +139,11 @@ struct FPaintoverPreview::FState
         }
         for (const std::string& Text : Previewer->take_notices())
         {
-            Tell(Text);
+            ShowNotice(Text);
         }
     }
 
-    void Tell(const std::string& Text)
+    void ShowNotice(const std::string& Text)
     {
         Notice = PaintoverConvert::ToEngine(Text);
         UE_LOG(LogPaintover, Warning, TEXT("%s"), *Notice);
@@ -171,13 +171,13 @@ void FPaintoverPreview::Tick(const FPaintoverView& View)
     {
         State->Connect();
     }
-    State->Rig->Readback.Poll();
+    State->Capturer->Readback.Poll();
     State->Collect();
-    State->bCutOwed = State->bCutOwed || View.bCut;
+    State->bCutPending = State->bCutPending || View.bCut;
     const UPaintoverSettings* Settings = GetDefault<UPaintoverSettings>();
     const paintover::PixelSize Size = paintover::fitted({View.Size.X, View.Size.Y}, Settings->CaptureSize);
-    const bool bOfUse = State->bKeepsBlockout || State->Previewer->status().connected;
-    if (View.World && Size.count() > 0 && bOfUse && State->Previewer->wants_capture() && State->Rig->Readback.HasRoom())
+    const bool bNeeded = State->bKeepsBlockout || State->Previewer->status().connected;
+    if (View.World && Size.count() > 0 && bNeeded && State->Previewer->wants_capture() && State->Capturer->Readback.HasRoom())
     {
         State->Draw(View, Size, Settings->bKeepCues);
     }
@@ -202,24 +202,24 @@ void FPaintoverPreview::SetStyle(const FPaintoverStyle& Style)
 
 EPaintoverTime FPaintoverPreview::GetTimeOfDay() const
 {
-    return static_cast<EPaintoverTime>(State->Direction.time);
+    return static_cast<EPaintoverTime>(State->TimeAndWeather.time);
 }
 
 void FPaintoverPreview::SetTimeOfDay(EPaintoverTime Time)
 {
-    State->Direction.time = static_cast<size_t>(Time);
-    State->Previewer->set_direction(State->Direction);
+    State->TimeAndWeather.time = static_cast<size_t>(Time);
+    State->Previewer->set_time_and_weather(State->TimeAndWeather);
 }
 
 EPaintoverWeather FPaintoverPreview::GetWeather() const
 {
-    return static_cast<EPaintoverWeather>(State->Direction.weather);
+    return static_cast<EPaintoverWeather>(State->TimeAndWeather.weather);
 }
 
 void FPaintoverPreview::SetWeather(EPaintoverWeather Weather)
 {
-    State->Direction.weather = static_cast<size_t>(Weather);
-    State->Previewer->set_direction(State->Direction);
+    State->TimeAndWeather.weather = static_cast<size_t>(Weather);
+    State->Previewer->set_time_and_weather(State->TimeAndWeather);
 }
 
 void FPaintoverPreview::EditMemory(const char* Action)

@@ -11,9 +11,9 @@
 
 struct FPaintoverReadback::FShared
 {
-    static constexpr int MostInFlight = 3;
+    static constexpr int MaxInFlight = 3;
 
-    struct FTicket
+    struct FPending
     {
         paintover::Capture Capture;
         paintover::PixelSize Size;
@@ -23,31 +23,31 @@ struct FPaintoverReadback::FShared
     std::atomic<int> InFlight{0};
     std::mutex SinkLock;
     FSink Sink;
-    // These two belong to the render thread. Spare tickets keep their staging textures for the next capture.
-    std::deque<std::unique_ptr<FTicket>> Waiting;
-    std::vector<std::unique_ptr<FTicket>> Spare;
+    // These two belong to the render thread. Spare entries keep their staging textures for the next capture.
+    std::deque<std::unique_ptr<FPending>> Waiting;
+    std::vector<std::unique_ptr<FPending>> Spare;
 
     void Copy(FRHICommandListImmediate& RHICmdList, paintover::Capture Capture, const std::vector<FSource>& Sources)
     {
         if (Spare.empty())
         {
-            Spare.push_back(std::make_unique<FTicket>());
+            Spare.push_back(std::make_unique<FPending>());
         }
         Waiting.push_back(std::move(Spare.back()));
         Spare.pop_back();
-        FTicket& Ticket = *Waiting.back();
-        if (!(Ticket.Size == Capture.size))
+        FPending& Pending = *Waiting.back();
+        if (!(Pending.Size == Capture.size))
         {
-            Ticket.Copies.clear();
+            Pending.Copies.clear();
         }
-        Ticket.Size = Capture.size;
-        Ticket.Capture = std::move(Capture);
+        Pending.Size = Capture.size;
+        Pending.Capture = std::move(Capture);
         for (const FSource& Source : Sources)
         {
             // An image that stays without bytes is reported by the core, by name.
-            Ticket.Capture.images[Source.Field].format = Source.Format;
+            Pending.Capture.images[Source.Field].format = Source.Format;
             FRHITexture* Texture = Source.Resource ? Source.Resource->GetRenderTargetTexture().GetReference() : nullptr;
-            std::unique_ptr<FRHIGPUTextureReadback>& Staging = Ticket.Copies[Source.Field];
+            std::unique_ptr<FRHIGPUTextureReadback>& Staging = Pending.Copies[Source.Field];
             if (!Texture)
             {
                 Staging.reset();
@@ -63,11 +63,11 @@ struct FPaintoverReadback::FShared
         }
     }
 
-    static bool IsReady(FTicket& Ticket)
+    static bool IsReady(FPending& Pending)
     {
-        for (const auto& Pass : Ticket.Capture.images)
+        for (const auto& Pass : Pending.Capture.images)
         {
-            FRHIGPUTextureReadback* Staging = Ticket.Copies[Pass.first].get();
+            FRHIGPUTextureReadback* Staging = Pending.Copies[Pass.first].get();
             if (Staging && !Staging->IsReady())
             {
                 return false;
@@ -80,14 +80,14 @@ struct FPaintoverReadback::FShared
     {
         while (!Waiting.empty() && (bGpuIsIdle || IsReady(*Waiting.front())))
         {
-            FTicket& Ticket = *Waiting.front();
-            for (auto& Pass : Ticket.Capture.images)
+            FPending& Pending = *Waiting.front();
+            for (auto& Pass : Pending.Capture.images)
             {
-                FRHIGPUTextureReadback* Staging = Ticket.Copies[Pass.first].get();
+                FRHIGPUTextureReadback* Staging = Pending.Copies[Pass.first].get();
                 int32 PitchInPixels = 0;
                 if (const void* Mapped = Staging ? Staging->Lock(PitchInPixels) : nullptr)
                 {
-                    Pass.second = paintover::copy_rows(Mapped, Pass.second.format, PitchInPixels, Ticket.Size);
+                    Pass.second = paintover::copy_rows(Mapped, Pass.second.format, PitchInPixels, Pending.Size);
                     Staging->Unlock();
                 }
             }
@@ -95,7 +95,7 @@ struct FPaintoverReadback::FShared
                 const std::lock_guard<std::mutex> Guard(SinkLock);
                 if (Sink)
                 {
-                    Sink(std::move(Ticket.Capture));
+                    Sink(std::move(Pending.Capture));
                 }
             }
             Spare.push_back(std::move(Waiting.front()));
@@ -122,13 +122,13 @@ FPaintoverReadback::~FPaintoverReadback()
 
 bool FPaintoverReadback::HasRoom() const
 {
-    return Shared->InFlight < FShared::MostInFlight;
+    return Shared->InFlight < FShared::MaxInFlight;
 }
 
 void FPaintoverReadback::Start(paintover::Capture Capture, std::vector<FSource> Sources)
 {
     ++Shared->InFlight;
-    // The engine may move a command's captures with memcpy, which a pointer survives and a standard container may not.
+    // The engine may move a command's lambda captures with memcpy, which a pointer survives and a standard container may not.
     const auto Job = std::make_shared<std::pair<paintover::Capture, std::vector<FSource>>>(std::move(Capture), std::move(Sources));
     ENQUEUE_RENDER_COMMAND(PaintoverCopy)([Held = Shared, Job](FRHICommandListImmediate& RHICmdList)
     {

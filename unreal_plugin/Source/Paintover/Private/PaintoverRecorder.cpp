@@ -14,7 +14,7 @@
 
 namespace
 {
-struct FPaintoverBooking
+struct FPaintoverRecordRequest
 {
     FString Address;
     TFunction<void(const FString&)> OnDone;
@@ -22,9 +22,9 @@ struct FPaintoverBooking
     bool bTaken = false;
 };
 
-FPaintoverBooking BookingFromCommandLine()
+FPaintoverRecordRequest RecordRequestFromCommandLine()
 {
-    FPaintoverBooking Asked;
+    FPaintoverRecordRequest Asked;
     const bool bAtAddress = FParse::Value(FCommandLine::Get(), TEXT("PaintoverRecord="), Asked.Address);
     if (bAtAddress || FParse::Param(FCommandLine::Get(), TEXT("PaintoverRecord")))
     {
@@ -34,36 +34,36 @@ FPaintoverBooking BookingFromCommandLine()
     return Asked;
 }
 
-FPaintoverBooking& CurrentBooking()
+FPaintoverRecordRequest& CurrentRecordRequest()
 {
-    static FPaintoverBooking Current = BookingFromCommandLine();
+    static FPaintoverRecordRequest Current = RecordRequestFromCommandLine();
     return Current;
 }
 }
 
 void FPaintoverRecording::Arm(const FString& Address, TFunction<void(const FString&)> OnDone)
 {
-    CurrentBooking() = {Address, MoveTemp(OnDone), false};
+    CurrentRecordRequest() = {Address, MoveTemp(OnDone), false};
 }
 
 void FPaintoverRecording::Disarm()
 {
-    CurrentBooking() = FPaintoverBooking();
+    CurrentRecordRequest() = FPaintoverRecordRequest();
 }
 
 bool FPaintoverRecording::IsArmed()
 {
-    return static_cast<bool>(CurrentBooking().OnDone);
+    return static_cast<bool>(CurrentRecordRequest().OnDone);
 }
 
 void UPaintoverRecorder::Initialize(FSubsystemCollectionBase& Collection)
 {
     Super::Initialize(Collection);
-    FPaintoverBooking& Booking = CurrentBooking();
-    if (Booking.OnDone && !Booking.bTaken && !GetGameInstance()->IsDedicatedServerInstance())
+    FPaintoverRecordRequest& Request = CurrentRecordRequest();
+    if (Request.OnDone && !Request.bTaken && !GetGameInstance()->IsDedicatedServerInstance())
     {
-        Booking.bTaken = true;
-        Address = Booking.Address.IsEmpty() ? FString(TEXT("tcp://127.0.0.1:5578")) : Booking.Address;
+        Request.bTaken = true;
+        Address = Request.Address.IsEmpty() ? FString(TEXT("tcp://127.0.0.1:5578")) : Request.Address;
         BeginHandle = FCoreDelegates::OnBeginFrame.AddUObject(this, &UPaintoverRecorder::OnBeginFrame);
         EndHandle = FWorldDelegates::OnWorldTickEnd.AddUObject(this, &UPaintoverRecorder::OnWorldTickEnd);
     }
@@ -89,11 +89,12 @@ void UPaintoverRecorder::OnBeginFrame()
     if (!Director)
     {
         const paintover::RecorderOptions Options{PaintoverConvert::ToCore(Address), PaintoverClientName(), PaintoverToken()};
-        Studio = std::make_unique<FPaintoverStudio>(*GetGameInstance());
-        Director = std::make_unique<paintover::Director>(Options, GetDefault<UPaintoverSettings>()->WarmUpFrames, &PaintoverDial, *Studio);
+        RecordingScene = std::make_unique<FPaintoverRecordingScene>(*GetGameInstance());
+        Director = std::make_unique<paintover::Director>(
+            Options, GetDefault<UPaintoverSettings>()->WarmUpFrames, &PaintoverOpenSocket, *RecordingScene);
     }
-    constexpr double MostWaitSeconds = 10.0;
-    Director->before_tick(MostWaitSeconds);
+    constexpr double MaxWaitSeconds = 10.0;
+    Director->before_tick(MaxWaitSeconds);
     for (const std::string& Notice : Director->take_notices())
     {
         UE_LOG(LogPaintover, Warning, TEXT("%s"), *PaintoverConvert::ToEngine(Notice));
@@ -118,9 +119,9 @@ void UPaintoverRecorder::Finish(const FString& Fault)
     FWorldDelegates::OnWorldTickEnd.Remove(EndHandle);
     BeginHandle.Reset();
     Director.reset();
-    Studio.reset();
+    RecordingScene.reset();
     UE_LOG(LogPaintover, Display, TEXT("The recording is over. %s"), *Fault);
-    const TFunction<void(const FString&)> OnDone = CurrentBooking().OnDone;
+    const TFunction<void(const FString&)> OnDone = CurrentRecordRequest().OnDone;
     FPaintoverRecording::Disarm();
     if (OnDone)
     {

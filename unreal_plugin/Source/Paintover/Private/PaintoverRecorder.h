@@ -2,7 +2,7 @@
 
 #include "CoreMinimal.h"
 #include "Engine/EngineBaseTypes.h"
-#include "PaintoverStudio.h"
+#include "PaintoverRecordingScene.h"
 #include "Subsystems/GameInstanceSubsystem.h"
 #include "PaintoverRecorder.generated.h"
 
@@ -22,7 +22,7 @@ private:
     void Finish(const FString& Fault);
 
     FString Address;
-    std::unique_ptr<FPaintoverStudio> Studio;
+    std::unique_ptr<FPaintoverRecordingScene> RecordingScene;
     std::unique_ptr<paintover::Director> Director;
     FDelegateHandle BeginHandle;
     FDelegateHandle EndHandle;

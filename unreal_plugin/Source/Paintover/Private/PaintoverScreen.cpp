@@ -25,9 +25,9 @@ public:
     {
         if (Target && InViewFamily.RenderTarget == Target && InViewFamily.Views.Num() <= 1 && Effect.IsValid())
         {
-            FPostProcessSettings Look;
-            Look.AddBlendable(Effect.Get(), 1.0f);
-            InView.OverridePostProcessSettings(Look, 1.0f);
+            FPostProcessSettings PostProcess;
+            PostProcess.AddBlendable(Effect.Get(), 1.0f);
+            InView.OverridePostProcessSettings(PostProcess, 1.0f);
         }
     }
 

@@ -69,24 +69,24 @@ public:
         // WaitForReadOrWrite spends its whole time on reading before it looks at writing, which would throttle a frame.
         const ESocketWaitConditions::Type Condition =
             Wanted == Until::readable ? ESocketWaitConditions::WaitForRead : ESocketWaitConditions::WaitForWrite;
-        return !bDialled || Inner->Wait(Condition, FTimespan::FromMilliseconds(Milliseconds));
+        return !bConnectStarted || Inner->Wait(Condition, FTimespan::FromMilliseconds(Milliseconds));
     }
 
     virtual int write(const uint8_t* Data, int Size) override
     {
         int32 Count = 0;
-        if (bDialled && Inner->Send(Data, Size, Count))
+        if (bConnectStarted && Inner->Send(Data, Size, Count))
         {
             return Count;
         }
-        return bDialled && Sockets.GetLastErrorCode() == SE_EWOULDBLOCK ? 0 : -1;
+        return bConnectStarted && Sockets.GetLastErrorCode() == SE_EWOULDBLOCK ? 0 : -1;
     }
 
     // On a stream, Recv succeeds with no bytes if it would block, and fails once the peer has closed.
     virtual int read(uint8_t* Data, int Size) override
     {
         int32 Count = 0;
-        return bDialled && Inner->Recv(Data, Size, Count) ? Count : -1;
+        return bConnectStarted && Inner->Recv(Data, Size, Count) ? Count : -1;
     }
 
 private:
@@ -97,7 +97,7 @@ private:
         {
             Peer->SetPort(Port);
             Inner->SetNoDelay(true);
-            bDialled = Inner->SetNonBlocking(true) && Inner->Connect(*Peer);
+            bConnectStarted = Inner->SetNonBlocking(true) && Inner->Connect(*Peer);
         }
     }
 
@@ -105,11 +105,11 @@ private:
     const int32 Port;
     std::shared_ptr<FPaintoverLookUp> LookUp;
     FSocket* Inner = nullptr;
-    bool bDialled = false;
+    bool bConnectStarted = false;
 };
 }
 
-std::unique_ptr<paintover::Socket> PaintoverDial(const paintover::Address& Address)
+std::unique_ptr<paintover::Socket> PaintoverOpenSocket(const paintover::Address& Address)
 {
     ISocketSubsystem* Sockets = ISocketSubsystem::Get(PLATFORM_SOCKETSUBSYSTEM);
     return Sockets ? std::make_unique<FPaintoverSocket>(*Sockets, Address) : nullptr;

@@ -2,10 +2,10 @@
 
 #include "PaintoverCore/connection.h"
 
-/** The core's `Dialler`, on the engine's sockets. */
-std::unique_ptr<paintover::Socket> PaintoverDial(const paintover::Address& Address);
+/** The core's `SocketFactory`, on the engine's sockets. */
+std::unique_ptr<paintover::Socket> PaintoverOpenSocket(const paintover::Address& Address);
 
-/** What a hello says of this end. */
+/** The client name and the token that a hello carries. */
 std::string PaintoverClientName();
 std::string PaintoverToken();
 

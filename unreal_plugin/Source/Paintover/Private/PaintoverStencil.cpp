@@ -5,8 +5,8 @@
 
 namespace
 {
-// A rebuilt proxy can land at the old one's address, which hides the change. So every stamp is renewed now and then.
-constexpr uint32 PaintoverRenewalTurns = 64;
+// A rebuilt proxy can land at the old one's address, which hides the change. So each value is set again periodically.
+constexpr uint32 PaintoverReapplyPeriod = 64;
 
 void EnableCustomStencil()
 {
@@ -24,19 +24,19 @@ FPaintoverStencil::~FPaintoverStencil()
     Clear();
 }
 
-void FPaintoverStencil::Apply(const std::vector<FPaintoverMark>& Marks)
+void FPaintoverStencil::Apply(const std::vector<FPaintoverStencilValue>& StencilValues)
 {
     EnableCustomStencil();
-    uint32 Place = ++Turn;
-    for (const FPaintoverMark& Mark : Marks)
+    uint32 Stagger = ++ApplyCount;
+    for (const FPaintoverStencilValue& Wanted : StencilValues)
     {
-        UPrimitiveComponent& Component = *Mark.Component;
-        FStamp& Stamp = Stamps[FObjectKey(&Component)];
+        UPrimitiveComponent& Component = *Wanted.Component;
+        FOverride& Override = Overrides[FObjectKey(&Component)];
         const bool bOwnDepth = Component.bRenderCustomDepth != 0;
-        const bool bHolds = Stamp.Proxy == Component.SceneProxy && Stamp.Value == Mark.Value && Stamp.bOwnDepth == bOwnDepth &&
-            Stamp.OwnValue == Component.CustomDepthStencilValue;
-        Stamp = {&Component, Component.SceneProxy, Mark.Value, bOwnDepth, Component.CustomDepthStencilValue, Turn};
-        if (++Place % PaintoverRenewalTurns != 0 && bHolds)
+        const bool bUpToDate = Override.Proxy == Component.SceneProxy && Override.Value == Wanted.Value && Override.bOwnDepth == bOwnDepth &&
+            Override.OwnValue == Component.CustomDepthStencilValue;
+        Override = {&Component, Component.SceneProxy, Wanted.Value, bOwnDepth, Component.CustomDepthStencilValue, ApplyCount};
+        if (++Stagger % PaintoverReapplyPeriod != 0 && bUpToDate)
         {
             continue;
         }
@@ -44,36 +44,36 @@ void FPaintoverStencil::Apply(const std::vector<FPaintoverMark>& Marks)
         Component.bRenderCustomDepth = false;
         Component.CustomDepthStencilValue = -1;
         Component.SetRenderCustomDepth(true);
-        Component.SetCustomDepthStencilValue(Mark.Value);
-        Borrowed.push_back(&Stamp);
+        Component.SetCustomDepthStencilValue(Wanted.Value);
+        ToRestore.push_back(&Override);
     }
 }
 
 void FPaintoverStencil::Restore()
 {
-    for (FStamp* Stamp : Borrowed)
+    for (FOverride* Override : ToRestore)
     {
-        if (UPrimitiveComponent* Component = Stamp->Component.Get())
+        if (UPrimitiveComponent* Component = Override->Component.Get())
         {
-            Component->bRenderCustomDepth = Stamp->bOwnDepth;
-            Component->CustomDepthStencilValue = Stamp->OwnValue;
-            Stamp->Proxy = Component->SceneProxy;
+            Component->bRenderCustomDepth = Override->bOwnDepth;
+            Component->CustomDepthStencilValue = Override->OwnValue;
+            Override->Proxy = Component->SceneProxy;
         }
     }
-    Borrowed.clear();
-    for (auto At = Stamps.begin(); At != Stamps.end();)
+    ToRestore.clear();
+    for (auto At = Overrides.begin(); At != Overrides.end();)
     {
-        const bool bStale = At->second.SeenInTurn != Turn;
+        const bool bStale = At->second.LastApplied != ApplyCount;
         if (UPrimitiveComponent* Component = bStale ? At->second.Component.Get() : nullptr)
         {
             Component->MarkRenderStateDirty();
         }
-        At = bStale ? Stamps.erase(At) : std::next(At);
+        At = bStale ? Overrides.erase(At) : std::next(At);
     }
 }
 
 void FPaintoverStencil::Clear()
 {
-    ++Turn;
+    ++ApplyCount;
     Restore();
 }

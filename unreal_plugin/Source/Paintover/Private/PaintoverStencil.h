@@ -9,7 +9,7 @@
 class FPrimitiveSceneProxy;
 class UPrimitiveComponent;
 
-struct FPaintoverMark
+struct FPaintoverStencilValue
 {
     UPrimitiveComponent* Component = nullptr;
     uint8 Value = 0;
@@ -24,23 +24,23 @@ class FPaintoverStencil
 public:
     ~FPaintoverStencil();
 
-    void Apply(const std::vector<FPaintoverMark>& Marks);
+    void Apply(const std::vector<FPaintoverStencilValue>& StencilValues);
     void Restore();
     /** Has every proxy rebuilt with its component's own values. */
     void Clear();
 
 private:
-    struct FStamp
+    struct FOverride
     {
         TWeakObjectPtr<UPrimitiveComponent> Component;
         const FPrimitiveSceneProxy* Proxy = nullptr;
         uint8 Value = 0;
         bool bOwnDepth = false;
         int32 OwnValue = 0;
-        uint32 SeenInTurn = 0;
+        uint32 LastApplied = 0;
     };
 
-    std::map<FObjectKey, FStamp> Stamps;
-    std::vector<FStamp*> Borrowed;
-    uint32 Turn = 0;
+    std::map<FObjectKey, FOverride> Overrides;
+    std::vector<FOverride*> ToRestore;
+    uint32 ApplyCount = 0;
 };

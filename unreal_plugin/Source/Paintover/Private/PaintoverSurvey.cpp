@@ -31,11 +31,11 @@ paintover::Spline Sampled(const USplineComponent& Line, const std::string& Name)
 paintover::Site SiteOf(UWorld& World)
 {
     World.FlushLevelStreaming();
-    paintover::Capture Facts;
-    const std::vector<FPaintoverSighting> Sightings = FPaintoverCensus(true).Take(World, Facts);
+    paintover::Capture LevelInfo;
+    const std::vector<FPaintoverScannedComponent> Scanned = FPaintoverSceneScan(true).Scan(World, LevelInfo);
     paintover::Site Site;
-    Site.level = Facts.level;
-    for (const auto& Part : FPaintoverBlockout::SceneryOf(World, Sightings))
+    Site.level = LevelInfo.level;
+    for (const auto& Part : FPaintoverBlockout::StaticGeometryOf(World, Scanned))
     {
         Site.solids.insert(Site.solids.end(), Part.second.begin(), Part.second.end());
     }
@@ -55,7 +55,7 @@ paintover::Site SiteOf(UWorld& World)
 }
 }
 
-paintover::Fault FPaintoverSurvey::Take(UWorld& World, const std::string& Level, std::optional<paintover::Site>& Site)
+paintover::Fault FPaintoverSurvey::Run(UWorld& World, const std::string& Level, std::optional<paintover::Site>& Site)
 {
     const FString Wanted = PaintoverConvert::ToEngine(Level);
     const FString Open = UWorld::RemovePIEPrefix(World.GetOutermost()->GetName());
@@ -67,9 +67,9 @@ paintover::Fault FPaintoverSurvey::Take(UWorld& World, const std::string& Level,
     }
     if (bTravelling)
     {
-        // A load blocks the game thread, so a world that is still here after this long is going nowhere.
-        constexpr double MostWaitSeconds = 60.0;
-        const bool bWaiting = LeftBehind.Get() == &World && paintover::now_s() - LeftAt < MostWaitSeconds;
+        // A load blocks the game thread, so a world that is still here after this long means that the load failed.
+        constexpr double MaxWaitSeconds = 60.0;
+        const bool bWaiting = PreviousWorld.Get() == &World && paintover::now_s() - TravelStartedAt < MaxWaitSeconds;
         return bWaiting ? std::string() : "The level " + Level + " did not open. The engine's log says why.";
     }
     FString Package;
@@ -78,8 +78,8 @@ paintover::Fault FPaintoverSurvey::Take(UWorld& World, const std::string& Level,
         return "There is no level " + Level + ". Give its path, such as /Game/Maps/Blockout.";
     }
     bTravelling = true;
-    LeftBehind = &World;
-    LeftAt = paintover::now_s();
+    PreviousWorld = &World;
+    TravelStartedAt = paintover::now_s();
     UGameplayStatics::OpenLevel(&World, FName(*Package));
     return {};
 }

@@ -11,10 +11,10 @@ class FPaintoverSurvey
 {
 public:
     /** Leaves the site empty while the level loads. */
-    paintover::Fault Take(UWorld& World, const std::string& Level, std::optional<paintover::Site>& Site);
+    paintover::Fault Run(UWorld& World, const std::string& Level, std::optional<paintover::Site>& Site);
 
 private:
     bool bTravelling = false;
-    TWeakObjectPtr<UWorld> LeftBehind;
-    double LeftAt = 0.0;
+    TWeakObjectPtr<UWorld> PreviousWorld;
+    double TravelStartedAt = 0.0;
 };

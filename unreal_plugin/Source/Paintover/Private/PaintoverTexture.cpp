@@ -41,7 +41,7 @@ bool FPaintoverTexture::SavePng(const paintover::Image& Image, paintover::PixelS
     {
         for (const uint8 *Pixel = Image.row(Row), *End = Pixel + 4 * Size.width; Pixel < End; Pixel += 4)
         {
-            Pixels.push_back(FColor(Pixel[2], Pixel[1], Pixel[0]));
+            Pixels.push_back(FColor(Pixel[paintover::kBgraRed], Pixel[paintover::kBgraGreen], Pixel[paintover::kBgraBlue]));
         }
     }
     return FImageUtils::SaveImageByExtension(*Path, FImageView(Pixels.data(), Size.width, Size.height));

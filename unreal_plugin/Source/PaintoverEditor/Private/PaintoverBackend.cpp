@@ -33,7 +33,7 @@ void FPaintoverBackend::Start()
     const FString Program = FindBackendPython();
     if (!FPaths::FileExists(Program))
     {
-        Hear(TEXT("No Python with Paintover was found. Give its path under Editor Preferences > Plugins > Paintover."));
+        HandleOutput(TEXT("No Python with Paintover was found. Give its path under Editor Preferences > Plugins > Paintover."));
         return;
     }
     // The editor's working folder is the engine's own, which is shared by all projects and often read-only.
@@ -42,14 +42,14 @@ void FPaintoverBackend::Start()
     const FString Arguments = FString::Printf(TEXT("-u -m paintover serve --address %s --memory \"%s\" --snapshots \"%s\" %s"),
         *GetDefault<UPaintoverSettings>()->Address.TrimStartAndEnd(), *(Project / TEXT("paintover-memory")),
         *(Project / TEXT("paintover-snapshots")), *GetDefault<UPaintoverEditorSettings>()->Arguments);
-    Hear(TEXT("Starting the backend."));
+    HandleOutput(TEXT("Starting the backend."));
     Process = MakeShared<FMonitoredProcess>(Program, Arguments.TrimStartAndEnd(), true, true);
     Process->SetSleepInterval(0.05f);  // At zero, its thread would spin for as long as the backend runs.
-    Process->OnOutput().BindLambda([this](FString Line) { Hear(Line); });
+    Process->OnOutput().BindLambda([this](FString Line) { HandleOutput(Line); });
     if (!Process->Launch())
     {
         Process.Reset();
-        Hear(FString::Printf(TEXT("%s did not start. Run it in a terminal to see why."), *Program));
+        HandleOutput(FString::Printf(TEXT("%s did not start. Run it in a terminal to see why."), *Program));
     }
 }
 
@@ -58,8 +58,8 @@ void FPaintoverBackend::Stop()
     if (Process.IsValid())
     {
         Process->Cancel(true);
-        Process.Reset();  // This waits for the thread that calls Hear.
-        Hear(FString());
+        Process.Reset();  // This waits for the thread that calls HandleOutput.
+        HandleOutput(FString());
     }
 }
 
@@ -68,18 +68,18 @@ bool FPaintoverBackend::IsRunning() const
     return Process.IsValid() && Process->Update();
 }
 
-FString FPaintoverBackend::GetLastWords() const
+FString FPaintoverBackend::GetLastOutputLine() const
 {
     FScopeLock Guard(&Lock);
-    return LastWords;
+    return LastOutputLine;
 }
 
-void FPaintoverBackend::Hear(const FString& Line)
+void FPaintoverBackend::HandleOutput(const FString& Line)
 {
     if (!Line.IsEmpty())
     {
         UE_LOG(LogPaintover, Display, TEXT("%s"), *Line);
     }
     FScopeLock Guard(&Lock);
-    LastWords = Line;
+    LastOutputLine = Line;
 }

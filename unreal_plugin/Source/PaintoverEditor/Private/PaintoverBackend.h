@@ -15,12 +15,12 @@ public:
     void Stop();
     bool IsRunning() const;
     /** The last line that it printed, which is the cause if it failed. */
-    FString GetLastWords() const;
+    FString GetLastOutputLine() const;
 
 private:
-    void Hear(const FString& Line);
+    void HandleOutput(const FString& Line);
 
     TSharedPtr<FMonitoredProcess> Process;
     mutable FCriticalSection Lock;
-    FString LastWords;
+    FString LastOutputLine;
 };

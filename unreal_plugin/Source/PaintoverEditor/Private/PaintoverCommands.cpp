@@ -33,7 +33,7 @@ void FPaintoverCommands::Record(const FString& Address)
 {
     if (bRecording || GEditor->IsPlaySessionInProgress())
     {
-        Conclude(false, TEXT("A recording starts a play session of its own. Stop the one that is running."));
+        ReportResult(false, TEXT("A recording starts a play session of its own. Stop the one that is running."));
         return;
     }
     bRecording = true;
@@ -52,7 +52,7 @@ void FPaintoverCommands::Advance()
     if (Calibration.IsValid() && Calibration->Tick(bPassed, Report))
     {
         Calibration.Reset();
-        Conclude(bPassed, FString(bPassed ? TEXT("Calibration passed.\n\n") : TEXT("Calibration failed.\n\n")) + Report);
+        ReportResult(bPassed, FString(bPassed ? TEXT("Calibration passed.\n\n") : TEXT("Calibration failed.\n\n")) + Report);
     }
     if (bRecording && !GEditor->IsPlaySessionInProgress())
     {
@@ -67,20 +67,20 @@ void FPaintoverCommands::Advance()
 void FPaintoverCommands::EndRecording(const FString& Fault)
 {
     const FString Text = Fault.IsEmpty() ? FString(TEXT("The recording is done.")) : Fault;
-    const bool bWell = Fault.IsEmpty();
+    const bool bSucceeded = Fault.IsEmpty();
     bRecording = false;
     RecordingOutcome.Reset();
     FPaintoverRecording::Disarm();
     GetMutableDefault<UEditorPerformanceSettings>()->bThrottleCPUWhenNotForeground = bWasThrottled;
-    Conclude(bWell, Text);
+    ReportResult(bSucceeded, Text);
 }
 
-void FPaintoverCommands::Conclude(bool bWell, const FString& Text)
+void FPaintoverCommands::ReportResult(bool bSucceeded, const FString& Text)
 {
     UE_LOG(LogPaintover, Display, TEXT("%s"), *Text);
     if (FApp::IsUnattended())
     {
-        FPlatformMisc::RequestExitWithStatus(!bWell, bWell ? 0 : 1);  // Only a forced exit is sure to keep its status.
+        FPlatformMisc::RequestExitWithStatus(!bSucceeded, bSucceeded ? 0 : 1);  // Only a forced exit is sure to keep its status.
     }
     else
     {

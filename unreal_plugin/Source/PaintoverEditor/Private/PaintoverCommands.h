@@ -18,7 +18,7 @@ public:
 private:
     void Advance();
     void EndRecording(const FString& Fault);
-    void Conclude(bool bWell, const FString& Text);
+    void ReportResult(bool bSucceeded, const FString& Text);
 
     TUniquePtr<FPaintoverCalibration> Calibration;
     FTSTicker::FDelegateHandle TickHandle;

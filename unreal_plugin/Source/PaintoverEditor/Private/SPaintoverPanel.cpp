@@ -233,9 +233,9 @@ FText SPaintoverPanel::DescribeState() const
         Lines = FString::Printf(TEXT("Connected to %s. Paint age %.0f ms, latency %.0f ms."), *Status.Renderer,
             1000.0f * Status.PaintAgeSeconds, 1000.0f * Status.LatencySeconds);
     }
-    const bool bBlind = !GEditor->PlayWorld && !PaintoverEditorView().World;
-    const FString Advice = bBlind ? TEXT("Switch a level viewport to Perspective.") : TEXT("");
-    for (const FString& Line : {Advice, Status.Trouble, Status.bConnected ? Status.Notice : Backend->GetLastWords(), SnapshotResult})
+    const bool bNoViewport = !GEditor->PlayWorld && !PaintoverEditorView().World;
+    const FString Advice = bNoViewport ? TEXT("Switch a level viewport to Perspective.") : TEXT("");
+    for (const FString& Line : {Advice, Status.Trouble, Status.bConnected ? Status.Notice : Backend->GetLastOutputLine(), SnapshotResult})
     {
         if (!Line.IsEmpty())
         {

@@ -34,7 +34,7 @@ int32 SPaintoverPicture::OnPaint(const FPaintArgs&, const FGeometry& AllottedGeo
     };
     Draw(Shown->GetPaint(), 1.0f, LayerId);
     Draw(Shown->GetBlockout(), Shown->GetPaint() ? Wipe : 1.0f, LayerId + 1);
-    // A game's latency ends at its own screen.
+    // In play, latency is measured where the game's viewport draws, and not here.
     if (Shown != FPaintoverPreview::InPlay().Pin())
     {
         Shown->NoteDrawn();

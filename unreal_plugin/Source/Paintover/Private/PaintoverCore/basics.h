@@ -20,10 +20,10 @@ inline double now_s() {
 }
 
 constexpr int kProtocol = 1;
-constexpr int kLongestSide = 4096;
-constexpr size_t kMostEntities = 4096;
-constexpr size_t kMostMessageBytes = size_t{256} << 20;
-constexpr size_t kMostHeaderBytes = size_t{8} << 20;
+constexpr int kMaxSide = 4096;
+constexpr size_t kMaxEntities = 4096;
+constexpr size_t kMaxMessageBytes = size_t{256} << 20;
+constexpr size_t kMaxHeaderBytes = size_t{8} << 20;
 constexpr uint32_t kFirstEngineId = 1000000;
 constexpr float kSkyDepthCm = 1e6f;
 

@@ -20,6 +20,9 @@ struct Image {
     bool holds(PixelSize size) const;
 };
 
+// Where each channel lies in a bgra8 pixel.
+constexpr size_t kBgraBlue = 0, kBgraGreen = 1, kBgraRed = 2;
+
 size_t pixel_bytes(const std::string& format);
 
 // Copies a mapped readback in one piece, padding and all. The last row's padding may not be mapped, so it is not read;
@@ -46,7 +49,7 @@ struct Capture {
     // By `now_s`, when the engine was told to draw it.
     double captured_at_s = 0;
     PixelSize size;
-    // By their fields in the protocol, with three more that `develop` turns into those:
+    // By their fields in the protocol, with three more that `resolve_passes` turns into those:
     // stencil (in red), cues (the colour again, with what stays unpainted) and surface (metallic red, roughness green).
     std::map<std::string, Image> images;
     Camera camera;
@@ -57,9 +60,9 @@ struct Capture {
     std::string level;
     std::map<std::string, double> player_input;
     std::map<std::string, std::string> instructions;
-    // For a level whose entities wear their own materials.
+    // For a level whose entities are drawn with their own materials.
     bool tint_entities = false;
-    // For a stage that has no sky.
+    // For a proxy world, which has no sky.
     bool fill_sky = false;
     std::vector<std::string> notices;
 };

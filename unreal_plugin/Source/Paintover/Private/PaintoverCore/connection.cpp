@@ -9,7 +9,7 @@ namespace {
 // An engine's socket cannot be woken from another thread, so this is also the longest that a frame waits to leave.
 constexpr int kWaitMs = 2;
 constexpr size_t kChunkBytes = size_t{256} << 10;
-constexpr int kChunksATurn = 16;
+constexpr int kChunksPerPump = 16;
 constexpr const char* kHostLetters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.-_";
 
 bool made_of(const std::string& text, const char* letters) { return text.find_first_not_of(letters) == std::string::npos; }
@@ -60,7 +60,7 @@ bool Connection::pump() {
 }
 
 bool Connection::write_some() {
-    for (int turn = 0; turn < kChunksATurn && !idle(); ++turn) {
+    for (int turn = 0; turn < kChunksPerPump && !idle(); ++turn) {
         const Bytes& first = *unsent_.front();
         const size_t offered = std::min(first.size() - sent_of_first_, kChunkBytes);
         const int written = socket_->write(first.data() + sent_of_first_, static_cast<int>(offered));
@@ -75,10 +75,10 @@ bool Connection::write_some() {
 }
 
 bool Connection::read_some() {
-    for (int turn = 0; turn < kChunksATurn && decoder_.messages.empty(); ++turn) {
+    for (int turn = 0; turn < kChunksPerPump && decoder_.messages.empty(); ++turn) {
         const int count = socket_->read(scratch_.data(), static_cast<int>(scratch_.size()));
         if (count <= 0) return count == 0;
-        heard_at_s_ = now_s();
+        received_at_s_ = now_s();
         if (!decoder_.feed(scratch_.data(), static_cast<size_t>(count))) return false;
     }
     return true;

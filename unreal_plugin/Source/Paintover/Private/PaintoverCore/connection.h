@@ -32,7 +32,7 @@ public:
 
 // Starts to connect, or gives null. It is called on the link's thread, which a stop waits for, so it must leave the
 // look-up of a name to go on behind the socket's `wait`.
-using Dialler = std::function<std::unique_ptr<Socket>(const Address&)>;
+using SocketFactory = std::function<std::unique_ptr<Socket>(const Address&)>;
 
 class Connection {
 public:
@@ -43,7 +43,7 @@ public:
     bool pump();
 
     bool idle() const { return unsent_.empty(); }
-    double heard_at_s() const { return heard_at_s_; }
+    double received_at_s() const { return received_at_s_; }
     ZmtpDecoder& decoder() { return decoder_; }
 
 private:
@@ -56,7 +56,7 @@ private:
     size_t sent_of_first_ = 0;
     Bytes scratch_;
     bool established_ = false;
-    double heard_at_s_ = now_s();
+    double received_at_s_ = now_s();
 };
 
 }  // namespace paintover

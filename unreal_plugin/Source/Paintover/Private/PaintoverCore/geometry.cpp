@@ -8,7 +8,7 @@ namespace paintover {
 
 PixelSize fitted(PixelSize view, int longest) {
     if (view.width <= 0 || view.height <= 0) return {};
-    const double allowed = std::clamp(longest, 1, kLongestSide);
+    const double allowed = std::clamp(longest, 1, kMaxSide);
     const double scale = std::min(1.0, allowed / std::max(view.width, view.height));
     const auto side = [scale](int pixels) { return std::max(1, static_cast<int>(std::lround(pixels * scale))); };
     return {side(view.width), side(view.height)};

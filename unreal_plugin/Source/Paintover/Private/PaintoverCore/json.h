@@ -46,6 +46,6 @@ private:
 };
 
 // The start of UTF-8 text, cut between characters.
-std::string clipped(const std::string& text, size_t most_bytes);
+std::string truncated(const std::string& text, size_t max_bytes);
 
 }  // namespace paintover

@@ -19,8 +19,8 @@ public:
 
 private:
     // These bound the stack and the heap. The largest tick has about 140,000 values, 4 deep.
-    static constexpr int kDeepest = 32;
-    static constexpr int kMostValues = 500000;
+    static constexpr int kMaxDepth = 32;
+    static constexpr int kMaxValues = 500000;
 
     void skip_space() { rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\r\n"), rest_.size())); }
 
@@ -36,7 +36,7 @@ private:
     }
 
     bool value(Json& out, int depth) {
-        if (depth > kDeepest || ++values_ > kMostValues) return false;
+        if (depth > kMaxDepth || ++values_ > kMaxValues) return false;
         if (token("{")) return members(out, depth, true);
         if (take("[")) return members(out, depth, false);
         if (take("null")) return true;

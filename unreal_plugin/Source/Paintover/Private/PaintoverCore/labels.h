@@ -12,7 +12,7 @@ enum class Label : uint8_t {
     unlabelled, sky, ground, road, wall, roof, prop, vegetation, water, character, vehicle, pickup, effect
 };
 
-// Below these, a stencil value is the class of a piece of scenery.
+// Below these, a stencil value is the class of static geometry.
 constexpr uint8_t kUnpaintedStencil = 15;
 constexpr uint8_t kFirstSlot = 16;
 

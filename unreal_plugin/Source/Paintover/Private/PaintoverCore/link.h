@@ -12,9 +12,9 @@
 namespace paintover {
 
 // Every call comes on the link's thread.
-class LinkUser {
+class LinkListener {
 public:
-    virtual ~LinkUser() = default;
+    virtual ~LinkListener() = default;
     virtual void on_welcome(const Json& welcome) = 0;
     virtual void on_message(const Message& message) = 0;
     // A session or an attempt at one has ended. `refused` means that trying again is unlikely to help.
@@ -27,18 +27,18 @@ struct LinkOptions {
     std::string address;
     Json hello;
     // The command that starts the other end.
-    std::string remedy;
+    std::string start_command;
     bool gives_up_on_silence = true;
 };
 
 class Link {
 public:
-    Link(LinkOptions options, Dialler dialler, LinkUser& user);
-    // Says goodbye if it can, and returns within half a second whatever the other end does.
+    Link(LinkOptions options, SocketFactory socket_factory, LinkListener& listener);
+    // Sends a bye if it can, and returns within half a second whatever the other end does.
     ~Link();
 
 private:
-    struct Ending {
+    struct Disconnect {
         std::string why;
         bool refused = false;
     };
@@ -51,15 +51,15 @@ private:
     };
 
     void run();
-    Ending converse(Connection& connection);
-    std::optional<Ending> receive(const Parts& parts, Session& session);
-    void speak(Connection& connection, Session& session);
-    void take_leave(Connection& connection);
-    Ending unanswered() const;
+    Disconnect run_session(Connection& connection);
+    std::optional<Disconnect> receive(const Parts& parts, Session& session);
+    void send_pending(Connection& connection, Session& session);
+    void send_bye(Connection& connection);
+    Disconnect unanswered() const;
 
     const LinkOptions options_;
-    const Dialler dialler_;
-    LinkUser& user_;
+    const SocketFactory socket_factory_;
+    LinkListener& listener_;
     std::atomic<bool> stopping_{false};
     std::mutex mutex_;
     std::condition_variable woken_;

@@ -23,11 +23,11 @@ Json entity_record(const Entity& entity) {
     // A plane has no thickness, and the protocol needs some.
     const Vec3 size{std::max(entity.size.x, 0.1), std::max(entity.size.y, 0.1), std::max(entity.size.z, 0.1)};
     Json record;
-    record.set("id", entity.id).set("kind", clipped(entity.kind, kLongestName));
+    record.set("id", entity.id).set("kind", truncated(entity.kind, kMaxNameBytes));
     record.set("color", entity.color.empty() ? std::string("#808080") : entity.color);
     record.set("world_from_entity", matrix_of(entity.pose)).set("size", triple(size));
     record.set("generation", entity.generation);
-    if (!entity.group.empty()) record.set("group", clipped(entity.group, kLongestName));
+    if (!entity.group.empty()) record.set("group", truncated(entity.group, kMaxNameBytes));
     if (entity.travelled) record.set("travelled", *entity.travelled);
     return record;
 }
@@ -60,7 +60,7 @@ Json hello_header(const std::string& client, const char* mode, const std::string
     Json conventions, hello;
     conventions.set("unit_m", 0.01).set("world_axes", axes).set("camera_axes", axes).set("entity_axes", axes);
     conventions.set("row_order", "top_first").set("color_space", "srgb").set("sky_depth", kSkyDepthCm);
-    hello.set("type", "hello").set("protocol", kProtocol).set("client", clipped(client, kLongestName));
+    hello.set("type", "hello").set("protocol", kProtocol).set("client", truncated(client, kMaxNameBytes));
     hello.set("mode", mode).set("conventions", conventions).set("seed", seed).set("reply_format", "bgra8");
     if (!token.empty()) hello.set("token", token);
     return hello;
@@ -85,17 +85,17 @@ Message capture_message(const char* type, int64_t index, const Capture& capture)
     }
     Json entities(Json::Type::list), input(Json::Type::object);
     for (const Entity& entity : capture.entities) entities.add(entity_record(entity));
-    for (const auto& control : capture.player_input) input.set(clipped(control.first, kLongestName), control.second);
+    for (const auto& control : capture.player_input) input.set(truncated(control.first, kMaxNameBytes), control.second);
     header.set("camera", camera_record(capture.camera)).set("entities", std::move(entities));
     header.set("player_input", std::move(input));
     if (!capture.instructions.empty()) {
         Json instructions;
-        for (const auto& wish : capture.instructions) instructions.set(wish.first, wish.second);
+        for (const auto& instruction : capture.instructions) instructions.set(instruction.first, instruction.second);
         header.set("instructions", std::move(instructions));
     }
     if (capture.origin) header.set("origin", triple(*capture.origin));
     if (capture.sun_direction) header.set("sun_direction", triple(*capture.sun_direction));
-    if (!capture.level.empty()) header.set("level", clipped(capture.level, kLongestName));
+    if (!capture.level.empty()) header.set("level", truncated(capture.level, kMaxNameBytes));
     return message;
 }
 

@@ -19,12 +19,12 @@ Parts encode(const Message& message);
 std::optional<Message> decode(const Parts& parts);
 Message plain_message(const char* type);
 
-constexpr size_t kLongestName = 256;
+constexpr size_t kMaxNameBytes = 256;
 
 // Declares Unreal's conventions.
 Json hello_header(const std::string& client, const char* mode, const std::string& token, int64_t seed);
 
-// A frame, a take or a calibration frame, of a capture that has been developed.
+// A frame, a take or a calibration frame, of a capture that has been through `resolve_passes`.
 Message capture_message(const char* type, int64_t index, const Capture& capture);
 
 // A count, or -1 for anything else.

@@ -1,4 +1,4 @@
-// Sentences that wait to be shown to the user.
+// Notices that wait to be shown to the user.
 #pragma once
 
 #include <map>
@@ -9,18 +9,18 @@
 
 namespace paintover {
 
-// A fault that comes with every frame is told once, and again only after it has stayed away for a while.
+// A fault that comes with every frame is reported once, and again only after it has been absent for a while.
 class Notices {
 public:
     void add(const std::string& text) {
         const double now = now_s();
-        for (auto at = heard_at_s_.begin(); at != heard_at_s_.end();) {
-            at = now - at->second > kQuietS ? heard_at_s_.erase(at) : std::next(at);
+        for (auto at = received_at_s_.begin(); at != received_at_s_.end();) {
+            at = now - at->second > kQuietS ? received_at_s_.erase(at) : std::next(at);
         }
         if (text.empty()) return;
-        const bool full = heard_at_s_.size() >= kMost && heard_at_s_.count(text) == 0;
+        const bool full = received_at_s_.size() >= kMax && received_at_s_.count(text) == 0;
         const std::string told = full ? "There are more notices than can be shown. The backend's log has them." : text;
-        if (heard_at_s_.insert_or_assign(told, now).second && waiting_.size() <= kMost) waiting_.push_back(told);
+        if (received_at_s_.insert_or_assign(told, now).second && waiting_.size() <= kMax) waiting_.push_back(told);
     }
 
     void add(const std::vector<std::string>& several) {
@@ -35,9 +35,9 @@ public:
 
 private:
     static constexpr double kQuietS = 10;
-    static constexpr size_t kMost = 64;
+    static constexpr size_t kMax = 64;
 
-    std::map<std::string, double> heard_at_s_;
+    std::map<std::string, double> received_at_s_;
     std::vector<std::string> waiting_;
 };
 

@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <utility>
 
-#include "PaintoverCore/develop.h"
+#include "PaintoverCore/resolve_passes.h"
 
 namespace paintover {
 namespace {
 
 // One frame travels while another is answered. More would only add latency.
-constexpr size_t kMostUnanswered = 2;
-constexpr size_t kMostSpent = 4;
+constexpr size_t kMaxUnanswered = 2;
+constexpr size_t kMaxDiscarded = 4;
 constexpr double kStalledS = 1.5;
 constexpr double kEditPauseS = 0.35;
 
@@ -38,12 +38,12 @@ Message memory_edit_message(const std::string& action, PixelSize view) {
 
 static Json preview_hello(const PreviewOptions& options) {
     Json hello = hello_header(options.client, "live", options.token, options.seed);
-    if (!options.project.empty()) hello.set("project", clipped(options.project, kLongestName));
+    if (!options.project.empty()) hello.set("project", truncated(options.project, kMaxNameBytes));
     return hello;
 }
 
-Previewer::Previewer(const PreviewOptions& options, Dialler dialler)
-    : link_({options.address, preview_hello(options), "paintover serve", true}, std::move(dialler), *this) {}
+Previewer::Previewer(const PreviewOptions& options, SocketFactory socket_factory)
+    : link_({options.address, preview_hello(options), "paintover serve", true}, std::move(socket_factory), *this) {}
 
 Previewer::~Previewer() {
     const std::lock_guard<std::mutex> lock(mutex_);
@@ -59,7 +59,7 @@ bool Previewer::wants_capture() const {
 
 void Previewer::offer(Capture capture) {
     const std::lock_guard<std::mutex> lock(mutex_);
-    cut_owed_ = cut_owed_ || capture.cut;
+    cut_pending_ = cut_pending_ || capture.cut;
     if (capture.size.count() == 0) return;
     if (!status_.connected || stalled()) {
         Picture picture = unpainted_picture(capture);
@@ -68,7 +68,7 @@ void Previewer::offer(Capture capture) {
     if (!status_.connected) return;
     if (waiting_) {
         ++status_.dropped;
-        if (spent_.size() < kMostSpent) spent_.push_back(std::move(*waiting_));
+        if (discarded_.size() < kMaxDiscarded) discarded_.push_back(std::move(*waiting_));
     }
     waiting_ = std::move(capture);
 }
@@ -90,9 +90,9 @@ void Previewer::set_style(const Style& style) {
     style_ = style;
 }
 
-void Previewer::set_direction(const Direction& direction) {
+void Previewer::set_time_and_weather(const TimeAndWeather& time_and_weather) {
     const std::lock_guard<std::mutex> lock(mutex_);
-    direction_ = direction;
+    time_and_weather_ = time_and_weather;
 }
 
 void Previewer::edit_memory(const std::string& action) {
@@ -139,13 +139,13 @@ void Previewer::on_welcome(const Json& welcome) {
 }
 
 void Previewer::on_lost(const std::string& why, bool) {
-    std::vector<Capture> spent;
+    std::vector<Capture> discarded;
     const std::lock_guard<std::mutex> lock(mutex_);
     status_.connected = false;
     status_.trouble = why;
     status_.reply_status.clear();
     status_.paint_age_s = 0;
-    spent.swap(spent_);
+    discarded.swap(discarded_);
     sent_.clear();
     sent_size_ = {};
     if (!edits_.empty()) notices_.add("The backend went away before it could " + edits_.front() + ". Try again.");
@@ -183,7 +183,7 @@ void Previewer::show(const Reply& reply) {
     lock.unlock();
 
     const bool fits = reply.color.bytes && reply.size == sent.picture.size;
-    if (fits) sent.picture.paint = sent.cues ? with_cues(reply.color, *sent.cues, reply.size) : reply.color;
+    if (fits) sent.picture.paint = sent.overlay ? composite_overlay(reply.color, *sent.overlay, reply.size) : reply.color;
 
     lock.lock();
     const std::optional<Picture> unseen = std::exchange(picture_, sent.picture);
@@ -196,9 +196,9 @@ void Previewer::show(const Reply& reply) {
 }
 
 std::optional<Message> Previewer::next_message() {
-    std::vector<Capture> spent;
+    std::vector<Capture> discarded;
     std::unique_lock<std::mutex> lock(mutex_);
-    spent.swap(spent_);
+    discarded.swap(discarded_);
     if (style_due_s_ && now_s() >= *style_due_s_) {
         style_due_s_.reset();
         // Only with a name does the backend put back what the request leaves out.
@@ -212,11 +212,11 @@ std::optional<Message> Previewer::next_message() {
         return edit;
     }
     const bool calibrates = to_calibrate_.has_value();
-    if (!calibrates && (!waiting_ || sent_.size() >= kMostUnanswered)) return std::nullopt;
+    if (!calibrates && (!waiting_ || sent_.size() >= kMaxUnanswered)) return std::nullopt;
     Capture capture = *std::exchange(calibrates ? to_calibrate_ : waiting_, std::nullopt);
     if (!calibrates) {
-        capture.cut = std::exchange(cut_owed_, false);
-        capture.instructions = direction_.instructions();
+        capture.cut = std::exchange(cut_pending_, false);
+        capture.instructions = time_and_weather_.instructions();
     }
     lock.unlock();
     return calibrates ? calibration_message(std::move(capture)) : frame_message(std::move(capture));
@@ -225,9 +225,9 @@ std::optional<Message> Previewer::next_message() {
 std::optional<Message> Previewer::frame_message(Capture capture) {
     Sent sent{unpainted_picture(capture), std::nullopt, now_s()};
     if (capture.images.count("cues") > 0) {
-        sent.cues = Cues{capture.images["color"], capture.images["cues"], capture.images["stencil"]};
+        sent.overlay = OverlayPasses{capture.images["color"], capture.images["cues"], capture.images["stencil"]};
     }
-    const std::string fault = develop(capture);
+    const std::string fault = resolve_passes(capture);
     {
         const std::lock_guard<std::mutex> lock(mutex_);
         notices_.add(capture.notices);
@@ -242,7 +242,7 @@ std::optional<Message> Previewer::frame_message(Capture capture) {
 }
 
 std::optional<Message> Previewer::calibration_message(Capture capture) {
-    const std::string fault = develop(capture);
+    const std::string fault = resolve_passes(capture);
     const std::lock_guard<std::mutex> lock(mutex_);
     calibrating_ = fault.empty();
     if (calibrating_) return capture_message("calibrate", next_index_++, capture);

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "PaintoverCore/calibration.h"
-#include "PaintoverCore/cues.h"
-#include "PaintoverCore/direction.h"
 #include "PaintoverCore/link.h"
 #include "PaintoverCore/notices.h"
+#include "PaintoverCore/overlay.h"
 #include "PaintoverCore/reply.h"
+#include "PaintoverCore/time_and_weather.h"
 
 namespace paintover {
 
@@ -55,9 +55,9 @@ struct PreviewOptions {
     std::string project{};
 };
 
-class Previewer final : private LinkUser {
+class Previewer final : private LinkListener {
 public:
-    Previewer(const PreviewOptions& options, Dialler dialler);
+    Previewer(const PreviewOptions& options, SocketFactory socket_factory);
     ~Previewer() override;
 
     // False while a capture already waits, so that the engine can save itself drawing another.
@@ -71,7 +71,7 @@ public:
     // A new name is sent at once, and other edits when they pause. It is sent again after a reconnect.
     void set_style(const Style& style);
     // It travels with every frame from the next one sent.
-    void set_direction(const Direction& direction);
+    void set_time_and_weather(const TimeAndWeather& time_and_weather);
     // Pin, unpin, reroll or clear the paint of all that is in view, or save the level's. The outcome is a notice.
     void edit_memory(const std::string& action);
     void calibrate(Capture capture);
@@ -83,7 +83,7 @@ public:
 private:
     struct Sent {
         Picture picture;
-        std::optional<Cues> cues;
+        std::optional<OverlayPasses> overlay;
         double sent_at_s = 0;
     };
 
@@ -102,13 +102,13 @@ private:
     Notices notices_;
     std::optional<Capture> waiting_;
     // Freed by the link's thread, since giving megabytes back to the system is slow.
-    std::vector<Capture> spent_;
-    bool cut_owed_ = false;
+    std::vector<Capture> discarded_;
+    bool cut_pending_ = false;
     std::map<int64_t, Sent> sent_;
     int64_t next_index_ = 0;
     std::optional<Picture> picture_;
     Style style_;
-    Direction direction_;
+    TimeAndWeather time_and_weather_;
     std::string default_style_;
     std::optional<double> style_due_s_;
     std::deque<std::string> edits_;

@@ -1,29 +1,29 @@
 #include "PaintoverCore/recorder_link.h"
 
-#include "PaintoverCore/develop.h"
+#include "PaintoverCore/resolve_passes.h"
 
 namespace paintover {
 namespace {
 
-constexpr size_t kMostUnsent = 2;
-constexpr size_t kMostOrders = 4096;
+constexpr size_t kMaxUnsent = 2;
+constexpr size_t kMaxCommands = 4096;
 
 }  // namespace
 
 // A recorder may plan a clip for minutes, so only a closed connection counts as losing it.
-RecorderLink::RecorderLink(const RecorderOptions& options, Dialler dialler)
-    : patience_s_(options.patience_s),
+RecorderLink::RecorderLink(const RecorderOptions& options, SocketFactory socket_factory)
+    : timeout_s_(options.timeout_s),
       link_({options.address, hello_header(options.client, "record", options.token, 0),
              "paintover record --engine unreal", false},
-            std::move(dialler), *this) {}
+            std::move(socket_factory), *this) {}
 
-std::optional<RecorderLink::Order> RecorderLink::next_order(double wait_s) {
+std::optional<RecorderLink::Command> RecorderLink::next_command(double wait_s) {
     std::unique_lock<std::mutex> lock(mutex_);
-    const auto due = [this] { return outcome_ || (!orders_.empty() && outbox_.size() < kMostUnsent); };
+    const auto due = [this] { return outcome_ || (!commands_.empty() && outbox_.size() < kMaxUnsent); };
     if (!changed_.wait_for(lock, std::chrono::milliseconds(std::llround(wait_s * 1000)), due) || outcome_) return std::nullopt;
-    Order order = std::move(orders_.front());
-    orders_.pop_front();
-    return order;
+    Command command = std::move(commands_.front());
+    commands_.pop_front();
+    return command;
 }
 
 void RecorderLink::post(int session, Outgoing outgoing) {
@@ -66,11 +66,11 @@ void RecorderLink::on_message(const Message& message) {
         notices_.add(message.header["message"].text());
     } else if (type == "finish") {
         outcome_ = fault_.empty() ? message.header["fault"].text() : fault_;
-    } else if (orders_.size() == kMostOrders) {
+    } else if (commands_.size() == kMaxCommands) {
         outcome_ = "The recorder sent more ticks than its credit allows. Use a plugin and a backend of one release.";
     } else if (type == "survey" || type == "roll" || type == "tick" || type == "wrap") {
-        while (type == "wrap" && !orders_.empty() && orders_.back().header["type"].text() == "tick") orders_.pop_back();
-        orders_.push_back({session_, message.header});
+        while (type == "wrap" && !commands_.empty() && commands_.back().header["type"].text() == "tick") commands_.pop_back();
+        commands_.push_back({session_, message.header});
     }
     changed_.notify_all();
 }
@@ -82,9 +82,9 @@ void RecorderLink::on_lost(const std::string& why, bool refused) {
     if (!away_since_s_) {
         away_since_s_ = now_s();
         outbox_.clear();
-        orders_.assign(1, {++session_, plain_message("lost").header});
+        commands_.assign(1, {++session_, plain_message("lost").header});
     }
-    if (!fault_.empty() || refused || now_s() - *away_since_s_ > patience_s_) outcome_ = fault_.empty() ? why : fault_;
+    if (!fault_.empty() || refused || now_s() - *away_since_s_ > timeout_s_) outcome_ = fault_.empty() ? why : fault_;
     changed_.notify_all();
 }
 
@@ -96,11 +96,11 @@ std::optional<Message> RecorderLink::next_message() {
     changed_.notify_all();
     lock.unlock();
 
-    std::string fault = next.take ? develop(*next.take) : std::string();
+    std::string fault = next.take ? resolve_passes(*next.take) : std::string();
     if (next.take && fault.empty()) next.message = take_message(next.clip, next.index, *next.take);
     size_t total = 0;
     for (const Part& part : next.message.images) total += part->size();
-    if (total > kMostMessageBytes - kMostHeaderBytes) {
+    if (total > kMaxMessageBytes - kMaxHeaderBytes) {
         fault = "A " + next.message.type() + " would take " + std::to_string(total >> 20) +
                 " MiB, which is over the limit. Record smaller pictures, or give the level simple collision.";
     }

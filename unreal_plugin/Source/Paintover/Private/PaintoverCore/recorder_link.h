@@ -3,29 +3,29 @@
 
 #include "PaintoverCore/link.h"
 #include "PaintoverCore/notices.h"
-#include "PaintoverCore/script.h"
+#include "PaintoverCore/recording_messages.h"
 
 namespace paintover {
 
 struct RecorderOptions {
     std::string address, client, token;
     // How long the recorder may be away before the run fails.
-    double patience_s = 60;
+    double timeout_s = 60;
 };
 
 // Sessions are numbered, so that nothing made for one that was lost is sent in the next.
-class RecorderLink final : private LinkUser {
+class RecorderLink final : private LinkListener {
 public:
-    struct Order {
+    struct Command {
         int session = 0;
         // Of the type `lost` once a session has ended.
         Json header;
     };
 
-    RecorderLink(const RecorderOptions& options, Dialler dialler);
+    RecorderLink(const RecorderOptions& options, SocketFactory socket_factory);
 
-    // Holds orders back while takes wait to be sent, which bounds memory.
-    std::optional<Order> next_order(double wait_s);
+    // Holds commands back while takes wait to be sent, which bounds memory.
+    std::optional<Command> next_command(double wait_s);
     void send(int session, Message message);
     void send_take(int session, int64_t clip, int64_t index, Capture capture);
     // Tells the recorder, which then ends the run.
@@ -48,10 +48,10 @@ private:
     std::optional<Message> next_message() override;
     void post(int session, Outgoing outgoing);
 
-    const double patience_s_;
+    const double timeout_s_;
     mutable std::mutex mutex_;
     std::condition_variable changed_;
-    std::deque<Order> orders_;
+    std::deque<Command> commands_;
     std::deque<Outgoing> outbox_;
     int session_ = 0;
     std::optional<double> away_since_s_ = now_s();

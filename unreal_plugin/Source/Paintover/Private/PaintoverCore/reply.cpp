@@ -17,7 +17,7 @@ Reply read_reply(const Message& message) {
     if (!color.present()) return reply;
 
     const int64_t width = whole(header["width"]), height = whole(header["height"]), part = whole(color["part"]);
-    const bool described = width > 0 && width <= kLongestSide && height > 0 && height <= kLongestSide && part >= 1 &&
+    const bool described = width > 0 && width <= kMaxSide && height > 0 && height <= kMaxSide && part >= 1 &&
                            static_cast<size_t>(part) <= message.images.size() && color["format"].text() == "bgra8";
     const Part bytes = described ? message.images[static_cast<size_t>(part - 1)] : nullptr;
     if (bytes && bytes->size() == static_cast<size_t>(4 * width * height)) {

@@ -42,7 +42,7 @@ std::vector<std::string> words_of(const std::string& name) {
 constexpr struct {
     Label label;
     std::string_view words;
-} kTellingWords[] = {
+} kNameHints[] = {
     {Label::ground, " ground terrain grass "},
     {Label::road, " road street path pavement sidewalk "},
     {Label::wall, " wall building tower pillar column "},
@@ -59,40 +59,40 @@ Label label_from_name(const std::string& name) {
     Label label = Label::unlabelled;
     for (const std::string& word : words_of(name)) {
         const std::string singular = word.size() > 1 && word.back() == 's' ? word.substr(0, word.size() - 1) : word;
-        for (const auto& telling : kTellingWords) {
-            if (telling.words.find(" " + singular + " ") != std::string_view::npos) label = telling.label;
+        for (const auto& hint : kNameHints) {
+            if (hint.words.find(" " + singular + " ") != std::string_view::npos) label = hint.label;
         }
     }
     return label;
 }
 
-Label guessed_label(const Facts& facts) {
+Label guessed_label(const ComponentInfo& info) {
     for (uint8_t value = 0; value <= static_cast<uint8_t>(Label::effect); ++value) {
         const Label label = static_cast<Label>(value);
-        if (any_matches(std::string("Paintover.") + name_of(label), facts.tags)) return label;
+        if (any_matches(std::string("Paintover.") + name_of(label), info.tags)) return label;
     }
-    if (any_matches("Pawn", facts.classes)) {
-        return any_matches("*Vehicle*", facts.classes) ? Label::vehicle : Label::character;
+    if (any_matches("Pawn", info.classes)) {
+        return any_matches("*Vehicle*", info.classes) ? Label::vehicle : Label::character;
     }
-    if (any_matches("LandscapeProxy", facts.classes)) return Label::ground;
-    if (any_matches("WaterBody", facts.classes) || any_matches("WaterZone", facts.classes)) return Label::water;
+    if (any_matches("LandscapeProxy", info.classes)) return Label::ground;
+    if (any_matches("WaterBody", info.classes) || any_matches("WaterZone", info.classes)) return Label::water;
     for (const char* dome : {"*SkySphere*", "*Sky_Sphere*", "*SkyDome*", "*Sky_Dome*", "*SkyBox*"}) {
-        if (any_matches(dome, facts.names)) return Label::sky;
+        if (any_matches(dome, info.names)) return Label::sky;
     }
-    for (const std::string& name : facts.names) {
+    for (const std::string& name : info.names) {
         if (const Label label = label_from_name(name); label != Label::unlabelled) return label;
     }
-    if (any_matches("InstancedFoliageActor", facts.classes)) return Label::vegetation;
-    // The backend tells an unlabelled floor from a wall by its slope, which suits a brush that is both.
-    return facts.movable ? Label::prop : Label::unlabelled;
+    if (any_matches("InstancedFoliageActor", info.classes)) return Label::vegetation;
+    // The backend tells an unlabelled floor from a wall by its slope, which suits a BSP brush that is both.
+    return info.movable ? Label::prop : Label::unlabelled;
 }
 
-const Rule* first_match(const Facts& facts, const std::vector<Rule>& rules) {
+const Rule* first_match(const ComponentInfo& info, const std::vector<Rule>& rules) {
     for (const Rule& rule : rules) {
-        const bool hit = rule.match == Rule::Match::tag        ? any_matches(rule.pattern, facts.tags)
-                         : rule.match == Rule::Match::material ? any_matches(rule.pattern, facts.materials)
-                                                               : any_matches(rule.pattern, facts.classes) ||
-                                                                     any_matches(rule.pattern + "_C", facts.classes);
+        const bool hit = rule.match == Rule::Match::tag        ? any_matches(rule.pattern, info.tags)
+                         : rule.match == Rule::Match::material ? any_matches(rule.pattern, info.materials)
+                                                               : any_matches(rule.pattern, info.classes) ||
+                                                                     any_matches(rule.pattern + "_C", info.classes);
         if (hit) return &rule;
     }
     return nullptr;
@@ -105,18 +105,19 @@ std::string default_color(Label label, bool player) {
     return label == Label::character ? "red" : label == Label::vehicle ? "orange" : label == Label::pickup ? "yellow" : "";
 }
 
-Role role_of(const Facts& facts, const std::vector<Rule>& rules) {
-    const Rule* rule = first_match(facts, rules);
-    Role role;
-    role.unpainted = (rule && rule->unpainted) || any_matches("Paintover.Unpainted", facts.tags) ||
-                     any_matches("WidgetComponent", facts.classes) || any_matches("TextRenderComponent", facts.classes) ||
-                     any_matches("FXSystemComponent", facts.classes);
-    if (role.unpainted) return role;
-    role.label = rule ? rule->label : guessed_label(facts);
-    role.color = rule && !rule->color.empty() ? rule->color : default_color(role.label, facts.player);
+Classification classify(const ComponentInfo& info, const std::vector<Rule>& rules) {
+    const Rule* rule = first_match(info, rules);
+    Classification classification;
+    classification.unpainted = (rule && rule->unpainted) || any_matches("Paintover.Unpainted", info.tags) ||
+        any_matches("WidgetComponent", info.classes) || any_matches("TextRenderComponent", info.classes) ||
+        any_matches("FXSystemComponent", info.classes);
+    if (classification.unpainted) return classification;
+    classification.label = rule ? rule->label : guessed_label(info);
+    classification.color = rule && !rule->color.empty() ? rule->color : default_color(classification.label, info.player);
     // Blueprints and water are movable by default, though a sky or a lake never moves.
-    role.entity = !role.color.empty() || (facts.movable && role.label != Label::sky && role.label != Label::water);
-    return role;
+    classification.entity = !classification.color.empty() ||
+        (info.movable && classification.label != Label::sky && classification.label != Label::water);
+    return classification;
 }
 
 }  // namespace paintover

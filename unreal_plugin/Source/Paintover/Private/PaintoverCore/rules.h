@@ -1,4 +1,4 @@
-// Decides what a piece of the level is: by the project's rules first, and then by what the engine knows of it.
+// Classifies a component: by the project's rules first, and then by what the engine knows of it.
 #pragma once
 
 #include <vector>
@@ -7,13 +7,13 @@
 
 namespace paintover {
 
-struct Facts {
+struct ComponentInfo {
     std::vector<std::string> tags;
     // The actor's and the component's classes, with all their ancestors.
     std::vector<std::string> classes;
     // With their parents.
     std::vector<std::string> materials;
-    // Of the actor and its mesh, the most telling first.
+    // Of the actor and its mesh, the most specific first.
     std::vector<std::string> names;
     bool movable = false;
     bool player = false;
@@ -31,7 +31,7 @@ struct Rule {
     bool unpainted = false;
 };
 
-struct Role {
+struct Classification {
     Label label = Label::unlabelled;
     // It gets an id.
     bool entity = false;
@@ -39,7 +39,7 @@ struct Role {
     bool unpainted = false;
 };
 
-Role role_of(const Facts& facts, const std::vector<Rule>& rules);
+Classification classify(const ComponentInfo& info, const std::vector<Rule>& rules);
 
 // The proxy colour of an entity that was given none.
 std::string default_color(Label label, bool player);

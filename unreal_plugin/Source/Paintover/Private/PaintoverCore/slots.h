@@ -1,6 +1,6 @@
 // Fits any number of entities into the stencil's 240 slots.
 //
-// Entities that stand apart may share a slot, because depth tells their pixels apart again (see `develop`).
+// Entities that stand apart may share a slot, because depth tells their pixels apart again (see `resolve_passes`).
 // So no entity in view goes without its id, and a slot changes only when two that share it meet.
 #pragma once
 

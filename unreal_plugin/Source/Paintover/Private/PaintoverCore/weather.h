@@ -1,7 +1,7 @@
 // How a tick's hour and weather change a level's own light.
 #pragma once
 
-#include "PaintoverCore/script.h"
+#include "PaintoverCore/recording_messages.h"
 
 namespace paintover {
 

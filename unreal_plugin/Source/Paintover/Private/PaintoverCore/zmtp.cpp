@@ -7,7 +7,9 @@ namespace paintover {
 namespace {
 
 constexpr uint8_t kMoreFlag = 1, kLongFlag = 2, kCommandFlag = 4;
-constexpr size_t kMostParts = 64, kMostCommandBytes = 4096, kMostReservedBytes = size_t{16} << 20;
+constexpr size_t kMaxParts = 64, kMaxCommandBytes = 4096, kMaxReservedBytes = size_t{16} << 20;
+// Offsets in the greeting.
+constexpr size_t kSignatureEndAt = 9, kVersionAt = 10, kMechanismAt = 12;
 constexpr const char* kNotZmtp = "it is not a Paintover backend, or its data is damaged. Check the address";
 
 void append_command(Bytes& out, const std::string& body) {
@@ -40,57 +42,57 @@ bool ZmtpDecoder::feed(const uint8_t* data, size_t size) {
         buffer_.insert(buffer_.end(), data, data + taken);
         data += taken;
         size -= taken;
-        if (awaited_ == Piece::greeting && buffer_[0] != 0xFF) {
+        if (awaited_ == Field::greeting && buffer_[0] != 0xFF) {
             fault_ = kNotZmtp;  // Another protocol's answer may be shorter than a greeting.
         } else if (buffer_.size() == wanted_) {
-            finish_piece();
+            finish_field();
         }
     }
     return fault_.empty();
 }
 
-void ZmtpDecoder::expect(Piece piece, size_t size) {
-    awaited_ = piece;
+void ZmtpDecoder::expect(Field field, size_t size) {
+    awaited_ = field;
     wanted_ = size;
     buffer_.clear();
-    buffer_.reserve(std::min(size, kMostReservedBytes));
+    buffer_.reserve(std::min(size, kMaxReservedBytes));
 }
 
-void ZmtpDecoder::finish_piece() {
-    if (awaited_ == Piece::flags) {
+void ZmtpDecoder::finish_field() {
+    if (awaited_ == Field::flags) {
         flags_ = buffer_[0];
         if (flags_ > (kCommandFlag | kLongFlag) || flags_ == (kCommandFlag | kMoreFlag)) fault_ = kNotZmtp;
-        expect(Piece::length, (flags_ & kLongFlag) ? 8 : 1);
-    } else if (awaited_ == Piece::length) {
+        expect(Field::length, (flags_ & kLongFlag) ? 8 : 1);
+    } else if (awaited_ == Field::length) {
         read_length();
     } else {
-        if (awaited_ == Piece::greeting) {
+        if (awaited_ == Field::greeting) {
             read_greeting();
         } else if (flags_ & kCommandFlag) {
             read_command();
         } else {
             read_part();
         }
-        expect(Piece::flags, 1);
+        expect(Field::flags, 1);
     }
 }
 
 void ZmtpDecoder::read_greeting() {
-    const std::string_view mechanism(reinterpret_cast<const char*>(&buffer_[12]), 5);
-    if (buffer_[9] != 0x7F || buffer_[10] < 3 || mechanism != std::string_view("NULL\0", 5)) fault_ = kNotZmtp;
+    const std::string_view mechanism(reinterpret_cast<const char*>(&buffer_[kMechanismAt]), 5);
+    if (buffer_[kSignatureEndAt] != 0x7F || buffer_[kVersionAt] < 3 || mechanism != std::string_view("NULL\0", 5)) fault_ = kNotZmtp;
 }
 
 void ZmtpDecoder::read_length() {
     uint64_t size = 0;
     for (const uint8_t byte : buffer_) size = (size << 8) | byte;
     if (flags_ & kCommandFlag) {
-        if (size > kMostCommandBytes) fault_ = kNotZmtp;
-    } else if (!ready_ || parts_.size() == kMostParts) {
+        if (size > kMaxCommandBytes) fault_ = kNotZmtp;
+    } else if (!ready_ || parts_.size() == kMaxParts) {
         fault_ = kNotZmtp;
-    } else if (size > (parts_.empty() ? kMostHeaderBytes : kMostMessageBytes - message_bytes_)) {
+    } else if (size > (parts_.empty() ? kMaxHeaderBytes : kMaxMessageBytes - message_bytes_)) {
         fault_ = "it announced " + std::to_string(size) + " bytes, which is over the protocol's limit. Update it";
     }
-    if (fault_.empty()) expect(Piece::body, static_cast<size_t>(size));
+    if (fault_.empty()) expect(Field::body, static_cast<size_t>(size));
 }
 
 void ZmtpDecoder::read_command() {

@@ -20,7 +20,7 @@ public:
     bool feed(const uint8_t* data, size_t size);
 
     bool ready() const { return ready_; }
-    bool mid_message() const { return !buffer_.empty() || !parts_.empty() || (ready_ && awaited_ != Piece::flags); }
+    bool mid_message() const { return !buffer_.empty() || !parts_.empty() || (ready_ && awaited_ != Field::flags); }
     const std::string& fault() const { return fault_; }
 
     std::deque<Parts> messages;
@@ -28,16 +28,16 @@ public:
     Bytes pong;
 
 private:
-    enum class Piece { greeting, flags, length, body };
+    enum class Field { greeting, flags, length, body };
 
-    void expect(Piece piece, size_t size);
-    void finish_piece();
+    void expect(Field field, size_t size);
+    void finish_field();
     void read_greeting();
     void read_length();
     void read_command();
     void read_part();
 
-    Piece awaited_ = Piece::greeting;
+    Field awaited_ = Field::greeting;
     size_t wanted_ = 64;
     Bytes buffer_;
     uint8_t flags_ = 0;

@@ -8,7 +8,7 @@ class UWorld;
 
 PAINTOVER_API DECLARE_LOG_CATEGORY_EXTERN(LogPaintover, Log, All);
 
-/** A camera for the length of one call. */
+/** A view to capture. Its pointers are valid only during the call that takes it. */
 struct FPaintoverView
 {
     UWorld* World = nullptr;
