@@ -64,7 +64,11 @@ def test_the_host_is_checked(page, host, status):
 
 def test_off_loopback_any_number_is_a_host_but_not_any_name():
     access = AccessControl(Endpoint("0.0.0.0", 5579), "s3cret")
-    assert [access._answers_to(host) for host in ("192.0.2.7:5579", socket.gethostname(), "evil.example")] == [1, 1, 0]
+    assert [access._is_allowed_host(host) for host in ("192.0.2.7:5579", socket.gethostname(), "evil.example")] == [
+        1,
+        1,
+        0,
+    ]
 
 
 @pytest.mark.parametrize("origin", ["http://evil.example", "http://127.0.0.1:1", "null", None])

@@ -131,7 +131,7 @@ async function saveAs(style, copyAs) {
 }
 
 on("up", (info) => {
-  [backend, toldRefusal] = [told, null];
+  [backend, toldRefusal] = [info, null];
   $("negative").hidden = !backend.reads_text;
   $("no-text").hidden = backend.reads_text;
   setText($("no-text"), `${backend.renderer} reads no text. The words are kept for the renderers that do.`);

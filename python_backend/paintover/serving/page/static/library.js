@@ -90,7 +90,7 @@ function card({ name, stamp, prompt, key, fault }) {
   );
 }
 
-on("up", (info) => ([backend, revision] = [told, null]));
+on("up", (info) => ([backend, revision] = [info, null]));
 on("status", ({ styles_revision: latest }) => {
   if (latest === revision || loading) return;
   loading = true;
