@@ -42,6 +42,8 @@ def _golden() -> dict[str, tuple[m.Model, list[bytes]]]:
         bytes([1, 1, 4, 2, 9, 2]),
         np.array([0, 0, 0, 0, 300, 0], "<u4").tobytes(),
     ]
+    with_parts = frame.model_dump() | {"parts": {"part": 5, "format": "u16"}, "part_names": {"part": 6}}
+    parts = [np.array([0, 0, 2, 1, 0, 1], "<u2").tobytes(), "\0Floor/Tiles\0Tür_Door\0".encode()]
     reply = m.ReplyHeader(
         index=7, status="painted", width=3, height=2, color=m.Image[m.ReplyFormat](part=1, format="bgra8"),
         style="desert", style_revision=1, painted_index=7,
@@ -56,6 +58,7 @@ def _golden() -> dict[str, tuple[m.Model, list[bytes]]]:
         "calibration": (m.Calibration(passed=False, findings=[finding]), []),
         "hello": (m.Hello(protocol=m.PROTOCOL, client="golden", conventions=conventions, reply_format="bgra8"), []),
         "frame": (frame, images),
+        "frame_with_parts": (m.FrameHeader.model_validate(with_parts), images + parts),
         "set_style": (m.SetStyle(name="desert", strength=0.75), []),
         "edit_memory": (m.EditMemory(action="pin", region=[0, 0, 2, 1]), []),
         "memory_edited": (m.MemoryEdited(action="pin", keyframes=12, pins=1, bytes=15_500_000), []),

@@ -22,6 +22,8 @@ from paintover.wire.records import camera_of, entity_of
 Line = TypeVar("Line", mf.FrameLine, mf.EntitiesLine)
 Item = TypeVar("Item")
 
+_PROXY_STREAMS = ("depth_m", "classes", "instances", "passthrough", "parts")
+
 
 def _damaged(path: Path, how: str) -> PaintoverError:
     return PaintoverError(f"{path} {how}. Copy or record the clip again.")
@@ -110,16 +112,27 @@ class Clip:
             return repeat(None, self.manifest.frames)
         return self._counted(file, streams.read_images(self.folder / file, self.size))
 
+    def _part_names(self) -> Iterator[tuple[str, ...]]:
+        if streams.PART_NAMES not in self.manifest.hashes:
+            return repeat((), self.manifest.frames)
+        return self._counted(streams.PART_NAMES, streams.read_names(self.folder / streams.PART_NAMES))
+
     def frames(self, *, labels: bool = False) -> Iterator[Frame]:
         """What the engine sent. The finished scene's buffers, which no renderer may see, come with `labels`."""
         proxies_only = not labels and self.target is not None
-        names = ["depth_m", "classes", "instances", "passthrough"] if proxies_only else list(IMAGE_FIELDS[1:])
+        names = _PROXY_STREAMS if proxies_only else IMAGE_FIELDS[1:]
         lines, images = self.frame_lines(), zip(*map(self.images, names), strict=True)
-        for line, records, color, others in zip(lines, self.records(), self.pictures(mf.BLOCKOUT), images, strict=True):
+        ticks = zip(lines, self.records(), self.pictures(mf.BLOCKOUT), images, self._part_names(), strict=True)
+        for line, records, color, others, part_names in ticks:
+            buffers = dict(zip(names, others, strict=True))
+            if (parts := buffers["parts"]) is None:
+                part_names = ()
+            elif parts.max() >= max(len(part_names), 1):
+                raise _damaged(self.folder / streams.PART_NAMES, f"lacks part {parts.max()} of frame {line.frame}")
             yield Frame(
                 line.frame, line.time_s, color,
                 camera=camera_of(line.camera) if line.camera else None,
                 entities=[entity_of(record) for record in records], sun_direction=line.sun_direction, cut=line.cut,
                 level=self.manifest.level, player_input=line.player_input, instructions=line.instructions,
-                **dict(zip(names, others, strict=True)),
+                part_names=part_names, **buffers,
             )  # fmt: skip

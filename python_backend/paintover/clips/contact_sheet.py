@@ -8,6 +8,7 @@ import numpy as np
 
 from paintover.clips.visibility import Visibility
 from paintover.core.frame import Array, Frame
+from paintover.levels.part_colors import parts_picture
 
 COLUMNS = 8
 _CELL_PX, _BAR_PX = 336, 22
@@ -48,9 +49,14 @@ class ContactSheet:
         bar = np.full((_BAR_PX, _CELL_PX, 3), 24, np.uint8)
         cv2.putText(bar, label, (5, 15), cv2.FONT_HERSHEY_SIMPLEX, 0.38, (235, 235, 235), 1, cv2.LINE_AA)
         self._columns.append([bar, *cells, cv2.applyColorMap(levels, cv2.COLORMAP_INFERNO)[..., ::-1]])
+        if frame.parts is not None:
+            parts = cv2.resize(frame.parts, size, interpolation=cv2.INTER_NEAREST)
+            self._columns[-1].append(parts_picture(parts, frame.part_names))
 
     def png(self) -> bytes:
-        columns = [np.pad(np.vstack(cells), ((0, 4), (2, 2), (0, 0))) for cells in self._columns]
+        columns = [np.vstack(cells) for cells in self._columns]
+        height = max(map(len, columns)) + 4
+        columns = [np.pad(column, ((0, height - len(column)), (2, 2), (0, 0))) for column in columns]
         across = min(len(columns), COLUMNS // 2)
         columns += [np.zeros_like(columns[0])] * (-len(columns) % across)
         rows = [np.hstack(columns[first : first + across]) for first in range(0, len(columns), across)]

@@ -46,6 +46,7 @@ class ClipWriter:
         self.folder, self.origin, self.frames = folder, origin, 0
         self._sheet, self._files = ContactSheet(shown), ExitStack()
         self._streams: dict[str, BinaryIO] = {}
+        self._part_names: tuple[str, ...] = ()
         self._lines = {name: self._open(name) for name in (mf.FRAMES, mf.ENTITIES)}
 
     def __enter__(self) -> Self:
@@ -87,6 +88,7 @@ class ClipWriter:
                     streams.append_image(self._streams[name], name, None)
             if name in self._streams:
                 streams.append_image(self._streams[name], name, images.get(name))
+        self._add_part_names(frame)
         seen = entity_visibility(frame, shapes)
         pairs = sorted(zip(frame.entities, seen, strict=True), key=lambda pair: pair[0].id)
         entities = [mf.EntityLine.model_validate(_entity_fields(e) | asdict(s)) for e, s in pairs]
@@ -98,6 +100,16 @@ class ClipWriter:
         ))  # fmt: skip
         self._sheet.offer(self.frames, frame, target, seen)
         self.frames += 1
+
+    def _add_part_names(self, frame: Frame) -> None:
+        names = self._part_names if frame.parts is None else tuple(frame.part_names)
+        if names and streams.PART_NAMES not in self._streams:
+            self._streams[streams.PART_NAMES] = self._open(streams.PART_NAMES)
+            for _ in range(self.frames):
+                streams.append_names(self._streams[streams.PART_NAMES], None)
+        if file := self._streams.get(streams.PART_NAMES):
+            streams.append_names(file, None if names == self._part_names else names)
+        self._part_names = names
 
     def _write_line(self, name: str, line: mf.Record) -> None:
         self._lines[name].write(line.model_dump_json().encode() + b"\n")

@@ -113,14 +113,17 @@ def _alike(a: Frame, b: Frame) -> Iterator[bool]:
     yield (a.size, a.level, a.sun_direction, a.instructions) == (b.size, b.level, b.sun_direction, b.instructions)
     yield attackers(a) == attackers(b)
     yield same_camera(a.camera, b.camera) if a.camera and b.camera else a.camera is b.camera
-    yield all((getattr(a, name) is None) == (getattr(b, name) is None) for name in ("depth_m", "classes", "instances"))
+    for name in ("depth_m", "classes", "instances", "parts"):
+        yield (getattr(a, name) is None) == (getattr(b, name) is None)
     masks = [np.zeros(a.color.shape[:2], bool) if f.passthrough is None else f.passthrough > 0 for f in (a, b)]
     yield not (masks[0] & ~masks[1]).any()
     apart = cv2.absdiff(a.color, b.color)
     apart[masks[1]] = 0
     yield bool(apart.max() <= 8 and apart.mean() < 1.5)
-    for first, second in ((a.classes, b.classes), (a.instances, b.instances)):
+    for first, second in ((a.classes, b.classes), (a.instances, b.instances), (a.parts, b.parts)):
         yield first is None or second is None or np.array_equal(first, second)
+    if b.parts is not None and tuple(a.part_names) != tuple(b.part_names):
+        yield all(a.part_names[part] == b.part_names[part] for part in np.unique(b.parts[b.parts > 0]))
     yield a.depth_m is None or b.depth_m is None or bool(np.allclose(a.depth_m, b.depth_m, rtol=2e-3))
     seen = None if b.instances is None else set(np.unique(b.instances[b.instances > 0]).tolist())
     old, new = ({e.id: e for e in f.entities if seen is None or e.id in seen} for f in (a, b))

@@ -63,7 +63,8 @@ def predicted(frame: Frame, travel_m: Array) -> Frame:
         instances=None if frame.instances is None else np.zeros_like(frame.instances),
         camera=replace(frame.camera, world_from_camera=pose), sun_direction=frame.sun_direction, level=frame.level,
         passthrough=(unknown | (carried(unusable.view(np.uint8)) > 0)) * np.uint8(255),
-        player_input=frame.player_input, instructions=frame.instructions,
+        parts=None if frame.parts is None else np.where(sky, np.uint16(0), carried(frame.parts)),
+        part_names=frame.part_names, player_input=frame.player_input, instructions=frame.instructions,
     )  # fmt: skip
 
 

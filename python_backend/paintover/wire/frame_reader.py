@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from functools import partial
+from functools import lru_cache, partial
 from itertools import chain
 from typing import Any
 
@@ -11,7 +11,7 @@ import numpy as np
 from paintover.core.entity_table import EntityTable
 from paintover.core.errors import PaintoverError
 from paintover.core.frame import Array, Camera, Entity, Frame
-from paintover.wire import conversions, frame_kernels, pixels
+from paintover.wire import conversions, frame_kernels, part_names, pixels
 from paintover.wire import messages as m
 from paintover.wire.frames import IMAGES
 from paintover.wire.headers import Part
@@ -32,6 +32,7 @@ class FrameReader:
             for name in ("world_axes", "camera_axes", "entity_axes")
         )
         self._size_order = np.abs(self._entity).argmax(axis=1)
+        self._decode_names = lru_cache(maxsize=1)(part_names.decode)
 
     def read(self, header: m.Capture, parts: Sequence[Part]) -> Frame:
         try:
@@ -50,6 +51,10 @@ class FrameReader:
             name: self._convert(name, pixels.unpack(IMAGES[name][0], image, parts, size, self._conventions.row_order))
             for name, image in given.items()
         }
+        names: tuple[str, ...] = ()
+        if "parts" in images:
+            names = self._read_names(header.part_names, parts)
+            part_names.check_ids(images["parts"], names)
         sun = None
         if header.sun_direction is not None:
             if (length := math.hypot(*header.sun_direction)) < 1e-6:
@@ -60,6 +65,7 @@ class FrameReader:
             header.time_s,
             camera=self._read_camera(header.camera, origin) if header.camera else None,
             entities=self._read_entities(header.entities, origin),
+            part_names=names,
             sun_direction=sun,
             cut=header.cut,
             level=header.level,
@@ -78,11 +84,20 @@ class FrameReader:
                 return conversions.to_classes(image)
             case "instances":
                 return conversions.to_ids(image)
+            case "parts":
+                return pixels.plain(image, np.uint16)
             case "normals":
                 return np.asarray(conversions.finite(name, image) @ self._world.T.astype(np.float32))
             case "metallic" | "roughness":
                 return conversions.finite(name, image) / (255 if image.dtype == np.uint8 else 1)
         return pixels.plain(image)
+
+    def _read_names(self, where: m.PartNames | None, parts: Sequence[Part]) -> tuple[str, ...]:
+        if where is None:
+            return ()
+        if where.part >= len(parts):
+            raise fault("part_names.part", f"it is {where.part}, but the last part is {len(parts) - 1}. Send them.")
+        return self._decode_names(bytes(parts[where.part]), where.compression)
 
     def _poses(self, field: str, matrices: list[list[float]], local: Array, origin: Array) -> Array:
         """N x 4 x 4 in our axes and metres. `field` has a place for the number of a faulty one."""

@@ -9,7 +9,7 @@ from pydantic_core import to_json
 
 from paintover.core.frame import MAX_ENTITIES, Array, Entity, Frame, images_of
 from paintover.wire import messages as m
-from paintover.wire import pixels
+from paintover.wire import part_names, pixels
 from paintover.wire.headers import check_size, explain
 from paintover.wire.pixels import fault
 
@@ -24,6 +24,7 @@ IMAGES = {
     "metallic": ("metallic", "f32", "<f4"),
     "roughness": ("roughness", "f32", "<f4"),
     "passthrough": ("passthrough", "u8", "u1"),
+    "parts": ("parts", "u16", "<u2"),
 }
 
 
@@ -60,6 +61,10 @@ def write_frame(frame: Frame, compression: m.Compression = "none") -> list[bytes
             layout = f"u{8 * image.itemsize}"
         parts.append(pixels.pack(image, compression))
         fields[field] = {"part": len(parts), "format": layout, "compression": compression}
+    if frame.parts is not None:
+        parts.append(part_names.encode(frame.part_names, compression))
+        part_names.check_ids(np.asarray(frame.parts), frame.part_names)
+        fields["part_names"] = {"part": len(parts), "compression": compression}
     if frame.camera:
         fields["camera"] = vars(frame.camera) | {"world_from_camera": frame.camera.world_from_camera.ravel().tolist()}
     records = _records(frame.entities)

@@ -77,6 +77,13 @@ class Image(Model, Generic[Format]):
     compression: Compression = "none"
 
 
+class PartNames(Model):
+    """Where the names of the parts are: UTF-8, each ended by a zero byte, in order of id. The first is empty."""
+
+    part: Annotated[int, Field(ge=1, description="Index in the multipart message; the header is 0.")]
+    compression: Compression = "none"
+
+
 class CameraRecord(Model):
     """Intrinsics in pixels from the picture's top left; pixels per unit when orthographic."""
 
@@ -142,6 +149,8 @@ class Capture(Model):
     metallic: Image[Literal["u8", "f32", "f16"]] | None = None
     roughness: Image[Literal["u8", "f32", "f16"]] | None = None
     passthrough: Image[Literal["u8"]] | None = None
+    parts: Annotated[Image[Literal["u16", "u8"]] | None, Field(description="Each pixel's part, or 0.")] = None
+    part_names: PartNames | None = None
     camera: CameraRecord | None = None
     entities: Annotated[list[EntityRecord], Field(max_length=MAX_ENTITIES, fail_fast=True)] = []
     origin: Annotated[Triple | None, Field(description="Where the sender's shifted origin lies in its level.")] = None
@@ -268,7 +277,7 @@ class Error(Model):
     """With an index, it stands in for that frame's reply."""
 
     type: Literal["error"] = "error"
-    code: Annotated[str, Field(description="docs/protocol.md lists the codes; more may be added.")]
+    code: Annotated[str, Field(description="docs/reference/protocol.md lists the codes; more may be added.")]
     message: str
     field: str | None = None
     index: int | None = None

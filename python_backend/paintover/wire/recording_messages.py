@@ -97,7 +97,7 @@ class Tick(m.Model):
 class Take(m.Capture):
     """The answer to a tick, with its camera and entities read back from the scene.
 
-    `color`, `depth`, `classes` and `instances` show the proxies. The other images show the finished scene.
+    `color`, `depth`, `classes`, `instances` and `parts` show the proxies. The other images show the finished scene.
     """
 
     type: Literal["take"] = "take"

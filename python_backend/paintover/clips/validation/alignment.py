@@ -64,7 +64,8 @@ class AlignmentCheck:
         if frame.depth_m is None:
             self._last = None
             return
-        passes = {"color": frame.color, "instances": frame.instances, "classes": frame.classes, "target": target}
+        passes = {name: getattr(frame, name) for name in ("color", "instances", "classes", "parts")}
+        passes["target"] = target
         images = {name: image for name, image in passes.items() if image is not None}
         self._passes |= {name for name, image in images.items() if image.any()}
         covered = (

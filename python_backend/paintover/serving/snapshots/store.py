@@ -20,6 +20,7 @@ from paintover.core.pictures import read_picture
 from paintover.core.text_files import read_text
 from paintover.styles.style import Library, Style
 from paintover.wire import messages as m
+from paintover.wire import part_names
 from paintover.wire.frame_reader import FrameReader
 from paintover.wire.frames import write_frame
 from paintover.wire.headers import explain
@@ -68,11 +69,15 @@ class SnapshotRecord(Provenance):
     frame: m.FrameHeader
 
 
-def _part_files(header: m.FrameHeader) -> dict[str, int]:
+def _image_files(header: m.FrameHeader) -> dict[str, int]:
     """In the order of the parts, each with the bytes that the header says it unpacks to."""
     images = {value.part: (name, value) for name, value in header if isinstance(value, m.Image)}
     size = header.width, header.height
     return {f"{name}.zlib": unpacked_bytes(image, size) for _, (name, image) in sorted(images.items())}
+
+
+def _part_files(header: m.FrameHeader) -> dict[str, int]:
+    return _image_files(header) | ({"part_names.zlib": part_names.MAX_BYTES} if header.part_names else {})
 
 
 def _damaged(path: Path, how: str) -> PaintoverError:
@@ -136,7 +141,7 @@ def read_snapshot(path: Path) -> Snapshot:
         raise _damaged(file, "is not JSON") from None
     if 0 in (record.frame.width, record.frame.height):
         raise _damaged(file, "has a frame with no pixels")
-    if (total := sum(_part_files(record.frame).values())) > m.MAX_MESSAGE_BYTES:
+    if (total := sum(_image_files(record.frame).values())) > m.MAX_MESSAGE_BYTES:
         raise _damaged(file, f"declares {total:,} bytes of images, and a frame may have {m.MAX_MESSAGE_BYTES:,}")
     return Snapshot(folder, record)
 
