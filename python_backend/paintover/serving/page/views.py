@@ -8,9 +8,10 @@ import numpy as np
 
 from paintover.core.frame import Array, Class, Frame
 from paintover.core.picture_encoding import encoded, shrunk
+from paintover.levels.part_colors import parts_picture
 from paintover.scoring.picture_metrics import VISIBLE_STEP, depth_edges, picture_edges
 
-View = Literal["painted", "blockout", "depth", "classes", "edges"]
+View = Literal["painted", "blockout", "depth", "classes", "parts", "edges"]
 
 LONGEST_PX = 1600
 CLASS_COLORS = {
@@ -74,6 +75,8 @@ def draw(frame: Frame, paint: Array, views: set[View]) -> Drawn:
         files["depth"] = encoded(depth_view(depth_m), ".jpg")
     if "classes" in views and classes is not None:
         files["classes"] = encoded(_CLASS_TABLE[classes], ".png")
+    if "parts" in views and frame.parts is not None:
+        files["parts"] = encoded(parts_picture(shrunk(frame.parts, LONGEST_PX, labels=True), frame.part_names), ".png")
     if "edges" in views:
         kept, lost = edge_masks(blockout, depth_m, classes, paint)
         overlay = np.zeros((*kept.shape, 4), np.uint8)

@@ -3,7 +3,7 @@
 import { $, make, press, redraw, setText, swatch } from "./dom.js";
 import { on, send } from "./api.js";
 
-const VIEWS = ["painted", "blockout", "depth", "classes"];
+const VIEWS = ["painted", "blockout", "depth", "classes", "parts"];
 const state = { view: "painted", left: "blockout", wipe: true, at: 0.3, edges: false, held: false };
 const canvas = $("canvas");
 let backend, picture, session = null, stale = false;
@@ -48,6 +48,7 @@ function legendOf([view, present]) {
   if (view === "painted" || view === "blockout") return [];
   if (!present) return [make("div", {}, `This session sends no ${view}.`)];
   if (view === "classes") return [make("div", {}, ...Object.entries(backend.classes).map(([n, c]) => key(c, n)))];
+  if (view === "parts") return [];
   const [near, far] = backend.depth_range_m;
   return [make("div", {}, make("span", {}, `${near} m`, make("i", { className: "ramp" }), `${far} m`))];
 }
