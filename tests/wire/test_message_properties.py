@@ -12,12 +12,12 @@ from hypothesis.extra.numpy import arrays
 from paintover import Frame, PaintoverError
 from paintover.core.frame import images_of
 from paintover.serving.calibration.report import calibration_report
-from paintover.serving.faults import error_message
 from paintover.serving.requests import request_in
 from paintover.wire import messages as m
 from paintover.wire import zmtp
 from paintover.wire.frame_reader import FrameReader
 from paintover.wire.frames import write_frame
+from paintover.wire.handshake import error_message
 from paintover.wire.headers import parse_answer, parse_request
 from property_helpers import mutated, seeded, spoilt
 

@@ -16,7 +16,7 @@ from paintover.renderers.nano import conditioning as planes
 from paintover.renderers.nano.control import REACH, Branch, instruction_tokens
 from paintover.sandbox.atmosphere import Atmosphere
 from paintover.sandbox.themes import THEMES
-from paintover.training.nano.batch import Batch, picture_loss
+from paintover.training.nano.batch import SIDE, Batch, picture_loss
 from paintover.training.optimiser import Muon, rate_at
 from torch import Tensor
 from torch.nn.functional import avg_pool2d, max_pool2d
@@ -87,7 +87,7 @@ def _directed(branch: Branch, given: dict[str, Tensor], cast: Tensor) -> Tensor:
 
 def _cut(given: dict[str, Tensor], rng: Generator) -> dict[str, Tensor]:
     """Some cells of each tile. Those across which the change differs come up more, or snow would have stepped edges."""
-    across, change = tiles.SIDE // REACH, (given["target"] - given["picture"]).mean(dim=1, keepdim=True)
+    across, change = SIDE // REACH, (given["target"] - given["picture"]).mean(dim=1, keepdim=True)
     spread = (max_pool2d(change, REACH) + max_pool2d(-change, REACH)) * avg_pool2d(given["trust"], REACH)
     weights = (0.1 + spread).double().flatten().numpy()
     chosen = rng.choice(len(weights), len(change) * _CELLS_A_TILE, p=weights / weights.sum())

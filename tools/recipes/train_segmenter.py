@@ -26,7 +26,7 @@ from tools.recipes.tiles import degraded
 
 _BATCH = 6
 _DRAWN = (SIZE[0] * 3 // 2, SIZE[1] * 3 // 2)
-_LABELS = 3  # The plane after red, green and blue.
+_LABEL_PLANE = 3  # The plane after red, green and blue.
 # A blockout cannot show whether a floor is grass or paving, so it is all ground.
 _LABELS = np.array(
     [S.WALL, S.SKY, S.GROUND, S.GROUND, S.WALL, S.ROOF, S.WOOD, S.FOLIAGE, S.GROUND, *[FIGURE] * 3, S.GLOW], np.uint8
@@ -91,7 +91,7 @@ def fit_reader(
         batch = torch.from_numpy(np.stack([_varied(row, rng) for row in rows[rng.integers(len(rows), size=_BATCH)]]))
         batch = batch.to(device).permute(0, 3, 1, 2)
         shares = functional.avg_pool2d(
-            functional.one_hot(batch[:, _LABELS].long(), FIGURE + 1).permute(0, 3, 1, 2).float(), 2
+            functional.one_hot(batch[:, _LABEL_PLANE].long(), FIGURE + 1).permute(0, 3, 1, 2).float(), 2
         )
         loss = functional.cross_entropy(reader(batch[:, :3].float() / 255), shares)
         loss.backward()  # type: ignore[no-untyped-call]
