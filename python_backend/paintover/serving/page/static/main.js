@@ -48,8 +48,8 @@ function showSession(session, sandbox, notices) {
 on("up", (info) => {
   backend = info;
   $("backend").className = "up";
-  setText($("backend-text"), `${told.renderer} · ${told.address}`);
-  $("backend").title = `Paintover ${told.version}`;
+  setText($("backend-text"), `${info.renderer} · ${info.address}`);
+  $("backend").title = `Paintover ${info.version}`;
 });
 
 on("down", (reason) => {
