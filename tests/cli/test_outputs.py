@@ -17,7 +17,7 @@ from paintover.cli.main import app
 from paintover.clips.video_in import Picture
 from paintover.clips.video_out import steady_layout, write_video
 from paintover.renderers import batch
-from paintover.scoring import suite
+from paintover.scoring import suite as scoring_suite
 from paintover.serving import demo
 from paintover.serving.snapshots import repainting
 from paintover.serving.snapshots.store import Provenance, SnapshotStore, StyleValues
@@ -51,7 +51,7 @@ def loads(inputs, tmp_path, monkeypatch):
     names = []
     shutil.copytree(inputs, tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
-    for module in (batch, repainting, suite):
+    for module in (batch, repainting, scoring_suite):
         monkeypatch.setattr(module, "load_renderer", lambda name, **_: names.append(name) or quick_negative())
     monkeypatch.setattr(demo, "ready_renderer", batch.load_renderer)
     return names
@@ -150,7 +150,7 @@ def test_buffers_replace_their_own_pictures_and_keep_the_users_files(refused, tm
 
 def test_a_suite_spares_videos_that_were_painted_elsewhere(loads, tmp_path):
     def suite(**options):
-        suite.run_suite(tmp_path / "out", "nano", None, "sandbox", suite=tmp_path, **options)
+        scoring_suite.run_suite(tmp_path / "out", "nano", None, "sandbox", suite=tmp_path, **options)
 
     open_stage().__exit__()
     keys = 'frames = 12\nwidth = 96\nheight = 64\nsize_px = 30\nlevel = "yard"\n[[group]]\nname = "a"\nmove = "stand"'
