@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 import tiny_models
 from helpers import difference, paint
-from paintover.history.keyframes import Recalled
+from paintover.history.keyframes import GivenContext
 from paintover.renderers.pretrained import prompts
 from paintover.renderers.pretrained.h3.renderer import caption_for
 from paintover.renderers.stream import Stream
@@ -58,5 +58,5 @@ def test_an_attack_costs_the_stream_no_cut_and_no_cache():
 def test_the_stream_eases_into_a_new_instruction_but_not_where_its_paint_is_remembered(live):
     stream = Stream(tiny_models.renderer("wan-stream", size="32x16"), STYLE)
     for frames in (still(12), still(12, 12, instructions={"time": "night"})):
-        list(stream.paint(frames, Recalled() if live else None))
+        list(stream.paint(frames, GivenContext() if live else None))
     assert any(chunk.view.index < 12 for chunk in stream._session.context.cache) != live
