@@ -150,7 +150,7 @@ def small(tmp_path_factory):
 
 def test_nano_learns_features_and_then_outputs_on_its_own_history_and_resumes(small, tmp_path, monkeypatch, nano):
     served, frames, calls = nano, list(read_clip(small)), []
-    for name in ("feature_loss", "recalled", "output_loss"):
+    for name in ("feature_loss", "reprojected_history", "output_loss"):
         monkeypatch.setattr(nano_student, name, noted(getattr(nano_student, name), calls))
     monkeypatch.setattr(nano_student.NanoStudent, "_renderer", served)
     cv2.imwrite(str(tmp_path / "concept.png"), frames[0].color)
@@ -158,7 +158,7 @@ def test_nano_learns_features_and_then_outputs_on_its_own_history_and_resumes(sm
     options = {"style": teacher, "steps": 3, "rate": 1e-6, "preview_every": 99}
     distill(small, tmp_path / "whole", **options)
     assert [name for name, _ in calls][:6] == [
-        x for n in ("feature", "output") for x in (f"{n}_loss", "recalled", f"{n}_loss")
+        x for n in ("feature", "output") for x in (f"{n}_loss", "reprojected_history", f"{n}_loss")
     ]
     student, teacher_output = (prediction.picture[0].detach().permute(1, 2, 0).numpy() for prediction in calls[0][1])
     assert np.array_equal(calls[1][1][1], student) and not np.array_equal(student, teacher_output)
