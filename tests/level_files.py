@@ -103,7 +103,7 @@ class GltfWriter:
 
     def node(self, name="", at=(0, 0, 0), **more):
         """A marker, unless it has a `mesh`."""
-        return self.add("nodes", name=name, **({} if "matrix" in more else {"translation": at}), **more)
+        return self.add("nodes", name=name, **({} if "matrix" in more else {"translation": at}) | more)
 
     def box(self, name, at, size, material=None, **more):
         """Its bottom face is centred on `at`. Boxes of one material are instances of one mesh."""

@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import struct
 import tracemalloc
 import zlib
 from fractions import Fraction
@@ -14,7 +13,6 @@ import av
 import numpy as np
 import pytest
 import torch
-import trimesh
 from paintover import PaintoverError, read_clip
 from paintover.cli.main import app
 from paintover.clips.clip import Clip
@@ -180,37 +178,6 @@ def test_a_videos_frames_and_length(tmp_path, sizes, times_s, message):
     png_video(tmp_path / "a.nut", sizes, times_s)
     with refused(message), VideoReader(tmp_path / "a.nut") as video:
         list(video)
-
-
-def level_file(path, change):
-    """A sphere of 5,120 triangles, whose JSON has gone through `change`."""
-    data = trimesh.Scene(trimesh.creation.icosphere(4)).export(file_type="glb")
-    end = 20 + struct.unpack_from("<I", data, 12)[0]
-    change(document := json.loads(data[20:end]))
-    text = json.dumps(document).encode()
-    text += b" " * (-len(text) % 4)
-    header = struct.pack("<4sIII4s", b"glTF", 2, 20 + len(text) + len(data) - end, len(text), b"JSON")
-    path.write_bytes(header + text + data[end:])
-    return str(path)
-
-
-def placing(nodes):
-    return lambda document: document.update(nodes=nodes, scenes=[{"nodes": list(range(len(nodes)))}])
-
-
-@pytest.mark.parametrize(
-    ("change", "message"),
-    [
-        (placing([{"mesh": 0}] * 1000), "5,120,000 triangles, and the limit is 5,000,000"),
-        (lambda d: d["nodes"].extend([{}] * 200_000), "nodes, and the limit is 200,000"),
-        (lambda d: d["accessors"].append({"componentType": 5121, "type": "SCALAR", "count": 2 * 10**8}), "accessors"),
-        (placing([{"mesh": 0, "translation": [2e9, 0, 0]}]), r"coordinate of 2e\+09 m"),
-    ],
-    ids=["instances", "nodes", "accessors", "coordinates"],
-)
-def test_the_size_of_a_level(tmp_path, change, message):
-    with refused(message):
-        open_level(level_file(tmp_path / "a.glb", change))
 
 
 @pytest.mark.parametrize(

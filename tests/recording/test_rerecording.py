@@ -3,8 +3,8 @@
 import json
 
 import pytest
-import trimesh
 from helpers import open_stage
+from level_files import BOX, GltfWriter
 from paintover import PaintoverError
 from paintover.cli.main import app
 from paintover.clips.clip import Clip
@@ -14,14 +14,11 @@ KEYS = 'frames = 2\nwidth = 64\nheight = 64\nlevel = "{}"\n[[group]]\nname = "a"
 
 
 def export_level(path, height):
-    scene = trimesh.Scene(trimesh.creation.box((20, height, 20)))
-    files = {path.name: scene.export(file_type="glb")}
-    if path.suffix == ".gltf":
-        files = scene.export(file_type="gltf")
-        if path.exists():  # Only the buffers are to change.
-            del files[path.name]
-    for name, data in files.items():
-        path.with_name(name).write_bytes(data)
+    level, before = GltfWriter(), path.read_bytes() if path.exists() and path.suffix == ".gltf" else None
+    level.node(mesh=level.mesh((BOX - (0, 0.5, 0)) * (20, height, 20)))
+    level.write(path, "model.bin" if path.suffix == ".gltf" else None)
+    if before:  # Only the buffer is to change.
+        path.write_bytes(before)
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """A Wavefront OBJ file as a scene, in the file's own units and axes. It has a mesh for each group and material."""
 
+import re
 from array import array
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,6 +18,7 @@ _MAX_LINE = 1 << 20
 _BATCH_CORNERS = 200_000
 _NO_GROUP = ("", "default", "(null)", "off")
 _PADDING = ("/0/0", "/0", "")
+_NOT_AN_INDEX = re.compile(r"[^-0-9 ]")
 _KINDS = ("vertex", "texture coordinate", "normal")
 
 
@@ -108,7 +110,7 @@ class _Contents:
         self.budget.spend("unique triangles", int((faces[:, 0] - 2).sum()))
         text = " ".join([word + _PADDING[min(word.count("/"), 2)] for word in self._words]) + " "
         text = text.replace("//", "/0/").replace("/ ", "/0 ").replace("/", " ")
-        given = np.fromstring(text, np.int64, sep=" ")
+        given = np.zeros(0, np.int64) if _NOT_AN_INDEX.search(text) else np.fromstring(text, np.int64, sep=" ")
         if len(given) != 3 * len(self._words) or not (given := given.reshape(-1, 3))[:, 0].all():
             raise DamagedError("a face has a corner that is not like 7, 7/8 or 7/8/9, counted from 1")
         corners = np.where(given < 0, given + np.repeat(faces[:, 2:], faces[:, 0], axis=0), given - 1)

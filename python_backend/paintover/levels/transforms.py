@@ -43,7 +43,7 @@ def rigid(matrix: Array) -> Array:
 def invertible(matrices: Array) -> tuple[Array, Array]:
     """Those of N transforms that leave any surface, and their indices. One that flattens gets a trace of thickness."""
     linear = matrices[:, :3, :3]
-    suspect = np.flatnonzero(np.abs(np.linalg.det(linear)) <= (_FLAT * np.abs(linear).max(axis=(1, 2))) ** 3 * 1e15)
+    suspect = np.flatnonzero(np.abs(np.linalg.det(linear)) <= _FLAT * np.abs(linear).max(axis=(1, 2)) ** 3)
     if not len(suspect):
         return matrices, np.arange(len(matrices))
     left, stretch, right = np.linalg.svd(linear[suspect])

@@ -88,7 +88,7 @@ class Document:
             text_length, _ = _CHUNK.unpack(file.read(_CHUNK.size))
             if (length := max(length, file.tell() + text_length)) > self._stored_bytes:
                 raise DamagedError(f"it is cut off after {self._stored_bytes:,} of {length:,} bytes")
-            text = file.read(text_length)
+            text = file.read(text_length).rstrip(b"\0")
             if file.read(_CHUNK.size)[4:] == b"BIN\0":
                 self._binary_at = file.tell()
             return text

@@ -49,6 +49,8 @@ def _shapes(document: Document, hierarchy: Hierarchy) -> list[_Shape]:
             document.budget.spend("meshes", len(mesh["primitives"]))
             shapes[key] = _Shape(primitives, weights, node.get("skin"))
         shapes[key].counts[index] = min(map(document.count, _instancing(node).values()), default=1)
+    positions = {primitive["attributes"]["POSITION"] for shape in shapes.values() for primitive in shape.primitives}
+    document.budget.spend("vertices", sum(map(document.count, positions)))
     for shape in shapes.values():
         instances = sum(shape.counts.values())
         for primitive in shape.primitives:
@@ -152,7 +154,6 @@ def read_meshes(document: Document, hierarchy: Hierarchy) -> Iterator[Mesh]:
             vertices = _Vertices(document, primitive, used)
             positions, normals = (vertices.morphed(name, shape.weights) for name in ("POSITION", "NORMAL"))
             assert positions is not None
-            document.budget.spend("vertices", len(positions))
             placed = world, nodes
             if shape.skin is not None and "JOINTS_0" in primitive["attributes"]:
                 positions, normals = vertices.skinned(

@@ -178,10 +178,10 @@ def _unfiltered(elements: Array, name: str) -> Array:
     return elements
 
 
-def decode(data: memoryview, mode: str, count: int, stride: int, filter_name: str = "NONE") -> bytes:
+def decode(data: bytes | memoryview, mode: str, count: int, stride: int, filter_name: str = "NONE") -> bytes:
     """Raises ValueError if it is damaged."""
     source = np.zeros(len(data) + _SLACK, np.uint8)
-    source[: len(data)] = data
+    source[: len(data)] = np.frombuffer(data, np.uint8)
     kind, version = divmod(int(source[0]), 16)
     if (mode, kind) == ("ATTRIBUTES", 0xA) and version < 2 and stride in range(4, 257, 4):
         if (elements := _attributes(source, len(data), version, count, stride)) is not None:

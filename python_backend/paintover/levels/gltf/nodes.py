@@ -1,5 +1,6 @@
 """A glTF scene's hierarchy, at rest and as it is animated."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -48,6 +49,9 @@ class Hierarchy:
         self.nodes: list[Json] = document.json.get("nodes", [])
         document.budget.spend("nodes", len(self.nodes))
         self._parents = self._find_parents()
+        self._unnamed_children = Counter(
+            parent for child, parent in self._parents.items() if not name_of(self.nodes[child])
+        )
         self._local = self._local_transforms()
         self._tracks: dict[tuple[int, str], Track] = {}
         self.world = self._local.copy()
@@ -73,7 +77,7 @@ class Hierarchy:
             for child in node.get("children", []):
                 self._document.item("nodes", child)
                 if parents.setdefault(child, index) != index:
-                    raise DamagedError(f"the node {self._name(child)!r} has two parents")
+                    raise DamagedError(f"the node {name_of(self.nodes[child]) or child!r} has two parents")
         return parents
 
     def _under(self, roots: list[int]) -> dict[int, None]:
@@ -90,7 +94,11 @@ class Hierarchy:
     def _name(self, index: int) -> str:
         node = self.nodes[index]
         held = [(kind, node[key]) for key, kind in (("mesh", "meshes"), ("camera", "cameras")) if key in node]
-        return name_of(node) or (name_of(self._document.item(*held[0])) if held else "") or f"node_{index}"
+        name = name_of(node) or (name_of(self._document.item(*held[0])) if held else "")
+        # Optimisers move a mesh to a child with no name, whose transform undoes its quantisation.
+        if not name and held and self._unnamed_children[parent := self._parents.get(index, -1)] == 1:
+            name = name_of(self.nodes[parent])
+        return name or f"node_{index}"
 
     def _local_transforms(self) -> Array:
         parts = (

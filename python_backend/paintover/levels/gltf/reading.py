@@ -33,6 +33,7 @@ _NOT_NEEDED = {"KHR_texture_basisu"} | {
     f"KHR_materials_{name}"
     for name in ("anisotropy", "clearcoat", "ior", "iridescence", "sheen", "specular", "transmission", "volume")
 }
+_MAX_INTENSITY = 1e12
 # A glTF camera looks along -Z with +Y up.
 _NODE_FROM_CAMERA = np.diag([1.0, -1.0, -1.0, 1.0])
 _NODE_FROM_MARKER = np.diag([-1.0, 1.0, -1.0, 1.0])
@@ -47,8 +48,8 @@ def _light(document: Document, hierarchy: Hierarchy, index: int, name: str) -> L
     return Light(
         name,
         item["type"],
-        numbers(item, "color", (1.0, 1.0, 1.0)),
-        max(numbers(item, "intensity", 1.0), 0.0),
+        tuple(np.clip(numbers(item, "color", (1.0, 1.0, 1.0)), 0, 1).tolist()),
+        min(max(numbers(item, "intensity", 1.0), 0.0), _MAX_INTENSITY),
         pose[:3, 3],
         -pose[:3, 2],
         range_m if range_m > 0 else None,
@@ -93,6 +94,7 @@ def read_gltf(path: Path) -> Scene:
     cameras = [index for index in hierarchy.shown if "camera" in nodes[index]]
     taken = lit | joints | set(cameras)
     empties = [index for index in hierarchy.shown if "mesh" not in nodes[index] and index not in taken]
+    empties.sort(key=lambda index: bool(nodes[index].get("children")))  # A group is less likely to mark a place.
 
     def named(indices: list[int]) -> dict[int, str]:
         return dict(zip(indices, unique_names(hierarchy.names[index][0] for index in indices), strict=True))
