@@ -10,7 +10,7 @@ from paintover.sandbox import entity_models, gl
 from paintover.sandbox.entity_models import ModelKey
 from paintover.sandbox.viewer.batches import ATTRIBUTES, CLASS_SHIFT, Batch
 from paintover.sandbox.viewer.meshes import GpuMesh, Resources
-from paintover.sandbox.viewer.shadows import ShadowAtlas, parallel_view, shifted
+from paintover.sandbox.viewer.shadows import NO_BORDER, ShadowAtlas, parallel_view, shifted
 
 Actor = tuple[ModelKey, Entity]
 
@@ -56,8 +56,6 @@ class Actors:
 
     def cast_shadows(self, program: Any, actors: Sequence[Actor], sun: Array, eye: Array) -> dict[str, Any]:
         """Returns the uniforms of shade.frag. The map is centred on the nearest actor."""
-        if not actors:
-            return {"actors": False}
         places = np.array([entity.world_from_entity[:3, 3] for _, entity in actors])
         focus = places[np.linalg.norm(places - eye, axis=1).argmin()]
         margin_m = max(max(entity.size_m) for _, entity in actors)
@@ -66,7 +64,7 @@ class Actors:
         bounds = np.array([places.min(axis=0) - margin_m, places.max(axis=0) + margin_m])
         clip, origin = parallel_view(sun, focus, half_m, 2 * half_m / _SHADOW_PX, bounds)
         self._shadows.begin(0)
-        gl.set_uniforms(program, clip_from_local=clip)
+        gl.set_uniforms(program, clip_from_local=clip, border=NO_BORDER)
         self.draw(program, actors, origin)
         self._shadows.bind()
-        return {"actors": True, "actors_from_local": clip @ shifted(eye - origin)}
+        return {"actors_from_local": clip @ shifted(eye - origin)}

@@ -10,7 +10,7 @@ from paintover.core.frame import Array
 from paintover.levels.parts import Labels, MeshLabels
 from paintover.levels.scene import Material, Mesh
 
-ATTRIBUTES = np.dtype([("normal", "f4", 3), ("uv", "f4", 2), ("color", "f2", 4), ("label", "u4")])
+ATTRIBUTES = np.dtype([("normal", "f4", 3), ("uv", "f4", 4), ("color", "f2", 4), ("label", "u4")])
 CLASS_SHIFT = 16
 """A label is a part, plus a class shifted left by this."""
 
@@ -75,8 +75,8 @@ class Batch:
         return np.isin(welded, np.divmod(edges[counts == 1], len(welded)))
 
 
-def batches_of(meshes: Sequence[Mesh], labels: Labels) -> tuple[list[Batch], list[Material]]:
-    """Materials that cover less come later, because the last to be drawn is seen where faces coincide."""
+def batches_of(meshes: Sequence[Mesh], labels: Labels) -> tuple[list[Batch], dict[Material, float]]:
+    """Also gives the area of each material. The smaller come later, since the last drawn wins where faces coincide."""
     areas: dict[Material, float] = {}
     for mesh in meshes:
         areas[mesh.material] = areas.get(mesh.material, 0.0) + _area(mesh)
@@ -91,7 +91,7 @@ def batches_of(meshes: Sequence[Mesh], labels: Labels) -> tuple[list[Batch], lis
             else:
                 instanced += _chunks(batch, _INSTANCED_CHUNK_TRIANGLES)
     chunks = [_near_origin(chunk) for chunk in _chunks(_joined(merged), _CHUNK_TRIANGLES)] if merged else []
-    return chunks + instanced, materials
+    return chunks + instanced, {material: areas[material] for material in materials}
 
 
 def _area(mesh: Mesh) -> float:
@@ -107,9 +107,11 @@ def _labelled(mesh: Mesh, labels: MeshLabels, classes: Array, material_id: int) 
     if mesh.normals is not None:
         attributes["normal"] = mesh.normals
     if mesh.uvs is not None:
-        attributes["uv"] = mesh.uvs
+        attributes["uv"] = np.tile(mesh.uvs, 2)
+    if mesh.emission_uvs is not None:
+        attributes["uv"][:, 2:] = mesh.emission_uvs
     if mesh.colors is not None:
-        attributes["color"][:, : mesh.colors.shape[1]] = mesh.colors
+        attributes["color"] = mesh.colors
     batch = Batch(mesh.positions, attributes, mesh.triangles, np.full(len(mesh.triangles), material_id, np.int32))
     parts = labels.parts.astype(np.uint32)
     words = parts | classes[parts].astype(np.uint32) << CLASS_SHIFT

@@ -10,9 +10,10 @@ from paintover.core.frame import Array, Camera
 from paintover.levels.scene import Light
 from paintover.sandbox import gl
 from paintover.sandbox.viewer.lamps import DepthTiles, Lamps
+from paintover.sandbox.viewer.materials import Materials
 from paintover.sandbox.viewer.meshes import GpuMesh, LevelMeshes, Resources
-from paintover.sandbox.viewer.programs import UNITS, Materials, Programs
-from paintover.sandbox.viewer.shadows import DaylightShadows
+from paintover.sandbox.viewer.programs import UNITS, Programs
+from paintover.sandbox.viewer.shadows import NO_BORDER, DaylightShadows
 
 _CLOSE_M = 30.0
 
@@ -38,7 +39,7 @@ class Lighting:
         cut_outs: bool,
     ) -> None:
         def draw(casters: Sequence[GpuMesh], clip: Array) -> None:
-            materials.draw_depth("shadow", casters, cut_outs=cut_outs, clip_from_local=clip)
+            materials.draw_depth(casters, cut_outs=cut_outs, glass=False, clip_from_local=clip, border=NO_BORDER)
 
         self._gl, self._programs = resources.context, programs
         self._daylight = DaylightShadows(resources, meshes, draw)

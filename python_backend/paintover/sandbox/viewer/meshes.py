@@ -13,7 +13,7 @@ _INSTANCE = np.dtype([("rows", "f4", (3, 4)), ("label", "u4")])
 _WHOLE = -128
 # The inputs of mesh.vert in each buffer: name, format and bytes.
 _POSITION_INPUTS = (("position", "3f", 12),)
-_ATTRIBUTE_INPUTS = (("normal", "3f", 12), ("uv", "2f", 8), ("color", "4f2", 8), ("label", "u", 4))
+_ATTRIBUTE_INPUTS = (("normal", "3f", 12), ("uv", "4f", 16), ("color", "4f2", 8), ("label", "u", 4))
 _INSTANCE_INPUTS = (("row_x", "4f", 16), ("row_y", "4f", 16), ("row_z", "4f", 16), ("instance_label", "u", 4))
 
 

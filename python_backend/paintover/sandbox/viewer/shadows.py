@@ -15,7 +15,10 @@ from paintover.sandbox.viewer.programs import UNITS
 # Draws the meshes that it is given, with this `clip_from_local`.
 DrawCasters = Callable[[Any, Array], None]
 
-CORNERS = np.array(list(product((0, 1), repeat=3)))
+# Mesa clips by a distance that a shader writes even when that is turned off.
+NO_BORDER = (0.0, 0.0, 0.0, 1.0)
+
+_CORNERS = np.array(list(product((0, 1), repeat=3)))
 _SUN_HALVES_M = (20.0, 80.0, 320.0, 1280.0)
 _SUN_PX, _SKY_PX, _SKY_HALF_M = 1536, 512, 96.0
 # A map moves by a sixth of its width, which is a whole number of texels, so its shadows do not crawl.
@@ -72,7 +75,7 @@ def parallel_view(towards: Array, focus: Array, half_m: float, step_m: float, bo
     """`clip_from_local` and the local origin for light from this direction, around `focus` and through `bounds`."""
     axes = look_at(np.zeros(3), -towards)[:3, :3]
     origin = axes @ (np.round(focus @ axes / step_m) * step_m)
-    depths = (bounds[CORNERS, range(3)] - origin) @ axes[:, 2]
+    depths = (bounds[_CORNERS, range(3)] - origin) @ axes[:, 2]
     middle, reach = (depths.min() + depths.max()) / 2, np.ptp(depths) / 2 + 1
     clip = np.eye(4)
     clip[:3, :3], clip[2, 3] = (axes / (half_m, half_m, reach)).T, -middle / reach

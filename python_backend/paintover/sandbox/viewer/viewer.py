@@ -1,7 +1,7 @@
 """Draws a level file and the entities in it, as the blockout or finished."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any, Self
 
 import cv2
@@ -13,7 +13,6 @@ from paintover.levels.parts import Labels, label_scene
 from paintover.levels.scene import Material, Scene
 from paintover.sandbox import entity_models, gl
 from paintover.sandbox.atmosphere import Atmosphere
-from paintover.sandbox.culling import side_planes
 from paintover.sandbox.looks import BlockoutLook
 from paintover.sandbox.stage import DEFAULT_SUN, Finished, Shot
 from paintover.sandbox.themes import THEMES
@@ -21,31 +20,27 @@ from paintover.sandbox.viewer.actors import Actor, Actors, near_view
 from paintover.sandbox.viewer.batches import CLASS_SHIFT, batches_of
 from paintover.sandbox.viewer.lamps import sun_of
 from paintover.sandbox.viewer.lighting import Lighting
+from paintover.sandbox.viewer.materials import Materials
 from paintover.sandbox.viewer.meshes import LevelMeshes, Resources
-from paintover.sandbox.viewer.programs import UNITS, Materials, Programs
+from paintover.sandbox.viewer.programs import UNITS, Programs
+from paintover.sandbox.viewer.projection import slices_of, view_planes
 
 OWN_LOOK = "own"
 """The name of a level's own materials, as a look."""
 
-_NEAR_M, _ORTHOGRAPHIC_FAR_M = 0.02, 20_000.0
+_GL_CLIP_DISTANCE0 = 0x3000
+# Of a pixel's change in depth, and in steps of the depth buffer.
+_COPLANAR_OFFSET = (-0.05, -4.0)
 _MAX_TARGETS = 12
+# For entities that are beyond the level.
+_HEADROOM_M = 200.0
 _NORMAL_DEPTH, _LABEL_ENTITY, _COLOR, _GLOW = range(4)
 _GBUFFERS = {"blockout": [(4, "f4"), (2, "u4"), (4, "f1")], "finished": [(4, "f4"), (2, "u4"), (4, "f1"), (4, "f1")]}
 _FIGURE = Material(roughness=0.85)
-# Linear light. Textures are darker than a blockout's greys, so the finished view is lit more strongly.
+# The finished view's light, linear.
 _SUN, _AMBIENT = np.array((1.75, 1.6, 1.35)), np.array((0.72, 0.8, 0.95))
-_BLOCKOUT_INDOORS, _FINISHED_INDOORS = 0.42, 0.45
+_BLOCKOUT_INDOORS, _FINISHED_INDOORS = 0.62, 0.6
 _BLOCKOUT_LAMP_PEAK, _FINISHED_LAMP_PEAK = 1.3, 4.0
-
-
-def _clip_from_local(camera: Camera, size: tuple[int, int]) -> Array:
-    """Local space is the world, measured from the camera. A perspective view has no far plane."""
-    turn = np.eye(4)
-    turn[:3, :3] = camera.world_from_camera[:3, :3]
-    clip = gl.clip_from_world(replace(camera, world_from_camera=turn), size)
-    clip[2, :3] = turn[:3, 2] * (2 / _ORTHOGRAPHIC_FAR_M if camera.orthographic else 1)
-    clip[2, 3] = -1 if camera.orthographic else -2 * _NEAR_M
-    return clip
 
 
 def _finished_light(atmosphere: Atmosphere) -> dict[str, Any]:
@@ -106,7 +101,7 @@ class Viewer:
         surfaces = self._draw_surfaces("blockout", shot, actors, look=look)
         depth_m, ids = _depth_of(surfaces), surfaces.read(_LABEL_ENTITY)
         light = asdict(look) | {"sun": np.full(3, 1.1 - look.ambient), "ambient": np.full(3, look.ambient * 1.1)}
-        light |= {"lamp_peak": _BLOCKOUT_LAMP_PEAK, "glows": False}
+        light |= {"lamp_peak": _BLOCKOUT_LAMP_PEAK}
         color = self._shade(shot.camera, surfaces, depth_m, actors, light, _BLOCKOUT_INDOORS, shadows=look.shadows)
         classes = np.where(depth_m < np.inf, (ids[..., 0] >> CLASS_SHIFT).astype(np.uint8), np.uint8(Class.SKY))
         x, y, z = self._sun.tolist()
@@ -138,9 +133,9 @@ class Viewer:
         samples = self._draw_surfaces("finished", shot, actors, samples=2)
         depth_m = _depth_of(samples)
         ids = np.where(depth_m < np.inf, samples.read(_LABEL_ENTITY)[..., 1], np.uint32(0))
-        light = _finished_light(shot.atmosphere) | {"lamp_peak": _FINISHED_LAMP_PEAK, "glows": True, "wire": 0.0}
-        camera = rescaled(shot.camera, 2, 2)
-        color = self._shade(camera, samples, depth_m, actors, light, _FINISHED_INDOORS, shadows=shadows, cut_outs=True)
+        light = _finished_light(shot.atmosphere) | {"lamp_peak": _FINISHED_LAMP_PEAK, "wire": 0.0}
+        light["exposure"], camera = self._materials.exposure, rescaled(shot.camera, 2, 2)
+        color = self._shade(camera, samples, depth_m, actors, light, _FINISHED_INDOORS, shadows=shadows, finished=True)
         color = shot.atmosphere.with_precipitation(_resolved(color), shot.time_s)
         matte, instances, buffers = _resolved((ids > 0).astype(np.float32)), ids[::2, ::2].copy(), {}
         if materials:
@@ -159,41 +154,52 @@ class Viewer:
     def _draw_surfaces(
         self, name: str, shot: Shot, actors: Sequence[Actor], samples: int = 1, look: BlockoutLook | None = None
     ) -> gl.Target:
-        """Fill the G-buffer of the blockout, if there is a `look`, or of the finished view."""
-        self._make_current()
-        camera, size = shot.camera, (shot.size[0] * samples, shot.size[1] * samples)
-        eye, clip = camera.world_from_camera[:3, 3], _clip_from_local(camera, shot.size)
-        planes, pixel = side_planes(clip), 1 / max(camera.fx, camera.fy)
-        meshes = self._meshes.select(planes, eye, *((pixel, 0.0) if camera.orthographic else (0.0, pixel)))
-        actors = near_view(actors, planes, eye)
-        view = {
-            "clip_from_local": clip,
-            "forward": camera.world_from_camera[:3, 2],
-            "orthographic": camera.orthographic,
-        }
+        """Fill the G-buffer of the blockout, if there is a `look`, or of the finished view.
 
-        target = self._target(name, size, _GBUFFERS[name])
+        Surfaces are drawn twice. The first pass finds the nearest depth. In the second, the last face within a rounding
+        error of it wins, so faces that coincide do not flicker.
+        """
+        self._make_current()
+        camera, eye = shot.camera, shot.camera.world_from_camera[:3, 3]
+        pixel = 1 / max(camera.fx, camera.fy)
+        farthest_m = float(np.linalg.norm(np.abs(self._meshes.bounds - eye).max(axis=0))) + _HEADROOM_M
+        target = self._target(name, (shot.size[0] * samples, shot.size[1] * samples), _GBUFFERS[name])
         target.framebuffer.use()
         target.framebuffer.clear(0, 0, 0, 0, depth=1.0)
         self._gl.enable_only(self._gl.DEPTH_TEST)
-        target.framebuffer.color_mask = ((False,) * 4,) * len(target.textures)
-        self._materials.draw_depth("depth", meshes, cut_outs=not look, **view)
-        self._actors.draw(self._programs["depth"], actors, eye)
-        target.framebuffer.color_mask = ((True,) * 4,) * len(target.textures)
-        target.framebuffer.depth_mask = False
-        program = self._programs[name]
-        gl.set_uniforms(program, **view)
-        if look:
-            gl.set_uniforms(program, grid_origin=eye % (2 * look.grid_m), **asdict(look))
-            for mesh in meshes:
-                mesh.draw(program)
-            self._actors.draw(program, actors, eye, look.proxy_gain, look.proxy_wash)
-        else:
-            self._materials.draw_finished(meshes)
-            self._materials.bind(program, _FIGURE)
-            self._actors.draw(program, actors, eye)
-        target.framebuffer.depth_mask = True
+        self._gl.enable_direct(_GL_CLIP_DISTANCE0)
+        try:
+            for part in slices_of(camera, shot.size, farthest_m):
+                meshes = self._meshes.select(part.planes, eye, *((pixel, 0.0) if camera.orthographic else (0.0, pixel)))
+                near = near_view(actors, part.planes, eye)
+                view = {"clip_from_local": part.clip_from_local, "border": part.planes[-1]}
+                self._begin_pass(target, depth_only=True)
+                self._materials.draw_depth(meshes, cut_outs=not look, glass=True, **view)
+                self._actors.draw(self._programs["depth"], near, eye)
+
+                self._begin_pass(target, depth_only=False)
+                view |= {"clip_from_local": part.tolerant, "forward": camera.world_from_camera[:3, 2]}
+                if look:
+                    program, grid_origin = self._programs["blockout"], eye % (2 * look.grid_m)
+                    gl.set_uniforms(program, orthographic=camera.orthographic, grid_origin=grid_origin, **view)
+                    gl.set_uniforms(program, **asdict(look))
+                    for mesh in meshes:
+                        mesh.draw(program)
+                    self._actors.draw(program, near, eye, look.proxy_gain, look.proxy_wash)
+                else:
+                    self._materials.draw_finished(meshes, orthographic=camera.orthographic, **view)
+                    program = self._materials.bind(_FIGURE, orthographic=camera.orthographic, **view)
+                    self._actors.draw(program, near, eye)
+        finally:
+            self._gl.disable_direct(_GL_CLIP_DISTANCE0)
+            self._gl.polygon_offset = 0.0, 0.0
+            target.framebuffer.depth_mask = True
         return target
+
+    def _begin_pass(self, target: gl.Target, *, depth_only: bool) -> None:
+        target.framebuffer.color_mask = ((not depth_only,) * 4,) * len(target.textures)
+        target.framebuffer.depth_mask = depth_only
+        self._gl.polygon_offset = (0.0, 0.0) if depth_only else _COPLANAR_OFFSET
 
     def _shade(
         self,
@@ -205,16 +211,15 @@ class Viewer:
         indoors: float,
         *,
         shadows: bool,
-        cut_outs: bool = False,
+        finished: bool = False,
     ) -> Array:
         (height, width), eye = depth_m.shape, camera.world_from_camera[:3, 3]
-        planes = side_planes(_clip_from_local(camera, (width, height)))
+        planes = view_planes(camera, (width, height))
         soft = self._target("soft", (-(-width // 2), -(-height // 2)), [(4, "f4")])
         picture = self._target("picture", (width, height), [(4, "f1")])
-        for sampler, texture in zip(("surfaces", None, "albedos", "emissions"), surfaces.textures, strict=False):
-            if sampler:
-                texture.use(UNITS.index(sampler))
-        cut_outs &= self._materials.casts_cut_shadows
+        for sampler, texture in zip(("surfaces", "labels", "albedos", "emissions"), surfaces.textures, strict=False):
+            texture.use(UNITS.index(sampler))
+        cut_outs = finished and self._materials.casts_cut_shadows
         if cut_outs not in self._lighting:
             self._lighting[cut_outs] = Lighting(
                 self._level, self._programs, self._meshes, self._materials, self.scene.lights, cut_outs=cut_outs
@@ -223,11 +228,12 @@ class Viewer:
             camera, planes, depth_m, soft, self._sun if shadows else None, indoors
         )
         casters = near_view(actors, planes, eye) if shadows else []
-        light |= self._actors.cast_shadows(self._programs["shadow"], casters, self._sun, eye)
+        if casters:
+            light |= self._actors.cast_shadows(self._programs["depth"], casters, self._sun, eye)
         light |= {"sun": light["sun"] * self._sun_color, "sun_direction": self._sun}
         picture.framebuffer.use()
         self._gl.enable_only(self._gl.NOTHING)
-        self._programs.cover_screen("shade", **light)
+        self._programs.cover_screen("shade" + " FINISHED" * finished + " ACTORS" * bool(casters), **light)
         return np.asarray(cv2.cvtColor(picture.read(), cv2.COLOR_RGBA2RGB))
 
     def _target(self, name: str, size: tuple[int, int], formats: list[tuple[int, str]]) -> gl.Target:

@@ -21,19 +21,22 @@ float occlusion(ivec2 pixel, vec3 position, vec4 surface) {
         float span = length(to) + 1e-4, near = 1.0 - smoothstep(0.6 * RADIUS_M, 2.2 * RADIUS_M, span);
         sum += depth > 0.0 ? max(dot(to, surface.xyz) / span - 0.15, 0.0) * near : 0.0;
     }
-    return clamp(1.0 - 1.5 * sum / float(TAPS), 0.35, 1.0);
+    return clamp(1.0 - 2.0 * sum / float(TAPS), 0.35, 1.0);
 }
 
 float open_sky(vec3 position, vec3 normal) {
-    vec4 lifted = vec4(position + 1.3 * sky_texel_m * normal, 1.0);
+    // Walls are sampled a little lower down, or the sky would leak in where they meet a thin roof.
+    vec4 lifted = vec4(position + sky_texel_m * (1.3 * normal - vec3(0.0, 0.5 - 0.5 * abs(normal.y), 0.0)), 1.0);
     float open = 0.0, total = 0.0;
     for (int i = 0; i < 12; i++) {
-        vec3 at = clamp((sky_from_local[i] * lifted).xyz * 0.5 + 0.5, vec3(0.002, 0.002, 0.0), vec3(0.998, 0.998, 1.0));
+        vec3 at = (sky_from_local[i] * lifted).xyz * 0.5 + 0.5;
+        at = clamp(at, vec3(0.002, 0.002, 0.0), vec3(0.998, 0.998, 1.0));
         float weight = max(dot(normal, sky_directions[i]), 0.0) + 0.03;
         open += weight * textureLod(sky_shadows, vec3((at.xy + vec2(i % 4, i / 4)) / vec2(4.0, 3.0), at.z), 0.0);
         total += weight;
     }
-    return mix(min(1.3 * open / total, 1.0), 0.75, smoothstep(60.0, 78.0, distance(position, focus)) * (1.0 - open / total));
+    // Beyond the maps, nothing is known to be indoors.
+    return max(min(1.3 * open / total, 1.0), smoothstep(60.0, 78.0, distance(position, focus)));
 }
 
 void main() {
@@ -41,5 +44,6 @@ void main() {
     vec4 surface = surface_at(pixel);
     vec3 position = position_at(pixel, surface.w);
     float dim = indoors * (0.65 + 0.35 * exp(-distance(position, focus) / 14.0));
-    light = vec4(0.0, 0.0, 0.0, mix(dim, 1.0, open_sky(position, surface.xyz)) * occlusion(pixel, position, surface));
+    float clear = occlusion(pixel, position, surface);
+    light = vec4(0.0, 0.0, 0.0, mix(dim, 1.0, open_sky(position, surface.xyz) * clear) * clear);
 }

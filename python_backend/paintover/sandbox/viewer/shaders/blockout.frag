@@ -9,15 +9,14 @@ layout(location = 2) out vec4 color;
 void main() {
     vec3 normal = seen_normal(), lean = abs(normal), at = (v_position + grid_origin) / grid_m + 0.013;
     vec3 blurs = fwidth(at) + 1e-5;
-    bvec2 level = bvec2(lean.y > 0.62), along_z = bvec2(lean.x > 1.1 * lean.z);
-    vec2 cell = mix(mix(at.xy, at.zy, along_z), at.xz, level), blur = mix(mix(blurs.xy, blurs.zy, along_z), blurs.xz, level);
+    bool level = lean.y > 0.62, along_z = lean.x > 1.1 * lean.z;
+    vec2 cell = level ? at.xz : along_z ? at.zy : at.xy, blur = level ? blurs.xz : along_z ? blurs.zy : blurs.xy;
     vec2 fade = 1.0 - smoothstep(0.03, 0.3, blur);
     vec2 lines = (1.0 - smoothstep(vec2(0.0), 0.015 + blur, abs(fract(cell + 0.5) - 0.5))) * fade;
     float square = (mod(floor(cell.x) + floor(cell.y), 2.0) - 0.5) * min(fade.x, fade.y);
     uint kind = v_label >> CLASS_SHIFT;
     vec3 grey = kind == GROUND && lean.y < 0.92 ? steep : albedo[kind];
 
-    gl_FragDepth = tolerant_depth();
     normal_depth = vec4(normal, depth_m());
     label_entity = uvec2(v_label, entity_id);
     color = vec4(entity_id > 0u ? team : grey * (1.0 + grid * max(lines.x, lines.y) + 2.0 * checker * square), 0.0);

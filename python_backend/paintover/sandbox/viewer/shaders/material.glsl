@@ -3,10 +3,9 @@ uniform sampler2D color_map;
 uniform vec4 base_color;
 uniform float alpha_cutoff;
 uniform bool blended;
-in vec2 v_uv;
-in vec4 v_color;
+in vec4 v_uv, v_color;
 
-vec4 texel() { return texture(color_map, v_uv); }
+vec4 texel() { return texture(color_map, v_uv.xy); }
 
 // A blended surface keeps some of each pixel's four samples, so nothing has to be sorted.
 bool is_hole(vec4 texel) {

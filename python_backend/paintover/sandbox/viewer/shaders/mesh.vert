@@ -1,12 +1,11 @@
 // Local space has the world's axes, and its origin at the camera or the light.
 uniform mat4 clip_from_local;
+uniform vec4 border;
 in vec3 position, normal;
-in vec2 uv;
-in vec4 color, row_x, row_y, row_z;
+in vec4 uv, color, row_x, row_y, row_z;
 in uint label, instance_label;
 out vec3 v_position, v_normal;
-out vec2 v_uv;
-out vec4 v_color;
+out vec4 v_uv, v_color;
 flat out uint v_label;
 invariant gl_Position;
 
@@ -19,5 +18,6 @@ void main() {
     v_uv = uv;
     v_color = color;
     v_label = label + instance_label;
+    gl_ClipDistance[0] = dot(border, vec4(v_position, 1.0));
     gl_Position = clip_from_local * vec4(v_position, 1.0);
 }

@@ -1,11 +1,11 @@
 // Lights the surfaces, for the blockout and the finished view alike.
 uniform sampler2D albedos, emissions, soft_light;
+uniform usampler2D labels;
 uniform sampler2DShadow sun_shadows, actor_shadows;
 uniform mat4 sun_from_local[4], actors_from_local;
 uniform vec3 sun_direction, sun, ambient, zenith, horizon;
-uniform float sun_texel_m, fog_m, lamp_peak, wire;
+uniform float sun_texel_m, fog_m, lamp_peak, wire, exposure;
 uniform int cascades;
-uniform bool actors, glows;
 out vec4 result;
 
 float sunlight(vec3 position, vec3 normal) {
@@ -15,7 +15,7 @@ float sunlight(vec3 position, vec3 normal) {
     int cascade = -1;
     for (int i = 3; i >= 0; i--) {
         float texel_m = sun_texel_m * float(1 << 2 * i);
-        vec3 within = (sun_from_local[i] * vec4(position + texel_m * (1.8 * normal + sun_direction), 1.0)).xyz;
+        vec3 within = (sun_from_local[i] * vec4(position + 1.8 * texel_m * normal, 1.0)).xyz;
         if (i < cascades && max(abs(within.x), abs(within.y)) < 0.995) {
             at = within * 0.5 + 0.5;
             cascade = i;
@@ -23,14 +23,13 @@ float sunlight(vec3 position, vec3 normal) {
     }
     if (cascade >= 0) {
         at.xy = (at.xy + vec2(cascade & 1, cascade >> 1)) / 2.0;
-        vec3 step = vec3(0.5, -0.5, 0.0) / float(textureSize(sun_shadows, 0).x);
-        open = 0.25 * (textureLod(sun_shadows, at + step.xxz, 0.0) + textureLod(sun_shadows, at + step.xyz, 0.0)
-                     + textureLod(sun_shadows, at + step.yxz, 0.0) + textureLod(sun_shadows, at + step.yyz, 0.0));
+        vec3 step = vec3(0.4, 0.25, 0.0) / float(textureSize(sun_shadows, 0).x);
+        open = 0.5 * (textureLod(sun_shadows, at + step, 0.0) + textureLod(sun_shadows, at - step, 0.0));
     }
-    if (actors) {
-        at = (actors_from_local * vec4(position + 0.09 * normal, 1.0)).xyz;
-        if (max(abs(at.x), abs(at.y)) < 1.0) open *= textureLod(actor_shadows, min(at * 0.5 + 0.5, 1.0), 0.0);
-    }
+#ifdef ACTORS
+    at = (actors_from_local * vec4(position + 0.09 * normal, 1.0)).xyz;
+    if (max(abs(at.x), abs(at.y)) < 1.0) open *= textureLod(actor_shadows, min(at * 0.5 + 0.5, 1.0), 0.0);
+#endif
     return facing * open;
 }
 
@@ -66,15 +65,18 @@ void main() {
     float edge;
     vec4 soft = soft_light_at(pixel, position, surface, edge);
     // Each of the six ways that a face can turn has its own shade, so that corners and steps read without a lamp.
-    float turned = 0.8 + dot(normal, vec3(0.07, 0.22, 0.04)) + 0.11 * (normal.z * normal.z - normal.x * normal.x);
+    float turned = 0.82 + dot(normal, vec3(0.08, 0.24, 0.05)) + 0.14 * (normal.z * normal.z - normal.x * normal.x);
     float brightest = max(max(soft.r, soft.g), max(soft.b, 1e-4));
     vec3 daylight = ambient * soft.a * turned + sun * sunlight(position, normal);
-    vec3 lamps = soft.rgb / (1.0 + brightest / lamp_peak) * max(1.0 - 0.6 * daylight.g / lamp_peak, 0.0);
+    vec3 lamps = soft.rgb * turned / (1.0 + brightest / lamp_peak) * max(1.0 - 0.6 * daylight.g / lamp_peak, 0.0);
     vec3 color = texelFetch(albedos, pixel, 0).rgb * pow(daylight + lamps + 1e-6, vec3(1.0 / 2.2));
-    if (glows) {
-        vec3 glow = texelFetch(emissions, pixel, 0).rgb;
-        color = sqrt(color * color + glow * glow);
-    }
+#ifdef FINISHED
+    // The exposure suits the level's textures, and figures are not among them.
+    color *= texelFetch(labels, pixel, 0).y > 0u ? 0.85 : exposure;
+    color = min(color, 0.7) + 0.3 * tanh(max(color - 0.7, 0.0) / 0.3);
+    vec3 glow = texelFetch(emissions, pixel, 0).rgb;
+    color = sqrt(color * color + glow * glow);
+#endif
     color *= 1.0 - wire * step(0.6, edge);
     result = vec4(mix(horizon, color, exp(-surface.w / fog_m)), 1.0);
 }

@@ -1,18 +1,8 @@
-// Surfaces are drawn twice. The first pass finds the nearest depth. In the second, the last face that is within a
-// rounding error of it wins, so faces that coincide do not flicker.
 uniform vec3 forward;
 uniform bool orthographic;
 in vec3 v_position, v_normal;
 
 float depth_m() { return dot(v_position, forward); }
-
-// Logarithmic, so that it is as precise at a kilometre as at arm's length.
-float stored_depth(float depth) { return log2(1.0 + max(depth, 0.0)) / 20.0; }
-
-float tolerant_depth() {
-    float depth = depth_m();
-    return stored_depth(depth - 4e-4 - 2e-5 * depth - min(0.02 * fwidth(depth), 0.002 * depth));
-}
 
 // On the side that is seen. A mesh without normals is faceted.
 vec3 seen_normal() {

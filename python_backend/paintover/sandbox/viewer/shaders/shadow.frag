@@ -1,5 +1,0 @@
-void main() {
-#ifdef TEXTURED
-    if (is_hole(texel())) discard;
-#endif
-}
