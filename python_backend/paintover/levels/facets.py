@@ -27,8 +27,7 @@ class Facets:
         cross = np.cross(edges[:, 0], edges[:, 1])
         self.areas = np.linalg.norm(cross, axis=1) / 2
         self.normals = cross / np.maximum(2 * self.areas, 1e-30)[:, None]
-        facing = np.where(self.normals @ (0.31, 0.83, 0.47) < 0, -1, 1)
-        plane = _hashed(self.normals * facing[:, None] * 32)
+        plane = _hashed(self.normals * 32)
         points = _hashed((corners - corners[0, 0]) / _WELD_M)
         keys = (points + np.roll(points, -1, axis=1) + 3 * plane[:, None]).ravel()
         order = np.argsort(keys)
@@ -38,14 +37,22 @@ class Facets:
         self.count, self.ids = connected_components(graph, directed=False)
 
         outline = np.sqrt(np.einsum("tck,tck->tc", edges, edges)).ravel()
-        alike = facing[first // 3] == facing[second // 3]
-        outline[first[alike]] = outline[second[alike]] = 0
-        area, half = self._total(self.areas), self._total(outline.reshape(-1, 3).sum(axis=1)) / 2
-        self.widths = 2 * area / np.maximum(half + np.sqrt(np.maximum(half**2 - 4 * area, 0)), np.sqrt(area) + 1e-30)
-        self.two_sided = np.abs(self._total(self.areas * facing)) < 0.1 * area
+        outline[first] = outline[second] = 0
+        area, half = self.total(self.areas), self.total(outline.reshape(-1, 3).sum(axis=1)) / 2
+        self.widths = 2 * area / np.maximum(half + np.sqrt(np.maximum(half**2 - 4 * area, 0)), 2 * area**0.5 + 1e-30)
+        self.bottoms, self.tops = np.full(self.count, np.inf), np.full(self.count, -np.inf)
+        for heights in corners[:, :, 1].T:
+            np.minimum.at(self.bottoms, self.ids, heights)
+            np.maximum.at(self.tops, self.ids, heights)
+        self._places = points.sum(axis=1)
 
-    def _total(self, values: Array) -> Array:
+    def total(self, values: Array) -> Array:
         return np.bincount(self.ids, values, self.count)
+
+    def doubled(self, owners: Array) -> Array:
+        """Whether each triangle's owner has another in the same place, as two-sided exports do."""
+        _, same, counts = np.unique(self._places + owners, return_inverse=True, return_counts=True)
+        return np.asarray(counts[same] > 1)
 
     def samples(self, among: Array, most: int) -> Array:
         """The largest few triangles of each facet."""

@@ -49,9 +49,10 @@ def _at_marker(collider: Collider, marker: Array) -> Array | None:
     if feet is None and (feet := floor_near(collider, point)) is None:
         return None
     eye, yaw = feet + UP * body.EYE_M, float(np.arctan2(facing[0], facing[2]))
+    quality = view_quality(collider, eye, _YAWS)
     # A marker that was never turned says little about where to look.
-    needed_m = 5.0 if facing[2] > 0.9999 else 1.0
-    if abs(facing[1]) > 0.9 or collider.cast(eye, headings(yaw), needed_m).found:
+    unturned = facing[2] > 0.9999 and quality[0] < 0.75 * quality.max()
+    if unturned or abs(facing[1]) > 0.9 or collider.cast(eye, headings(yaw), 1.0, solid=True).found:
         yaw = _best_yaw(collider, feet)
     return pose_of(eye, yaw)
 

@@ -10,13 +10,16 @@ from paintover.levels.collision import UP, Collider
 from paintover.levels.facets import Facets
 
 _RISE_M = (0.07, 0.55)
-_RUN_M = (0.15, 1.3)
+_RUN_M = (0.15, 1.2)
+# A tall step may have a longer run: this many times its rise.
+_FLATTEST = 4.5
+_SHARPEST_TURN = np.cos(np.radians(48))
 _HALF_WIDTH_M = 0.28
 _HEADROOM_M = 1.5
 _PROBE_M = 0.06
 _FLUSH_M = 0.02
 _FEWEST_RISERS = 3
-_LONGEST_TREAD_M = 8.0
+_WIDEST_TREAD_M = 8.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,22 +57,27 @@ def _steps(collider: Collider, facets: Facets) -> _Steps:
     return _Steps(edges[kept], ways[kept], rises[kept], risers[kept])
 
 
-def _next_step(collider: Collider, edges: Array, ways: Array, rises: Array, sign: int) -> tuple[Array, Array]:
-    """The edge of the like step above (1) or below (-1) each, and whether there is one."""
+def _next_step(collider: Collider, edges: Array, ways: Array, rises: Array, sign: int) -> tuple[Array, Array, Array]:
+    """The edge and direction of the like step above (1) or below (-1) each, and whether there is one."""
+    longest = np.maximum(_RUN_M[1], _FLATTEST * rises)
     if sign > 0:
-        runs = collider.cast(edges + UP * (rises[:, None] - 0.03), ways, _RUN_M[1]).distance_m
+        hits = collider.cast(edges + UP * (rises[:, None] - 0.03), ways, longest)
+        runs = hits.distance_m
     else:
         # Back towards the riser below, from beyond its foot, or from as far as the way is clear.
         treads = edges - UP * rises[:, None]
-        clear = collider.cast(treads + UP * 0.03 - ways * _PROBE_M, -ways, _RUN_M[1]).distance_m
-        back = np.minimum(clear, _RUN_M[1])
-        runs = back - collider.cast(treads - UP * _FLUSH_M - ways * back[:, None], ways, back).distance_m
-    fits = (runs >= np.maximum(_RUN_M[0], 0.7 * rises)) & (runs <= _RUN_M[1])
+        back = np.minimum(collider.cast(treads + UP * 0.03 - ways * _PROBE_M, -ways, longest).distance_m, longest)
+        hits = collider.cast(treads - UP * _FLUSH_M - ways * back[:, None], ways, back)
+        runs = back - hits.distance_m
+    normals = collider.normals(hits)
+    along = np.einsum("sk,sk->s", normals, ways)
+    fits = hits.found & (runs >= np.maximum(_RUN_M[0], 0.7 * rises)) & (np.abs(along) > _SHARPEST_TURN)
     ahead = edges + sign * (ways * np.where(fits, runs, 0)[:, None] + UP * rises[:, None])
+    ways = np.where(fits[:, None], normals * (1, 0, 1) * np.sign(along)[:, None], ways)
     ahead[:, 1] -= np.clip(_drop(collider, ahead + ways * _PROBE_M, 0.15, 0.15), -0.15, 0.15)
     rise = _drop(collider, ahead - ways * _PROBE_M, _FLUSH_M, _RISE_M[1])
     fits &= (rise > 0.45 * rises) & (rise < 2.2 * rises)
-    return ahead, fits & _is_tread(collider, ahead + ways * _PROBE_M, ways)
+    return ahead, ways, fits & _is_tread(collider, ahead + ways * _PROBE_M, ways)
 
 
 def find_stairs(collider: Collider, facets: Facets) -> Array:
@@ -77,25 +85,24 @@ def find_stairs(collider: Collider, facets: Facets) -> Array:
     steps = _steps(collider, facets)
     counts = {}
     for sign in (1, -1):
-        edges, going, counts[sign] = steps.edges, np.ones(len(steps.edges), bool), np.zeros(len(steps.edges), int)
+        edges, ways, going = steps.edges, steps.ways, np.ones(len(steps.edges), bool)
+        counts[sign] = np.zeros(len(edges), int)
         for _ in range(_FEWEST_RISERS - 1):
-            edges, found = _next_step(collider, edges, steps.ways, steps.rises, sign)
+            edges, ways, found = _next_step(collider, edges, ways, steps.rises, sign)
             going &= found
             counts[sign] += going
     in_flight = 1 + counts[1] + counts[-1] >= _FEWEST_RISERS
     marked = np.zeros(facets.count, bool)
 
     # A riser that is one face with a taller wall stays wall.
-    tops = np.full(facets.count, -np.inf)
-    np.maximum.at(tops, facets.ids, facets.corners[:, :, 1].max(axis=1))
     risers = facets.ids[steps.risers]
-    marked[risers[in_flight & (tops[risers] < steps.edges[:, 1] + _FLUSH_M)]] = True
+    marked[risers[in_flight & (facets.tops[risers] < steps.edges[:, 1] + _FLUSH_M)]] = True
 
     below_another = in_flight & (counts[1] > 0)
     treads = _facets_at(facets, (steps.edges + steps.ways * _PROBE_M)[below_another])
-    marked[treads[facets.widths[treads] < _LONGEST_TREAD_M]] = True
+    marked[treads[facets.widths[treads] < _WIDEST_TREAD_M]] = True
     last = _facets_at(facets, (steps.edges + steps.ways * _PROBE_M)[in_flight & ~below_another])
-    marked[last[facets.widths[last] < _RUN_M[1] / 2]] = True
+    marked[last[facets.widths[last] < _RUN_M[1]]] = True
     return np.asarray(marked[facets.ids])
 
 

@@ -70,11 +70,11 @@ def floor_near(collider: Collider, feet: Array) -> Array | None:
 
 
 def view_quality(collider: Collider, eyes: Array, count: int) -> Array:
-    """For each eye and each of `count` yaws, from 0 to 1: how deep the view is, and how much of it is level."""
+    """For each eye and each of `count` yaws, from 0 to 1: how deep the view is, of something rather than of nothing."""
     ways = headings(compass(count))
     ahead = collider.cast(eyes[..., None, :], ways, 200.0).distance_m
     low = collider.cast(eyes[..., None, :], ways * np.cos(0.1) - UP * np.sin(0.1), 200.0).distance_m
-    depth = np.where(np.isfinite(ahead), np.sqrt(np.minimum(ahead, 20) / 20), np.where(np.isfinite(low), 0.45, 0.25))
+    depth = np.where(np.isfinite(ahead), np.sqrt(np.minimum(ahead, 20) / 20), np.where(np.isfinite(low), 0.2, 0.1))
     depth *= np.clip(ahead / 2.5, 0, 1)
     off_axis = np.abs((compass(count)[:, None] - compass(count) + np.pi) % (2 * np.pi) - np.pi)
     weights = np.exp(-0.5 * (off_axis / 0.4) ** 2)

@@ -6,8 +6,8 @@ from enum import IntEnum
 import numpy as np
 
 from paintover.core.frame import Array
-from paintover.levels.body import LEVEL_ENOUGH
-from paintover.levels.collision import UP, Collider, collider_of
+from paintover.levels.body import HEIGHT_M, LEVEL_ENOUGH
+from paintover.levels.collision import UP, collider_of
 from paintover.levels.facets import Facets
 from paintover.levels.scene import Mesh, Scene
 from paintover.levels.stairs import find_stairs
@@ -16,6 +16,7 @@ _SLAB_M = 1.0
 _STOREY_M = 2.0
 _WIDE_M = 1.5
 _SAMPLES = 5
+_INSIDE_OUT = -0.3
 # The copies of one mesh are judged one by one up to this many triangles, and beyond it by how they lie.
 _COPIED_TRIANGLES = 24_000
 _FEW_VARIANTS = 4
@@ -65,49 +66,57 @@ def _corners(mesh: Mesh, examples: Array) -> Array:
     return np.asarray(corners.reshape(-1, 3, 3))
 
 
-def _overhead(collider: Collider, facets: Facets, level: Array) -> tuple[Array, Array]:
+def _overhead(scene: Scene, facets: Facets, level: Array, owners: Array) -> tuple[Array, Array]:
     """For each level triangle: whether it is seen from below, and whether it is open to the sky.
 
-    Its winding is believed unless the space above and below says otherwise.
+    Its winding is believed, unless the instance that owns it is inside out or two-sided, or nothing lies under it.
     """
-    chosen = facets.samples(level, _SAMPLES)
-    points, owner = facets.centres[chosen], facets.ids[chosen]
+    collider, chosen = collider_of(scene), facets.samples(level, _SAMPLES)
+    points, ids = facets.centres[chosen], facets.ids[chosen]
     hits = [collider.cast(points + way * 0.005, way) for way in (UP, -UP)]
     above, below = (hit.distance_m for hit in hits)
+    over_faces_up, under_faces_up = (collider.normals(hit)[:, 1] > 0 for hit in hits)
 
     def share(holds: Array) -> Array:
-        """Of each facet's samples."""
-        return np.bincount(owner, holds, facets.count) / np.maximum(np.bincount(owner, minlength=facets.count), 1)
+        """Of the samples of each triangle's facet."""
+        counts = np.maximum(np.bincount(ids, minlength=facets.count), 1)
+        return np.asarray((np.bincount(ids, holds, facets.count) / counts)[facets.ids])
 
-    down = facets.normals[chosen, 1] < 0
-    # Nobody is under the lowest surface. Under a slab that is inside out, its other face looks back.
-    lowest = share(np.isinf(below)) == 1
-    looks_up, looks_down = collider.normals(hits[1])[:, 1] > 0, collider.normals(hits[0])[:, 1] < 0
-    top_of_slab = share((below < _SLAB_M) & looks_up & (above > _STOREY_M)) == 1
-    under_slab = share((above < _SLAB_M) & looks_down & (below > _STOREY_M)) == 1
-    open_sky = share(np.isinf(above)) > 0.5
-    # A lid over a floor that is itself upside down, or one that has both windings.
-    lid = open_sky & (share((below > _STOREY_M) & np.isfinite(below)) == 1)
-    inverted_room = lid & (share(~looks_up & np.isinf(_second_hit(collider, points, below))) == 1)
-    inverted_room &= share(~down) == 1
-    overhead = np.where(facets.two_sided, lid, (share(down) > 0.5) | inverted_room)
-    overhead = (overhead | under_slab) & ~lowest & ~top_of_slab
-    return overhead[facets.ids], open_sky[facets.ids]
+    # The two faces of a slab look away from each other, or at each other if it is inside out.
+    up = facets.normals[:, 1] > 0
+    is_top, is_bottom = (below < _SLAB_M) & (above > _STOREY_M), (above < _SLAB_M) & (below > _STOREY_M)
+    votes = np.where(up[chosen], 1, -1) * (
+        1.0 * (is_top & (up[chosen] != under_faces_up)) - (is_bottom & (up[chosen] != over_faces_up))
+    )
+    tally = np.bincount(owners, share(votes) * facets.areas) / (np.bincount(owners, level * facets.areas) + 1e-30)
+    overhead = up == (tally < _INSIDE_OUT)[owners]
+
+    # One face that is wound against its neighbours above and below, with room only on its back.
+    overhead &= up | (share(hits[1].found & ~under_faces_up & ~over_faces_up & (above > _STOREY_M)) < 1)
+    overhead |= up & (share(under_faces_up & over_faces_up & (above < HEIGHT_M) & (below > _STOREY_M)) == 1)
+
+    lid = share(np.isinf(above) & np.isfinite(below) & (below > _STOREY_M)) == 1
+    two_sided = (np.bincount(owners, facets.doubled(owners)) > 0.9 * np.bincount(owners))[owners]
+    overhead = np.where(two_sided, lid | (share(is_bottom) > 0.5), overhead)
+
+    # A box around the whole level is a room, whichever way it faces.
+    low, high = scene.bounds
+    footprint = facets.total(facets.areas)[facets.ids] / (np.prod((high - low)[::2]) + 1e-30)
+    overhead |= (share(below > _STOREY_M) > 0.5) & (footprint > 0.6) & (facets.centres[:, 1] > high[1] - 0.01)
+    return overhead & (share(np.isinf(below)) < 1), share(np.isinf(above)) > 0.5
 
 
-def _second_hit(collider: Collider, points: Array, below: Array) -> Array:
-    return collider.cast(points - UP * (np.nan_to_num(below, posinf=0)[:, None] + 0.01), -UP).distance_m
-
-
-def _judge(scene: Scene, corners: Array, requests: Array, heights: Array) -> Array:
-    collider, facets = collider_of(scene), Facets(corners)
+def _judge(scene: Scene, corners: Array, owners: Array, requests: Array, bases: Array) -> Array:
+    """`owners` numbers each triangle's instance, and `requests` and `bases`, their lowest heights, follow that."""
+    facets, asked = Facets(corners), requests[owners]
     level = np.abs(facets.normals[:, 1]) >= LEVEL_ENOUGH
-    overhead, open_sky = _overhead(collider, facets, level)
+    overhead, open_sky = _overhead(scene, facets, level, owners)
     surfaces = np.where(level, np.where(overhead, Surface.CEILING, Surface.FLOOR), Surface.WALL).astype(np.uint8)
-    top = (requests == Request.BUILDING) & (heights > _STOREY_M) & open_sky & (surfaces == Surface.FLOOR)
-    surfaces[top] = Surface.ROOF
-    surfaces[(requests == Request.WIDE) & (facets.widths[facets.ids] < _WIDE_M)] = Surface.NAMED
-    surfaces[find_stairs(collider, facets)] = Surface.STAIRS
+    high = facets.centres[:, 1] - bases[owners] > _STOREY_M
+    surfaces[(asked == Request.BUILDING) & high & open_sky & (surfaces == Surface.FLOOR)] = Surface.ROOF
+    narrow = (facets.widths < _WIDE_M) & (facets.tops - facets.bottoms < _SLAB_M)
+    surfaces[(asked == Request.WIDE) & narrow[facets.ids]] = Surface.NAMED
+    surfaces[find_stairs(collider_of(scene), facets)] = Surface.STAIRS
     return surfaces
 
 
@@ -125,9 +134,10 @@ def classify(scene: Scene, requests: Sequence[Array]) -> list[tuple[Array, Array
             judged.append((mesh, examples[rows], asked[examples[rows]], surfaces, rows))
     if judged:
         corners = np.concatenate([_corners(mesh, examples) for mesh, examples, *_ in judged])
-        wanted = np.concatenate([np.repeat(asked, len(mesh.triangles)) for mesh, _, asked, *_ in judged])
-        bases = np.concatenate([np.repeat(mesh.bounds[each, 0, 1], len(mesh.triangles)) for mesh, each, *_ in judged])
-        found, start = _judge(scene, corners, wanted, corners[:, :, 1].mean(axis=1) - bases), 0
+        sizes = np.concatenate([np.full(len(examples), len(mesh.triangles)) for mesh, examples, *_ in judged])
+        wanted = np.concatenate([asked for _, _, asked, *_ in judged])
+        bases = np.concatenate([mesh.bounds[examples, 0, 1] for mesh, examples, *_ in judged])
+        found, start = _judge(scene, corners, np.repeat(np.arange(len(sizes)), sizes), wanted, bases), 0
         for mesh, _, _, surfaces, rows in judged:
             end = start + len(rows) * len(mesh.triangles)
             surfaces[rows], start = found[start:end].reshape(len(rows), -1), end

@@ -32,7 +32,7 @@ def _route(collider: Collider, graph: FloorGraph, length_m: float) -> Array:
     goals = np.random.default_rng(0).permutation(count)[:_GOALS]
     nearby = collider.cast((graph.places[goals] + UP * body.EYE_M)[:, None], headings(compass(12)), 15.0)
     effort = 1 + 1.5 / np.minimum(graph.clearances, 2.0) ** 2 + 30 * np.isin(graph.kinds, ("water", "lava"))
-    appeal = (0.03 + nearby.found.mean(axis=1)) / effort[goals]
+    appeal = (0.05 + nearby.found.mean(axis=1)) ** 2 / effort[goals]
     # A drop may lead into a pit, which is no place to spend the rest of the tour.
     _, regions = connected_components(graph.lengths, connection="strong")
     appeal *= np.sqrt(np.bincount(regions)[regions[goals]])
