@@ -9,7 +9,6 @@ from helpers import difference
 from paintover.core.instructions import attackers
 from paintover.live.backlog import unchanged
 from paintover.live.options import LiveOptions
-from paintover.live.view_prediction import predicted
 from paintover.live.worlds import memory_key
 from paintover.styles.style import Style
 from paintover.wire.messages import EditMemory
@@ -58,7 +57,7 @@ def test_paint_in_flight_goes_to_the_instruction_that_it_was_made_under():
 
 
 @pytest.mark.parametrize("whole_chunks", [False, True])
-def test_a_slow_painters_chunks_and_guesses_never_mix_instructions(whole_chunks):
+def test_a_slow_painters_chunks_never_mix_instructions(whole_chunks):
     renderer, views = (
         Muralist(whole_chunks=whole_chunks),
         [shoot(camera(z=0.15 * i, yaw_deg=25 * i)) for i in range(15)],
@@ -69,7 +68,6 @@ def test_a_slow_painters_chunks_and_guesses_never_mix_instructions(whole_chunks)
     list(Replay(renderer, LiveOptions(paint_delay_s=0.6)).play(frames))
     assert {frozenset(i // 11 % 2 for i in chunk) for chunk in renderer.chunks} == {frozenset({0}), frozenset({1})}
     assert max(map(len, renderer.chunks)) > 1
-    assert predicted(frames[11], np.array((0, 0, 1.0))).instructions == NIGHT
 
 
 def test_a_memory_key_changes_only_with_what_its_renderer_follows():

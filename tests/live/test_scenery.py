@@ -5,15 +5,10 @@ import numpy as np
 import pytest
 from helpers import difference
 from paintover.live import warm_up
-from paintover.live.options import LiveOptions
 from paintover.live.shading.passes import ShaderPass, compose
 from paintover.live.shading.torch_backend import TorchComposer
 from paintover.live.view import view_of
-from paintover.live.view_prediction import predicted
-from paintover.wire.messages import EditMemory
 from yard import WALL, Game, Muralist, camera, mural, shoot, walker
-
-from tools.benchmarks.replay import Replay
 
 
 def painted_part(game, frame):
@@ -144,25 +139,3 @@ def test_a_device_that_is_wrong_or_fails_gives_way_to_the_cpu(caplog):
     chosen = warm_up.checked(fails_later, "cuda", inputs, if_faster=False)
     np.testing.assert_array_equal([chosen(inputs), chosen(inputs)], [compose(inputs)] * 2)
     assert len(calls) == 4 and all(text in caplog.text for text in ("differs", "failed", "from now on"))
-
-
-def test_a_predicted_frame_is_the_real_one_wherever_it_claims_to_know():
-    walls = [WALL, ((0.5, 0, 5), (1.5, 2, 6))]
-    guess, real = predicted(shoot(walls=walls), np.array((0.4, 0, 2.0))), shoot(camera(0.4, 2), walls=walls)
-    known = (guess.passthrough == 0) & np.isfinite(real.depth_m)
-    assert known.sum() > 0.9 * np.isfinite(real.depth_m).sum()
-    assert np.isclose(guess.depth_m[known], real.depth_m[known], rtol=0.005).mean() > 0.97
-    assert (guess.classes == real.classes)[known].mean() > 0.97
-
-
-def test_paint_ahead_keeps_a_walk_sharp_and_is_not_remembered():
-    frames = [replace(shoot(camera(z=i / 4), walls=()), index=i, time_s=i / 10) for i in range(45)]
-    replay = Replay(Muralist(), LiveOptions(paint_delay_s=1.5))
-    *_, (shown, snapshot) = replay.play(frames)
-    assert np.median(shown.quality[50:]) > 130
-    assert (
-        max(keyframe.camera.world_from_camera[2, 3] for keyframe in snapshot.keyframes)
-        > snapshot.painted.frame.index / 4 + 3
-    )
-    memory = replay.painter.edit(EditMemory(action="unpin"), frames[-1]).memory
-    assert all(keyframe.camera.world_from_camera[2, 3] == keyframe.index / 4 for keyframe in memory.keyframes)

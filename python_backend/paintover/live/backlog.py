@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -10,23 +9,20 @@ import numpy as np
 from paintover.core.camera import same_camera
 from paintover.core.frame import Array, Camera, Frame
 from paintover.core.instructions import attackers
-from paintover.live import view_prediction
 from paintover.live.presenter import PresentedFrame
 from paintover.live.snapshot import TimedFrame
 from paintover.renderers.following import redirected
 from paintover.renderers.interface import RendererSpec
 
 MOST_MISSED_VIEWS = 4
-_MOST_LEAD_S = 3.0
-_FACING = math.cos(math.radians(15))
 _BARE_BELOW, _APART_FIELDS = 0.85, 0.7
 
 
 class Backlog:
-    """The newest frames. A renderer that can paint frames one by one is also given a few views that were
-    mostly unpainted when the camera swept past them, which would otherwise be just as bare the next time. The end of an
-    attack is one too, or a tap of the key would never be painted. And if the camera is walking, it is given the view
-    ahead, made from the last frame that faced that way.
+    """The newest frames, and for a renderer that can paint frames one by one, a few that it missed.
+
+    Those are views that were mostly unpainted when the camera swept past, which would be just as bare the next time,
+    and the end of an attack, or a tap of the key would never be painted.
     """
 
     def __init__(self, spec: RendererSpec) -> None:
@@ -35,33 +31,21 @@ class Backlog:
         self._newest: list[PresentedFrame] = []
         self._missed: list[TimedFrame] = []
         self._taken: list[TimedFrame] = []
-        self._last: TimedFrame | None = None
-        self._facing: TimedFrame | None = None
-        self._velocity = np.zeros(3)
         self.passed_over = 0
 
     def offer(self, shown: PresentedFrame) -> None:
-        self._note_travel(shown.timed)
         waiting = len(self._newest) + len(self._missed)
         if self._newest and not self._share_a_chunk(self._newest[-1].timed, shown.timed):
-            self._newest, self._missed, self._facing = [], [], None
+            self._newest, self._missed = [], []
         self._newest.append(shown)
         if len(self._newest) > self._room:
             self._pass_over(self._newest.pop(0), shown.timed)
         self.passed_over += waiting + 1 - len(self._newest) - len(self._missed)
 
     def take(self) -> list[TimedFrame]:
-        timed_frames = [*self._missed, *(shown.timed for shown in self._newest)]
-        before, self._taken, self._missed, self._newest = self._taken, timed_frames, [], []
-        facing, self._facing = self._facing, None
-        if not (self._missed_room and timed_frames and before):
-            return timed_frames
-        # This paint will come up after as long as the last chunk took, and stay for as long again.
-        lead_s = min(1.5 * (timed_frames[-1].clock_s - before[-1].clock_s), _MOST_LEAD_S)
-        facing = facing or timed_frames[-1]
-        lead_s += timed_frames[-1].clock_s - facing.clock_s
-        travel_m = view_prediction.worthwhile(facing.frame, self._velocity * lead_s)
-        return timed_frames if travel_m is None else [*timed_frames, replace(facing, travel_m=travel_m)]
+        self._taken = [*self._missed, *(shown.timed for shown in self._newest)]
+        self._missed, self._newest = [], []
+        return self._taken
 
     def _share_a_chunk(self, earlier: TimedFrame, later: TimedFrame) -> bool:
         # A whole chunk has one prompt, which would give every frame of it the pose.
@@ -75,17 +59,6 @@ class Backlog:
         elif not self._was_missed(leaving):
             return
         self._missed = [*self._missed, leaving.timed][-self._missed_room :]
-
-    def _note_travel(self, timed: TimedFrame) -> None:
-        last, self._last = self._last or timed, timed
-        if last.shot != timed.shot or not (last.frame.camera and timed.frame.camera):
-            self._velocity, self._facing = np.zeros(3), None
-        elif (elapsed_s := timed.clock_s - last.clock_s) > 0:
-            step = (timed.frame.camera.world_from_camera - last.frame.camera.world_from_camera)[:3, 3]
-            self._velocity += min(1.0, elapsed_s / 0.15) * (step / elapsed_s - self._velocity)
-            (x, _, z), (ahead_x, _, ahead_z) = self._velocity, timed.frame.camera.world_from_camera[:3, 2]
-            if x * ahead_x + z * ahead_z > _FACING * math.hypot(x, z) * math.hypot(ahead_x, ahead_z):
-                self._facing = timed
 
     def _was_missed(self, shown: PresentedFrame) -> bool:
         frame = shown.timed.frame

@@ -21,7 +21,6 @@ from paintover.live.snapshot import MemorySnapshot, TimedFrame
 from paintover.live.storage.key import MemoryKey
 from paintover.live.storage.sync import Persistence
 from paintover.live.view import View, has_geometry, view_of
-from paintover.live.view_prediction import predicted
 from paintover.live.world import RememberedView, World, black_paint
 from paintover.live.worlds import Worlds, memory_key
 from paintover.renderers.following import followed
@@ -44,7 +43,6 @@ class LivePainter:
         self._key: MemoryKey | None = None
         self._revision = self._generation = self._rerolls = 0
         self._current: Frame | None = None
-        self._prediction_stream: Stream | None = None
         self._synced_at: Camera | None = None
 
     @property
@@ -58,11 +56,11 @@ class LivePainter:
 
     def restyled(self, revision: int) -> None:
         """The stream has a new style. The old paint is shown until there is some in the new."""
-        self._revision, self._key, self._current, self._prediction_stream = revision, None, None, None
+        self._revision, self._key, self._current = revision, None, None
 
     def restarted(self, stream: Stream) -> None:
         """The painter was replaced, and the old stream may be half way through a chunk."""
-        self._stream, self._prediction_stream = stream, None
+        self._stream = stream
         self.failed()
 
     def needs_paint(self, chunk: Sequence[TimedFrame]) -> bool:
@@ -75,18 +73,6 @@ class LivePainter:
 
     def paint(self, chunk: Sequence[TimedFrame], wanted: Callable[[], bool] = lambda: True) -> Iterator[TimedFrame]:
         """Paint a chunk, and yield each frame once its paint is shown, for as long as that is `wanted`."""
-        yield from self._paint_seen([timed for timed in chunk if timed.travel_m is None], wanted)
-        if (last := chunk[-1]).travel_m is not None and wanted():
-            # On a stream of its own, so that the renderer's notion of time and of entities is not disturbed.
-            self._prediction_stream = self._prediction_stream or Stream(self._renderer, self._stream.style, self._seed)
-            world, frame = self._enter(last.frame), predicted(last.frame, last.travel_m)
-            recalled = world.recall(view_of(frame))
-            painted = next(self._prediction_stream.paint([frame], GivenContext(recalled.as_context())))
-            world.integrate_predicted(recalled, painted.color)
-            self._publish(world)
-            yield last
-
-    def _paint_seen(self, chunk: Sequence[TimedFrame], wanted: Callable[[], bool]) -> Iterator[TimedFrame]:
         frames, world = [timed.frame for timed in chunk], self._enter(chunk[-1].frame)
         whole = self._stream.spec.whole_chunks
         if not all(map(has_geometry, frames)):
@@ -230,6 +216,6 @@ class LivePainter:
     def _snapshot_of(self, key: MemoryKey, world: World) -> MemorySnapshot:
         return MemorySnapshot(
             key.style, self._revision, key.level, world.generation, instructions=key.instructions,
-            keyframes=[*world.predicted, *world.recent, *world.memory.keyframes], pins=world.memory.pins,
+            keyframes=[*world.recent, *world.memory.keyframes], pins=world.memory.pins,
             fill=world.fill, impostors=world.impostors,
         )  # fmt: skip

@@ -12,15 +12,11 @@ from paintover.renderers.following import Followed
 
 @dataclass(frozen=True, eq=False)
 class TimedFrame:
-    """A frame as it arrived. `clock_s` follows the frames' time but never runs back, and `shot` rises at each cut.
-
-    With `travel_m`, it stands for the view from that much further on.
-    """
+    """A frame as it arrived. `clock_s` follows the frames' time but never runs back, and `shot` rises at each cut."""
 
     frame: Frame
     clock_s: float
     shot: int
-    travel_m: Array | None = None
 
 
 @dataclass(frozen=True, eq=False)

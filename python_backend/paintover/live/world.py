@@ -56,7 +56,6 @@ class World:
     def __init__(self, options: LiveOptions) -> None:
         self.memory = Memory(options.memory_bytes)
         self.recent: list[PackedKeyframe] = []
-        self.predicted: list[PackedKeyframe] = []
         self.fill_model, self.impostors = FillModel(), ImpostorCache()
         self.fill: Fill | None = None
         self.generation = 0
@@ -96,21 +95,8 @@ class World:
             or not self.memory.keyframes
         ):
             self.memory.add(fused.lasting)
-        self.predicted = [] if resting else self.predicted
         self.recent = [fused.shown, *(old for old in self.recent if not old.same_view(scenery))][:RECENT]
         return extraction.dropped
-
-    def integrate_predicted(self, recalled: RememberedView, paint: Array) -> None:
-        """Take in the paint of a guessed view. It is shown for a while, and never remembered."""
-        view, nothing = recalled.view, np.zeros(paint.shape[:2], bool)
-        assert view.frame.passthrough is not None
-        unknown = view.frame.passthrough > 0
-        if paint_checks.is_black(paint, view.color, recalled.known):
-            raise black_paint()
-        paint = paint_checks.without_drift(paint, recalled.known, ~unknown, nothing)
-        masks = fusion.PaintMasks(nothing, nothing, unknown)
-        keyframe = fusion.fuse(view.scenery, paint, masks, recalled.known, recalled.pinned, None).shown
-        self.predicted = [keyframe, *self.predicted][:RECENT]
 
     def _masks(
         self, view: View, painted: Painted, extraction: Extraction, void: Array, labels: Array
@@ -150,7 +136,6 @@ class World:
         def left(keyframe: PackedKeyframe) -> list[PackedKeyframe]:
             return [keyframe] if keyframe.name in sparing else [] if region is None else erased([keyframe], region)
 
-        self.predicted = []
         self.recent = [part for keyframe in self.recent for part in left(keyframe)]
         self.memory.keyframes = [part for keyframe in self.memory.keyframes for part in left(keyframe)]
         if region is None:

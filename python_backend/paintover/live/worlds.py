@@ -110,7 +110,7 @@ class Worlds:
             if world.impostors.entries:
                 world.impostors = ImpostorCache()
         for key, world in list(self._kept.items())[:-1]:
-            world.recent = world.predicted = []
+            world.recent = []
             if self.nbytes > self._options.memory_bytes or len(self._kept) > MOST_WORLDS:
                 del self._kept[key]
                 look = f"{key.level_name} in {key.style} {key.wishes}".strip()

@@ -1,4 +1,4 @@
-"""One file of stored memory: a pin, a view, or the record of a clear. docs/live.md describes the format."""
+"""One file of stored memory: a pin, a view, or the record of a clear. docs/reference/formats.md describes it."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
