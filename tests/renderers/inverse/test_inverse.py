@@ -189,7 +189,7 @@ def test_a_transformers_depth_model_gives_the_shape_and_ours_the_scale(estimator
     transformers.DPTImageProcessorPil(size={"height": 56, "width": 56}).save_pretrained(tmp_path)
     color = truths["finished"].color
     ours, mixed = (e.estimate(color).buffers(color)["depth_m"] for e in (estimator, Estimator(str(tmp_path))))
-    theirs, solid = depth_model.DepthModel(str(tmp_path)).nearness(color), np.isfinite(mixed)
+    theirs, solid = depth_model.DepthModel(str(tmp_path)).disparity(color), np.isfinite(mixed)
     assert np.corrcoef(1 / mixed[solid], theirs[solid])[0, 1] > 0.85
     assert np.median(mixed[solid]) == pytest.approx(np.median(ours[solid]), rel=0.15)
     (tmp_path / "model.safetensors").unlink()
