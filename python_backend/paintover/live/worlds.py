@@ -113,7 +113,7 @@ class Worlds:
             world.recent = []
             if self.nbytes > self._options.memory_bytes or len(self._kept) > MOST_WORLDS:
                 del self._kept[key]
-                look = f"{key.level_name} in {key.style} {key.wishes}".strip()
+                look = f"{key.level_name} in {key.style} {key.instruction_words}".strip()
                 if (persistence := self.persistence.pop(key, None)) is None:
                     if world.memory.pins:
                         self._notify(f"The pins of {look} were dropped to make room. Leave --memory on to keep them.")

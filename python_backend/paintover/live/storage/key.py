@@ -36,8 +36,8 @@ class MemoryKey:
     instructions: tuple[tuple[str, str], ...] = ()
 
     @property
-    def wishes(self) -> str:
-        return " ".join(wish for _, wish in self.instructions)
+    def instruction_words(self) -> str:
+        return " ".join(value for _, value in self.instructions)
 
     @property
     def level_name(self) -> str:
@@ -47,7 +47,7 @@ class MemoryKey:
     def path(self) -> Path:
         """Within the memory folder."""
         level = _folder_name((self.project, self.level or "level"), [self.project, self.level])
-        return Path(level, _folder_name((self.style, self.wishes), astuple(self)))
+        return Path(level, _folder_name((self.style, self.instruction_words), astuple(self)))
 
     def described_beside(self, other: "MemoryKey") -> str:
         """This key's style, and each setting in which it differs from the other."""
@@ -59,7 +59,7 @@ class MemoryKey:
             f"steps {self.steps or 'unset'}": self.steps != other.steps,
             f"seed {self.seed}": self.seed != other.seed,
             f'the prompt "{self.prompt[:60]}"': self.prompt != other.prompt and self.style == other.style,
-            self.wishes or "no instructions": self.instructions != other.instructions,
+            self.instruction_words or "no instructions": self.instructions != other.instructions,
             "other base weights": self.renderer == other.renderer and self.base_hash != other.base_hash,
             "another LoRA, reference or wording": same_style and self.style_hash != other.style_hash,
         }

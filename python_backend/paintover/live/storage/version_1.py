@@ -37,7 +37,7 @@ class FileV1:
     def __init__(self, root: Path, key: MemoryKey) -> None:
         variant = json.dumps([key.strength, key.seed, key.prompt])
         identity = json.dumps([key.level, key.style, key.renderer, variant, *key.instructions])
-        words = (_word(name) for name in (key.level or "level", key.style, key.wishes) if name)
+        words = (_word(name) for name in (key.level or "level", key.style, key.instruction_words) if name)
         self.path = root / ("-".join([*words, hashlib.sha256(identity.encode()).hexdigest()[:16]]) + ".safetensors")
         self._key = key
 
