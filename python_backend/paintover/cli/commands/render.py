@@ -1,7 +1,7 @@
 """Painting files: `render` and `buffers`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -11,18 +11,33 @@ from paintover.cli.options import (
     Force,
     RendererName,
     ShardOption,
+    not_nan,
 )
+from paintover.core.errors import PaintoverError
 from paintover.core.shards import take_shard
 from paintover.renderers.registry import DEFAULT_RENDERER
 from paintover.styles.style import DEFAULT_STYLE, find_style
 
 app = typer.Typer()
 
+_FOR_LEVELS = ("eye", "target", "camera", "size", "view", "scale", "up", "seconds", "fps")
+_FOR_FOOTAGE = ("shard", "skip_existing", "inverse", "depth_model")
+_FOR_PAINT = ("renderer", "style", "strength", "seed")
+
+
+def _refuse(context: typer.Context, names: tuple[str, ...], reason: str) -> None:
+    for name in names:
+        if (source := context.get_parameter_source(name)) and source.name == "COMMANDLINE":
+            raise PaintoverError(f"--{name.replace('_', '-')} does not apply, since {reason}. Leave it out.")
+
 
 @app.command()
 def render(
-    source: Annotated[Path, typer.Argument(metavar="VIDEO_OR_CLIP")],
-    output: Annotated[Path, typer.Option("--output", "-o", help="An .mp4, .mov or .mkv file; a folder for a batch.")],
+    context: typer.Context,
+    source: Annotated[Path, typer.Argument(metavar="LEVEL_VIDEO_OR_CLIP")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help="An .mp4, .mov or .mkv file; .png for a level; a folder for a batch.")
+    ],
     renderer: RendererName = DEFAULT_RENDERER,
     style: Annotated[str, typer.Option(metavar="NAME_OR_PATH")] = DEFAULT_STYLE,
     strength: Annotated[float | None, typer.Option(help="Multiplies the style's LoRA, 0 to 2.")] = None,
@@ -34,11 +49,38 @@ def render(
         typer.Option("--inverse/--no-inverse", help="Estimate a video's geometry. Only wan-gbuffer does unasked."),
     ] = None,
     depth_model: DepthModelName = None,
+    eye: Annotated[str | None, typer.Option(metavar="X,Y,Z", help="Where a still is seen from, in metres.")] = None,
+    target: Annotated[str | None, typer.Option(metavar="X,Y,Z", help="What it looks at.")] = None,
+    camera: Annotated[str | None, typer.Option(metavar="NAME", help="A saved view, or a camera of the level.")] = None,
+    size: Annotated[str | None, typer.Option(metavar="WxH", help="[default: 1280x720; a video 960x540]")] = None,
+    view: Annotated[Literal["painted", "blockout"], typer.Option(help="What to show of a level.")] = "painted",
+    scale: Annotated[float | None, typer.Option(callback=not_nan, help="Metres in one unit of the level.")] = None,
+    up: Annotated[Literal["y", "z"] | None, typer.Option(help="The level's up axis.")] = None,
+    seconds: Annotated[
+        float | None, typer.Option(min=0.01, max=3600, callback=not_nan, help="The length of a level's video.")
+    ] = None,
+    fps: Annotated[float | None, typer.Option(min=1, max=240, callback=not_nan, help="[default: 24]")] = None,
     force: Force = False,
 ) -> None:
-    """Paint a clip with its geometry, a video file, or a folder of them, keeping size, timing and sound."""
+    """Paint a level as a still or a video. Or paint a clip, a video or a folder of them, keeping size and sound."""
+    from paintover.levels.reading import LEVEL_SUFFIXES, UNREAD_SUFFIXES
+
+    if source.suffix.lower() in LEVEL_SUFFIXES + UNREAD_SUFFIXES and not source.is_dir():
+        from paintover.serving.level_render import Paint, render_level
+        from paintover.serving.level_shots import Framing
+
+        _refuse(context, _FOR_FOOTAGE, f"{source} is a level")
+        if view == "blockout":
+            _refuse(context, _FOR_PAINT, "--view blockout paints nothing")
+        paint = Paint(renderer, find_style(style).adjusted(strength), seed) if view == "painted" else None
+        framing = Framing(eye=eye, target=target, camera=camera, size=size, seconds=seconds, fps=fps)
+        render_level(source, output, framing, paint, scale=scale, up=up, force=force)
+        print(f"Wrote {output}")
+        return
+
     from paintover.renderers.batch import run_render
 
+    _refuse(context, _FOR_LEVELS, f"{source} is not a level ({', '.join(LEVEL_SUFFIXES)})")
     run_render(
         source,
         output,

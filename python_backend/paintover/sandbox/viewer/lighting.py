@@ -39,7 +39,7 @@ class Lighting:
         cut_outs: bool,
     ) -> None:
         def draw(casters: Sequence[GpuMesh], clip: Array) -> None:
-            materials.draw_depth(casters, cut_outs=cut_outs, glass=False, clip_from_local=clip, border=NO_BORDER)
+            materials.draw_depth("shadow", casters, cut_outs=cut_outs, clip_from_local=clip, border=NO_BORDER)
 
         self._gl, self._programs = resources.context, programs
         self._daylight = DaylightShadows(resources, meshes, draw)

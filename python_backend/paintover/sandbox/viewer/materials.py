@@ -33,9 +33,10 @@ class Materials:
         albedo = np.average(albedos, weights=np.sqrt(list(self._areas.values())) + 1e-9)
         return float(0.62 * max(albedo, _LEAST_ALBEDO) ** -0.58)
 
-    def draw_depth(self, meshes: Sequence[GpuMesh], *, cut_outs: bool, glass: bool, **uniforms: Any) -> None:
-        hidden = set() if glass else self._glass
-        special, plain = self._cut if cut_outs else hidden, self._programs["depth"]
+    def draw_depth(self, name: str, meshes: Sequence[GpuMesh], *, cut_outs: bool, **uniforms: Any) -> None:
+        """With the program "facet" or "shadow". Glass casts no shadow."""
+        hidden = self._glass if name == "shadow" else set()
+        special, plain = self._cut if cut_outs else hidden, self._programs[name]
         gl.set_uniforms(plain, **uniforms)
         for mesh in meshes:
             if special.isdisjoint(index for index, _, _ in mesh.runs):
@@ -45,7 +46,7 @@ class Materials:
                 if index not in special:
                     mesh.draw(plain, first, count)
                 elif index not in hidden:
-                    mesh.draw(self.bind(self._materials[index], "depth_cut", **uniforms), first, count)
+                    mesh.draw(self.bind(self._materials[index], f"{name}_cut", **uniforms), first, count)
 
     def draw_finished(self, meshes: Sequence[GpuMesh], **uniforms: Any) -> None:
         for mesh in meshes:

@@ -11,13 +11,15 @@ from paintover.sandbox.viewer.batches import CLASS_SHIFT
 
 # Samplers, in the order of their texture units.
 UNITS = (
-    "color_map", "emission_map", "finish_map", "surfaces", "labels", "albedos", "emissions", "soft_light",
+    "color_map", "emission_map", "finish_map", "facets", "surfaces", "labels", "albedos", "emissions", "soft_light",
     "sun_shadows", "sky_shadows", "lamp_shadows", "actor_shadows",
 )  # fmt: skip
 _SHADERS = Path(__file__).parent / "shaders"
 _SOURCES = {
-    "depth": ("mesh.vert", "depth.frag"),
-    "depth_cut": ("mesh.vert", "material.glsl", "depth.frag"),
+    "shadow": ("mesh.vert", "shadow.frag"),
+    "shadow_cut": ("mesh.vert", "material.glsl", "shadow.frag"),
+    "facet": ("mesh.vert", "surface.glsl", "facet.frag"),
+    "facet_cut": ("mesh.vert", "material.glsl", "surface.glsl", "facet.frag"),
     "blockout": ("mesh.vert", "surface.glsl", "blockout.frag"),
     "finished": ("mesh.vert", "material.glsl", "surface.glsl", "finished.frag"),
     "ambient": ("screen.vert", "view.glsl", "ambient.frag"),

@@ -12,10 +12,10 @@ from paintover.core.frame import Array, Camera
 from paintover.sandbox import gl
 from paintover.sandbox.culling import side_planes
 
-_NEAR_M, _SPLIT_M = 0.02, 10.0
+_NEAR_M, _SPLIT_M = 0.03, 6.0
 _OVERLAP = 1.001
 # Faces count as coinciding within this share of their distance, or in an orthographic view within this distance.
-_TOLERANCE, _TOLERANCE_M = 1e-4, 1e-3
+_TOLERANCE, _TOLERANCE_M = 1.5e-4, 1e-3
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,8 +1,9 @@
 """Draws a level file and the entities in it, as the blockout or finished."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
-from typing import Any, Self
+from functools import partial
+from typing import Any, Self, TypeVar
 
 import cv2
 import numpy as np
@@ -18,24 +19,22 @@ from paintover.sandbox.stage import DEFAULT_SUN, Finished, Shot
 from paintover.sandbox.themes import THEMES
 from paintover.sandbox.viewer.actors import Actor, Actors, near_view
 from paintover.sandbox.viewer.batches import CLASS_SHIFT, batches_of
+from paintover.sandbox.viewer.gbuffer import COLOR_METALLIC, GLOW_ROUGHNESS, LABEL_ENTITY, NORMAL_DEPTH, GBuffer
 from paintover.sandbox.viewer.lamps import sun_of
 from paintover.sandbox.viewer.lighting import Lighting
 from paintover.sandbox.viewer.materials import Materials
 from paintover.sandbox.viewer.meshes import LevelMeshes, Resources
-from paintover.sandbox.viewer.programs import UNITS, Programs
+from paintover.sandbox.viewer.programs import Programs
 from paintover.sandbox.viewer.projection import slices_of, view_planes
 
 OWN_LOOK = "own"
 """The name of a level's own materials, as a look."""
 
-_GL_CLIP_DISTANCE0 = 0x3000
-# Of a pixel's change in depth, and in steps of the depth buffer.
-_COPLANAR_OFFSET = (-0.05, -4.0)
+_Target = TypeVar("_Target", bound=gl.Target)
+
 _MAX_TARGETS = 12
 # For entities that are beyond the level.
 _HEADROOM_M = 200.0
-_NORMAL_DEPTH, _LABEL_ENTITY, _COLOR, _GLOW = range(4)
-_GBUFFERS = {"blockout": [(4, "f4"), (2, "u4"), (4, "f1")], "finished": [(4, "f4"), (2, "u4"), (4, "f1"), (4, "f1")]}
 _FIGURE = Material(roughness=0.85)
 # The finished view's light, linear.
 _SUN, _AMBIENT = np.array((1.75, 1.6, 1.35)), np.array((0.72, 0.8, 0.95))
@@ -63,7 +62,7 @@ class Viewer:
         self._gl = gl.open_context()
         self._programs, self._level = Programs(self._gl), Resources(self._gl)
         self._actors = Actors(Resources(self._gl))
-        self._targets: dict[tuple[str, tuple[int, int]], gl.Target] = {}
+        self._targets: dict[tuple[str, tuple[int, int]], Any] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -98,8 +97,8 @@ class Viewer:
         """The frame that an engine would send: the level's geometry and lights, in grey."""
         look = look or BlockoutLook()
         actors = [(entity_models.proxy_key(e, appearance, look.boxy), e) for e, appearance in shot.with_appearances()]
-        surfaces = self._draw_surfaces("blockout", shot, actors, look=look)
-        depth_m, ids = _depth_of(surfaces), surfaces.read(_LABEL_ENTITY)
+        surfaces = self._draw_surfaces(shot, actors, look=look)
+        depth_m, ids = surfaces.depth_m(), surfaces.read(LABEL_ENTITY)
         light = asdict(look) | {"sun": np.full(3, 1.1 - look.ambient), "ambient": np.full(3, look.ambient * 1.1)}
         light |= {"lamp_peak": _BLOCKOUT_LAMP_PEAK}
         color = self._shade(shot.camera, surfaces, depth_m, actors, light, _BLOCKOUT_INDOORS, shadows=look.shadows)
@@ -123,88 +122,70 @@ class Viewer:
     def blockout_normals(self, size: tuple[int, int]) -> Array:
         """The world-space normals of the blockout that was last drawn at this size; zero in the sky."""
         self._make_current()
-        return self._targets["blockout", size].read(_NORMAL_DEPTH)[..., :3].copy()
+        return np.array(self._targets["blockout", size].read(NORMAL_DEPTH)[..., :3])
 
     def finished(
         self, shot: Shot, themes: Sequence[str] = (OWN_LOOK,), *, shadows: bool = True, materials: bool = False
     ) -> Finished:
         """The level's own materials, with four samples a pixel, under each name in `themes`. `surfaces` is all 0."""
         actors = [(entity_models.finished_key(e, appearance), e) for e, appearance in shot.with_appearances()]
-        samples = self._draw_surfaces("finished", shot, actors, samples=2)
-        depth_m = _depth_of(samples)
-        ids = np.where(depth_m < np.inf, samples.read(_LABEL_ENTITY)[..., 1], np.uint32(0))
+        samples = self._draw_surfaces(shot, actors, samples=2)
+        depth_m = samples.depth_m()
+        ids = np.where(depth_m < np.inf, samples.read(LABEL_ENTITY)[..., 1], np.uint32(0))
         light = _finished_light(shot.atmosphere) | {"lamp_peak": _FINISHED_LAMP_PEAK, "wire": 0.0}
         light["exposure"], camera = self._materials.exposure, rescaled(shot.camera, 2, 2)
         color = self._shade(camera, samples, depth_m, actors, light, _FINISHED_INDOORS, shadows=shadows, finished=True)
         color = shot.atmosphere.with_precipitation(_resolved(color), shot.time_s)
         matte, instances, buffers = _resolved((ids > 0).astype(np.float32)), ids[::2, ::2].copy(), {}
         if materials:
-            albedo = _resolved(samples.read(_COLOR))[..., :3].copy()
+            albedo = _resolved(samples.read(COLOR_METALLIC))[..., :3].copy()
             # None of the four samples is at a pixel's centre, where the blockout's is.
-            centres = self._draw_surfaces("finished", shot, actors)
+            centres = self._draw_surfaces(shot, actors)
             buffers = {
-                "depth_m": _depth_of(centres),
-                "normals": centres.read(_NORMAL_DEPTH)[..., :3].copy(),
+                "depth_m": centres.depth_m(),
+                "normals": centres.read(NORMAL_DEPTH)[..., :3].copy(),
                 "albedo": albedo,
-                "metallic": centres.read(_COLOR)[..., 3] / np.float32(255),
-                "roughness": centres.read(_GLOW)[..., 3] / np.float32(255),
+                "metallic": centres.read(COLOR_METALLIC)[..., 3] / np.float32(255),
+                "roughness": centres.read(GLOW_ROUGHNESS)[..., 3] / np.float32(255),
             }
         return Finished(dict.fromkeys(themes, color), instances, matte, np.zeros(matte.shape, np.uint8), buffers)
 
     def _draw_surfaces(
-        self, name: str, shot: Shot, actors: Sequence[Actor], samples: int = 1, look: BlockoutLook | None = None
-    ) -> gl.Target:
-        """Fill the G-buffer of the blockout, if there is a `look`, or of the finished view.
-
-        Surfaces are drawn twice. The first pass finds the nearest depth. In the second, the last face within a rounding
-        error of it wins, so faces that coincide do not flicker.
-        """
+        self, shot: Shot, actors: Sequence[Actor], samples: int = 1, look: BlockoutLook | None = None
+    ) -> GBuffer:
+        """Of the blockout, if there is a `look`, or else of the finished view. Detail follows the shot's own pixels."""
         self._make_current()
         camera, eye = shot.camera, shot.camera.world_from_camera[:3, 3]
-        pixel = 1 / max(camera.fx, camera.fy)
+        pixel, size = 1 / max(camera.fx, camera.fy), (shot.size[0] * samples, shot.size[1] * samples)
         farthest_m = float(np.linalg.norm(np.abs(self._meshes.bounds - eye).max(axis=0))) + _HEADROOM_M
-        target = self._target(name, (shot.size[0] * samples, shot.size[1] * samples), _GBUFFERS[name])
-        target.framebuffer.use()
-        target.framebuffer.clear(0, 0, 0, 0, depth=1.0)
-        self._gl.enable_only(self._gl.DEPTH_TEST)
-        self._gl.enable_direct(_GL_CLIP_DISTANCE0)
-        try:
+        target = self._target("blockout" if look else "finished", size, partial(GBuffer, finished=not look))
+        with target.filling():
             for part in slices_of(camera, shot.size, farthest_m):
                 meshes = self._meshes.select(part.planes, eye, *((pixel, 0.0) if camera.orthographic else (0.0, pixel)))
                 near = near_view(actors, part.planes, eye)
-                view = {"clip_from_local": part.clip_from_local, "border": part.planes[-1]}
-                self._begin_pass(target, depth_only=True)
-                self._materials.draw_depth(meshes, cut_outs=not look, glass=True, **view)
-                self._actors.draw(self._programs["depth"], near, eye)
+                view = {"border": part.planes[-1], "forward": camera.world_from_camera[:3, 2]}
+                target.begin_first_pass()
+                view["clip_from_local"] = part.clip_from_local
+                self._materials.draw_depth("facet", meshes, cut_outs=not look, **view)
+                self._actors.draw(self._programs["facet"], near, eye)
 
-                self._begin_pass(target, depth_only=False)
-                view |= {"clip_from_local": part.tolerant, "forward": camera.world_from_camera[:3, 2]}
+                target.begin_second_pass()
+                view["clip_from_local"] = part.tolerant
                 if look:
-                    program, grid_origin = self._programs["blockout"], eye % (2 * look.grid_m)
-                    gl.set_uniforms(program, orthographic=camera.orthographic, grid_origin=grid_origin, **view)
-                    gl.set_uniforms(program, **asdict(look))
+                    program = self._programs["blockout"]
+                    gl.set_uniforms(program, grid_origin=eye % (2 * look.grid_m), **asdict(look), **view)
                     for mesh in meshes:
                         mesh.draw(program)
                     self._actors.draw(program, near, eye, look.proxy_gain, look.proxy_wash)
                 else:
-                    self._materials.draw_finished(meshes, orthographic=camera.orthographic, **view)
-                    program = self._materials.bind(_FIGURE, orthographic=camera.orthographic, **view)
-                    self._actors.draw(program, near, eye)
-        finally:
-            self._gl.disable_direct(_GL_CLIP_DISTANCE0)
-            self._gl.polygon_offset = 0.0, 0.0
-            target.framebuffer.depth_mask = True
+                    self._materials.draw_finished(meshes, **view)
+                    self._actors.draw(self._materials.bind(_FIGURE, "finished", **view), near, eye)
         return target
-
-    def _begin_pass(self, target: gl.Target, *, depth_only: bool) -> None:
-        target.framebuffer.color_mask = ((not depth_only,) * 4,) * len(target.textures)
-        target.framebuffer.depth_mask = depth_only
-        self._gl.polygon_offset = (0.0, 0.0) if depth_only else _COPLANAR_OFFSET
 
     def _shade(
         self,
         camera: Camera,
-        surfaces: gl.Target,
+        surfaces: GBuffer,
         depth_m: Array,
         actors: Sequence[Actor],
         light: dict[str, Any],
@@ -215,10 +196,9 @@ class Viewer:
     ) -> Array:
         (height, width), eye = depth_m.shape, camera.world_from_camera[:3, 3]
         planes = view_planes(camera, (width, height))
-        soft = self._target("soft", (-(-width // 2), -(-height // 2)), [(4, "f4")])
-        picture = self._target("picture", (width, height), [(4, "f1")])
-        for sampler, texture in zip(("surfaces", "labels", "albedos", "emissions"), surfaces.textures, strict=False):
-            texture.use(UNITS.index(sampler))
+        soft = self._target("soft", (-(-width // 2), -(-height // 2)), lambda *at: gl.Target(*at, (4, "f4")))
+        picture = self._target("picture", (width, height), lambda *at: gl.Target(*at, (4, "f1")))
+        surfaces.bind()
         cut_outs = finished and self._materials.casts_cut_shadows
         if cut_outs not in self._lighting:
             self._lighting[cut_outs] = Lighting(
@@ -229,15 +209,15 @@ class Viewer:
         )
         casters = near_view(actors, planes, eye) if shadows else []
         if casters:
-            light |= self._actors.cast_shadows(self._programs["depth"], casters, self._sun, eye)
+            light |= self._actors.cast_shadows(self._programs["shadow"], casters, self._sun, eye)
         light |= {"sun": light["sun"] * self._sun_color, "sun_direction": self._sun}
         picture.framebuffer.use()
         self._gl.enable_only(self._gl.NOTHING)
         self._programs.cover_screen("shade" + " FINISHED" * finished + " ACTORS" * bool(casters), **light)
         return np.asarray(cv2.cvtColor(picture.read(), cv2.COLOR_RGBA2RGB))
 
-    def _target(self, name: str, size: tuple[int, int], formats: list[tuple[int, str]]) -> gl.Target:
-        target = self._targets.pop((name, size), None) or gl.Target(self._gl, size, *formats, depth=name in _GBUFFERS)
+    def _target(self, name: str, size: tuple[int, int], make: Callable[..., _Target]) -> _Target:
+        target: _Target = self._targets.pop((name, size), None) or make(self._gl, size)
         self._targets[name, size] = target
         if len(self._targets) > _MAX_TARGETS:
             self._targets.pop(next(iter(self._targets))).release()
@@ -246,11 +226,6 @@ class Viewer:
     def _make_current(self) -> None:
         """Another viewer, or a stage, may have drawn on this thread since."""
         self._gl.__enter__()
-
-
-def _depth_of(surfaces: gl.Target) -> Array:
-    depth = surfaces.read(_NORMAL_DEPTH)[..., 3]
-    return np.where(depth > 0, depth, np.float32(np.inf))
 
 
 def _resolved(samples: Array) -> Array:

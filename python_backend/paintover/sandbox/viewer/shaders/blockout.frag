@@ -7,7 +7,7 @@ layout(location = 1) out uvec2 label_entity;
 layout(location = 2) out vec4 color;
 
 void main() {
-    vec3 normal = seen_normal(), lean = abs(normal), at = (v_position + grid_origin) / grid_m + 0.013;
+    vec3 facet = facet_normal(), lean = abs(facet), at = (v_position + grid_origin) / grid_m + 0.013;
     vec3 blurs = fwidth(at) + 1e-5;
     bool level = lean.y > 0.62, along_z = lean.x > 1.1 * lean.z;
     vec2 cell = level ? at.xz : along_z ? at.zy : at.xy, blur = level ? blurs.xz : along_z ? blurs.zy : blurs.xy;
@@ -17,7 +17,8 @@ void main() {
     uint kind = v_label >> CLASS_SHIFT;
     vec3 grey = kind == GROUND && lean.y < 0.92 ? steep : albedo[kind];
 
-    normal_depth = vec4(normal, depth_m());
+    normal_depth = vec4(shading_normal(facet), depth_m());
     label_entity = uvec2(v_label, entity_id);
     color = vec4(entity_id > 0u ? team : grey * (1.0 + grid * max(lines.x, lines.y) + 2.0 * checker * square), 0.0);
+    if (crosses_nearest(facet)) discard;
 }

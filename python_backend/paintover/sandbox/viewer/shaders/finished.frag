@@ -25,9 +25,10 @@ void main() {
     glow += encoded(emission);
 #endif
 
-    normal_depth = vec4(seen_normal(), depth_m());
+    vec3 facet = facet_normal();
+    normal_depth = vec4(shading_normal(facet), depth_m());
     label_entity = uvec2(v_label, entity_id);
     color_metallic = vec4(unlit ? vec3(0.0) : color, metallic_roughness.x);
     glow_roughness = vec4(glow, metallic_roughness.y);
-    if (entity_id == 0u && is_hole(sampled)) discard;
+    if (crosses_nearest(facet) || (entity_id == 0u && is_hole(sampled))) discard;
 }
