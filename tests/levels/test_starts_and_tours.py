@@ -37,7 +37,7 @@ def test_a_camera_in_the_air_is_kept_but_no_tour_starts_there():
     scene = boxes(HOUSE, cameras={"Shot": SceneCamera("Shot", lambda _: pose, fov_y=1.0)})
     assert Walker(scene).flying
     assert Walker(scene).pose == pytest.approx(pose)
-    assert start_pose(scene, on_foot=True)[1, 3] < 3.2
+    assert automatic_tour(scene, 1).pose_at(0)[1, 3] < 3.2
 
 
 @pytest.mark.parametrize(
@@ -71,6 +71,12 @@ def test_a_tour_goes_smoothly_through_the_doorway_and_upstairs_clear_of_the_wall
     assert (collider.cast(eyes, forwards).distance_m < 1.5).mean() < 0.03
     assert np.linalg.norm(np.diff(eyes, 2, axis=0), axis=1).max() * 24**2 < 8
     assert np.degrees(np.linalg.norm(np.diff(forwards, axis=0), axis=1).max()) * 24 < 120
+
+
+def test_a_tour_leaves_a_start_that_is_sealed_in_a_cell():
+    scene = boxes([*HOUSE, ("Cube", (30, 0, 0), (3, 3, 3))], markers={"Start": placed((30, 0, 0))})
+    assert start_pose(scene)[0, 3] == pytest.approx(30)
+    assert abs(automatic_tour(scene, 1).pose_at(0)[0, 3]) < 6
 
 
 def test_a_tour_of_no_length_is_refused():

@@ -72,7 +72,7 @@ class Collider:
         boxes, links = np.empty((2 * len(bounds), 6), np.float32), np.empty((2 * len(bounds), 2), np.int32)
         count = bvh.build(bounds, starts, items, boxes, links)
         # Rounding must not let a ray slip past a box that has no thickness.
-        boxes = boxes[:count] + (np.abs(boxes[:count]) + 1) * np.repeat(np.float32([-_PADDING, _PADDING]), 3)
+        boxes = boxes[:count] + (np.abs(boxes[:count]) + 1) * np.repeat([-_PADDING, _PADDING], 3).astype(np.float32)
         transforms = np.concatenate([mesh.world_from_mesh for mesh in scene.meshes], dtype=np.float64)
         transforms[:, :3, 3] -= self._origin
         inverses = np.ascontiguousarray(np.linalg.inv(transforms))
@@ -115,9 +115,9 @@ class Collider:
 
     def near(self, centre: Array, half_m: ArrayLike) -> Array:
         """K x 3 x 3: the solid triangles that may touch a box, relative to its centre."""
-        box = tuple(centre - self._origin), tuple(np.full(3, half_m, np.float64))
+        middle, half = tuple((centre - self._origin).tolist()), tuple(np.full(3, half_m, np.float64).tolist())
         found = np.empty((256, 3, 3))
-        while (count := bvh.gather(self._forest, self._solid, *box, found)) > len(found):
+        while (count := bvh.gather(self._forest, self._solid, middle, half, found)) > len(found):
             found = np.empty((count, 3, 3))
         return found[:count]
 

@@ -7,6 +7,9 @@ from scipy.sparse.csgraph import connected_components
 from paintover.core.frame import Array
 
 _WELD_M = 0.002
+_SMALL_M2 = 1.0
+_PATCH_M = (2.0, 0.5, 2.0)
+_SAMPLES = 5
 _MIXERS = np.array([0x1E3779B97F4A7C15, 0x42B2AE3D27D4EB4F, 0x165667B19E3779F9], np.int64)
 
 
@@ -54,9 +57,15 @@ class Facets:
         _, same, counts = np.unique(self._places + owners, return_inverse=True, return_counts=True)
         return np.asarray(counts[same] > 1)
 
-    def samples(self, among: Array, most: int) -> Array:
-        """The largest few triangles of each facet."""
+    def patches(self, among: Array, owners: Array) -> tuple[Array, Array]:
+        """Each triangle's patch, and the largest few triangles of each patch that are `among` those wanted.
+
+        A patch is a facet, or the small facets of one owner that lie together and face the same way.
+        """
+        small = self.total(self.areas)[self.ids] < _SMALL_M2
+        cells = _hashed((self.centres - self.centres[0]) / _PATCH_M) + 2 * owners + (self.normals[:, 1] > 0)
+        _, patches = np.unique(np.where(small, cells | 1 << 62, self.ids), return_inverse=True)
         chosen = np.flatnonzero(among)
-        chosen = chosen[np.lexsort((-self.areas[chosen], self.ids[chosen]))]
-        ids = self.ids[chosen]
-        return np.asarray(chosen[np.arange(len(ids)) - np.searchsorted(ids, ids) < most])
+        chosen = chosen[np.argsort(patches[chosen] + 1 / (2 + self.areas[chosen]))]
+        ids = patches[chosen]
+        return patches, chosen[np.arange(len(ids)) - np.searchsorted(ids, ids) < np.where(small[chosen], 1, _SAMPLES)]

@@ -116,7 +116,11 @@ class _Naming:
         return _part_name(self.node, self.material, kind), kind, f"This is classed as {kind} because {reason}."
 
     def _agrees(self, surface: Surface) -> bool:
-        alike = {Surface.FLOOR: ("floor", "ground", "road", "roof"), Surface.WALL: ("wall", "trim")}
+        alike: dict[Surface, tuple[str, ...]] = {
+            Surface.FLOOR: ("floor", "ground", "road", "roof"),
+            Surface.WALL: ("wall", "trim"),
+        }
+        alike[Surface.CEILING] = ("ceiling", "trim")
         return self.kind in alike.get(surface, (surface.name.lower(),))
 
 

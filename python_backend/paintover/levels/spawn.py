@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain, islice
 
 import numpy as np
 
@@ -121,21 +122,32 @@ def _overview(scene: Scene) -> Array:
     return pose_of((low + high) / 2 - away, np.pi, -0.4)
 
 
-def start_pose(scene: Scene, *, on_foot: bool = False) -> Array:
-    """The first `world_from_camera`: at a start marker, else at a camera, else on a floor with a long view.
+def _marker_poses(scene: Scene, collider: Collider) -> Iterator[Array]:
+    return (pose for marker in _start_markers(scene) if (pose := _at_marker(collider, marker)) is not None)
 
-    A camera may be in the air, unless `on_foot`. A level that has no floor is seen from outside.
-    """
-    collider = collider_of(scene)
-    for marker in _start_markers(scene):
-        if (pose := _at_marker(collider, marker)) is not None:
-            return pose
-    for pose in _camera_poses(scene, collider):
-        if not on_foot:
-            return pose
-        if (feet := floor_under(collider, pose[:3, 3], 2 * body.EYE_M)) is not None:
-            return pose_of(feet + UP * body.EYE_M, yaw_of(pose))
+
+def _floor_poses(scene: Scene, collider: Collider) -> Iterator[Array]:
     for place in _floors(scene, collider):
         if (feet := floor_under(collider, place + UP * 0.1)) is not None:
-            return pose_of(feet + UP * body.EYE_M, _best_yaw(collider, feet))
-    return _overview(scene)
+            yield pose_of(feet + UP * body.EYE_M, _best_yaw(collider, feet))
+
+
+def standing_starts(scene: Scene) -> Iterator[Array]:
+    """Views of someone standing, best first: at a few markers, under a low camera, and on the best floor."""
+    collider = collider_of(scene)
+    yield from islice(_marker_poses(scene, collider), 4)
+    for pose in _camera_poses(scene, collider):
+        if (feet := floor_under(collider, pose[:3, 3], 2 * body.EYE_M)) is not None:
+            yield pose_of(feet + UP * body.EYE_M, yaw_of(pose))
+            break
+    yield from islice(_floor_poses(scene, collider), 1)
+
+
+def start_pose(scene: Scene) -> Array:
+    """The first `world_from_camera`: at a start marker, else at a camera, else on a floor with a long view.
+
+    A camera may be in the air. A level that has no floor is seen from outside.
+    """
+    collider = collider_of(scene)
+    poses = chain(_marker_poses(scene, collider), _camera_poses(scene, collider), _floor_poses(scene, collider))
+    return next(poses, _overview(scene))

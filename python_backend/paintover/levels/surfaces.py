@@ -6,7 +6,7 @@ from enum import IntEnum
 import numpy as np
 
 from paintover.core.frame import Array
-from paintover.levels.body import HEIGHT_M, LEVEL_ENOUGH
+from paintover.levels.body import LEVEL_ENOUGH
 from paintover.levels.collision import UP, collider_of
 from paintover.levels.facets import Facets
 from paintover.levels.scene import Mesh, Scene
@@ -15,10 +15,10 @@ from paintover.levels.stairs import find_stairs
 _SLAB_M = 1.0
 _STOREY_M = 2.0
 _WIDE_M = 1.5
-_SAMPLES = 5
 _INSIDE_OUT = -0.3
-# The copies of one mesh are judged one by one up to this many triangles, and beyond it by how they lie.
-_COPIED_TRIANGLES = 24_000
+# Copies of meshes are judged one by one up to this many triangles, and beyond it by how they lie.
+_COPIED_TRIANGLES = 120_000
+_BATCH_TRIANGLES = 250_000
 _FEW_VARIANTS = 4
 
 
@@ -41,9 +41,9 @@ class Request(IntEnum):
     BUILDING = 3
 
 
-def _variants(mesh: Mesh, requests: Array) -> tuple[Array, Array, bool]:
+def _variants(mesh: Mesh, requests: Array, budget: int) -> tuple[Array, Array, bool]:
     """Each instance's variant, an example of each variant, and whether they are few enough to be judged."""
-    count, allowed = len(requests), max(_FEW_VARIANTS, _COPIED_TRIANGLES // len(mesh.triangles))
+    count, allowed = len(requests), max(_FEW_VARIANTS, budget // len(mesh.triangles))
     if count == 1:
         return np.zeros(1, np.int32), np.zeros(1, np.int64), True
     asked = requests != Request.NONE
@@ -53,7 +53,8 @@ def _variants(mesh: Mesh, requests: Array) -> tuple[Array, Array, bool]:
         _, examples, variants = np.unique(keys, axis=0, return_index=True, return_inverse=True)
         if len(examples) <= allowed:
             break
-    return variants.astype(np.int32).ravel(), examples, likeness.any() or not np.round(tilts * 2).std(axis=0).any()
+    few = likeness.any() or not np.round(tilts * 2).std(axis=0).any()
+    return variants.astype(np.int32).ravel(), examples, bool(few)
 
 
 def _corners(mesh: Mesh, examples: Array) -> Array:
@@ -71,16 +72,16 @@ def _overhead(scene: Scene, facets: Facets, level: Array, owners: Array) -> tupl
 
     Its winding is believed, unless the instance that owns it is inside out or two-sided, or nothing lies under it.
     """
-    collider, chosen = collider_of(scene), facets.samples(level, _SAMPLES)
-    points, ids = facets.centres[chosen], facets.ids[chosen]
+    collider, (patches, chosen) = collider_of(scene), facets.patches(level, owners)
+    points, ids = facets.centres[chosen], patches[chosen]
     hits = [collider.cast(points + way * 0.005, way) for way in (UP, -UP)]
     above, below = (hit.distance_m for hit in hits)
     over_faces_up, under_faces_up = (collider.normals(hit)[:, 1] > 0 for hit in hits)
 
     def share(holds: Array) -> Array:
-        """Of the samples of each triangle's facet."""
-        counts = np.maximum(np.bincount(ids, minlength=facets.count), 1)
-        return np.asarray((np.bincount(ids, holds, facets.count) / counts)[facets.ids])
+        """Of the samples of each triangle's patch."""
+        counts = np.maximum(np.bincount(ids, minlength=len(patches)), 1)
+        return np.asarray((np.bincount(ids, holds, len(patches)) / counts)[patches])
 
     # The two faces of a slab look away from each other, or at each other if it is inside out.
     up = facets.normals[:, 1] > 0
@@ -90,10 +91,6 @@ def _overhead(scene: Scene, facets: Facets, level: Array, owners: Array) -> tupl
     )
     tally = np.bincount(owners, share(votes) * facets.areas) / (np.bincount(owners, level * facets.areas) + 1e-30)
     overhead = up == (tally < _INSIDE_OUT)[owners]
-
-    # One face that is wound against its neighbours above and below, with room only on its back.
-    overhead &= up | (share(hits[1].found & ~under_faces_up & ~over_faces_up & (above > _STOREY_M)) < 1)
-    overhead |= up & (share(under_faces_up & over_faces_up & (above < HEIGHT_M) & (below > _STOREY_M)) == 1)
 
     lid = share(np.isinf(above) & np.isfinite(below) & (below > _STOREY_M)) == 1
     two_sided = (np.bincount(owners, facets.doubled(owners)) > 0.9 * np.bincount(owners))[owners]
@@ -115,16 +112,31 @@ def _judge(scene: Scene, corners: Array, owners: Array, requests: Array, bases: 
     high = facets.centres[:, 1] - bases[owners] > _STOREY_M
     surfaces[(asked == Request.BUILDING) & high & open_sky & (surfaces == Surface.FLOOR)] = Surface.ROOF
     narrow = (facets.widths < _WIDE_M) & (facets.tops - facets.bottoms < _SLAB_M)
-    surfaces[(asked == Request.WIDE) & narrow[facets.ids]] = Surface.NAMED
+    surfaces[(asked == Request.WIDE) & narrow[facets.ids] & (surfaces != Surface.CEILING)] = Surface.NAMED
     surfaces[find_stairs(collider_of(scene), facets)] = Surface.STAIRS
     return surfaces
 
 
+def _budget(scene: Scene, requests: Sequence[Array]) -> int:
+    """The triangles that each mesh may have judged. What small meshes leave over goes to the larger ones."""
+    wanted = sorted(
+        len(mesh.triangles) * len(asked)
+        for mesh, asked in zip(scene.meshes, requests, strict=True)
+        if len(asked) > 1 and asked.any()
+    )
+    left = _COPIED_TRIANGLES
+    for index, count in enumerate(wanted):
+        if count > (share := left // (len(wanted) - index)):
+            return share
+        left -= count
+    return _COPIED_TRIANGLES
+
+
 def classify(scene: Scene, requests: Sequence[Array]) -> list[tuple[Array, Array]]:
     """For each mesh, each instance's variant and each variant's `Surface` for every triangle."""
-    results, judged = [], []
+    results, judged, budget = [], [], _budget(scene, requests)
     for mesh, asked in zip(scene.meshes, requests, strict=True):
-        variants, examples, few = _variants(mesh, asked)
+        variants, examples, few = _variants(mesh, asked, budget)
         surfaces = np.zeros((len(examples), len(mesh.triangles)), np.uint8)
         results.append((variants, surfaces))
         rows = np.flatnonzero(asked[examples] != Request.NONE)
@@ -137,7 +149,10 @@ def classify(scene: Scene, requests: Sequence[Array]) -> list[tuple[Array, Array
         sizes = np.concatenate([np.full(len(examples), len(mesh.triangles)) for mesh, examples, *_ in judged])
         wanted = np.concatenate([asked for _, _, asked, *_ in judged])
         bases = np.concatenate([mesh.bounds[examples, 0, 1] for mesh, examples, *_ in judged])
-        found, start = _judge(scene, corners, np.repeat(np.arange(len(sizes)), sizes), wanted, bases), 0
+        owners = np.repeat(np.arange(len(sizes)), sizes)
+        batches = [slice(first, first + _BATCH_TRIANGLES) for first in range(0, len(corners), _BATCH_TRIANGLES)]
+        found = np.concatenate([_judge(scene, corners[batch], owners[batch], wanted, bases) for batch in batches])
+        start = 0
         for mesh, _, _, surfaces, rows in judged:
             end = start + len(rows) * len(mesh.triangles)
             surfaces[rows], start = found[start:end].reshape(len(rows), -1), end

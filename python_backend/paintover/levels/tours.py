@@ -1,6 +1,7 @@
 """A camera path that shows a level without anyone steering."""
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 from scipy.interpolate import CubicSpline
@@ -11,15 +12,16 @@ from paintover.core.errors import PaintoverError
 from paintover.core.frame import Array
 from paintover.levels import body
 from paintover.levels.collision import UP, Collider, collider_of
-from paintover.levels.navigation import FloorGraph, floor_graph
+from paintover.levels.navigation import CELL_M, FloorGraph, floor_graph
 from paintover.levels.scene import Scene, SceneCamera
-from paintover.levels.spawn import start_pose
+from paintover.levels.spawn import standing_starts, start_pose
 from paintover.levels.standing import compass, headings, pose_of, view_quality, yaw_of
 
 LONGEST_TOUR_S = 3600.0
 _SPEED_M_S = 2.2
 _SAMPLE_S = 0.125
 _GOALS = 300
+_ROOMY_M2 = 60.0
 _YAWS = 48
 _COMFORT_M = 0.9
 _HEADROOM_M = 0.2
@@ -107,13 +109,25 @@ def _gaze(collider: Collider, eyes: Array, first_yaw: float) -> Array:
     return np.asarray(first_yaw + smooth - smooth[0] * np.exp(-samples / 6))
 
 
+def _roomy_start(scene: Scene, starts: Iterable[Array]) -> tuple[Array, FloorGraph]:
+    """The first that leads somewhere, else one with twice the room. A player may start in a cell that only a lift leaves."""
+    tried = []
+    for start in starts:
+        tried.append((start, floor_graph(collider_of(scene), start[:3, 3] - UP * body.EYE_M)))
+        if len(tried[-1][1].places) * CELL_M**2 >= _ROOMY_M2:
+            return tried[-1]
+    if not tried:
+        return _roomy_start(scene, [start_pose(scene)])
+    return max(tried, key=lambda each: int(np.log2(len(each[1].places) / len(tried[0][1].places))))
+
+
 def automatic_tour(scene: Scene, duration_s: float = 30.0, *, start: Array | None = None) -> SceneCamera:
     """A walk at eye height from `start`, a standing `world_from_camera`, or from the level's own start."""
     if not 0 < duration_s <= LONGEST_TOUR_S:
         raise PaintoverError(f"A tour cannot last {duration_s:g} s. Give a time above 0, up to {LONGEST_TOUR_S:g} s.")
-    collider, start = collider_of(scene), start_pose(scene, on_foot=True) if start is None else start
+    collider = collider_of(scene)
+    start, graph = _roomy_start(scene, standing_starts(scene) if start is None else [start])
     times = np.arange(math.ceil(duration_s / _SAMPLE_S) + 16) * _SAMPLE_S
-    graph = floor_graph(collider, start[:3, 3] - UP * body.EYE_M)
     eyes = _relaxed(collider, _paced(_route(collider, graph, _SPEED_M_S * times[-1]), times) + UP * body.EYE_M)
     yaws = _gaze(collider, eyes, yaw_of(start))
     # It looks a little up and down the stairs that it takes.
