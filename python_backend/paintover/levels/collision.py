@@ -115,9 +115,10 @@ class Collider:
 
     def near(self, centre: Array, half_m: ArrayLike) -> Array:
         """K x 3 x 3: the solid triangles that may touch a box, relative to its centre."""
-        middle, half = tuple((centre - self._origin).tolist()), tuple(np.full(3, half_m, np.float64).tolist())
+        middle = tuple((centre - self._origin).tolist())
+        x, y, z = np.full(3, half_m, np.float64).tolist()
         found = np.empty((256, 3, 3))
-        while (count := bvh.gather(self._forest, self._solid, middle, half, found)) > len(found):
+        while (count := bvh.gather(self._forest, self._solid, middle, (x, y, z), found)) > len(found):
             found = np.empty((count, 3, 3))
         return found[:count]
 

@@ -110,7 +110,7 @@ def _gaze(collider: Collider, eyes: Array, first_yaw: float) -> Array:
 
 
 def _roomy_start(scene: Scene, starts: Iterable[Array]) -> tuple[Array, FloorGraph]:
-    """The first that leads somewhere, else one with twice the room. A player may start in a cell that only a lift leaves."""
+    """The first that leads somewhere, else one with twice the room. A game may start its player in a cell."""
     tried = []
     for start in starts:
         tried.append((start, floor_graph(collider_of(scene), start[:3, 3] - UP * body.EYE_M)))
