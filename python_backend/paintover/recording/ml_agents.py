@@ -51,11 +51,11 @@ def record_agent(run: AgentRun) -> None:
         if ready is None:
             raise PaintoverError("The recorder did not start. Its message is above.")
         scenario = script.clip(0)
-        briefing = {"address": ready.group(), "scenario": scenario.model_dump_json(), "seed": scenario.seed}
-        orders = {"build": str(run.build.absolute()), "timeout_s": run.timeout_s, "briefing": briefing}
-        orders["policy"] = run.policy and str(run.policy.absolute())
+        handshake = {"address": ready.group(), "scenario": scenario.model_dump_json(), "seed": scenario.seed}
+        settings = {"build": str(run.build.absolute()), "timeout_s": run.timeout_s, "handshake": handshake}
+        settings["policy"] = run.policy and str(run.policy.absolute())
         driver = _start(running, [run.python, DRIVER], stdin=subprocess.PIPE)
-        driver.communicate(json.dumps(orders))
+        driver.communicate(json.dumps(settings))
         # Once the build has been briefed, the recorder sees it leave, and keeps what was played.
         if driver.returncode not in (0, _LEFT_MIDWAY):
             raise PaintoverError("Nothing was recorded. The message above says why.")

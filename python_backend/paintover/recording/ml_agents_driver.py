@@ -1,4 +1,4 @@
-"""Launches and steps a Unity build. ml_agents.py runs this with another Python, and sends its orders on stdin.
+"""Launches and steps a Unity build. ml_agents.py runs this with another Python, and sends its settings on stdin.
 
 It exits with 0 when the recording has finished, with 3 if it broke off, and otherwise has not begun one.
 """
@@ -74,18 +74,18 @@ def load_policy(path: str | None) -> Policy:
 
 
 class UnityBuild:
-    def __init__(self, orders: dict[str, Any]) -> None:
-        self._orders, self._channel = orders, RawBytesChannel(CHANNEL)
+    def __init__(self, settings: dict[str, Any]) -> None:
+        self._settings, self._channel = settings, RawBytesChannel(CHANNEL)
         self.accepted = False
 
     def play(self) -> str | None:
         """The fault that ended the recording, if any."""
-        briefing = self._orders["briefing"]
-        seed = briefing["seed"] % 2**31
+        handshake = self._settings["handshake"]
+        seed = handshake["seed"] % 2**31
         np.random.seed(seed)
-        act = load_policy(self._orders["policy"])
-        self._channel.send_raw_data(bytearray(json.dumps(briefing).encode()))
-        environment = launch(Path(self._orders["build"]), seed, self._orders["timeout_s"], self._channel)
+        act = load_policy(self._settings["policy"])
+        self._channel.send_raw_data(bytearray(json.dumps(handshake).encode()))
+        environment = launch(Path(self._settings["build"]), seed, self._settings["timeout_s"], self._channel)
         try:
             environment.reset()
             return self._step(environment, act)
