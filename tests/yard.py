@@ -76,6 +76,11 @@ def shoot(view=None, entities=(), walls=(WALL,), size=SIZE, *, shadows=True, **f
     return Frame(0, 0.0, color, depth.astype(np.float32), classes, ids, view, entities, sun_direction=SUN, **fields)
 
 
+def with_parts(frame, wall="Wall", floor="Floor"):
+    parts = np.select([frame.classes == Class.WALL, frame.classes == Class.GROUND], [1, 2]).astype(np.uint16)
+    return replace(frame, parts=parts, part_names=["", wall, floor])
+
+
 def mural(frame, phase=0.0):
     """The scenery's paint: smooth waves fixed to the world, under the blockout's light. None of it is `FIGURE`."""
     origin, ray = _rays(frame.camera, frame.size)

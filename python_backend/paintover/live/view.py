@@ -11,6 +11,7 @@ from paintover.core.kernels import brief, f32, inline, kernel
 from paintover.core.row_bands import in_bands
 from paintover.history.packed import CLASS_BITS, DETAIL_SHIFT, FULL_DETAIL, MARKS, SKY_M, PackedKeyframe
 from paintover.live.entity_boxes import Boxes
+from paintover.live.part_labels import labels_of
 from paintover.wire.pixels import plain
 
 _SKY_BITS, _SKY_CLASS = int(np.float32(SKY_M).view(np.int32)), int(Class.SKY)
@@ -43,13 +44,12 @@ def view_of(frame: Frame, *, urgent: bool = False) -> View:
     assert frame.depth_m is not None and frame.camera is not None
     # Each in one layout, so that a kernel is compiled once.
     depth, color = plain(frame.depth_m, np.float32), plain(frame.color)
-    classes = np.zeros(depth.shape, np.uint8) if frame.classes is None else plain(frame.classes)
     scenery, cast = (
         PackedKeyframe.blank(frame.camera, frame.size, frame.index),
         EntityTable.of(frame.entities),
     )
     order = cast.ids.argsort()
-    known, planes = cast.ids[order], (color.reshape(len(color), -1), depth.view(np.int32), classes)
+    known, planes = cast.ids[order], (color.reshape(len(color), -1), depth.view(np.int32), labels_of(frame))
 
     def packed(ids: Array) -> tuple[Array, bool]:
         """Each entity's span, and whether any pixel has an id."""

@@ -16,7 +16,6 @@ from paintover.live.shading.passes import Composer, ShaderPass, compose
 from paintover.live.shading.torch_backend import TorchComposer
 from paintover.live.snapshot import MemorySnapshot
 from paintover.live.view import view_of
-from paintover.live.view_prediction import predicted
 from paintover.live.world import World
 from paintover.renderers.interface import Painted
 from paintover.wire.frame_reader import FrameReader
@@ -54,7 +53,7 @@ def _rehearse(size: tuple[int, int]) -> ShaderPass:
     for painted in (_sample(size, -0.6), _sample(size, 0.4)):
         paint = (painted.color * np.array((1.3, 1.0, 0.6)) + np.arange(size[0])[:, None] % 32).astype(np.uint8)
         world.integrate(world.recall(view_of(painted)), Painted(paint, np.asarray(painted.instances, np.uint8) * 255))
-    predicted(frame, np.array((0, 0, 1.0)))
+    view_of(replace(frame, parts=np.zeros(size[::-1], np.uint16)))
     snapshot = MemorySnapshot(keyframes=world.recent, fill=world.fill, impostors=world.impostors)
     parts = write_frame(replace(_sample(_TRIAL_SIZE, 0.0), instances=None))
     for conventions in (Conventions(sky_depth=1e9), Conventions()):

@@ -61,6 +61,14 @@ def test_a_pass_of_another_tick_is_named(clip, tmp_path, name, fault):
     assert subject == name.removesuffix("_m") and fault in message
 
 
+def test_late_parts_are_named(clip, tmp_path):
+    frames = list(clip.frames())
+    late = shifted((frame.classes for frame in frames), 1)
+    frames = [replace(f, parts=parts, part_names=["", *"abcdefghijkl"]) for f, parts in zip(frames, late, strict=True)]
+    ((subject, message),) = errors(rewritten(clip, tmp_path / "bad", frames))
+    assert subject == "parts" and "late" in message
+
+
 def test_one_stale_frame_is_found(clip, tmp_path):
     frames = list(clip.frames())
     frames[8] = replace(frames[8], color=frames[7].color)

@@ -11,7 +11,7 @@ from paintover.core.picture_encoding import write_png
 from paintover.serving.snapshots import repainting
 from paintover.serving.snapshots.store import Provenance, SnapshotStore, StyleValues, read_snapshot
 from paintover.styles.style import Library, read_reference
-from yard import shoot, walker
+from yard import shoot, walker, with_parts
 
 STYLE = Library().get("winter").adjusted(strength=0.6)
 DIRECTED = {"instructions": {"time": "dusk"}, "player_input": {"attack": 1}}
@@ -25,7 +25,7 @@ def store(tmp_path, nano, monkeypatch):
     store = SnapshotStore(tmp_path / "снимки [1]")
     origin = Provenance(client="", renderer="nano", base_sha256=nano.weights_hash, seed=5, style=StyleValues.of(STYLE))
     for level in ("docks", "<script>alert(1)</script>"):
-        frame = shoot(entities=[walker(group="player")], level=level, **DIRECTED)
+        frame = with_parts(shoot(entities=[walker(group="player")], level=level, **DIRECTED), wall="Door")
         store.add(frame, paint(nano, [frame], STYLE, 5)[0], origin)
     return store
 
@@ -42,7 +42,7 @@ def repaint(store, renderer=None, style=None, seed=None):
 
 
 def test_a_snapshot_keeps_its_frame_camera_seed_and_style(store):
-    snapshot, sent = first(store), shoot(entities=[walker()])
+    snapshot, sent = first(store), with_parts(shoot(entities=[walker()]))
     np.testing.assert_equal(images_of(snapshot.frame()), images_of(sent))
     np.testing.assert_equal(vars(snapshot.frame().camera), vars(sent.camera))
     assert (snapshot.record.seed, snapshot.style(Library()), len(store.names())) == (5, STYLE, 2)

@@ -6,6 +6,7 @@ import numpy as np
 
 from paintover.core.frame import Array, Entity, Frame
 from paintover.core.surfaces import Surface
+from paintover.renderers.finishes import classes_of
 from paintover.renderers.inverse.estimate import Inferred
 from paintover.renderers.nano.conditioning import Conditions, LightMeter, condition
 from paintover.renderers.nano.depth_estimate import DepthEstimator, has_labels
@@ -60,8 +61,12 @@ class Conditioner:
             self._meter, self._level = LightMeter(), frame.level
         if isinstance(frame, Inferred) and not isinstance(self._meter, _SharedFloorMeter):
             self._meter = _SharedFloorMeter()
-        measured, labelled = is_measured(frame), has_labels(frame)
+        measured = is_measured(frame)
         self._meter.quantile = LightMeter.MEASURED if measured else LightMeter.GUESSED
+        named = classes_of(frame) if frame.classes is None else None
+        labelled = has_labels(frame) or (named is not None and bool(named.any()))
         frame = self._depth_estimator.complete(frame) if measured else self._depth_estimator.estimate(frame)
+        if named is not None:  # Only now, since names say nothing of proxies, which must still be looked for.
+            frame = replace(frame, classes=named if frame.classes is None else np.where(named, named, frame.classes))
         planes = condition(self._travel.with_travel(frame), figures, self._meter)
         return frame if measured else self._depth_estimator.adjust(planes, frame, labelled), planes

@@ -7,11 +7,13 @@ import cv2
 import numpy as np
 
 from paintover.core.camera import lens_of
-from paintover.core.frame import Array, Camera, Frame
+from paintover.core.frame import Array, Camera, Frame, Vec3
 from paintover.core.kernels import kernel
 from paintover.core.surfaces import Surface
+from paintover.renderers.finishes import finish_table
 from paintover.renderers.nano import figures as figure_volumes
 from paintover.renderers.nano import geometry
+from paintover.renderers.nano.part_surfaces import apply_finishes
 
 # Full-size planes, in order.
 SHADE, EDGE, UP, SUN = range(4)
@@ -88,9 +90,12 @@ def condition(
     classes = np.zeros((height, width), np.uint8) if frame.classes is None else frame.classes.copy()
     # The brightest channel, since a saturated blue is no shadow.
     luma = cv2.max(cv2.max(frame.color[..., 0], frame.color[..., 1]), frame.color[..., 2]).astype(np.float32)
+    finishes = None if frame.parts is None else finish_table(frame.part_names).take(frame.parts)
+    if finishes is not None and proxy.any():
+        geometry.fill_behind(proxy, depth.copy(), finishes, luma.copy())
     geometry.fill_behind(proxy, depth, classes, luma)
 
-    surface, place = _geometry_planes(depth, classes, frame.camera, frame.sun_direction, fine, coarse)
+    surface, place = _geometry_planes(depth, classes, finishes, frame.camera, frame.sun_direction, fine, coarse)
     if read_light:
         meter.read(luma, surface)
     _shading_planes(frame.color, luma, surface, proxy, meter.levels, fine[SHADE], coarse)
@@ -121,7 +126,7 @@ def forget_geometry(planes: Conditions) -> None:
 
 
 def _geometry_planes(
-    depth: Array, classes: Array, camera: Camera, sun: tuple[float, float, float] | None, fine: Array, coarse: Array
+    depth: Array, classes: Array, finishes: Array | None, camera: Camera, sun: Vec3 | None, fine: Array, coarse: Array
 ) -> tuple[Array, Array]:
     lens, pose = lens_of(camera), camera.world_from_camera.copy()
     # Patterns repeat, so only the position within one period matters; float32 then holds it far from the origin too.
@@ -135,7 +140,10 @@ def _geometry_planes(
     geometry.compute_surfaces(
         depth, classes, normals, lens, pose.astype(np.float32), towards_sun, surface, place, light, heights
     )
-    geometry.mark_stairs(surface, classes, fine[UP], heights, place, depth)
+    if finishes is None:
+        geometry.mark_stairs(surface, classes, fine[UP], heights, place, depth)
+    else:  # The parts say where stairs are, and the guess would streak railings and kerbs.
+        apply_finishes(finishes, fine[UP], surface, place)
 
     half, half_depth = np.ascontiguousarray(field[::2, ::2]), np.ascontiguousarray(depth[::2, ::2])
     # How far nearby surfaces stand in front of a pixel, in metres: the cue for ambient occlusion.

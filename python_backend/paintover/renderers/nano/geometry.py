@@ -15,7 +15,7 @@ FX, FY, CX, CY, ORTHO = range(5)
 NO_PATTERN = 99.0
 """A footprint so large that a surface shows only its mean colour."""
 
-_LEVEL, _UPRIGHT = 0.92, 0.3
+LEVEL, UPRIGHT = 0.92, 0.3
 _S = Surface
 # A row per class: its surface when level, sloping and upright.
 _SURFACES = np.array(
@@ -132,8 +132,8 @@ def compute_surfaces(
             wz = r20 * px + r21 * py + r22 * z + tz
             cx, cy, cz = normals[0, y, x], normals[1, y, x], normals[2, y, x]
             nx, ny, nz = r00 * cx + r01 * cy + r02 * cz, r10 * cx + r11 * cy + r12 * cz, r20 * cx + r21 * cy + r22 * cz
-            kind = _SURFACES[classes[y, x], 0 if ny > _LEVEL else 2 if abs(ny) < _UPRIGHT else 1]
-            if abs(ny) > (0.62 if kind in (_ROCK, _FOLIAGE) else _LEVEL):
+            kind = _SURFACES[classes[y, x], 0 if ny > LEVEL else 2 if abs(ny) < UPRIGHT else 1]
+            if abs(ny) > (0.62 if kind in (_ROCK, _FOLIAGE) else LEVEL):
                 u, v = wx, wz
             else:
                 u, v = (wz if abs(nx) > f32(1.1) * abs(nz) else wx), wy
@@ -154,11 +154,11 @@ def mark_stairs(surface: Array, classes: Array, up: Array, heights: Array, place
     for x in range(width):
         y, floor_y, tread_start, tread_end = height - 1, math.nan, -1, -1
         while y >= 0:
-            if surface[y, x] == _SKY or not _MAY_BE_STAIRS[classes[y, x]] or up[y, x] <= _LEVEL:
+            if surface[y, x] == _SKY or not _MAY_BE_STAIRS[classes[y, x]] or up[y, x] <= LEVEL:
                 y -= 1
                 continue
             start, level = y, heights[y, x]
-            while y >= 0 and up[y, x] > _LEVEL and abs(heights[y, x] - level) < 0.04 and surface[y, x] != _SKY:
+            while y >= 0 and up[y, x] > LEVEL and abs(heights[y, x] - level) < 0.04 and surface[y, x] != _SKY:
                 y -= 1
             end = y + 1
             run = math.hypot(place[0, start, x] - place[0, end, x], place[1, start, x] - place[1, end, x]) * TILE_M
@@ -178,11 +178,11 @@ def _mark_risers(surface: Array, classes: Array, up: Array, heights: Array, dept
     """Above eye level the treads are hidden, and a flight shows only as short upright strips, each behind the last."""
     y, stacked, first, top, reached = surface.shape[0] - 1, 0, 0, f32(0), f32(0)
     while y > 0:
-        if abs(up[y, x]) >= _UPRIGHT or not _MAY_BE_STAIRS[classes[y, x]] or surface[y, x] == _SKY:
+        if abs(up[y, x]) >= UPRIGHT or not _MAY_BE_STAIRS[classes[y, x]] or surface[y, x] == _SKY:
             y -= 1
             continue
         start = y
-        while y > 0 and abs(up[y - 1, x]) < _UPRIGHT and abs(depth[y - 1, x] - depth[y, x]) < 0.1:
+        while y > 0 and abs(up[y - 1, x]) < UPRIGHT and abs(depth[y - 1, x] - depth[y, x]) < 0.1:
             y -= 1
         if heights[y, x] - heights[start, x] > 0.56:
             stacked = 0

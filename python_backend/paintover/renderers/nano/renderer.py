@@ -56,7 +56,7 @@ class MergedModel:
 class NanoRenderer(Renderer):
     spec = RendererSpec(
         "nano", chunk_frames=8, whole_chunks=False, size_multiple=SIZE_MULTIPLE, max_pixels=1920 * 1088,
-        inputs=frozenset({"depth_m", "classes", "instances"}), reads_text=False, directable=True,
+        inputs=frozenset({"depth_m", "classes", "instances", "parts"}), reads_text=False, directable=True,
     )  # fmt: skip
 
     def __init__(self, base: Path = ASSETS / "nano" / weights.BASE_FILE, backend: str | None = None) -> None:
@@ -74,6 +74,7 @@ class NanoRenderer(Renderer):
     def warm_up(self) -> None:
         frame = _sample_frame()
         frames = [frame, replace(frame, color=frame.color // 2), Frame(0, 0.0, frame.color, cut=True)]
+        frames[1] = replace(frames[1], parts=np.zeros(frame.color.shape[:2], np.uint16))
         list(Stream(self, Style("warm-up")).paint_all(frames))
 
     def merged_model(self, style: Style) -> MergedModel:
@@ -211,7 +212,7 @@ def _same(a: Frame, b: Frame) -> bool:
             yield from vars(entity).values()
 
     def summary(frame: Frame) -> tuple[object, ...]:
-        directions = frame.instructions, attackers(frame)
+        directions = frame.instructions, attackers(frame), tuple(frame.part_names)
         return list(images_of(frame)), frame.camera is None, len(frame.entities), frame.sun_direction, directions
 
     return summary(a) == summary(b) and all(map(np.array_equal, arrays(a), arrays(b)))  # type: ignore[arg-type]

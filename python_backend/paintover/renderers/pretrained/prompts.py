@@ -12,10 +12,15 @@ from paintover.clips.visibility import color_name
 from paintover.core.frame import PROXY_COLORS, Array, Entity, Frame
 from paintover.core.instructions import attackers
 from paintover.core.proxies import shape_of
+from paintover.levels.names import meaning_of
 from paintover.styles.style import Style
 
 _LEAST_SATURATION, _LEAST_VALUE = 140, 50
 _LEAST_PIXELS = 12
+_PART_WORDS = {
+    "door": "a door", "window": "a window", "stairs": "stairs", "pillar": "a pillar", "railing": "a railing",
+    "crate": "a crate", "barrel": "a barrel", "lamp": "a lamp", "pipe": "a pipe", "lava": "lava",
+}  # fmt: skip
 
 
 def _nearest_by_hue() -> Array:
@@ -71,6 +76,15 @@ def action_of(frames: Sequence[Frame]) -> list[str]:
     return [attack_by(color) for color in sorted(colors)]
 
 
+def parts_in_view(frame: Frame) -> dict[str, list[int]]:
+    """The ids of the visible parts that depth alone may not explain, under the words for them."""
+    found: dict[str, list[int]] = {}
+    for part in [] if frame.parts is None else np.flatnonzero(np.bincount(frame.parts.ravel()) >= _LEAST_PIXELS):
+        if part and (meaning := meaning_of(frame.part_names[part])) and meaning.kind in _PART_WORDS:
+            found.setdefault(_PART_WORDS[meaning.kind], []).append(int(part))
+    return found
+
+
 def _scenery(style: Style) -> list[str]:
     return [f"The {name} is {description}" for name, description in sorted(style.classes.items())]
 
@@ -89,7 +103,9 @@ def prose(style: Style, cast: Sequence[Subject], instructions: Mapping[str, str]
 
 def prose_for(frames: Sequence[Frame], style: Style) -> str:
     """Wan's prompt for one window."""
-    return prose(style, cast_of(frames, style), frames[0].instructions, action_of(frames))
+    parts = sorted({words for frame in frames[::4] for words in parts_in_view(frame)})
+    scene = [f"The scene has {', '.join(parts)}"] if parts else []
+    return prose(style, cast_of(frames, style), frames[0].instructions, [*action_of(frames), *scene])
 
 
 def h3_caption(

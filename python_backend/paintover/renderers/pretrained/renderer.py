@@ -191,6 +191,8 @@ def unchanged(a: Frame, b: Frame) -> bool:
     """Whether nothing has changed. Over a bare floor, only the camera may show that something has."""
     if not (same_camera(a.camera, b.camera) if a.camera and b.camera else a.camera is b.camera):
         return False
+    if a.parts is not None and tuple(a.part_names) != tuple(b.part_names):
+        return False
     first, second = images_of(a), images_of(b)
     return (a.instructions, attackers(a), first.keys()) == (b.instructions, attackers(b), second.keys()) and all(
         image is second[name] or np.array_equal(image, second[name]) for name, image in first.items()

@@ -14,6 +14,7 @@ from paintover.clips.instruction_phrases import ATTACKING, instruction_sentences
 from paintover.clips.visibility import color_name
 from paintover.core.frame import Array, Class, Frame
 from paintover.core.instructions import attackers
+from paintover.renderers.finishes import classes_of
 from paintover.renderers.pretrained import prompts
 from paintover.styles.style import Style
 
@@ -56,16 +57,28 @@ def _entity_areas(frame: Frame, style: Style) -> dict[str, Array]:
 
 def _class_areas(frame: Frame, style: Style) -> dict[str, Array]:
     areas: dict[str, Array] = {}
+    classes = classes_of(frame)
     for name, description in style.classes.items():
-        if frame.classes is not None and (area := frame.classes == Class[name.upper()].value).any():
+        if classes is not None and (area := classes == Class[name.upper()].value).any():
             areas[description] = areas.get(description, area) | area
     return dict(sorted(areas.items(), key=lambda pair: -np.count_nonzero(pair[1])))
 
 
+def _part_areas(frame: Frame) -> list[tuple[str, Array]]:
+    if frame.parts is None:
+        return []
+    areas = [(words, np.isin(frame.parts, ids)) for words, ids in prompts.parts_in_view(frame).items()]
+    return sorted(areas, key=lambda pair: -np.count_nonzero(pair[1]))
+
+
 def regions_of(frame: Frame, style: Style, cell: int) -> Regions:
-    """A tagged group's description comes before its colour's, and an entity's before its class's."""
+    """A tagged group's description comes before its colour's, and an entity's or a part's before its class's."""
     described = [(description, area, _ENTITY_GAIN) for description, area in _entity_areas(frame, style).items()]
-    described += [(description, area, 1.0) for description, area in _class_areas(frame, style).items()]
+    class_areas = _class_areas(frame, style)
+    # Parts are drawn over their class, but take only the room that the style's own words leave.
+    room = max(0, MOST_REGIONS - 1 - len(described) - len(class_areas))
+    described += [(words, area, 1.0) for words, area in _part_areas(frame)[:room]]
+    described += [(description, area, 1.0) for description, area in class_areas.items()]
     width, height = (side // cell for side in frame.size)
 
     def share(area: Array) -> Array:

@@ -37,7 +37,7 @@ def spec_of(models: WanModels, chunk_frames: int, patience_s: float) -> Renderer
     return RendererSpec(
         models.choice.name, chunk_frames, whole_chunks=True, size_multiple=SIZE_MULTIPLE,
         max_pixels=models.choice.size[0] * models.choice.size[1],
-        inputs=frozenset({"depth_m", "instances", *materials}),
+        inputs=frozenset({"depth_m", "instances", "parts", *materials}),
         reads_text=True, enlarges=True, patience_s=patience_s,
     )  # fmt: skip
 
