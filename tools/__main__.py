@@ -10,7 +10,7 @@ from paintover.core.errors import PaintoverError
 GROUPS = {"measure": "Measure the quality of paint.", "recipe": "Make a shipped asset again."}
 # Each command's module, which has a function `main` or a typer `app`, and its line in --help.
 COMMANDS = {
-    "benchmark": ("benchmarks.commands", "Measure live mode, and a backend under clients that misbehave."),
+    "benchmark": ("benchmarks.commands", "Measure live mode, large levels, and clients that misbehave."),
     "schema": ("schema.write", "Write the JSON Schema and the golden messages."),
     "measure quality": ("measurements.quality", "nano's fidelity, edges and drift on unseen levels."),
     "measure instructions": ("measurements.instructions", "How often nano follows an instruction."),

@@ -34,6 +34,11 @@ def open_context() -> Any:
     )
 
 
+def make_current(context: Any) -> None:
+    """Another stage or viewer may have drawn on this thread since. Leaving a `with` would leave no context current."""
+    context.__enter__()
+
+
 def program(context: Any, vertex: str, *fragments: str) -> Any:
     def source(*names: str) -> str:
         defines = "".join(f"#define {name} {value}\n" for name, value in _DEFINES.items())

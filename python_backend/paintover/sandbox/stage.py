@@ -86,6 +86,7 @@ class Stage:
 
     def load(self, level: Level, sun_direction: Vec3 = DEFAULT_SUN) -> None:
         """Make this the level that is drawn. `sun_direction` points at the sun."""
+        gl.make_current(self._gl)
         self._level = level
         for name, vertices in (("proxy", level.proxy), ("finished", level.finished)):
             for resource in self._meshes.pop(name, {}).values():
@@ -96,6 +97,7 @@ class Stage:
 
     def light(self, sun_direction: Vec3) -> None:
         """Move the sun, and draw the level's shadows again."""
+        gl.make_current(self._gl)
         level, self._sun = self._level, np.array(sun_direction) / np.linalg.norm(sun_direction)
         sun_view = np.linalg.inv(look_at(level.centre, level.centre - self._sun))
         self._shadow_from_world = np.diag([1 / level.radius_m] * 2 + [0.7 / level.radius_m, 1]) @ sun_view
@@ -127,6 +129,7 @@ class Stage:
 
     def blockout_normals(self, size: tuple[int, int]) -> Array:
         """The world-space normals of the blockout that was last drawn at this size; zero in the sky."""
+        gl.make_current(self._gl)
         return self._targets["geometry", size].read(_NORMALS)[..., :3].copy()
 
     def finished(
@@ -167,6 +170,7 @@ class Stage:
         self, level: str, actors: list[tuple[Any, Entity]], camera: Camera, size: tuple[int, int], shadows: bool
     ) -> dict[str, Any]:
         """Draw the shadow and geometry buffers, bind them, and return the uniforms that go with them."""
+        gl.make_current(self._gl)
         for key, _ in actors:
             if key not in self._meshes:
                 self._upload(key, entity_models.model(key))

@@ -14,7 +14,8 @@ ATTRIBUTES = np.dtype([("normal", "f4", 3), ("uv", "f4", 4), ("color", "f2", 4),
 CLASS_SHIFT = 16
 """A label is a part, plus a class shifted left by this."""
 
-_CHUNK_TRIANGLES = 2048
+# Small chunks are culled more closely, but each is a draw call.
+_CHUNKS, _LEAST_CHUNK_TRIANGLES, _MOST_CHUNK_TRIANGLES = 128, 512, 4096
 _INSTANCED_CHUNK_TRIANGLES = 32768
 _MERGED_TRIANGLES = 512
 # Neighbouring chunks mostly share an origin, so that their common corners are rounded alike.
@@ -90,7 +91,9 @@ def batches_of(meshes: Sequence[Mesh], labels: Labels) -> tuple[list[Batch], dic
                 merged.append(_placed(batch))
             else:
                 instanced += _chunks(batch, _INSTANCED_CHUNK_TRIANGLES)
-    chunks = [_near_origin(chunk) for chunk in _chunks(_joined(merged), _CHUNK_TRIANGLES)] if merged else []
+    share = sum(len(batch.triangles) for batch in merged) // _CHUNKS
+    most = min(max(share, _LEAST_CHUNK_TRIANGLES), _MOST_CHUNK_TRIANGLES)
+    chunks = [_near_origin(chunk) for chunk in _chunks(_joined(merged), most)] if merged else []
     return chunks + instanced, {material: areas[material] for material in materials}
 
 

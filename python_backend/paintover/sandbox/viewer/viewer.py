@@ -71,7 +71,7 @@ class Viewer:
         self.close()
 
     def close(self) -> None:
-        self._make_current()
+        gl.make_current(self._gl)
         self._level.close()
         self._gl.release()
 
@@ -79,7 +79,7 @@ class Viewer:
         """Make this the level that is drawn, in place of any other. Give its `labels` if you have them already."""
         labels = labels or label_scene(scene)
         batches, materials = batches_of(scene.meshes, labels)
-        self._make_current()
+        gl.make_current(self._gl)
         self._level.close()
         self.scene, self.labels, self._part_names = scene, labels, tuple(labels.part_names)
         self._meshes = LevelMeshes(self._level, batches)
@@ -121,7 +121,7 @@ class Viewer:
 
     def blockout_normals(self, size: tuple[int, int]) -> Array:
         """The world-space normals of the blockout that was last drawn at this size; zero in the sky."""
-        self._make_current()
+        gl.make_current(self._gl)
         return np.array(self._targets["blockout", size].read(NORMAL_DEPTH)[..., :3])
 
     def finished(
@@ -154,7 +154,7 @@ class Viewer:
         self, shot: Shot, actors: Sequence[Actor], samples: int = 1, look: BlockoutLook | None = None
     ) -> GBuffer:
         """Of the blockout, if there is a `look`, or else of the finished view. Detail follows the shot's own pixels."""
-        self._make_current()
+        gl.make_current(self._gl)
         camera, eye = shot.camera, shot.camera.world_from_camera[:3, 3]
         pixel, size = 1 / max(camera.fx, camera.fy), (shot.size[0] * samples, shot.size[1] * samples)
         farthest_m = float(np.linalg.norm(np.abs(self._meshes.bounds - eye).max(axis=0))) + _HEADROOM_M
@@ -222,10 +222,6 @@ class Viewer:
         if len(self._targets) > _MAX_TARGETS:
             self._targets.pop(next(iter(self._targets))).release()
         return target
-
-    def _make_current(self) -> None:
-        """Another viewer, or a stage, may have drawn on this thread since."""
-        self._gl.__enter__()
 
 
 def _resolved(samples: Array) -> Array:

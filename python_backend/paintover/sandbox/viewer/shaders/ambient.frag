@@ -18,7 +18,8 @@ float occlusion(ivec2 pixel, vec3 position, vec4 surface) {
         turn = mat2(0.6216, 0.7833, -0.7833, 0.6216) * turn;
         float depth = surface_at(at).w;
         vec3 to = position_at(at, depth) - position;
-        float span = length(to) + 1e-4, near = 1.0 - smoothstep(0.6 * RADIUS_M, 2.2 * RADIUS_M, span);
+        // What is far in front still counts a little, which parts a doorway from the like wall beyond it.
+        float span = length(to) + 1e-4, near = 1.0 - 0.8 * smoothstep(0.6 * RADIUS_M, 2.2 * RADIUS_M, span);
         sum += depth > 0.0 ? max(dot(to, surface.xyz) / span - 0.15, 0.0) * near : 0.0;
     }
     return clamp(1.0 - 2.0 * sum / float(TAPS), 0.35, 1.0);
@@ -43,7 +44,8 @@ void main() {
     ivec2 pixel = 2 * ivec2(gl_FragCoord.xy);
     vec4 surface = surface_at(pixel);
     vec3 position = position_at(pixel, surface.w);
-    float dim = indoors * (0.65 + 0.35 * exp(-distance(position, focus) / 14.0));
+    // Any more, and live mode would take a walk across a room for a change of light.
+    float dim = indoors * (0.72 + 0.28 * exp(-distance(position, focus) / 14.0));
     float clear = occlusion(pixel, position, surface);
     light = vec4(0.0, 0.0, 0.0, mix(dim, 1.0, open_sky(position, surface.xyz) * clear) * clear);
 }
