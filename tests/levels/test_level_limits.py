@@ -64,7 +64,7 @@ FAULTS = {
     "'Odd' has a transform that is NaN or infinite": lambda level: level.node("Odd", (np.inf, 0, 0)),
     "9 elements does not fit": lambda level: level.json["accessors"][0].update(count=9),
     "'attributes' is missing": lambda level: primitive(level).pop("attributes"),
-    "glTF 1.0": lambda level: level.json.update(asset={"version": "1.0"}),
+    "glTF '1.0'": lambda level: level.json.update(asset={"version": "1.0"}),
     "holds no triangles": lambda level: primitive(level).update(mode=1),
 }
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from level_files import picture_bytes, world_triangles
+from level_files import picture_bytes, sphere, world_triangles
 from numpy.testing import assert_allclose, assert_array_equal
 from paintover import PaintoverError
 from paintover.levels import obj
@@ -36,7 +36,9 @@ def upward_areas(scene):
     ],
 )
 @pytest.mark.parametrize("saving", [{}, {"encoding": "utf-8-sig", "newline": "\r\n"}])
-def test_the_ways_to_write_a_square(read, faces, saving):
+@pytest.mark.parametrize("block", [1, 1000])
+def test_the_ways_to_write_a_square(read, monkeypatch, faces, saving, block):
+    monkeypatch.setattr(obj, "_BLOCK", block)
     scene = read(SQUARE + faces, **saving)
     assert (upward_areas(scene).tolist(), scene.bounds.tolist()) == ([8, 8], [[0, 0, 0], [4, 0, 4]])
 
@@ -51,6 +53,7 @@ def test_a_polygon_that_is_not_convex(read, start, way):
 
 def test_objects_groups_and_materials(read, tmp_path, monkeypatch):
     monkeypatch.setattr(obj, "_BATCH_CORNERS", 2)
+    monkeypatch.setattr(obj, "_BLOCK", 1)
     (tmp_path / "maps").mkdir()
     (tmp_path / "maps/red brick.png").write_bytes(picture_bytes([[(200, 0, 0)]]))
     (tmp_path / "my level.mtl").write_text(
@@ -76,6 +79,13 @@ def test_objects_groups_and_materials(read, tmp_path, monkeypatch):
     )
     assert scene.files == level_files(tmp_path / "a.obj")
     assert [file.name for file in scene.files] == ["a.obj", "my level.mtl", "red brick.png"]
+
+
+def test_a_file_of_many_blocks(read):
+    points, triangles = sphere(9, rings=24)
+    text = "# from C:\\levels\\\n" + "".join(f"v {x} {y} {z}\n" for x, y, z in points)
+    scene = read(text + "".join(f"f {a} {b} {c}\n" for a, b, c in triangles - len(points)))
+    assert_allclose(world_triangles(scene), points[triangles], atol=1e-6)
 
 
 def test_without_its_library_a_material_keeps_its_name(read):

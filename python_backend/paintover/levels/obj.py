@@ -3,6 +3,7 @@
 import re
 from array import array
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,9 @@ from paintover.levels.polygons import triangulate
 from paintover.levels.scene import Mesh, Scene
 
 MAX_POLYGON_CORNERS = 10_000
-_MAX_LINE = 1 << 20
+_BLOCK, _MAX_LINE = 1 << 14, 1 << 20
+_CONTINUED = re.compile(r"^(#.*)|\\\n", re.MULTILINE)
+_LIBRARY = re.compile(r"^[ \t]*mtllib[ \t].*", re.MULTILINE)
 _BATCH_CORNERS = 200_000
 _NO_GROUP = ("", "default", "(null)", "off")
 _PADDING = ("/0/0", "/0", "")
@@ -22,15 +25,16 @@ _NOT_AN_INDEX = re.compile(r"[^-0-9 ]")
 _KINDS = ("vertex", "texture coordinate", "normal")
 
 
-def _lines(path: Path) -> Iterator[tuple[int, str]]:
+def _blocks(path: Path) -> Iterator[tuple[int, str]]:
+    """Whole lines, with the number of the first. Those that a backslash continues are joined."""
     with path.open(encoding="utf-8-sig", errors="replace") as file:
-        begun = ""
-        for number, line in enumerate(iter(lambda: file.readline(_MAX_LINE), ""), 1):
-            if len(line := begun + line) >= _MAX_LINE:
-                raise DamagedError(f"line {number:,} has more than {_MAX_LINE:,} characters")
-            begun = line[:-2] + " " if line.endswith("\\\n") and line[0] != "#" else ""
-            if not begun:
-                yield number, line
+        number = 1
+        while text := file.read(_BLOCK):
+            while (not text.endswith("\n") or text.endswith("\\\n")) and (more := file.readline(_MAX_LINE)):
+                if len(text := text + more) > _MAX_LINE:
+                    raise DamagedError(f"a line after line {number:,} has more than a million characters")
+            yield number, _CONTINUED.sub(r"\1 ", text) if "\\\n" in text else text
+            number += text.count("\n")
 
 
 def _rest(line: str) -> str:
@@ -38,7 +42,7 @@ def _rest(line: str) -> str:
 
 
 def obj_files(path: Path) -> list[Path]:
-    names = [_rest(line) for _, line in _lines(path) if line.lstrip().startswith("mtllib")]
+    names = [_rest(line) for _, text in _blocks(path) if "mtllib" in text for line in _LIBRARY.findall(text)]
     return [path, *Library(path, names).files]
 
 
@@ -57,14 +61,38 @@ class _Contents:
         self._has_objects = False
         self._part: int | None = None
         self._counted = 0
-        for number, line in _lines(path):
-            try:
-                self._take(line)
-            except ValueError as error:
-                raise DamagedError(f"line {number:,} is {line.strip()[:80]!r}: {error!s:.80}") from error
-            if len(self._words) > _BATCH_CORNERS or number % _BATCH_CORNERS == 0:
+        for index, (first, text) in enumerate(_blocks(path)):
+            for number, line in enumerate([] if self._take_table(text) else text.split("\n"), first):
+                try:
+                    self._take(line)
+                except ValueError as error:
+                    raise DamagedError(f"line {number:,} is {line.strip()[:80]!r}: {error!s:.80}") from error
+            if len(self._words) > _BATCH_CORNERS or index % 256 == 0:
                 self._flush()
         self._flush()
+
+    def _take_table(self, text: str) -> bool:
+        """Most of a large file is lines of one kind and length, which are taken at once. False if these are not."""
+        words, lines = text.split(), text.count("\n")
+        width = len(words) // max(lines, 1)
+        if width < 3 or words[::width] != words[:1] * lines or width * lines != len(words) or "#" in text:
+            return False
+        keyword = words[0]
+        del words[::width]
+        if keyword == "f" and 3 < width <= MAX_POLYGON_CORNERS and "f" not in words:
+            self._words += words
+            self._faces += array("q", self._face(width - 1)) * lines
+            return True
+        tables = {("v", 4): self.positions, ("vt", 3): self.uvs, ("vn", 4): self.normals}
+        with suppress(ValueError, KeyError):
+            tables[keyword, width].fromlist(list(map(float, words)))
+            return True
+        return False
+
+    def _face(self, size: int) -> tuple[int, ...]:
+        """With its part, and the counts from which its negative indices go back."""
+        part = self._current_part() if self._part is None else self._part
+        return size, part, len(self.positions) // 3, len(self.uvs) // 2, len(self.normals) // 3
 
     def _take(self, line: str) -> None:
         keyword, *words = line.partition("#")[0].split() or [""]
@@ -72,8 +100,7 @@ class _Contents:
             if not 3 <= len(words) <= MAX_POLYGON_CORNERS:
                 raise ValueError(f"a face has from 3 to {MAX_POLYGON_CORNERS:,} corners")
             self._words += words
-            part = self._current_part() if self._part is None else self._part
-            self._faces.extend((len(words), part, len(self.positions) // 3, len(self.uvs) // 2, len(self.normals) // 3))
+            self._faces.extend(self._face(len(words)))
         elif keyword == "v":
             x, y, z, *color = map(float, words)
             if len(color) >= 3:
@@ -108,7 +135,10 @@ class _Contents:
             return
         faces = np.array(self._faces).reshape(-1, 5)
         self.budget.spend("unique triangles", int((faces[:, 0] - 2).sum()))
-        text = " ".join([word + _PADDING[min(word.count("/"), 2)] for word in self._words]) + " "
+        if "/" in (text := " ".join(self._words) + " "):
+            text = " ".join([word + _PADDING[min(word.count("/"), 2)] for word in self._words]) + " "
+        else:
+            text = text.replace(" ", " 0 0 ")
         text = text.replace("//", "/0/").replace("/ ", "/0 ").replace("/", " ")
         given = np.zeros(0, np.int64) if _NOT_AN_INDEX.search(text) else np.fromstring(text, np.int64, sep=" ")
         if len(given) != 3 * len(self._words) or not (given := given.reshape(-1, 3))[:, 0].all():

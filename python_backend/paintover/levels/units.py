@@ -130,7 +130,7 @@ def _giant_unit(survey: _Survey) -> tuple[float, str] | None:
     overhead = survey.corners[:, 0, 1] > survey.corners[..., 1].min() + _GIANT_WALL_HEIGHT_M
     if (
         height < _GIANT_WALL_HEIGHT_M
-        or _quantile(extents.max(axis=1), survey.counts, 0.25) < _GIANT_DETAIL_M
+        or (detail := _quantile(extents.max(axis=1), survey.counts, 0.25)) < _GIANT_DETAIL_M
         or built[::2].max() < max(_GIANT_WALL_LENGTH_M, built[1] / 1.5)
         or (length < _GIANT_WALL_LENGTH_M and survey.shares[floors & (upward < 0) & overhead].sum() < 0.05)
     ):
@@ -138,7 +138,7 @@ def _giant_unit(survey: _Survey) -> tuple[float, str] | None:
     sides = np.round(extents[walls], 1)
     if np.count_nonzero(sides % 8 == 0) > np.count_nonzero(sides % 10 == 0) + walls.sum() / 2:
         return 1 / 32, "Quake units"
-    return (0.001, "millimetres") if height > 2000 else (0.01, "centimetres")
+    return (0.001, "millimetres") if height > 2000 and detail > 500 else (0.01, "centimetres")
 
 
 def check_plausible(path: Path, scene: Scene, names: OptionNames, *, check_scale: bool, check_up: bool) -> None:

@@ -76,7 +76,7 @@ class Document:
         self._floats: dict[int, Array] = {}
         self.json: Json = json.loads(self._text())
         if not str(version := self.json["asset"]["version"]).startswith("2"):
-            raise DamagedError(f"it is glTF {version!s:.20}, not 2.0")
+            raise DamagedError(f"it is glTF {version!r:.20}, not 2.0")
 
     def _text(self) -> bytes:
         with self.path.open("rb") as file:

@@ -98,7 +98,7 @@ class Materials:
         source = next((holder["source"] for holder in holders if "source" in holder), None)
         if source is None:
             kind = ", ".join(item.get("extensions", {})) or "no picture"
-            why = f"has {kind:.80}, which cannot be read. Export the level with PNG, JPEG or WebP textures"
+            why = f"has {kind!r:.80}, which cannot be read. Export the level with PNG, JPEG or WebP textures"
             texture = missing_texture(self._document.path, name_of(item) or str(use["index"]), why)
         elif (key := (source, across, down, repeats, nearest)) in self._textures:
             texture = self._textures[key]

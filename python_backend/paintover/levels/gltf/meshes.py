@@ -38,7 +38,7 @@ def _shapes(document: Document, hierarchy: Hierarchy) -> list[_Shape]:
         if "mesh" not in (node := hierarchy.nodes[index]) or index in hierarchy.hidden:
             continue
         mesh = document.item("meshes", node["mesh"])
-        weights = tuple(node.get("weights", mesh.get("weights", ())))
+        weights = tuple(node.get("weights") or mesh.get("weights") or ())
         if (key := (node["mesh"], weights, node.get("skin"))) not in shapes:
             primitives = [
                 primitive
@@ -79,7 +79,8 @@ def _triangles(corners: Array, mode: int) -> Array:
         return np.stack([corners[1:-1], corners[2:], np.full_like(corners[2:], corners[0])], axis=1)
     triangles = np.stack([corners[:-2], corners[1:-1], corners[2:]], axis=1)
     triangles[1::2, 1:] = triangles[1::2, :0:-1]
-    return triangles[(triangles != np.roll(triangles, 1, axis=1)).all(axis=1)]  # Repeats only join strips.
+    only_joins_strips = (triangles == np.roll(triangles, 1, axis=1)).any(axis=1)
+    return np.asarray(triangles[~only_joins_strips])
 
 
 class _Vertices:
