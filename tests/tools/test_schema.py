@@ -10,7 +10,7 @@ from paintover.wire import recording_messages
 from paintover.wire.frame_reader import FrameReader
 from paintover.wire.headers import parse_answer, parse_request
 
-from tools.schema import write
+from tools.schema import name_tables, write
 
 FOLDER = Path(__file__).parents[2] / "shared_schema"
 
@@ -31,6 +31,11 @@ def test_committed_files_are_current():
         "run: python -m tools schema shared_schema"
     )
     assert committed == write.files(), "run: python -m tools schema shared_schema"
+
+
+def test_both_plugins_have_the_current_table_of_names():
+    for path, text in name_tables.sources((FOLDER / "names.json").read_text("utf-8")).items():
+        assert (write.REPOSITORY / path).read_text("utf-8") == text, "run: python -m tools schema shared_schema"
 
 
 @pytest.mark.parametrize("direction", ["to_server", "to_client"])

@@ -6,6 +6,7 @@ import time
 
 import numpy as np
 import pytest
+from name_cases import expected_classes
 from paintover.core.frame import PROXY_COLORS, Class
 from paintover.wire.recording_messages import FIRST_ENGINE_ID
 
@@ -30,6 +31,11 @@ def test_classes_and_colours_are_the_backends(query):
 )  # fmt: skip
 def test_unmapped_objects_are_labelled_by_name(query, name, kind):
     assert query("guess", name=name) == kind
+
+
+def test_names_mean_what_they_do_in_python(query):
+    expected = expected_classes()
+    assert {name: query("guess", name=name) for name in expected} == expected
 
 
 @pytest.mark.parametrize(("name", "volume"), [("box", 1), ("sphere", np.pi / 6), ("cylinder", np.pi / 4)])

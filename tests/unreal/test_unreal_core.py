@@ -6,6 +6,7 @@ import subprocess
 
 import numpy as np
 import pytest
+from name_cases import expected_classes
 from paintover.core.frame import PROXY_COLORS, Class
 from paintover.wire import messages as m
 from paintover.wire.recording_messages import TO_RECORDER
@@ -118,6 +119,7 @@ RULES = [
         ({"classes": ["Landscape", "LandscapeProxy"]}, ["ground", False, ""]),
         ({"names": ["Cube4", "SM_StoneWalls02"]}, ["wall", False, ""]),
         ({"names": ["WaterTower"]}, ["wall", False, ""]),
+        ({"names": ["House", "SM_Roof"]}, ["roof", False, ""]),
         ({"names": ["Carpet"]}, ["unlabelled", False, ""]),
         ({"names": ["BP_Sky_Sphere"], "movable": True}, ["sky", False, ""]),
         ({"names": ["BP_Door"], "movable": True}, ["prop", True, ""]),
@@ -136,6 +138,11 @@ RULES = [
 )
 def test_classifications_come_from_rules_and_then_from_the_level(core, info, expected):
     assert core("classify", rules=RULES, **info) == expected
+
+
+def test_names_mean_what_they_do_in_python(core):
+    expected = expected_classes()
+    assert {name: core("classify", rules=[], names=[name])[0] for name in expected} == expected
 
 
 def test_slots_hold_until_their_sharers_meet(core):

@@ -10,6 +10,7 @@ from paintover.wire import recording_messages
 from paintover.wire.headers import dump
 from pydantic import TypeAdapter
 
+from tools.schema import name_tables
 from tools.schema.recording_examples import directing_golden
 
 REPOSITORY = Path(__file__).parents[2]
@@ -97,9 +98,11 @@ def files() -> dict[str, str]:
 def main(folder: Path) -> None:
     """Write the JSON Schema and the golden messages into FOLDER, which is shared_schema in the repository.
 
-    The table of names is edited there, and copied from there into the package.
+    The table of names is edited there, and copied from there into the package and both plugins.
     """
     PACKAGED_NAMES.write_bytes((REPOSITORY / "shared_schema" / "names.json").read_bytes())
+    for relative, text in name_tables.sources(PACKAGED_NAMES.read_text("utf-8")).items():
+        (REPOSITORY / relative).write_text(text, "utf-8", newline="\n")
     for relative, text in files().items():
         path = folder / relative
         path.parent.mkdir(parents=True, exist_ok=True)

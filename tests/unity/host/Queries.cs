@@ -12,7 +12,7 @@ namespace Paintover.Host
     {
         public static object Answer(JsonElement request) => request.Text("do") switch
         {
-            "guess" => NameHints.Guess(request.Text("name")).Kind(),
+            "guess" => NameHints.Guess(request.Text("name")).Label.Kind(),
             "kind" => (int)Labels.ParseKind(request.Text("name")),
             "rgb" => Numbers(Labels.Rgb(request.Text("name"))),
             "mesh" => Shapes.Unit(Shapes.Parse(request.Text("name"))).Select(corner => new[] { Numbers(corner.Point), Numbers(corner.Normal) }),

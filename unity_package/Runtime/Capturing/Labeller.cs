@@ -23,19 +23,24 @@ namespace Paintover
             foreach (PaintoverSettings.Rule rule in PaintoverSettings.Current.rules)
                 if (Matches(rule, transform, material, out Transform subject))
                     return new Classification { Label = rule.paintAs, Color = rule.color, ByRule = true, Subject = subject };
+            Classification weak = default;
             for (Transform at = transform, below = transform; at != null; below = at, at = at.parent)
             {
-                Label label = NameHints.Guess(at.tag);
-                if (label == Label.Unlabelled) label = NameHints.Guess(at.name);
-                // A material says what a surface is, but never that it is a character, a vehicle or a pickup.
-                if (label == Label.Unlabelled && at == transform && material != null &&
-                    NameHints.Guess(material.name) is Label fromMaterial && !fromMaterial.IsActor())
-                    label = fromMaterial;
                 // A plural name such as "Enemies" groups entities, so the entity is its child.
-                bool isFolder = at.name.EndsWith("s", StringComparison.OrdinalIgnoreCase);
-                if (label != Label.Unlabelled) return new Classification { Label = label, Subject = isFolder ? below : at };
+                Transform subject = at.name.EndsWith("s", StringComparison.OrdinalIgnoreCase) ? below : at;
+                var fromMaterial = at == transform && material != null ? NameHints.Guess(material.name) : default;
+                // A material says what a surface is, but never that it is a character, a vehicle or a pickup.
+                if (fromMaterial.Label.IsActor()) fromMaterial = default;
+                foreach (var (label, isWeak) in new[] { NameHints.Guess(at.tag), NameHints.Guess(at.name), fromMaterial })
+                {
+                    if (label == Label.Unlabelled) continue;
+                    var found = new Classification { Label = label, Subject = subject };
+                    // A tag is the user's own choice, however weak its word.
+                    if (!isWeak || label == NameHints.Guess(at.tag).Label) return found;
+                    if (weak.Label == Label.Unlabelled) weak = found;
+                }
             }
-            return default;
+            return weak;
         }
 
         /// <summary>The root of the movable thing that a component belongs to, or null, and what its components suggest.</summary>

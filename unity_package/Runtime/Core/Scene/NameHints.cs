@@ -4,42 +4,57 @@ using System.Text.RegularExpressions;
 
 namespace Paintover.Core
 {
-    /// <summary>Labels for objects that no rule fits. Each edit classifies the whole level again, so answers are cached.</summary>
+    /// <summary>
+    /// What a name means, by the rule in docs/reference/names.md. Each edit classifies the whole level again, so answers are cached.
+    /// </summary>
     internal static class NameHints
     {
         const int MaxRemembered = 1 << 16;
-        static readonly Dictionary<string, Label> guessed = new Dictionary<string, Label>();
+        static readonly Dictionary<string, (Label, bool)> guessed = new Dictionary<string, (Label, bool)>();
         static readonly Regex Word = new Regex("[A-Z]?[a-z]+|[A-Z]+(?![a-z])");
-        static readonly (Label Label, string Words)[] Hints =
-        {
-            (Label.Ground, " ground floor terrain grass sand dirt lawn "), (Label.Road, " road street path pavement sidewalk "),
-            (Label.Wall, " wall fence pillar column "), (Label.Roof, " roof ceiling "), (Label.Water, " water river lake pond "),
-            (Label.Prop, " prop crate barrel door gate table chair bench "), (Label.Vegetation, " tree bush hedge foliage plant "),
-            (Label.Character, " player enemy enemies npc character "), (Label.Vehicle, " vehicle car truck "),
-            (Label.Pickup, " pickup coin collectible loot "),
-        };
 
-        /// <summary>What a name suggests. The last word that means anything decides, as in "CarParkFloor (2)".</summary>
-        public static Label Guess(string name)
+        /// <summary>The last word that means anything decides. A weak one, such as "brick", counts only where no other does.</summary>
+        public static (Label Label, bool Weak) Guess(string name)
         {
             if (guessed.Count == MaxRemembered) guessed.Clear();
-            return guessed.TryGetValue(name, out Label label) ? label : guessed[name] = Read(name);
+            return guessed.TryGetValue(name, out var meaning) ? meaning : guessed[name] = Read(name);
         }
 
-        static Label Read(string name)
+        static (Label, bool) Read(string name)
         {
-            MatchCollection words = Word.Matches(name);
-            for (int i = words.Count - 1; i >= 0; i--)
+            (Label Label, bool Weak) first = default;
+            foreach (string piece in name.Split('/'))
             {
-                string word = words[i].Value.ToLowerInvariant(), singular = word.EndsWith("s", StringComparison.Ordinal) ? word[..^1] : word;
-                foreach (var (label, known) in Hints)
+                foreach (var meaning in Meanings(piece))
                 {
-                    // "Player Spawn" and "Car Park" are places, and must not become entities.
-                    if (label.IsActor() && i < words.Count - 1 && words[i + 1].Value != "Clone") continue;
-                    if (known.Contains($" {word} ") || known.Contains($" {singular} ")) return label;
+                    if (!meaning.Weak) return meaning;
+                    if (!first.Weak) first = meaning;
                 }
             }
-            return Label.Unlabelled;
+            return first;
         }
+
+        static IEnumerable<(Label Label, bool Weak)> Meanings(string name)
+        {
+            var words = new Stack<string>();
+            foreach (Match match in Word.Matches(name)) words.Push(match.Value.ToLowerInvariant());
+            while (words.Count > 0 && (words.Peek().Length == 1 || Array.IndexOf(NameTable.Suffixes, words.Peek()) >= 0)) words.Pop();
+            for (bool isLast = true; words.Count > 0; isLast = false)
+            {
+                string word = words.Pop(), entry = words.Count > 0 ? Entry(words.Peek() + word) : null;
+                if (entry != null) words.Pop();
+                entry ??= Entry(word) ?? Array.Find(NameTable.Endings, ending => Without(word, "s").EndsWith(ending, StringComparison.Ordinal));
+                if (entry == null) continue;
+                var meaning = NameTable.Entries[entry];
+                // "Player Spawn" is a place, and must not become an entity.
+                if (meaning.Label != Label.Unlabelled && (isLast || Array.IndexOf(NameTable.Figures, meaning.Label) < 0)) yield return meaning;
+            }
+        }
+
+        static string Entry(string word) =>
+            Array.Find(new[] { word, Without(word, "s"), Without(word, "es") }, NameTable.Entries.ContainsKey);
+
+        static string Without(string word, string ending) =>
+            word.EndsWith(ending, StringComparison.Ordinal) ? word.Substring(0, word.Length - ending.Length) : word;
     }
 }

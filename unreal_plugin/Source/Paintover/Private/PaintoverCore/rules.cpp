@@ -2,6 +2,8 @@
 
 #include <string_view>
 
+#include "PaintoverCore/names.h"
+
 namespace paintover {
 namespace {
 
@@ -27,45 +29,6 @@ bool any_matches(std::string_view pattern, const std::vector<std::string>& names
     return false;
 }
 
-// SM_StoneWall02 has the words sm, stone and wall.
-std::vector<std::string> words_of(const std::string& name) {
-    std::vector<std::string> words(1);
-    for (size_t at = 0; at < name.size(); ++at) {
-        const bool is_letter = lowered(name[at]) >= 'a' && lowered(name[at]) <= 'z';
-        const bool begins = is_capital(name[at]) && at > 0 && !is_capital(name[at - 1]);
-        if ((begins || !is_letter) && !words.back().empty()) words.emplace_back();
-        if (is_letter) words.back() += lowered(name[at]);
-    }
-    return words;
-}
-
-constexpr struct {
-    Label label;
-    std::string_view words;
-} kNameHints[] = {
-    {Label::ground, " ground terrain grass "},
-    {Label::road, " road street path pavement sidewalk "},
-    {Label::wall, " wall building tower pillar column "},
-    {Label::roof, " roof "},
-    {Label::prop, " prop crate barrel door fence table chair bench lamp torch "},
-    {Label::vegetation, " tree bush hedge foliage plant vegetation "},
-    {Label::water, " water river lake ocean pond "},
-    {Label::vehicle, " vehicle car truck "},
-    {Label::pickup, " pickup coin "},
-};
-
-// The last word decides, since a WaterTower is a tower.
-Label label_from_name(const std::string& name) {
-    Label label = Label::unlabelled;
-    for (const std::string& word : words_of(name)) {
-        const std::string singular = word.size() > 1 && word.back() == 's' ? word.substr(0, word.size() - 1) : word;
-        for (const auto& hint : kNameHints) {
-            if (hint.words.find(" " + singular + " ") != std::string_view::npos) label = hint.label;
-        }
-    }
-    return label;
-}
-
 Label guessed_label(const ComponentInfo& info) {
     for (uint8_t value = 0; value <= static_cast<uint8_t>(Label::effect); ++value) {
         const Label label = static_cast<Label>(value);
@@ -79,9 +42,7 @@ Label guessed_label(const ComponentInfo& info) {
     for (const char* dome : {"*SkySphere*", "*Sky_Sphere*", "*SkyDome*", "*Sky_Dome*", "*SkyBox*"}) {
         if (any_matches(dome, info.names)) return Label::sky;
     }
-    for (const std::string& name : info.names) {
-        if (const Label label = label_from_name(name); label != Label::unlabelled) return label;
-    }
+    if (const Label label = label_from_names(info.names); label != Label::unlabelled) return label;
     if (any_matches("InstancedFoliageActor", info.classes)) return Label::vegetation;
     // The backend tells an unlabelled floor from a wall by its slope, which suits a BSP brush that is both.
     return info.movable ? Label::prop : Label::unlabelled;
