@@ -18,6 +18,7 @@ COMMANDS = {
     "measure inverse": ("measurements.inverse", "The accuracy and steadiness of estimated buffers."),
     "measure plain-video": ("measurements.plain_video", "nano on plain video, with estimated buffers and without."),
     "measure likeness": ("measurements.likeness", "How like a game's own pictures a style paints."),
+    "measure validator": ("measurements.validator", "How often true clips are rejected, and planted faults caught."),
     "recipe nano": ("recipes.nano", "nano's base and its styles."),
     "recipe inverse": ("recipes.train_inverse", "The inverse renderer's weights."),
     "recipe detector": ("recipes.detector", "The scoring detector's weights."),

@@ -19,11 +19,11 @@ from paintover.clips.clip import Clip
 from paintover.clips.scenarios.scenario_file import read_scenario_file
 from paintover.clips.video_in import VideoReader
 from paintover.core.files import hash_of
+from paintover.levels.reading import read_level
 from paintover.renderers.nano import weights
 from paintover.renderers.nano.custom_figures import read_custom_figures
 from paintover.renderers.pretrained.lora import read_lora
 from paintover.renderers.pretrained.weights import read_tensors
-from paintover.sandbox.level_catalog import open_level
 from paintover.scoring.detection.builtin import load_detector_network
 from paintover.training.checkpoint import Checkpoint
 from paintover.training.selection import caption_of
@@ -66,7 +66,7 @@ def rewrite_manifest(clip, **changes):
         ("a.toml", MIB, "1 MiB", read_scenario_file),
         ("clip.json", 64 * MIB, "64 MiB", lambda path: read_clip(path.parent)),
         ("caption.txt", MIB, "1 MiB", lambda path: caption_of(Clip(path.parent))),
-        ("a.glb", 2 * GIB, "2 GiB", lambda path: open_level(str(path))),
+        ("a.glb", 2 * GIB, "2 GiB", lambda path: read_level(path)),
         ("adapter_model.safetensors", 256 * MIB, "256 MiB", lambda path: weights.merged({}, "", path.parent, 1)),
         ("figures.safetensors", 256 * MIB, "256 MiB", lambda path: read_custom_figures(path.parent)),
         ("detector.safetensors", 64 * MIB, "64 MiB", load_detector_network),

@@ -6,6 +6,7 @@ import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
@@ -100,8 +101,7 @@ def test_an_engines_refusal_ends_the_run(tmp_path, keys, words):
 
 def engine(address, meddle):
     """The sandbox behind a bare socket. `meddle` may change each take, and ends the session by returning None."""
-    with bare(address, mode="record") as link, open_stage() as stage:
-        host = SandboxHost(stage)
+    with bare(address, mode="record") as link, closing(SandboxHost()) as host:
         while (message := link.receive())["type"] != "finish":
             if answer := host.answer(d.TO_ENGINE.validate_python(message)):
                 header, parts = json.loads(answer[0]), answer[1:]

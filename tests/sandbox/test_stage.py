@@ -3,12 +3,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from helpers import difference
-from paintover import Entity, PaintoverError
+from paintover import Entity
 from paintover.core.camera import look_at
 from paintover.core.frame import PROXY_COLORS, Class
 from paintover.core.surfaces import Surface
 from paintover.sandbox.generate import town, yard
-from paintover.sandbox.level import Builder, load_gltf
+from paintover.sandbox.level import Builder
 from paintover.sandbox.simulation import perspective
 from paintover.sandbox.stage import Shot
 
@@ -80,9 +80,3 @@ def test_levels_are_seeded_and_varied():
     assert first.proxy.shape != second.proxy.shape
     wanted = {Surface.PAVING, Surface.WALL, Surface.ROOF, Surface.STEP, Surface.FOLIAGE, Surface.WATER}
     assert wanted <= set(np.unique(first.finished[:, 6]))
-
-
-def test_a_file_that_is_not_gltf_is_named(tmp_path):
-    (tmp_path / "level.glb").write_text("words")
-    with pytest.raises(PaintoverError, match=r"level\.glb"):
-        load_gltf(tmp_path / "level.glb")

@@ -9,17 +9,19 @@ from typing import Annotated
 
 import numpy as np
 import typer
+from paintover.clips.scenarios.nearby_solids import solids_between
 from paintover.core.camera import look_at
 from paintover.core.frame import Array, Class, Frame
+from paintover.levels.reading import read_level
 from paintover.renderers.interface import Renderer
 from paintover.renderers.nano.renderer import NanoRenderer
 from paintover.renderers.nano.weights import BASE_FILE
 from paintover.renderers.stream import Stream
-from paintover.sandbox.level import load_gltf
 from paintover.sandbox.simulation import perspective
 from paintover.sandbox.stage import Shot, Stage
 from paintover.sandbox.themes import THEMES
 from paintover.sandbox.tour import tour
+from paintover.sandbox.viewer.viewer import Viewer
 from paintover.scoring.picture_metrics import Perceptual, psnr
 from paintover.styles.style import DEFAULT_STYLE, Library, Style
 from paintover.training.distilling.losses import TEACHER_STEPS
@@ -109,23 +111,25 @@ def drift(stage: Stage, renderer: Renderer, count: int) -> None:
         print(text.format(number, count, *quarter.mean(axis=0)))
 
 
-def level_views(stage: Stage, path: Path) -> Iterator[Frame]:
-    """Unlabelled views at eye height from random places on a glTF level's floors."""
-    level, rng = load_gltf(path), np.random.default_rng(0)
-    stage.load(level)
-    triangles = level.proxy.reshape(-1, 3, level.proxy.shape[1]).astype(np.float64)
-    floors = triangles[triangles[:, 0, 4] > 0.99, :, :3]
+def level_views(viewer: Viewer, path: Path) -> Iterator[Frame]:
+    """Unlabelled views at eye height from random places on a level file's floors."""
+    scene, rng = read_level(path), np.random.default_rng(0)
+    viewer.load(scene)
+    triangles = solids_between(scene, *scene.bounds)
+    normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+    floors = triangles[normals[:, 1] > 0.99 * np.linalg.norm(normals, axis=1)]
     areas = np.linalg.norm(np.cross(floors[:, 1] - floors[:, 0], floors[:, 2] - floors[:, 0]), axis=1)
     for corners in floors[rng.choice(len(floors), 1000, p=areas / areas.sum())]:
         eye = corners.mean(axis=0) + np.array((0, 1.7, 0))
         camera = perspective(SIZE, 85, look_at(eye, eye + direction(rng.uniform(0, 2 * np.pi), -0.15)))
-        frame = stage.blockout(Shot(camera, SIZE), labelled=False)
+        frame = viewer.blockout(Shot(camera, SIZE), labelled=False)
         if frame.depth_m is not None and is_open_view(frame.depth_m) and np.isinf(frame.depth_m).mean() < 0.2:
             yield replace(frame, instances=None)
 
 
-def edges(stage: Stage, renderer: Renderer, path: Path) -> None:
-    views = list(islice(level_views(stage, path), 24))
+def edges(renderer: Renderer, path: Path) -> None:
+    with Viewer() as viewer:
+        views = list(islice(level_views(viewer, path), 24))
     for style in THEMES:
         paints = [_paint(renderer, style, [view])[0] for view in views]
         kept, total = np.sum([surviving_edges(view, paint) for view, paint in zip(views, paints, strict=True)], axis=0)
@@ -143,9 +147,9 @@ def main(
 ) -> None:
     """Print nano's quality figures."""
     renderer = NanoRenderer()
+    if level:
+        edges(renderer, level)
     with Stage() as stage:
-        if level:
-            edges(stage, renderer, level)
         fidelity(stage, renderer)
         if teacher:
             distillation(stage, renderer, teacher)

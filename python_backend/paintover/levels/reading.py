@@ -25,6 +25,11 @@ _COMMAND_LINE = OptionNames()
 _DAMAGE = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError, struct.error)
 
 
+def is_level_file(name: str) -> bool:
+    """Formats that cannot be read count too, so that `read_level` can say how to convert them."""
+    return name.lower().endswith(LEVEL_SUFFIXES + UNREAD_SUFFIXES)
+
+
 def _is_obj(path: Path) -> bool:
     return path.suffix.lower() == ".obj"
 

@@ -24,6 +24,7 @@ from paintover.core.frame import Array
 from paintover.recording.connection import CREDIT, Connection, EngineLeftError
 from paintover.recording.interpreter import Captured
 from paintover.recording.jobs import SANDBOX, Job, training_caption
+from paintover.recording.level_files import LevelFile
 from paintover.wire import recording_messages as d
 
 log = logging.getLogger("paintover")
@@ -56,12 +57,21 @@ class Director:
     def _site(self, job: Job) -> SurveyedLevel:
         subject = self._connection.interpreter, job.level  # Each hello brings a new interpreter, and an empty scene.
         if self._surveyed is None or self._surveyed[0] != subject:
+            # A level file is surveyed here, and only where the scenario goes, so the sandbox just opens it.
+            site = self._file_site(job, job.level_file) if job.level_file else None
             self._connection.send(d.Survey(level=job.level))
             answer, parts = self._connection.receive("site")
             while not isinstance(answer, d.Site):
                 answer, parts = self._connection.receive("site")
-            self._surveyed = subject, self._connection.interpreter.site(answer, parts)
+            self._surveyed = subject, site or self._connection.interpreter.site(answer, parts)
         return self._surveyed[1]
+
+    def _file_site(self, job: Job, level: LevelFile) -> SurveyedLevel:
+        if job.look is None:
+            level.check_textures()
+        for notice in level.scene.notices:
+            self._warn(notice)
+        return SurveyedLevel.of(level.scene)
 
     def _record(self, job: Job) -> Report:
         s = job.scenario
@@ -74,10 +84,13 @@ class Director:
             raise PaintoverError(f"{job.file}: {error}") from None
         if job.engine != SANDBOX and not all(attack.animation for attack in s.attacks):
             self._warn(f"{job.file}: an attack names no animation, so the finished view may not show it. Give it one.")
+        if job.level_file and job.look:
+            why = "look is set" if job.level_file.has_own_look else "it has no textures or colours of its own"
+            self._warn(f"The target of {job.level_file.path} is the sandbox's look {job.look!r}, since {why}.")
         origin = job.origin(site.level)
         roll = d.Roll(
             clip=next(self._rolls), frames=s.frames, fps=s.fps, width=s.width, height=s.height, materials=s.materials,
-            look=s.look,
+            look=job.look,
         )  # fmt: skip
         with replacing_clip(job.folder) as partial:
             with ClipWriter(

@@ -1,8 +1,8 @@
 """One clip to record: its scenario, its level, its folder and its words."""
 
 import hashlib
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 from paintover.clips import instruction_phrases
@@ -14,7 +14,9 @@ from paintover.clips.scenarios.spec import Scenario
 from paintover.clips.scenarios.variation import stream
 from paintover.core.errors import PaintoverError
 from paintover.core.instructions import CHOICES
-from paintover.sandbox.level_catalog import GENERATORS, GLTF_SUFFIXES, HELD_OUT_SEEDS
+from paintover.levels.reading import LEVEL_SUFFIXES
+from paintover.recording.level_files import LevelFile
+from paintover.sandbox.level_catalog import GENERATORS, HELD_OUT_SEEDS
 from paintover.styles.style import DEFAULT_STYLE, Library
 
 SANDBOX = "sandbox"
@@ -23,6 +25,7 @@ _CAMERAS = {
     "follow": "The camera follows from behind",
     "first_person": "The view is through the player's eyes",
     "top_down": "The camera looks down from high above",
+    "tour": "The camera walks through the scene at eye height",
 }
 _TIMES = (
     (5.2, "night"),
@@ -37,36 +40,43 @@ _TIMES = (
 
 @dataclass(frozen=True)
 class Job:
-    """`inputs` has the hashes of the level's files."""
+    """`level_file` is what the scenario's level names, if that is a file and the sandbox plays it."""
 
     file: Path
     scenario: Scenario
     number: int
     engine: str
     folder: Path
-    inputs: Mapping[str, str] = field(default_factory=dict)
+    level_file: LevelFile | None = None
 
     @property
     def level(self) -> str | None:
         """What to ask the engine for. A sandbox level means, to another engine, the level that it has open."""
         name = self.scenario.level or "town"
-        is_file = name.lower().endswith(GLTF_SUFFIXES)
         if self.engine != SANDBOX:
-            return None if is_file or name in GENERATORS else name
-        if is_file:
-            return str(self.file.parent / name.replace("\\", "/"))
+            return None if name.lower().endswith(LEVEL_SUFFIXES) or name in GENERATORS else name
+        if self.level_file:
+            return str(self.level_file)
         drawn = int(stream(self.scenario.seed, self.number, "level").integers(HELD_OUT_SEEDS.stop, 1 << 31))
         seed = drawn if self.scenario.level_seed is None else self.scenario.level_seed
         return f"{name}-{seed}" if name in GENERATORS else name
 
     @property
-    def level_file(self) -> Path | None:
-        return Path(level) if (level := self.level) and level.lower().endswith(GLTF_SUFFIXES) else None
+    def inputs(self) -> dict[str, str]:
+        return self.level_file.hashes if self.level_file else {}
+
+    @property
+    def look(self) -> str | None:
+        """The finished look to ask for. None is the level's own."""
+        has_own = self.engine != SANDBOX or (self.level_file and self.level_file.has_own_look)
+        return self.scenario.look or (None if has_own else DEFAULT_STYLE)
 
     @property
     def recipe(self) -> str:
         settings = self.scenario.model_dump_json(exclude={"clips"}, exclude_defaults=True)
-        return hashlib.sha256(f"{self.engine} {self.number} {settings}".encode()).hexdigest()
+        # Clips of a level file from before it was drawn in its own materials and lights must not pass for these.
+        drawer = "viewer" if self.level_file else self.engine
+        return hashlib.sha256(f"{drawer} {self.number} {settings}".encode()).hexdigest()
 
     def is_done(self, *, force: bool = False) -> bool:
         """An engine's level cannot be compared, so with `force` its clips are never done."""
@@ -74,7 +84,7 @@ class Job:
             raise PaintoverError("A clip cannot take the place of the current folder. Give a new one after -o.")
         if self.level_file and not self.inputs:
             raise PaintoverError(
-                f"{self.file}: level names {self.level_file}, which does not exist. "
+                f"{self.file}: level names {self.level_file.path}, which does not exist. "
                 "Give a path from the scenario's folder."
             )
         is_same = is_up_to_date(self.folder, self.recipe, self.inputs, force=force)
@@ -92,9 +102,9 @@ class Job:
         ]
         return mf.Origin(
             source="scenario", engine=self.engine, fps=s.fps, level=level, seed=s.seed, clip=self.number, genre=s.genre,
-            look=s.look or (DEFAULT_STYLE if self.engine == SANDBOX else None), recipe=self.recipe,
+            look=self.look, recipe=self.recipe,
             scenario=s.model_dump(exclude_none=True, exclude={"clips"}), subjects=subjects, plan=plan,
-            inputs=dict(self.inputs),
+            inputs=self.inputs,
         )  # fmt: skip
 
 

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
@@ -12,8 +12,9 @@ from paintover.clips.scenarios.spec import Scenario
 from paintover.core.errors import PaintoverError
 from paintover.core.frame import MAX_SIDE_PX
 from paintover.core.shards import ALONE, Shard
+from paintover.levels.reading import is_level_file
 from paintover.recording.jobs import SANDBOX, Job
-from paintover.recording.level_files import level_hashes
+from paintover.recording.level_files import LevelFile
 from paintover.wire.recording_messages import RECORDER_ADDRESS
 
 log = logging.getLogger("paintover")
@@ -60,15 +61,10 @@ def jobs_of(path: Path, options: RecordOptions) -> list[Job]:
     if script.clips > 1 and (output / MANIFEST).exists():
         raise PaintoverError(f"{output} is itself a clip. Give another folder after -o for {script.clips} clips.")
     numbers = range(script.clips) if options.only is None else [options.only]
-    jobs = [
-        Job(
-            path,
-            options.resized(script.clip(n)),
-            n,
-            options.engine or SANDBOX,
-            output / f"clip-{n:04}" if script.clips > 1 else output,
-        )
-        for n in options.shard.of(numbers)
-    ]
-    hashes = cache(level_hashes)
-    return [replace(job, inputs=hashes(job.level_file)) if job.level_file else job for job in jobs]
+    engine, level_file, jobs = options.engine or SANDBOX, cache(LevelFile), []
+    for number in options.shard.of(numbers):
+        s, level = options.resized(script.clip(number)), None
+        if engine == SANDBOX and s.level and is_level_file(s.level):
+            level = level_file(path.parent / s.level.replace("\\", "/"), s.scale, s.up)
+        jobs.append(Job(path, s, number, engine, output / f"clip-{number:04}" if script.clips > 1 else output, level))
+    return jobs

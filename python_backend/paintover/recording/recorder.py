@@ -18,12 +18,15 @@ from paintover.core.errors import PaintoverError
 from paintover.core.outputs import check_writable
 from paintover.core.progress import counting
 from paintover.core.shards import own_address
+from paintover.levels.scene import Scene
 from paintover.recording.connection import Connection
 from paintover.recording.director import Director
 from paintover.recording.jobs import SANDBOX, Job
 from paintover.recording.planning import RecordOptions, jobs_of
 from paintover.recording.play import Play
 from paintover.recording.sandbox_host import sandbox_playing
+from paintover.sandbox.level import Level
+from paintover.sandbox.level_catalog import open_level
 from paintover.wire.addresses import ANY_LOCAL_PORT
 from paintover.wire.recording_messages import RECORDER_ADDRESS
 
@@ -34,7 +37,8 @@ _MOST_SHOWN = 6
 
 def _describe(job: Job) -> str:
     s, origin = job.scenario, job.origin("")
-    facts = [f"{s.frames} frames at {s.fps:g} fps", f"{s.width}x{s.height}", f"{s.camera} camera", job.level, s.look]
+    facts = [f"{s.frames} frames at {s.fps:g} fps", f"{s.width}x{s.height}", f"{s.camera} camera", job.level]
+    facts += [(job.look or "its own materials") if job.level_file else s.look]
     facts += [s.size_px and f"{s.size_px:.0f} px", None if s.hour is None else f"hour {s.hour:.1f}", s.weather]  # type: ignore[list-item]
     lines = [f"{job.folder}: " + ", ".join(filter(None, facts))]
     for subject in origin.subjects:
@@ -52,34 +56,52 @@ def _print_findings(folder: Path, report: Report) -> None:
 
 
 def record_jobs(
-    jobs: Sequence[Job], address: str = RECORDER_ADDRESS, timeout_s: float = 600, *, force: bool = False
+    jobs: Sequence[Job],
+    address: str = RECORDER_ADDRESS,
+    timeout_s: float = 600,
+    *,
+    force: bool = False,
+    quiet: bool = False,
 ) -> None:
-    """Record those that are not yet there. They share an engine."""
-    todo, token = [job for job in jobs if not job.is_done(force=force)], os.environ.get("PAINTOVER_TOKEN")
-    if len(todo) < len(jobs):
+    """Record those that are not yet there. They share an engine. With `quiet`, only progress is shown."""
+    todo = [job for job in jobs if not job.is_done(force=force)]
+    if len(todo) < len(jobs) and not quiet:
         print(f"{len(jobs) - len(todo)} of {len(jobs)} clips are already recorded.", flush=True)
         if jobs[0].engine != SANDBOX:
             print(f"If the level has since changed in {jobs[0].engine}, pass --force to record them again.", flush=True)
     if not todo:
         return
-    engine = todo[0].engine
+    with directing(todo, address, timeout_s) as director:
+        for job in todo:
+            report = director.record(job)
+            if not quiet:
+                _print_findings(job.folder, report)
+                print(f"Wrote {job.folder}", flush=True)
+
+
+@contextmanager
+def directing(jobs: Sequence[Job], address: str = RECORDER_ADDRESS, timeout_s: float = 600) -> Iterator[Director]:
+    """A director of the jobs' engine, which shows its progress. The sandbox is started for it."""
+    engine, token = jobs[0].engine, os.environ.get("PAINTOVER_TOKEN")
+    files = {job.level: job.level_file for job in jobs}
+
+    def levels(name: str | None) -> Level | Scene:
+        return file.scene if (file := files[name]) else open_level(name)
+
     with (
         ExitStack() as sandbox,
         Connection(ANY_LOCAL_PORT if engine == SANDBOX else address, token, timeout_s) as connection,
     ):
         if engine == SANDBOX:
-            sandbox.enter_context(sandbox_playing(connection.address, token))
+            sandbox.enter_context(sandbox_playing(connection.address, token, levels))
         else:
-            if any(job.scenario.level and job.level is None for job in todo):
+            if any(job.scenario.level and job.level is None for job in jobs):
                 log.warning(
                     "The scenario names a level of the sandbox, so %s plays the level that it has open.", engine
                 )
             print(f"The recorder is ready on {connection.address}. Start recording in {engine}.", flush=True)
-        with counting(sum(job.scenario.frames for job in todo), "Recording") as advance:
-            director = Director(connection, advance)
-            for job in todo:
-                _print_findings(job.folder, director.record(job))
-                print(f"Wrote {job.folder}", flush=True)
+        with counting(sum(job.scenario.frames for job in jobs), "Recording") as advance:
+            yield Director(connection, advance)
 
 
 def record_scenario(path: Path | None, options: RecordOptions) -> None:

@@ -5,18 +5,22 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
+from functools import cached_property
 
 from paintover.clips.scenarios.timeline import ActorState, TickState
 from paintover.core.errors import PaintoverError
-from paintover.core.frame import Array
+from paintover.core.frame import Array, Frame, Vec3
 from paintover.core.text_files import choices
+from paintover.levels.scene import Scene
 from paintover.sandbox.level import Level
 from paintover.sandbox.level_catalog import open_level, survey_level
+from paintover.sandbox.level_looks import LookStage
 from paintover.sandbox.playback import shot_of, substitution_notices
-from paintover.sandbox.stage import DEFAULT_SUN, Stage
+from paintover.sandbox.stage import DEFAULT_SUN, Finished, Shot, Stage
 from paintover.sandbox.themes import THEMES
+from paintover.sandbox.viewer.viewer import Viewer
 from paintover.wire import messages as m
 from paintover.wire import recording_messages as d
 from paintover.wire.client_socket import ClientSocket
@@ -26,36 +30,68 @@ from paintover.wire.records import camera_of, entity_of
 
 log = logging.getLogger("paintover")
 
-Levels = Callable[[str | None], Level]
+Levels = Callable[[str | None], Level | Scene]
 
 
 def _moment(tick: d.Tick) -> TickState:
     assert tick.camera is not None
     cast = tuple(ActorState(entity_of(a), a.shape, a.asset, a.animation, a.age_s) for a in tick.cast)
-    x, y, z = tick.sun_direction or DEFAULT_SUN
+    sun = (tick.sun_direction[0], tick.sun_direction[1], tick.sun_direction[2]) if tick.sun_direction else None
     return TickState(
-        tick.index, tick.time_s, camera_of(tick.camera), cast, tick.hour, (x, y, z), tick.weather, tick.instructions,
+        tick.index, tick.time_s, camera_of(tick.camera), cast, tick.hour, sun, tick.weather, tick.instructions,
         tick.player_input,
     )  # fmt: skip
+
+
+class _LevelFileStage:
+    """Draws a level file as a `Stage` draws a generated level."""
+
+    def __init__(self, resources: ExitStack) -> None:
+        self._resources, self.viewer = resources, resources.enter_context(Viewer())
+
+    @cached_property
+    def _looks(self) -> LookStage:
+        return self._resources.enter_context(LookStage(self.viewer))
+
+    def pair(self, shot: Shot, sun: Vec3 | None, roll: d.Roll) -> tuple[Frame, Finished]:
+        self.viewer.light(sun)
+        frame = self.viewer.blockout(shot)
+        if roll.look is None:
+            return frame, self.viewer.finished(shot, materials=roll.materials)
+        return frame, self._looks.dressed(shot, roll.look, frame.sun_direction or DEFAULT_SUN, materials=roll.materials)
 
 
 class SandboxHost:
     """It has Paintover's own conventions. `levels` opens a level by the name in a survey."""
 
-    def __init__(self, stage: Stage, levels: Levels = open_level) -> None:
-        self._stage, self._levels, self._sun = stage, levels, DEFAULT_SUN
+    def __init__(self, levels: Levels = open_level) -> None:
+        self._levels, self._sun, self._resources = levels, DEFAULT_SUN, ExitStack()
+        self._stage: Stage | _LevelFileStage | None = None
+
+    def close(self) -> None:
+        self._resources.close()
 
     def answer(self, message: d.ToEngine) -> list[bytes] | None:
         if isinstance(message, d.Survey):
-            return self._survey(message.level)
+            level = self._levels(message.level)
+            return self._open(level) if isinstance(level, Scene) else self._survey(level)
         if isinstance(message, d.Roll):
-            self._roll, self._look = message, message.look or next(iter(THEMES))
-            if self._look not in THEMES:
-                raise PaintoverError(f"look is {self._look!r}, which the sandbox lacks. {choices(self._look, THEMES)}")
+            self._roll, look = message, message.look
+            if look and look not in THEMES:
+                raise PaintoverError(f"look is {look!r}, which the sandbox lacks. {choices(look, THEMES)}")
         return self._take(message) if isinstance(message, d.Tick) else None
 
-    def _survey(self, name: str | None) -> list[bytes]:
-        level = self._levels(name)
+    def _open(self, scene: Scene) -> list[bytes]:
+        if not isinstance(self._stage, _LevelFileStage):
+            self._resources.close()
+            self._stage = _LevelFileStage(self._resources)
+        self._stage.viewer.load(scene)
+        return [dump(d.Site(level=scene.name[:256]))]
+
+    def _survey(self, level: Level) -> list[bytes]:
+        if not isinstance(self._stage, Stage):
+            self._resources.close()
+            self._stage = self._resources.enter_context(Stage())
         self._stage.load(level, self._sun)
         site = survey_level(level)
         header = d.Site(
@@ -65,14 +101,21 @@ class SandboxHost:
         )  # fmt: skip
         return [dump(header), *(triangles.astype("<f4").tobytes() for triangles in (site.walkable, site.solids))]
 
-    def _take(self, tick: d.Tick) -> list[bytes]:
-        moment, roll = _moment(tick), self._roll
-        if moment.sun_direction and moment.sun_direction != self._sun:
-            self._sun = moment.sun_direction
-            self._stage.light(self._sun)
+    def _pair(self, moment: TickState) -> tuple[Frame, Finished]:
+        stage, roll = self._stage, self._roll
         shot = shot_of(moment, (roll.width, roll.height))
-        frame, finished = self._stage.blockout(shot), self._stage.finished(shot, [self._look], materials=roll.materials)
-        extras: dict[str, tuple[str, Array]] = {"target": ("rgb8", finished.colors[self._look])}
+        if isinstance(stage, _LevelFileStage):
+            return stage.pair(shot, moment.sun_direction, roll)
+        assert stage is not None
+        if (sun := moment.sun_direction or DEFAULT_SUN) != self._sun:
+            self._sun = sun
+            stage.light(sun)
+        return stage.blockout(shot), stage.finished(shot, [roll.look or next(iter(THEMES))], materials=roll.materials)
+
+    def _take(self, tick: d.Tick) -> list[bytes]:
+        frame, finished = self._pair(moment := _moment(tick))
+        (target,) = finished.colors.values()
+        extras: dict[str, tuple[str, Array]] = {"target": ("rgb8", target)}
         if labels := dict(finished.materials):
             extras["target_depth"] = "f32", labels.pop("depth_m")
             frame = replace(frame, **labels)  # type: ignore[arg-type]
@@ -92,8 +135,7 @@ def _play(address: str, token: str | None, levels: Levels, stop: threading.Event
     link = ClientSocket(address)
     try:
         link.send([dump(m.Hello(protocol=m.PROTOCOL, client="sandbox", mode="record", token=token))])
-        with Stage() as stage:
-            host = SandboxHost(stage, levels)
+        with closing(SandboxHost(levels)) as host:
             while not stop.is_set():
                 parts = link.receive(time.monotonic() + 0.1)
                 message = parts and d.TO_ENGINE.validate_json(parts[0])

@@ -1,13 +1,11 @@
 """A level: proxy and finished geometry, and the routes that actors follow through it."""
 
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import numpy as np
 
 from paintover.core.frame import Array, Class
 from paintover.core.surfaces import Surface
-from paintover.levels.reading import read_level
 from paintover.sandbox import shapes
 from paintover.sandbox.shapes import Triple
 
@@ -65,16 +63,3 @@ class Builder:
     def build(self, name: str, radius_m: float, footpaths: list[Array], roads: list[Array]) -> Level:
         proxy, finished = (np.concatenate(parts).astype(np.float32) for parts in (self._proxy, self._finished))
         return Level(name, proxy, finished, np.zeros(3), radius_m, footpaths, roads)
-
-
-def load_gltf(path: Path) -> Level:
-    """A glTF scene as an unlabelled level; its finished look is chosen by slope alone. Empty nodes are markers."""
-    scene = read_level(path)
-    markers = {name: pose[:3, 3] for name, pose in scene.markers.items()}
-    placed = ((mesh.positions[mesh.triangles], world) for mesh in scene.meshes for world in mesh.world_from_mesh)
-    corners = np.concatenate([local @ world[:3, :3].T + world[:3, 3] for local, world in placed])
-    vertices = shapes.tagged(shapes.flat(corners), Class.UNLABELLED, 0, 0, 0).astype(np.float32)
-    low, high = corners.min(axis=(0, 1)), corners.max(axis=(0, 1))
-    return Level(
-        path.stem, vertices, vertices, (low + high) / 2, float(np.linalg.norm(high - low)) / 2, markers=markers
-    )

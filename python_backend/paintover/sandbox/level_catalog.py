@@ -1,7 +1,5 @@
 """Opens the sandbox's levels by name, and surveys them for a recorder."""
 
-from pathlib import Path
-
 import numpy as np
 
 from paintover.clips.scenarios.site import Polyline, SurveyedLevel
@@ -9,11 +7,10 @@ from paintover.core.errors import PaintoverError
 from paintover.core.frame import Class
 from paintover.core.text_files import choices
 from paintover.sandbox.generate import town, yard
-from paintover.sandbox.level import Level, load_gltf
+from paintover.sandbox.level import Level
 from paintover.sandbox.shapes import NORMAL_Y, POSITION, TAG
 
 GENERATORS = {"town": town, "yard": yard}
-GLTF_SUFFIXES = (".glb", ".gltf")
 HELD_OUT_SEEDS = range(100, 1000)
 """Generated levels that are kept for measuring. Nothing that ships is trained on them."""
 
@@ -21,18 +18,13 @@ _FLOORS = (Class.UNLABELLED, Class.GROUND, Class.ROAD, Class.WALL)
 
 
 def open_level(name: str | None) -> Level:
-    """A generator and its seed, as in town-12, or the path of a glTF file."""
+    """A generator and its seed, as in town-12."""
     generator, _, seed = (name or "town-0").rpartition("-")
-    if generator in GENERATORS and seed.isdecimal():
-        return GENERATORS[generator](int(seed))
-    path = Path(name or "")
-    if path.suffix.lower() not in GLTF_SUFFIXES:
+    if generator not in GENERATORS or not seed.isdecimal():
         raise PaintoverError(
-            f"level is {name!r}, which is no .glb file or sandbox level. {choices(path.name, GENERATORS)}"
+            f"level is {name!r}, which is no level file or sandbox level. {choices(name or '', GENERATORS)}"
         )
-    if not path.is_file():
-        raise PaintoverError(f"level names {path}, which does not exist. Give a path from the scenario's folder.")
-    return load_gltf(path)
+    return GENERATORS[generator](int(seed))
 
 
 def survey_level(level: Level) -> SurveyedLevel:

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Literal
 
 import torch
 from filelock import FileLock, Timeout
@@ -23,6 +24,7 @@ from paintover.scoring.detection.registry import load_detector
 from paintover.styles.style import Library, find_style
 from paintover.training.distilling.registry import student_for, student_renderer
 from paintover.training.distilling.run import Distillation
+from paintover.training.level_clips import LevelRecording
 from paintover.training.memory import needs
 from paintover.training.objective import Objective
 from paintover.training.process_group import ProcessGroup
@@ -48,6 +50,8 @@ class Request:
     fsdp: bool = False
     pause_after_min: float | None = None
     dry_run: bool = False
+    scale: float | None = None
+    up: Literal["y", "z"] | None = None
 
 
 @contextmanager
@@ -109,9 +113,12 @@ def _options(
             f"{shard.count} processes cannot share a batch of {settings.batch}. Make --batch a multiple."
         )
     kind.check_output(request.output, objective, options)
-    selection = select(
-        [ClipSource.parse(text) for text in request.sources], objective, request.hold_out, request.validation
-    )
+    folder, again = request.output / WORK / objective.work_name / "clips", options.restart or options.force
+    levels = LevelRecording(folder, objective.fewest_frames > 1, request.scale, request.up, again)
+    sources = levels.sources([ClipSource.parse(text) for text in request.sources], say, dry_run=request.dry_run)
+    if not sources:
+        return
+    selection = select(sources, objective, request.hold_out, request.validation)
     say(*selection.lines())
     if not selection.clips:
         raise PaintoverError("No clip is left to train on. Mend what is listed above, or record more.")

@@ -6,13 +6,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 from paintover import PaintoverError
+from paintover.clips.clip import Clip
 from paintover.clips.scenarios.scenario_file import read_scenario_file
 from paintover.clips.scenarios.schedule import steps_of
 from paintover.clips.scenarios.timeline import timeline
 from paintover.clips.visibility import entity_visibility
 from paintover.sandbox.level_catalog import open_level, survey_level
 from paintover.sandbox.playback import shot_of
-from scenario_helpers import compiled, walled_site
+from scenario_helpers import compiled, recorded, walled_site
 
 SAMPLES = Path(__file__).parents[3] / "sample_projects" / "scenarios"
 SITE = walled_site()
@@ -151,8 +152,7 @@ def test_light_and_weather_reach_the_picture(tmp_path, stage):
     assert at_dusk.sun_direction[1] < 0.2 < 0.8 < at_noon.sun_direction[1]
 
 
-def test_a_scenario_fits_a_third_party_level(tmp_path, stage, real_inputs):
-    level = open_level(str(real_inputs / "levels" / "zdm2.glb"))
-    moments = compiled(tmp_path, "frames = 30\nwidth = 336\nheight = 192" + GROUP + "count = 12", survey_level(level))
-    stage.load(level)
-    assert sum(seen.clear for seen in entity_visibility(stage.blockout(shot_of(moments[-1], (336, 192))))) > 6
+def test_a_scenario_fits_a_third_party_level(tmp_path, real_inputs):
+    level = (real_inputs / "levels" / "zdm2.glb").as_posix()
+    clip = Clip(recorded(tmp_path, f"level = '{level}'\nframes = 2\nwidth = 336\nheight = 192" + GROUP + "count = 12"))
+    assert sum(seen.clear for seen in entity_visibility(next(clip.frames()))) > 6

@@ -44,8 +44,10 @@ _DryRun = Annotated[bool, typer.Option("--dry-run", help="List the clips and the
 
 @app.command()
 def train(
-    sources: _Sources,
+    sources: Annotated[list[str], typer.Argument(metavar="LEVEL_OR_CLIPS_DIR[=WEIGHT]...")],
     output: _StyleFolder,
+    scale: Annotated[float | None, typer.Option(callback=not_nan, help="Metres in one unit of a level.")] = None,
+    up: Annotated[Literal["y", "z"] | None, typer.Option(help="A level's up axis.")] = None,
     renderer: RendererName = "nano",
     steps: _Steps = None,
     batch: _Batch = None,
@@ -69,7 +71,7 @@ def train(
     force: Force = False,
     dry_run: _DryRun = False,
 ) -> None:
-    """Learn a style from paired clips, as a LoRA for one renderer. Run it again to resume."""
+    """Learn a style from a textured level or paired clips, as a LoRA for one renderer. Run it again to resume."""
     from paintover.training.launch import Request, run_training
     from paintover.training.run import RunOptions
 
@@ -85,9 +87,11 @@ def train(
         restart=restart,
         force=force,
     )
-    run_training(
-        Request(sources, output, renderer, choices, options, hold_out, validation, detector, fsdp, pause_after, dry_run)
-    )
+    request = Request(
+        sources, output, renderer, choices, options, hold_out, validation, detector, fsdp, pause_after, dry_run,
+        scale, up,
+    )  # fmt: skip
+    run_training(request)
 
 
 @app.command()

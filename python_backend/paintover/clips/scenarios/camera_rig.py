@@ -1,4 +1,4 @@
-"""The four cameras. Each is a function of the time alone, so that the crowd can be placed where it will be seen."""
+"""The cameras. Each is a function of the time alone, so that the crowd can be placed where it will be seen."""
 
 from functools import lru_cache
 from itertools import product
@@ -8,6 +8,7 @@ from numpy.random import Generator
 
 from paintover.clips.scenarios.layout import ScenarioLayout
 from paintover.clips.scenarios.spec import Group
+from paintover.clips.scenarios.tour_camera import TOUR_FOV_DEG, TourCamera
 from paintover.core.camera import look_at, project, to_camera
 from paintover.core.frame import Array, Camera
 
@@ -17,6 +18,7 @@ _DEFAULTS = {
     "follow": (68.0, 24.0, 0.2),
     "first_person": (80.0, 4.0, 0.24),
     "top_down": (45.0, 62.0, 0.075),
+    "tour": (TOUR_FOV_DEG, 0.0, 0.24),
 }
 _KNOT_S, _ORTHOGRAPHIC_M = 0.125, 40.0
 
@@ -33,11 +35,12 @@ def _extent_m(group: Group, pitch: float) -> float:
 class CameraRig:
     """`distance_m` is how far off the first group has its apparent size, and `view_m` the picture's width there."""
 
-    def __init__(self, layout: ScenarioLayout, rng: Generator) -> None:
+    def __init__(self, layout: ScenarioLayout, rng: Generator, tour: TourCamera | None = None) -> None:
+        self._tour = tour
         scenario = self._scenario = layout.scenario
         self._layout, self._kind, self._voxels = layout, scenario.camera, layout.ground.voxels
         fov, pitch, share = _DEFAULTS[self._kind]
-        self._subject = scenario.cast[-len(scenario.group)]
+        self._subject = scenario.cast[-len(scenario.group)] if scenario.cast else Group(name="scale")
         self._size_px = scenario.size_px or share * scenario.height
         self._focal = scenario.width / 2 / np.tan(np.radians(scenario.fov_deg or fov) / 2)
         turn = rng.choice((-9.0, 9.0)) * (self._kind == "orbit")
@@ -50,8 +53,8 @@ class CameraRig:
             lead and (scenario.has_player or scenario.focus or lead.speed_m_s * self._duration_s > 0.5 * self.view_m)
         )
         self._free = lru_cache(maxsize=128)(self._free_share)
-        self.at = lru_cache(maxsize=16)(self._at)
-        if self._kind != "first_person":
+        self.at = lru_cache(maxsize=16)(tour.at if tour else self._at)
+        if self._kind not in ("first_person", "tour"):
             self._choose_angle(rng)
 
     def _tilt(self, pitch: float) -> None:
@@ -62,6 +65,8 @@ class CameraRig:
 
     def interest(self, time_s: float) -> Array:
         """The point on the floor around which the action should be."""
+        if self._tour:
+            return self._tour.floor_ahead(time_s, min(self.distance_m, 25))
         ahead = {"first_person": 1.0, "follow": 0.4}.get(self._kind, 0) * self.distance_m
         return self._layout.focus(time_s if self._tracks else self._duration_s / 2, min(ahead, 25))
 

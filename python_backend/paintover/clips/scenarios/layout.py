@@ -11,7 +11,8 @@ from paintover.clips.scenarios.nav_grid import NavGrid
 from paintover.clips.scenarios.routes import Route
 from paintover.clips.scenarios.schedule import peak_of
 from paintover.clips.scenarios.site import SurveyedLevel
-from paintover.clips.scenarios.spec import Group, Scenario
+from paintover.clips.scenarios.spec import Group, Place, Scenario
+from paintover.clips.scenarios.starts import start_of
 from paintover.clips.scenarios.variation import stream
 from paintover.core.errors import PaintoverError
 from paintover.core.frame import Array
@@ -72,10 +73,15 @@ class ScenarioLayout:
     def __init__(self, scenario: Scenario, site: SurveyedLevel, clip: int) -> None:
         self.scenario, self._site, self._rng = scenario, site, stream(scenario.seed, clip, "staging")
         self._keys = {g.name: f"group[{n}]" for n, g in enumerate(scenario.group, 1)}
-        markers, splines = self._landmarks()
-        self.ground = _ground_of(site, markers, splines)
-        if markers:
-            self.centre = self.ground.nearest(site.markers[markers[0]])[0]
+        places, splines = self._landmarks()
+        start = start_of(site.scene, clip) if site.scene and not places else None
+        self.ground = _ground_of(site, places if start is None else (tuple(start.tolist()),), splines)
+        if start is not None:
+            self.centre = routes.room_near(self.ground, self.ground.nearest(start)[0])
+        elif isinstance(scenario.focus, tuple):
+            self.centre = self._node("focus", scenario.focus)
+        elif places:
+            self.centre = self.ground.nearest(_point_of(site, places[0]))[0]
         elif splines:
             self.centre = self.ground.nearest(site.splines[splines[0]].points[0])[0]
         else:
@@ -87,31 +93,41 @@ class ScenarioLayout:
     def _key(self, group: Group) -> str:
         return self._keys.get(group.name, "player")
 
-    def _landmarks(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    def _landmarks(self) -> tuple[tuple[Place, ...], tuple[str, ...]]:
         site, focus, cast = self._site, self.scenario.focus, self.scenario.cast
-        markers, splines = [], []
-        if focus and focus not in [group.name for group in cast]:
-            self._require("focus", "marker or group", focus, {*site.markers, *(g.name for g in cast)})
-            markers.append(focus)
+        places, splines, groups = list[Place](), [], [group.name for group in cast]
+        if focus and focus not in groups:
+            self._check_place("focus", "marker or group" if groups else "marker", focus, {*site.markers, *groups})
+            places.append(focus)
         for group in cast:
-            for key, name in [("at", group.at), *(("via", stop) for stop in group.via or ())]:
-                if name:
-                    self._require(f"{self._key(group)}.{key}", "marker", name, site.markers)
-                    markers.append(name)
+            for key, place in [("at", group.at), *(("via", stop) for stop in group.via or ())]:
+                if place:
+                    self._check_place(f"{self._key(group)}.{key}", "marker", place, site.markers)
+                    places.append(place)
             if group.path:
                 self._require(f"{self._key(group)}.path", "spline", group.path, site.splines)
                 splines.append(group.path)
-        return tuple(markers), tuple(splines)
+        return tuple(places), tuple(splines)
+
+    def _check_place(self, key: str, what: str, place: Place, known: Collection[str]) -> None:
+        if isinstance(place, str):
+            self._require(key, what, place, known)
+        elif np.abs(np.clip(place, *self._site.bounds) - place).max() > _MARKER_REACH_M:
+            low, high = self._site.bounds.round(1).tolist()
+            raise PaintoverError(
+                f"{key} is {_written(place)}, and the level {self._site.level} lies between {low} and {high}. "
+                "Give x, y and z in metres, with y up."
+            )
 
     def _require(self, key: str, what: str, name: str, known: Collection[str]) -> None:
         if name not in known:
             remedy = choices(name, known) if known else f"It has no {what}s: add one to it, or remove the key."
             raise PaintoverError(f"{key} is {name!r}, which is not a {what} of the level {self._site.level}. {remedy}")
 
-    def _node(self, key: str, marker: str) -> int:
-        node, distance = self.ground.nearest(self._site.markers[marker])
+    def _node(self, key: str, place: Place) -> int:
+        node, distance = self.ground.nearest(_point_of(self._site, place))
         if distance > _MARKER_REACH_M:
-            raise PaintoverError(f"{key} is {marker!r}, which is {distance:.0f} m from any floor. Move the marker.")
+            raise PaintoverError(f"{key} is {_written(place)}, which is {distance:.0f} m from any floor. Move it.")
         return node
 
     def _route(self, group: Group) -> Route:
@@ -125,7 +141,9 @@ class ScenarioLayout:
         stops = [self._node(key, marker) for marker in group.via]
         for marker, stop in zip(group.via, stops, strict=True):
             if self.ground.region[stop] != self.ground.region[stops[0]]:
-                raise PaintoverError(f"{key}: one cannot walk from {group.via[0]!r} to {marker!r}. Move a marker.")
+                raise PaintoverError(
+                    f"{key}: one cannot walk from {_written(group.via[0])} to {_written(marker)}. Move one."
+                )
         return routes.through(self.ground, stops, width)
 
     def _moving_formations(self) -> Iterator[MovingFormation]:
@@ -157,6 +175,8 @@ class ScenarioLayout:
         focus = self.scenario.focus
         if self.scenario.camera == "first_person" or not focus:
             return next(iter(self.moving_formations.values()), None)
+        if not isinstance(focus, str):
+            return None
         if focus in self.posts:
             self.centre = self.posts[focus]
         return self.moving_formations.get(focus)
@@ -168,6 +188,14 @@ class ScenarioLayout:
         return self.lead.route.at(self.lead.front_m(time_s) - self.lead.length_m / 2 + ahead_m)
 
 
+def _written(place: Place) -> str:
+    return repr(place if isinstance(place, str) else list(place))
+
+
+def _point_of(site: SurveyedLevel, place: Place) -> Array:
+    return site.markers[place] if isinstance(place, str) else np.array(place)
+
+
 @lru_cache(maxsize=1)
-def _ground_of(site: SurveyedLevel, markers: tuple[str, ...], splines: tuple[str, ...]) -> NavGrid:
-    return NavGrid(site, [*(site.markers[name] for name in markers), *(site.splines[name].points for name in splines)])
+def _ground_of(site: SurveyedLevel, places: tuple[Place, ...], splines: tuple[str, ...]) -> NavGrid:
+    return NavGrid(site, [*(_point_of(site, at) for at in places), *(site.splines[name].points for name in splines)])

@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components, dijkstra
 from scipy.spatial import KDTree
 
+from paintover.clips.scenarios.nearby_solids import solids_between
 from paintover.clips.scenarios.site import SurveyedLevel
 from paintover.clips.scenarios.voxels import Voxels
 from paintover.core.errors import PaintoverError
@@ -19,14 +20,15 @@ _SIDES = ((1, 0), (-1, 0), (0, 1), (0, -1))
 
 
 class NavGrid:
-    """The level within 52 m of its middle, or of the `landmarks` that a scenario names.
+    """The level within 52 m of its middle, or of the `landmarks` that a scenario names. A level file needs one.
 
     A node is a place to stand. `clearance_m` is its distance from any wall or drop, `region` numbers the parts that
     cannot be reached from one another, and `beside` gives the node on each of its four sides, or -1.
     """
 
     def __init__(self, site: SurveyedLevel, landmarks: Sequence[Array] = ()) -> None:
-        self.voxels = Voxels(site.solids, *_bounds(site, landmarks))
+        low, high = _bounds(site, landmarks)
+        self.voxels = Voxels(solids_between(site.scene, low - 1, high + 1) if site.scene else site.solids, low, high)
         self.cell_m, self._rows = float(self.voxels.pitch[0]), self.voxels.solid.shape[1]
         self._cells, heights = self._floors(site)
         if not len(heights):
@@ -126,12 +128,14 @@ class NavGrid:
         return node, at
 
 
+def _middle(site: SurveyedLevel) -> Array:
+    """The quartiles find the built-up part, where the mean would be drawn off by a sky box or distant hills."""
+    floors = np.unique((site.walkable if len(site.walkable) else site.solids).reshape(-1, 3), axis=0)
+    return np.asarray(np.percentile(floors, (25, 75), axis=0).mean(axis=0).round(1))
+
+
 def _bounds(site: SurveyedLevel, landmarks: Sequence[Array]) -> tuple[Array, Array]:
-    corners = np.unique(np.concatenate([site.walkable, site.solids]).reshape(-1, 3), axis=0)
-    floors = np.unique(site.walkable.reshape(-1, 3), axis=0) if len(site.walkable) else corners
-    # The quartiles find the built-up part, where the mean would be drawn off by a sky box or distant hills.
-    middle = np.percentile(floors, (25, 75), axis=0).mean(axis=0, keepdims=True).round(1)
-    points = np.concatenate([np.atleast_2d(landmark) for landmark in landmarks]) if len(landmarks) else middle
+    points = np.vstack(landmarks or [_middle(site)])
     reach = np.array([_REACH_M, 30, _REACH_M])
-    low = np.maximum(points.min(axis=0) - reach, corners.min(axis=0) - 1)
-    return low, np.maximum(np.minimum(points.max(axis=0) + reach, corners.max(axis=0) + 1), low + 1)
+    low = np.maximum(points.min(axis=0) - reach, site.bounds[0] - 1)
+    return low, np.maximum(np.minimum(points.max(axis=0) + reach, site.bounds[1] + 1), low + 1)

@@ -87,6 +87,13 @@ def open_place(ground: NavGrid, rng: Generator) -> int:
     return int(rng.choice(nodes, p=weight / weight.sum()))
 
 
+def room_near(ground: NavGrid, node: int) -> int:
+    """The nearest node with room around it, within a few steps. A player may start with their back to a wall."""
+    distances = ground.distances(node, 4.0)
+    near = np.flatnonzero(np.isfinite(distances))
+    return int(near[(np.minimum(ground.clearance_m[near], 1.5) - 0.1 * distances[near]).round(4).argmax()])
+
+
 def circuit(ground: NavGrid, start: int, width_m: float, rng: Generator) -> Route:
     """Out to a roomy place some 60 m away, and back by another way if there is one."""
     distances = ground.distances(start, 60.0)

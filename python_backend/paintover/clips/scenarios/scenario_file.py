@@ -17,6 +17,7 @@ from paintover.clips.scenarios.spec import (
     MAX_ARRIVALS,
     MAX_LIST_ENTRIES,
     MAX_REPEATS,
+    MAX_TOUR_S,
     VERSION,
     Attack,
     Body,
@@ -29,6 +30,7 @@ from paintover.clips.scenarios.spec import (
 from paintover.core.errors import PaintoverError
 from paintover.core.frame import MAX_ENTITIES
 from paintover.core.text_files import choices, quoted, read_toml
+from paintover.levels.reading import is_level_file
 
 _MAX_OPTIONS = 64
 _TIMED = {
@@ -61,7 +63,7 @@ class ScenarioFile:
 def read_scenario_file(path: Path, **overrides: Any) -> ScenarioFile:
     fields = read_toml(path)
     if not fields:
-        raise PaintoverError(f'{path} is empty. Give it at least a [[group]] table with a line name = "raiders".')
+        raise PaintoverError(f'{path} is empty. Give it a line level = "harbour.glb", or a [[group]] table.')
     if isinstance(fields.get("version"), int) and fields["version"] != VERSION:
         raise PaintoverError(
             f"{path} has version {fields['version']!r}, and this release reads {VERSION}. "
@@ -137,13 +139,15 @@ def _error_text(fault: ErrorDetails) -> str:
 
 def _conflicts(scenario: Scenario) -> Iterator[str]:
     cast = scenario.cast
-    shown = cast[1:] if scenario.camera == "first_person" else cast
-    if not shown:
-        yield 'group is missing. Add a [[group]] table with a line name = "raiders".'
+    for key in ("scale", "up"):
+        if getattr(scenario, key) and not is_level_file(scenario.level or ""):
+            yield f"{key} is for a level file, and level names none. Remove it, or move it below its table's line."
+    if scenario.camera == "tour":
+        yield from _tour_conflicts(scenario)
     if len(cast) > len(COLORS):
         yield f"group has {len(cast)} entries with the player, and there are {len(COLORS)} colours. Merge some."
-    if scenario.orthographic and scenario.camera == "first_person":
-        yield "orthographic does not suit a first_person camera. Remove it, or choose another camera."
+    if scenario.orthographic and scenario.camera in ("first_person", "tour"):
+        yield f"orthographic does not suit a {scenario.camera} camera. Remove it, or choose another camera."
     names, colors = Counter(g.name for g in cast), Counter(g.color for g in cast)
     for number, group in reversed(list(enumerate(cast[scenario.has_player :], 1))):
         key = f"group[{number}]"
@@ -159,6 +163,13 @@ def _conflicts(scenario: Scenario) -> Iterator[str]:
             yield from _attack_conflicts(f"player.attacks[{number}]", attack, scenario.player)
     yield from _instruction_conflicts(scenario)
     yield from _size_conflicts(scenario)
+
+
+def _tour_conflicts(scenario: Scenario) -> Iterator[str]:
+    if scenario.player:
+        yield 'player would go unseen on a tour. Remove it, or set camera = "follow".'
+    if (length_s := scenario.frames / scenario.fps) > MAX_TOUR_S:
+        yield f"frames makes a tour of {length_s:,.0f} s, and the limit is {MAX_TOUR_S:,}. Record several clips."
 
 
 def _repeats(scenario: Scenario, timed: Change | Attack) -> int:

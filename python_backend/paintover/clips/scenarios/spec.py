@@ -1,23 +1,27 @@
 """One clip's scenario, with every range and choice settled. docs/reference/scenarios.md explains the keys."""
 
 import math
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Any, Literal, get_args
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic_core import PydanticCustomError
 
 from paintover.core.frame import MAX_ENTITIES, MAX_SIDE_PX, Vec3
 from paintover.core.proxies import SIZES_M, Shape, shape_of
+from paintover.levels.building import MAX_COORDINATE_M
+from paintover.levels.reading import MAX_SCALE, MIN_SCALE
 from paintover.wire.recording_messages import Weather
 
 VERSION = 1
 MAX_LIST_ENTRIES, MAX_REPEATS, MAX_ARRIVALS = 4096, 100_000, 1_000_000
+MAX_TOUR_S = 3000
 
 Color = Literal["red", "orange", "yellow", "yellow-green", "green", "cyan", "blue", "purple", "magenta"]
 Kind = Literal["character", "vehicle", "pickup", "prop"]
 Move = Literal["wander", "path", "chase", "stand"]
 Formation = Literal["scatter", "line", "row", "grid", "wedge", "ring"]
 How = Literal["spawn", "enter", "die", "exit"]
-CameraKind = Literal["orbit", "follow", "first_person", "top_down"]
+CameraKind = Literal["orbit", "follow", "first_person", "top_down", "tour"]
 Time = Literal["day", "dawn", "dusk", "night"]
 COLORS: tuple[Color, ...] = get_args(Color)
 
@@ -29,6 +33,20 @@ Span = Annotated[float, Field(ge=0.001, le=1e6)]
 Metres = Annotated[float, Field(ge=0.05, le=500)]
 Times = Annotated[int, Field(ge=1, lt=1 << 53)]
 Side = Annotated[int, Field(ge=64, le=MAX_SIDE_PX)]
+
+
+def _place(value: object) -> str | Vec3:
+    if isinstance(value, str) and 1 <= len(value) <= 200:
+        return value
+    is_point = isinstance(value, list | tuple) and len(value) == 3
+    if is_point and all(type(n) in (int, float) and abs(n) <= MAX_COORDINATE_M for n in value):  # type: ignore[attr-defined]
+        x, y, z = map(float, value)  # type: ignore[call-overload]
+        return x, y, z
+    raise PydanticCustomError("place", "It should be a marker's name, or three numbers of metres, as in [2, 0, -5.5]")
+
+
+Place = Annotated[str | Vec3, BeforeValidator(_place)]
+"""A marker's name, or a point."""
 
 
 class Table(BaseModel):
@@ -74,7 +92,7 @@ class Body(Table):
     scale: Annotated[float, Field(ge=0.05, le=50)] = 1.0
     speed_m_s: Annotated[float, Field(ge=0, le=150)] | None = None
     path: Name | None = None
-    via: Annotated[list[Name], Field(min_length=2)] | None = None
+    via: Annotated[list[Place], Field(min_length=2)] | None = None
     asset: Annotated[str, Field(max_length=1024)] | None = None
     animation: Annotated[str, Field(max_length=1024)] | None = None
     description: Text | None = None
@@ -106,7 +124,7 @@ class Group(Body):
     formation: Formation | None = None
     gap_m: Metres | None = None
     spread_m: Metres | None = None
-    at: Name | None = None
+    at: Place | None = None
 
     @property
     def movement(self) -> Move:
@@ -130,6 +148,8 @@ class Scenario(Table):
     style: Text | None = None
     absent_cast: Annotated[int, Field(ge=0, le=8)] = 2
     level: Annotated[str, Field(min_length=1, max_length=4000)] | None = None
+    scale: Annotated[float, Field(ge=MIN_SCALE, le=MAX_SCALE)] | None = None
+    up: Literal["y", "z"] | None = None
     level_seed: Annotated[int, Field(ge=0, lt=1 << 53)] | None = None
     look: Name | None = None
     materials: bool = False
@@ -137,7 +157,7 @@ class Scenario(Table):
     weather: Weather | None = None
     instructions: list[Instruction] | None = None
     camera: CameraKind = "orbit"
-    focus: Name | None = None
+    focus: Place | None = None
     size_px: Annotated[float, Field(ge=4, le=MAX_SIDE_PX)] | None = None
     fov_deg: Annotated[float, Field(ge=10, le=130)] | None = None
     pitch_deg: Annotated[float, Field(ge=-30, le=90)] | None = None
@@ -145,6 +165,12 @@ class Scenario(Table):
     orthographic: bool = False
     player: Player | None = None
     group: list[Group] = []
+
+    @model_validator(mode="before")
+    @classmethod
+    def _tour_if_empty(cls, fields: Any) -> Any:
+        has_cast = fields.get("group") or fields.get("player") is not None
+        return fields if has_cast else {"camera": "tour"} | fields
 
     @property
     def has_player(self) -> bool:

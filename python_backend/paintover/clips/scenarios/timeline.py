@@ -1,7 +1,7 @@
 """Compiles a scenario into the whole state of every frame. An engine only plays the result."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import cast
 
@@ -13,6 +13,8 @@ from paintover.clips.scenarios.layout import ScenarioLayout
 from paintover.clips.scenarios.schedule import attacks_by_frame, instructions_by_frame
 from paintover.clips.scenarios.site import SurveyedLevel
 from paintover.clips.scenarios.spec import Attack, Scenario
+from paintover.clips.scenarios.starts import start_of
+from paintover.clips.scenarios.tour_camera import TourCamera
 from paintover.clips.scenarios.variation import stream
 from paintover.core.frame import Camera, Entity, Vec3
 from paintover.core.instructions import ATTACK, HOURS, understood
@@ -62,11 +64,19 @@ def _attacking(moment: TickState, attack: Attack, since_s: float) -> TickState:
     return replace(moment, cast=tuple(map(posed, moment.cast)), player_input={ATTACK: 1.0})
 
 
+def _staged(scenario: Scenario, site: SurveyedLevel, clip: int) -> tuple[Callable[[float], Camera], Crowd | None]:
+    is_tour = scenario.camera == "tour"
+    if is_tour and site.scene and not (scenario.cast or scenario.focus):  # No floors need to be mapped.
+        return TourCamera(scenario, site, start_of(site.scene, clip), clip).at, None
+    layout = ScenarioLayout(scenario, site, clip)
+    tour = TourCamera(scenario, site, layout.ground.points[layout.centre], clip) if is_tour else None
+    rig = CameraRig(layout, stream(scenario.seed, clip, "rig"), tour)
+    return rig.at, Crowd(layout, rig, stream(scenario.seed, clip, "crowd"))
+
+
 def timeline(scenario: Scenario, site: SurveyedLevel, clip: int = 0) -> Iterator[TickState]:
     """The frames of one clip, made one at a time. A name that the site lacks is refused at once."""
-    layout = ScenarioLayout(scenario, site, clip)
-    rig = CameraRig(layout, stream(scenario.seed, clip, "rig"))
-    crowd = Crowd(layout, rig, stream(scenario.seed, clip, "crowd"))
+    camera_at, crowd = _staged(scenario, site, clip)
     bearing = stream(scenario.seed, clip, "sun").uniform(0, 2 * np.pi)
     sun = None if scenario.hour is None else sun_direction(scenario.hour, bearing)
     unseen = "player" if scenario.camera == "first_person" else None
@@ -75,14 +85,15 @@ def timeline(scenario: Scenario, site: SurveyedLevel, clip: int = 0) -> Iterator
     def moments() -> Iterator[TickState]:
         instructions: Mapping[str, str] = {}
         for index in range(scenario.frames):
-            crowd.advance(index)
+            if crowd:
+                crowd.advance(index)
             now = index / scenario.fps
             actors = tuple(
                 ActorState(m.entity(now), m.group.proxy, m.group.asset, m.group.animation, now - m.born_s)
-                for m in crowd.members
+                for m in (crowd.members if crowd else ())
                 if m.group.name != unseen
             )
-            moment = TickState(index, now, rig.at(now), actors, scenario.hour, sun, scenario.weather)
+            moment = TickState(index, now, camera_at(now), actors, scenario.hour, sun, scenario.weather)
             if index in attacks:
                 attack, began = attacks[index]
                 moment = _attacking(moment, attack, (index - began) / scenario.fps)

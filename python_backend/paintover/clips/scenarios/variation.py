@@ -14,6 +14,7 @@ from paintover.core.errors import PaintoverError
 Picker = Callable[[str, list[Any], type], Any]
 
 _FIXED = ("version", "seed", "clips", "name")
+_PLACES = ("focus", "at")
 
 
 def stream(seed: int, clip: int, purpose: str) -> Generator:
@@ -53,10 +54,14 @@ def sampled(fields: Mapping[str, Any], model: type[Table], pick: Picker, prefix:
                 sampled(row, table, pick, f"{place}[{number}].") if isinstance(row, dict) else row
                 for number, row in enumerate(value, 1)
             ]
-        elif isinstance(value, list) and get_origin(wanted) is not list:
+        elif isinstance(value, list) and get_origin(wanted) is not list and not _is_point(key, value):
             _check(place, value, wanted)
             out[key] = pick(place, value, wanted)
     return out
+
+
+def _is_point(key: str, values: list[Any]) -> bool:
+    return key in _PLACES and any(isinstance(value, int | float) for value in values)
 
 
 def _check(place: str, options: list[Any], wanted: type) -> None:

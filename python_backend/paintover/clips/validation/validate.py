@@ -1,5 +1,6 @@
 """Runs every check over a clip's stored files, in one pass."""
 
+from collections.abc import Iterable, Sequence
 from itertools import repeat
 
 from paintover.clips import manifest as mf
@@ -10,17 +11,26 @@ from paintover.clips.validation.entity_bounds import EntityBoundsCheck
 from paintover.clips.validation.findings import Report, ValidationFinding
 from paintover.clips.validation.spawn_timing import SpawnTimingCheck
 from paintover.core.files import replacing
+from paintover.core.frame import Array, Frame
 
 
 def validate(clip: Clip) -> Report:
+    targets = clip.pictures(mf.TARGET) if clip.target else repeat(None, clip.manifest.frames)
+    return validate_frames(zip(clip.frames(), clip.records(), targets, strict=True), clip.manifest.plan)
+
+
+def validate_frames(
+    ticks: Iterable[tuple[Frame, Sequence[mf.EntityLine], Array | None]], plan: Sequence[mf.PlannedCount]
+) -> Report:
+    """Each tick is a frame, its records and its target."""
     alignment, spawn_timing, bounds, counts = (
         AlignmentCheck(),
         SpawnTimingCheck(),
         EntityBoundsCheck(),
-        CountCheck(clip.manifest.plan),
+        CountCheck(plan),
     )
-    targets = clip.pictures(mf.TARGET) if clip.target else repeat(None, clip.manifest.frames)
-    for frame, records, target in zip(clip.frames(), clip.records(), targets, strict=True):
+    target = None
+    for frame, records, target in ticks:
         alignment.add(frame, target)
         spawn_timing.add(frame, target)
         bounds.add(frame, records)
@@ -32,7 +42,7 @@ def validate(clip: Clip) -> Report:
         findings += [*(() if "target" in faulty else spawn_timing.findings()), *bounds.mismatches(), *bounds.buried()]
     findings += counts.findings
     proven = dict(sorted(alignment.proven.items())) | {"records": bounds.proven}
-    if clip.target:
+    if target is not None:
         proven["target"] = max(proven.get("target", 0), spawn_timing.proven)
     passed = not any(finding.severity == "error" for finding in findings)
     if passed and (unproven := [name for name in ["color", *alignment.unproven()] if not proven.get(name)]):

@@ -124,6 +124,11 @@ class Viewer:
         gl.make_current(self._gl)
         return np.array(self._targets["blockout", size].read(NORMAL_DEPTH)[..., :3])
 
+    def scenery(self, shot: Shot, samples: int = 1) -> tuple[Array, Array]:
+        """Unshaded and without entities: H x W x 4 of normal and depth, all zero in the sky, and H x W of classes."""
+        surfaces = self._draw_surfaces(shot, [], samples, BlockoutLook())
+        return surfaces.read(NORMAL_DEPTH), (surfaces.read(LABEL_ENTITY)[..., 0] >> CLASS_SHIFT).astype(np.uint8)
+
     def finished(
         self, shot: Shot, themes: Sequence[str] = (OWN_LOOK,), *, shadows: bool = True, materials: bool = False
     ) -> Finished:
