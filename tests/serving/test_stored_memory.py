@@ -5,14 +5,19 @@ import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from helpers import difference, serving
 from paintover import Client, PaintoverError
+from paintover.core.camera import look_at
+from paintover.live.storage import sync
 from paintover.serving.backend import live_options
+from paintover.serving.server import Server
 from paintover.styles.style import Library
-from polling import Player
+from paintover.wire.addresses import ANY_LOCAL_PORT
+from polling import Player, until
 from safetensors import safe_open
 from safetensors.numpy import load_file, save_file
 from yard import WALL, Muralist, camera, mural, shoot
@@ -181,6 +186,55 @@ def test_with_no_project_paint_of_other_geometry_is_neither_shown_nor_erased(tmp
     visit(tmp_path, shoot(camera(500, 500), level="docks"), ("unpin",), ("clear",))
     assert "places that this session has not seen" in caplog.text
     assert difference(visit(tmp_path, painted=2), first) < 0.5
+
+
+def test_a_floor_in_common_does_not_make_two_games_one(tmp_path):
+    first = visit(tmp_path, DOCKS, ("save",), ("pin", REGION))
+    at_the_floor = replace(DOCKS.camera, world_from_camera=look_at(np.array((0, 1.7, 4.0)), np.array((0, 0, 4.4))))
+    visit(tmp_path, shoot(at_the_floor, walls=(), level="docks"), ("unpin",), ("clear",), painted=1)
+    assert difference(visit(tmp_path, painted=2), first) < 0.5
+
+
+def test_a_pin_that_waits_behind_a_chunk_outlasts_its_session(tmp_path):
+    renderer = Muralist()
+    with (server := Server(renderer, ANY_LOCAL_PORT, live=live_options(0, tmp_path, 64))).running() as address:
+        with playing(address) as player:
+            player.settle(DOCKS)
+            renderer.gate.clear(), renderer.started.clear()
+            player.ask(shoot(camera(0.2), level="docks"))
+            assert renderer.started.wait(30)
+            player.client._connection.send([b'{"type": "edit_memory", "action": "pin"}'])
+            player.ask(DOCKS)
+        until(lambda: not server.sessions())
+        renderer.gate.set()
+        until(lambda: list(tmp_path.glob("*/*/pin-*")))
+
+
+def test_every_piece_of_a_rerolled_view_is_loaded_again_after_it_was_evicted(tmp_path):
+    def view(yaw):
+        return shoot(camera(yaw_deg=yaw, size=LARGE), size=LARGE)
+
+    with backend(tmp_path, megabytes=2) as address, playing(address) as player:
+        player.settle(view(0))
+        player.client.edit_memory("save")
+        for left in (0, 90, 180):
+            player.client.edit_memory("reroll", (left, 40, left + 60, 144))
+        rerolled = player.settle(view(0)).color
+    with backend(tmp_path, painted=7, megabytes=2) as address, playing(address) as player:
+        for yaw in range(90, 271, 20):
+            player.settle(view(yaw)), player.settle(shoot(camera(300 + 50 * yaw, size=LARGE), size=LARGE))
+        back = player.settle(view(0)).color
+    assert max(difference(back[50:, x + 8 : x + 52], rerolled[50:, x + 8 : x + 52]) for x in (0, 90, 180)) < 4
+
+
+def test_a_level_that_cannot_be_saved_does_not_stop_the_others(tmp_path, monkeypatch):
+    monkeypatch.setattr(sync, "MOST_STORED_VIEWS", 1)
+    with backend(tmp_path) as address, playing(address) as player:
+        for frame in (DOCKS, shoot(camera(yaw_deg=180), level="docks"), shoot(level="mine")):
+            player.settle(frame)
+        with pytest.raises(PaintoverError, match=r"docks .* limit of 1"):
+            player.client.edit_memory("save")
+    assert [path.parts[-3][:4] for path in tmp_path.glob("*/*/view-*")] == ["mine"]
 
 
 def test_an_edited_level_is_not_taken_for_another_game(tmp_path):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
@@ -15,7 +16,7 @@ from paintover.core.errors import PaintoverError
 from paintover.core.frame import MAX_SIDE_PX, Array, Camera
 from paintover.history.packed import PackedKeyframe
 from paintover.live.storage.key import MemoryKey
-from paintover.live.storage.probes import Probes
+from paintover.live.storage.probes import Probes, painted_probes
 from paintover.wire.messages import CameraRecord
 from paintover.wire.records import camera_of
 
@@ -42,6 +43,12 @@ class StoredEntry:
     palette: Array
     camera: Camera | None = None
     size: tuple[int, int] = (0, 0)
+    painted: Array | None = None
+
+    @cached_property
+    def paint_probes(self) -> Probes:
+        """Only those near its paint."""
+        return self.probes if self.painted is None else replace(self.probes, depth_m=self.probes.depth_m * self.painted)
 
     @property
     def file_name(self) -> str:
@@ -134,7 +141,9 @@ def read_entry(path: Path, kind: Kind, name: str) -> StoredEntry:
         if header.camera is None and kind == "clear":
             return entry
         height, width = _shape(file, "depths", MAX_SIDE_PX)
-        return replace(entry, camera=rigid_camera(CameraRecord.model_validate(header.camera)), size=(width, height))
+        camera = rigid_camera(CameraRecord.model_validate(header.camera))
+        painted = _tensor(file, "painted", "U8", depth_m.shape)
+        return replace(entry, camera=camera, size=(width, height), painted=painted)
 
 
 def read_keyframe(path: Path, entry: StoredEntry) -> PackedKeyframe:
@@ -150,7 +159,11 @@ def _record(camera: Camera) -> CameraRecord:
 def write_entry(path: Path, key: MemoryKey, entry: StoredEntry, keyframe: PackedKeyframe | None) -> None:
     tensors = {"probes": entry.probes.depth_m, "palette": entry.palette}
     if keyframe:
-        tensors |= {"depths": keyframe.inner_depths, "texels": keyframe.inner_texels}
+        tensors |= {
+            "depths": keyframe.inner_depths,
+            "texels": keyframe.inner_texels,
+            "painted": painted_probes(keyframe),
+        }
     header = _Header(
         key=key, author=entry.author, claimed=entry.claimed, camera=_record(keyframe.camera) if keyframe else None,
         probe_camera=_record(entry.probes.camera),

@@ -6,7 +6,7 @@ import re
 from dataclasses import astuple, dataclass
 from pathlib import Path
 
-_WORD_LETTERS = 24  # Short, for Windows' limit on a path.
+_WORD_LETTERS = 16  # Short, for Windows' limit on a path.
 
 
 def plain_word(name: str, letters: int = _WORD_LETTERS) -> str:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import cv2
 import numpy as np
 
 from paintover.core.camera import project, to_camera, to_world, unproject_image
@@ -21,6 +22,12 @@ def sampled(image: Array, step: int) -> Array:
 
 def probe_step(size: tuple[int, int]) -> int:
     return max(1, max(size) // _ACROSS)
+
+
+def painted_probes(keyframe: PackedKeyframe) -> Array:
+    """The probes that are near any of its paint, so that even a sliver has some."""
+    reach = np.ones((3 * probe_step(keyframe.size) | 1,) * 2, np.uint8)
+    return sampled(cv2.dilate((keyframe.inner_depths > 0).view(np.uint8), reach), probe_step(keyframe.size))
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,24 +79,30 @@ class Probes:
 
 @dataclass
 class Evidence:
-    """Counts of probes, for and against two sets of views being of one level."""
+    """Counts of probes, for and against two sets of views being of one level. A floor is no evidence for it."""
 
     agreeing: int = 0
     conflicting: int = 0
-    coincide: bool = False
+    raised: int = 0
+    floors_coincide: bool = False
 
     def add(self, a: Probes, b: Probes) -> None:
         for first, second in ((a, b), (b, a)):
             same, empty = first.seen_by(second)
             self.agreeing += int((same & first.raised).sum())
             self.conflicting += int(empty.sum())
-            self.coincide |= bool(same.sum() > 0.5 * first.solid.sum())
+            self.raised += int(first.raised.sum())
+            self.floors_coincide |= bool(same.sum() > 0.5 * first.solid.sum())
 
     @property
     def same(self) -> bool:
-        if self.conflicting < _LEAST_EVIDENCE:
-            return self.coincide or self.agreeing >= _LEAST_EVIDENCE
-        return self.agreeing >= self.conflicting
+        if not self.raised:  # Nobody has seen anything but a floor.
+            return self.floors_coincide and not self.conflicting
+        return self.agreeing >= max(_LEAST_EVIDENCE, self.conflicting)
+
+    @property
+    def settled(self) -> bool:
+        return self.agreeing >= max(8 * _LEAST_EVIDENCE, 2 * self.conflicting)
 
     @property
     def different(self) -> bool:

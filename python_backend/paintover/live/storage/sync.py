@@ -20,8 +20,8 @@ from paintover.live.storage.store import MemoryStore
 from paintover.live.world import World
 
 MOST_STORED_VIEWS = 1024
-_KEPT_CLEARS = 16  # A session that has missed more than these forgets all of its unsaved paint.
-_MOST_PAGED_IN, _LEAST_PROBES = 4, 3
+_KEPT_CLEARS = 32
+_MOST_PAGED_IN = 8
 
 
 def _number(name: str) -> int:
@@ -62,7 +62,7 @@ class Persistence:
             for name in listing.keys() - self._entries.keys():
                 with self._reading():
                     self._entries[name] = self._store.entry(name, listing[name])
-        doubtful = [entry for entry in self._entries.values() if self._shared and not self._is_ours(entry)]
+        doubtful = [entry for entry in self._entries.values() if self._is_in_doubt(entry)]
         if doubtful and (changed or moved):
             self._judge(doubtful, Probes.of(view()))
         elif not changed:
@@ -81,16 +81,19 @@ class Persistence:
         lacking = probes.solid.copy()
         if keyframes:
             lacking &= survey(scenery, keyframes, probe_step(scenery.size)).max(axis=0) < RELIABLE
-        if lacking.sum() < _LEAST_PROBES:
+        if not lacking.any():
             return
-        offers = {entry: probes.seen_by(entry.probes)[0] for entry in absent}
+        offers = {entry: probes.seen_by(entry.paint_probes)[0] for entry in absent}
         for _ in range(min(_MOST_PAGED_IN, len(offers))):
             gains = {entry: int(np.count_nonzero(offer & lacking)) for entry, offer in offers.items()}
-            if gains[best := max(gains, key=gains.__getitem__)] < _LEAST_PROBES:
+            if not gains[best := max(gains, key=gains.__getitem__)]:
                 return
-            lacking &= ~offers[best]
+            del offers[best]
             with self._reading():
-                memory.take([self._store.keyframe(best), *memory.keyframes, *memory.pins])
+                keyframe = self._store.keyframe(best)
+                if (gained := lacking & (survey(scenery, [keyframe], probe_step(scenery.size))[0] >= RELIABLE)).any():
+                    lacking &= ~gained
+                    memory.take([keyframe, *memory.keyframes, *memory.pins])
 
     @contextmanager
     def editing(self, view: PackedKeyframe) -> Iterator[None]:
@@ -181,6 +184,10 @@ class Persistence:
             self._store.add(replace(entry, kind="pin" if keyframe.pinned else "view", name=keyframe.name), keyframe)
         self._store.remove(entry)
 
+    def _is_in_doubt(self, entry: StoredEntry) -> bool:
+        known = entry.claimed or entry.author == self._author or self._evidence[entry.author].settled
+        return self._shared and not known
+
     def _is_ours(self, entry: StoredEntry) -> bool:
         return entry.author == self._author or (self._shared and (entry.claimed or self._evidence[entry.author].same))
 
@@ -227,8 +234,12 @@ class Persistence:
         if since is None or not self._shared:
             return False
         fresh = [entry for entry in self._entries.values() if entry.kind == "clear" and _number(entry.name) > since]
-        if edited := self.clears - since > _KEPT_CLEARS:
+        if edited := self.clears - since > _KEPT_CLEARS and any(map(self._is_shown, fresh)):
             self._world.clear(None, sparing=self._entries)
+            self._notify(
+                f"Others made over {_KEPT_CLEARS} edits to {self._store.key.level_name} while this session was away, "
+                "so its unsaved paint there was dropped. Pins and saved paint are kept."
+            )
         for entry in fresh:
             if self._is_shown(entry) if entry.camera else self._is_ours(entry):
                 with self._reading():
