@@ -69,6 +69,12 @@ def test_names_give_classes_where_there_are_none(nano):
     assert (classes_of(replace(frame, part_names=["", "Car", "Cube"]))[WALL] == Class.PROP).all()
 
 
+def test_parts_count_without_depth_too(nano):
+    flat = [replace(with_parts(YARD, name), depth_m=None, camera=None, classes=None) for name in ("Wall", "Door")]
+    wall, door = (paint(nano, [frame])[0] for frame in flat)
+    assert difference(wall[WALL], door[WALL]) > 20
+
+
 def test_resized_parts_are_never_mixed(nano):
     frame = with_parts(YARD)
     frame = replace(frame, parts=frame.parts * 100, part_names=["", *["Wall"] * 200])

@@ -6,10 +6,12 @@ import numpy as np
 import pytest
 from helpers import noise_frame
 from paintover import PaintoverError
+from paintover.recording.interpreter import Interpreter
 from paintover.wire import messages as m
 from paintover.wire.frame_reader import FrameReader
 from paintover.wire.frames import write_frame
 from paintover.wire.headers import parse_request
+from paintover.wire.recording_messages import Take
 
 from tools.schema.write import files
 
@@ -73,6 +75,13 @@ def test_the_backend_refuses_bad_names(names, told):
     with pytest.raises(PaintoverError, match=told) as refusal:
         read([*write_frame(FRAME, "zlib")[:-1], zlib.compress(names, 1)])
     assert refusal.value.index == FRAME.index
+
+
+def test_a_take_has_parts_too():
+    header, *parts = write_frame(FRAME)
+    take = Take.model_validate(json.loads(header) | {"type": "take", "clip": 0})
+    frame = Interpreter(m.Conventions()).captured(take, [header, *parts]).frame
+    assert (frame.parts == IDS).all() and list(frame.part_names) == FRAME.part_names
 
 
 def test_names_that_were_not_sent_are_missed():

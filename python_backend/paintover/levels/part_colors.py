@@ -24,5 +24,5 @@ def parts_picture(parts: Array, names: Sequence[str]) -> Array:
     counts = np.bincount(parts.ravel(), minlength=1)
     table = np.full((len(counts), 3), NO_PART, np.uint8)
     for part in np.flatnonzero(counts[1:]) + 1:
-        table[part] = color_of(names[part])
+        table[part] = color_of(names[int(part)])
     return np.asarray(table[parts])

@@ -79,9 +79,10 @@ def action_of(frames: Sequence[Frame]) -> list[str]:
 def parts_in_view(frame: Frame) -> dict[str, list[int]]:
     """The ids of the visible parts that depth alone may not explain, under the words for them."""
     found: dict[str, list[int]] = {}
-    for part in [] if frame.parts is None else np.flatnonzero(np.bincount(frame.parts.ravel()) >= _LEAST_PIXELS):
+    counts = np.zeros(0) if frame.parts is None else np.bincount(frame.parts.ravel())
+    for part in map(int, np.flatnonzero(counts >= _LEAST_PIXELS)):
         if part and (meaning := meaning_of(frame.part_names[part])) and meaning.kind in _PART_WORDS:
-            found.setdefault(_PART_WORDS[meaning.kind], []).append(int(part))
+            found.setdefault(_PART_WORDS[meaning.kind], []).append(part)
     return found
 
 
