@@ -45,7 +45,7 @@ def write_rocks(path: Path, triangles: int, *, instanced: bool) -> None:
         place = trimesh.transformations.random_rotation_matrix(random.random(3))
         place[[0, 2], 3] = (np.array(divmod(index, side)) - side / 2 + random.uniform(0.3, 0.7, 2)) * _SPACING_M
         scene.graph.update(f"Rock_{index}", matrix=place, geometry=name)
-    scene.export(path)
+    scene.export(path)  # type: ignore[no-untyped-call]
 
 
 @contextmanager

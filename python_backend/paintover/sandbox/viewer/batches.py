@@ -83,7 +83,8 @@ def batches_of(meshes: Sequence[Mesh], labels: Labels) -> tuple[list[Batch], dic
         areas[mesh.material] = areas.get(mesh.material, 0.0) + _area(mesh)
     materials = sorted(areas, key=lambda material: -areas[material])
     ids = {material: index for index, material in enumerate(materials)}
-    merged, instanced = [], []
+    merged: list[Batch] = []
+    instanced: list[Batch] = []
     for mesh, mesh_labels in zip(meshes, labels.meshes, strict=True):
         for batch in _labelled(mesh, mesh_labels, labels.classes, ids[mesh.material]):
             count = len(batch.world_from_batch)

@@ -41,7 +41,8 @@ class DepthTiles:
 
     def points(self, camera: Camera, depth_m: Array) -> Array:
         """The middle of each square at these depths, in the camera's space."""
-        return unproject(camera, *(self.corners_px + TILE_PX / 2).T, depth_m)
+        x, y = (self.corners_px + TILE_PX / 2).T
+        return unproject(camera, x, y, depth_m)
 
 
 def _lamps_of(lights: Sequence[Light]) -> list[Light]:

@@ -89,7 +89,8 @@ class Viewer:
 
     def light(self, sun_direction: Vec3 | None) -> None:
         """Move the sun. `sun_direction` points at it. None is the level's own sun, or else the usual one."""
-        own, self._sun_color = sun_of(self.scene.lights) or (DEFAULT_SUN, np.ones(3))
+        self._sun_color: Array
+        own, self._sun_color = sun_of(self.scene.lights) or (np.array(DEFAULT_SUN), np.ones(3))
         towards = np.array(own if sun_direction is None else sun_direction, np.float64)
         self._sun = towards / np.linalg.norm(towards)
 
