@@ -30,7 +30,7 @@ def test_every_word_is_listed_once_and_survives_a_studios_affixes():
     ("node", "material", "label", "source"),
     [
         (("Door", "Walls"), "M_Floor", Class.PROP, "node"),
-        (("Cube", "Walls"), "M_Floor", Class.GROUND, "material"),
+        (("Cube", "Walls"), "M_Floor", Class.ROAD, "material"),
         (("Cube", "Group", "Walls", "Roofs"), "Grey", Class.WALL, "parent"),
         (("Building", "Roofs"), "Bricks", Class.ROOF, "parent"),
     ],

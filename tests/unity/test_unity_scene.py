@@ -25,7 +25,7 @@ def test_classes_and_colours_are_the_backends(query):
     ("name", "kind"),
     {
         "Cube (12)": "unlabelled", "pb_Mesh-1234": "unlabelled", "Wallet": "unlabelled", "PlayerSpawn": "unlabelled",
-        "SM_Wall_02": "wall", "CarParkFloor (2)": "ground", "Grass": "ground", "TREES": "vegetation",
+        "SM_Wall_02": "wall", "CarParkFloor (2)": "road", "Grass": "ground", "TREES": "vegetation",
         "Enemy(Clone)": "character", "NPC_03": "character", "RedCar": "vehicle", "Стена": "unlabelled",
     }.items(),
 )  # fmt: skip
