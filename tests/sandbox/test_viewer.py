@@ -65,9 +65,9 @@ LEFT_ROOM, RIGHT_ROOM = shot_at((-7, 1.6, 0), (0, 1, 0)), shot_at((7, 1.6, 0), (
 
 def test_a_frame_names_each_pixels_part_and_class(show):
     frame = show(yard_level()).blockout(YARD)
-    for point, name, label in (((6, 3, 5), "Pillar7", None), ((0, 0, 0), "Floor", Class.GROUND)):
+    for point, name in (((6, 3, 5), "Pillar7"), ((0, 0, 0), "Floor"), ((0, 2, -11.75), "Wall0")):
         assert frame.part_names[int(at(frame.parts, YARD, point))].startswith(name)
-        assert label is None or at(frame.classes, YARD, point) == label
+    assert at(frame.classes, YARD, (0, 2, -11.75)) == Class.WALL != at(frame.classes, YARD, (0, 0, 0))
     sky = np.isinf(frame.depth_m)
     assert sky.any() and np.array_equal(sky, frame.classes == Class.SKY) and np.array_equal(sky, frame.parts == 0)
     assert (frame.level, frame.parts.dtype, frame.instances.any()) == ("level", np.uint16, False)

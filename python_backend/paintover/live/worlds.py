@@ -38,19 +38,19 @@ def memory_key(renderer: Renderer, style: Style, seed: int, project: str | None,
     )  # fmt: skip
 
 
-def stored_keyframes(
+def stored_paint(
     renderer: Renderer, style: Style, seed: int, project: str | None, options: LiveOptions,
     notify: Callable[[str], None], frame: Frame,
-) -> list[Keyframe]:  # fmt: skip
-    """For an exact session, which only reads the store."""
+) -> tuple[list[Keyframe], list[Keyframe]]:  # fmt: skip
+    """The pins, newest first, and the saved views near this frame. It only reads the store."""
     if options.memory_folder is None or not has_geometry(frame):
-        return []
+        return [], []
     key = memory_key(renderer, style, seed, project, frame)
     world, scenery = World(options), view_of(frame).scenery
     persistence = Persistence(world, MemoryStore(options.memory_folder, key, notify), "", notify, shared=True)
     persistence.sync(lambda: scenery)
     persistence.page_in(lambda: scenery)
-    return [keyframe.as_context() for keyframe in (*world.memory.pins, *world.memory.keyframes)]
+    return [pin.as_context() for pin in world.memory.pins], [view.as_context() for view in world.memory.keyframes]
 
 
 class Worlds:

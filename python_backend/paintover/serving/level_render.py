@@ -1,9 +1,10 @@
 """`paintover render LEVEL`: a still or a video of a level file."""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from itertools import chain
 from pathlib import Path
 from typing import Literal
 
@@ -16,16 +17,18 @@ from paintover.core.frame import Array, Class, Frame
 from paintover.core.outputs import check_outputs, write_marked_png
 from paintover.core.picture_encoding import encoded
 from paintover.core.progress import tracked
+from paintover.history.keyframes import Keyframe
+from paintover.history.reproject import correspond, resample
 from paintover.levels.reading import level_files, read_level
 from paintover.levels.views import ViewsFile
 from paintover.live.options import LiveOptions
-from paintover.live.worlds import stored_keyframes
+from paintover.live.worlds import stored_paint
 from paintover.renderers.registry import load_renderer
 from paintover.renderers.stream import Stream
 from paintover.sandbox.stage import Shot
 from paintover.sandbox.viewer.viewer import Viewer
+from paintover.serving.level_memory import LevelMemory
 from paintover.serving.level_shots import Framing
-from paintover.serving.settings import DEFAULT_MEMORY
 from paintover.styles.style import Style
 
 log = logging.getLogger("paintover")
@@ -36,28 +39,62 @@ _JITTER_PX = (np.stack([np.arange(8), (3 * np.arange(8) + 1) % 8], axis=1) + 0.5
 
 @dataclass(frozen=True)
 class Paint:
+    """`memory` is None to paint afresh."""
+
     renderer: str
     style: Style
     seed: int = 0
+    memory: LevelMemory | None = None
 
-    def stream(self, *, remember: bool) -> Stream:
-        """It starts from the level's pins and saved paint, as an exact session does."""
-        renderer = load_renderer(self.renderer)
-        stream = Stream(renderer, self.style, self.seed, remember=remember)
-        memory = LiveOptions(memory_folder=DEFAULT_MEMORY)
-        stream.recall = partial(stored_keyframes, renderer, self.style, self.seed, None, memory, cache(_warn))
-        return stream
+
+class Painter:
+    """Saved paint is the renderer's context, as in an exact session. Pins are also laid over what it paints."""
+
+    def __init__(self, paint: Paint, *, remember: bool) -> None:
+        self._paint, self._renderer = paint, load_renderer(paint.renderer)
+        self._stream = Stream(self._renderer, paint.style, paint.seed, remember=remember)
+        self._stream.recall = self._recall
+        self._stored: tuple[list[Keyframe], list[Keyframe]] | None = None
+        self.invents = self._renderer.spec.reads_text or self._renderer.spec.whole_chunks
+
+    def pictures(self, frames: Iterable[Frame]) -> Iterator[Array]:
+        waiting: deque[Frame] = deque()
+
+        def sent() -> Iterator[Frame]:
+            for frame in frames:
+                waiting.append(frame)
+                yield frame
+
+        for painted in self._stream.paint_all(sent()):
+            for notice in self._stream.take_notices():
+                _warn(notice)
+            yield _with_pins(painted.color, waiting.popleft(), self._stored[0] if self._stored else [])
+
+    def _recall(self, frame: Frame) -> list[Keyframe]:
+        paint, memory = self._paint, self._paint.memory
+        if memory and self._stored is None:
+            settings = self._renderer, paint.style, paint.seed, memory.project, LiveOptions(memory_folder=memory.folder)
+            self._stored = stored_paint(*settings, _warn, replace(frame, level=memory.level))
+        return list(chain(*self._stored or ()))
 
 
 def _warn(notice: str) -> None:
     log.warning("%s", notice)
 
 
-def _pictures(frames: Iterable[Frame], stream: Stream | None) -> Iterator[Array]:
-    for picture in stream.paint_all(frames) if stream else frames:
-        for notice in stream.take_notices() if stream else ():
-            _warn(notice)
-        yield picture.color
+def _with_pins(color: Array, frame: Frame, pins: Sequence[Keyframe]) -> Array:
+    """A pin shows wherever the surface is still where it was."""
+    todo = np.ones(color.shape[:2], bool)
+    for pin in pins:
+        assert frame.depth_m is not None and frame.camera and pin.depth_m is not None and pin.camera
+        positions, found = correspond(frame.depth_m, frame.camera, pin.depth_m, pin.camera, todo)
+        if found.any():
+            color, todo = np.where(found[..., None], resample(pin.color, positions), color), todo & ~found
+    return color
+
+
+def _pictures(frames: Iterable[Frame], painter: Painter | None) -> Iterator[Array]:
+    return painter.pictures(frames) if painter else (frame.color for frame in frames)
 
 
 def _mean(pictures: Iterable[Array]) -> Array:
@@ -65,7 +102,7 @@ def _mean(pictures: Iterable[Array]) -> Array:
     return np.asarray((total + len(_JITTER_PX) // 2) // len(_JITTER_PX), np.uint8)
 
 
-def still(viewer: Viewer, shot: Shot, stream: Stream | None = None) -> Array:
+def still(viewer: Viewer, shot: Shot, painter: Painter | None = None) -> Array:
     """Anti-aliased, as the mean of pictures that are each shifted within a pixel."""
     camera, centred = shot.camera, viewer.blockout(shot)
     if centred.classes is not None and (centred.classes == Class.SKY).all():
@@ -73,10 +110,10 @@ def still(viewer: Viewer, shot: Shot, stream: Stream | None = None) -> Array:
         _warn(f"None of the level is in this view. It lies between {low} and {high}, in metres with +Y up.")
     shifted = (replace(camera, cx=camera.cx + x, cy=camera.cy + y) for x, y in _JITTER_PX.tolist())
     frames = (viewer.blockout(replace(shot, camera=each)) for each in shifted)
-    if stream and (stream.spec.reads_text or stream.spec.whole_chunks):
+    if painter and painter.invents:
         # A generative model would invent other detail in each picture, and their mean would be a blur.
-        return next(_pictures([replace(centred, color=_mean(_pictures(frames, None)))], stream))
-    return _mean(tracked(_pictures(frames, stream), len(_JITTER_PX), "Painting" if stream else "Drawing"))
+        return next(_pictures([replace(centred, color=_mean(_pictures(frames, None)))], painter))
+    return _mean(tracked(_pictures(frames, painter), len(_JITTER_PX), "Painting" if painter else "Drawing"))
 
 
 def render_level(
@@ -101,11 +138,11 @@ def render_level(
     take = framing.take(scene, views, scale or 1.0, up or "y", still=is_still)
     with Viewer() as viewer:
         viewer.load(scene)
-        stream = paint.stream(remember=not is_still) if paint else None
+        painter = Painter(paint, remember=not is_still) if paint else None
         if is_still:
-            write_marked_png(output, encoded(still(viewer, next(take.shots()), stream), ".png"), "render")
+            write_marked_png(output, encoded(still(viewer, next(take.shots()), painter), ".png"), "render")
             return
-        colors = _pictures(map(viewer.blockout, take.shots()), stream)
+        colors = _pictures(map(viewer.blockout, take.shots()), painter)
         pictures = (Picture(color, index, 1) for index, color in enumerate(colors))
-        counted = tracked(pictures, take.frames, "Painting" if stream else "Drawing")
+        counted = tracked(pictures, take.frames, "Painting" if painter else "Drawing")
         write_video(output, steady_layout(take.size, take.fps), counted, made_by="render")

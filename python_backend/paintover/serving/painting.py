@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain
 
 from paintover.core.errors import PaintoverError
 from paintover.core.frame import Frame
 from paintover.live.options import LiveOptions
 from paintover.live.painter import LivePainter
 from paintover.live.snapshot import TimedFrame
-from paintover.live.worlds import stored_keyframes
+from paintover.live.worlds import stored_paint
 from paintover.renderers.interface import Renderer
 from paintover.renderers.stream import Stream
 from paintover.serving.jobs import Edit
@@ -63,7 +64,8 @@ class ExactPainting(Painting):
     def _use_memory(self, stream: Stream) -> None:
         if (hello := self._session.hello).memory:
             settings = self._renderer, stream.style, hello.seed, hello.project
-            stream.recall = partial(stored_keyframes, *settings, self._options, self._session.notices.add)
+            stored = partial(stored_paint, *settings, self._options, self._session.notices.add)
+            stream.recall = lambda frame: list(chain(*stored(frame)))
 
 
 class LivePainting(Painting):

@@ -20,9 +20,9 @@ from paintover.styles.style import DEFAULT_STYLE, find_style
 
 app = typer.Typer()
 
-_FOR_LEVELS = ("eye", "target", "camera", "size", "view", "scale", "up", "seconds", "fps")
+_FOR_LEVELS = ("eye", "target", "camera", "size", "view", "scale", "up", "seconds", "fps", "memory")
 _FOR_FOOTAGE = ("shard", "skip_existing", "inverse", "depth_model")
-_FOR_PAINT = ("renderer", "style", "strength", "seed")
+_FOR_PAINT = ("renderer", "style", "strength", "seed", "memory")
 
 
 def _refuse(context: typer.Context, names: tuple[str, ...], reason: str) -> None:
@@ -60,19 +60,24 @@ def render(
         float | None, typer.Option(min=0.01, max=3600, callback=not_nan, help="The length of a level's video.")
     ] = None,
     fps: Annotated[float | None, typer.Option(min=1, max=240, callback=not_nan, help="[default: 24]")] = None,
+    memory: Annotated[
+        Path | None, typer.Option(metavar="FOLDER|off", help="Where its pins are.  [default: beside the level]")
+    ] = None,
     force: Force = False,
 ) -> None:
     """Paint a level as a still or a video. Or paint a clip, a video or a folder of them, keeping size and sound."""
     from paintover.levels.reading import LEVEL_SUFFIXES, UNREAD_SUFFIXES
 
     if source.suffix.lower() in LEVEL_SUFFIXES + UNREAD_SUFFIXES and not source.is_dir():
+        from paintover.serving.level_memory import LevelMemory
         from paintover.serving.level_render import Paint, render_level
         from paintover.serving.level_shots import Framing
 
         _refuse(context, _FOR_FOOTAGE, f"{source} is a level")
         if view == "blockout":
             _refuse(context, _FOR_PAINT, "--view blockout paints nothing")
-        paint = Paint(renderer, find_style(style).adjusted(strength), seed) if view == "painted" else None
+        kept = None if memory == Path("off") else LevelMemory.of(source, memory)
+        paint = Paint(renderer, find_style(style).adjusted(strength), seed, kept) if view == "painted" else None
         framing = Framing(eye=eye, target=target, camera=camera, size=size, seconds=seconds, fps=fps)
         render_level(source, output, framing, paint, scale=scale, up=up, force=force)
         print(f"Wrote {output}")
