@@ -55,7 +55,7 @@ class Labels:
         return self.reasons[part_id]
 
 
-def _original(name: str) -> str:
+def original_name(name: str) -> str:
     """The name without the marks that editors give to copies."""
     for _ in range(4):
         name = _COPY.sub("", name)
@@ -84,7 +84,7 @@ class _Naming:
 
     @staticmethod
     def of(node: tuple[str, ...], material: str) -> "_Naming":
-        own, material = _original(node[0]) if node else "", _original(material)
+        own, material = original_name(node[0]) if node else "", original_name(material)
         decided = deciding_name((own, *node[1:]), material)
         if decided is None:
             return _Naming(own, material, None, "", Request.ALL)

@@ -14,7 +14,7 @@ from paintover.levels.gltf.document import Document
 from paintover.levels.gltf.reading import read_gltf
 from paintover.levels.obj import obj_files, read_obj
 from paintover.levels.pruning import pruned
-from paintover.levels.scene import Scene
+from paintover.levels.scene import Scene, SceneCamera
 from paintover.levels.units import OptionNames, check_plausible, converted
 
 LEVEL_SUFFIXES = (".glb", ".gltf", ".obj")
@@ -71,6 +71,12 @@ def _parsed(path: Path) -> Scene:
             f"Cannot read {path} as {'OBJ' if _is_obj(path) else 'glTF'} ({cause:.300}). "
             "Export the level again, as a .glb file."
         ) from error
+
+
+def read_cameras(path: Path) -> dict[str, SceneCamera]:
+    """The file need hold nothing else."""
+    with np.errstate(all="ignore"):
+        return dict(_parsed(path).cameras)
 
 
 def _check_reach(path: Path, scene: Scene) -> None:

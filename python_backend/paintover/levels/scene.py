@@ -104,6 +104,8 @@ class SceneCamera:
     fov_y: float | None = None
     height_m: float | None = None
     aspect: float | None = None
+    start_s: float = 0.0
+    """When its first key is, on the file's own clock."""
 
 
 @dataclass(frozen=True, eq=False)

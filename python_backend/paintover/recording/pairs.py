@@ -86,5 +86,5 @@ def write_pairs(
         clip = Clip(partial)
         store_report(clip, report := validate(clip))
     for finding in report.findings:
-        if finding.severity == "error":
+        if finding.severity == "error" or finding.check == "depth_unit":
             log.warning("%s: %s", folder, finding.message)

@@ -6,6 +6,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from paintover.clips.depth_units import DepthUnitCheck
 from paintover.core.errors import PaintoverError
 from paintover.core.frame import Array, Class, Frame
 from paintover.core.instructions import CHOICES, understood
@@ -61,6 +62,7 @@ class Stream:
         self.recall: Callable[[Frame], list[Keyframe]] | None = None
         self._last: Frame | None = None
         self._notices: dict[str, str | None] = {}
+        self._depth_unit = DepthUnitCheck()
         self.set_style(style)
 
     def set_style(self, style: Style) -> None:
@@ -164,6 +166,8 @@ class Stream:
             )
         if frame.depth_m is not None and frame.camera is None and not isinstance(frame, Inferred):
             notify("camera", "Depth came without a camera, so it cannot be used. Send the camera too.")
+        if not isinstance(frame, Inferred) and (wrong_unit := self._depth_unit.notice(frame)):
+            notify("depth unit", wrong_unit)
         if frame.instances is not None and "ids" not in self._notices:
             ids = frame.instances[::4, ::4]
             marked = ids[ids > 0]

@@ -37,10 +37,10 @@ def to_depth(pixels: Array, conventions: m.Conventions) -> Array:
         ):
             problem = f"it holds {depth.min()}, but must be a positive distance along the view axis."
             raise fault("depth", f"{problem} If 0 marks the sky, set conventions.sky_depth to 0.")
-    return _smooth_half_floats(depth) if pixels.dtype == np.float16 and depth.size else depth
+    return smooth_half_floats(depth) if pixels.dtype == np.float16 and depth.size else depth
 
 
-def _smooth_half_floats(depth: Array) -> Array:
+def smooth_half_floats(depth: Array) -> Array:
     """Smooth half-float depth within its rounding error, since its terraces would be painted as ridges."""
     inverse = smooth = 1 / depth
     for side in (9, 5, 3):

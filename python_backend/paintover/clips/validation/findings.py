@@ -9,7 +9,7 @@ class ValidationFinding(BaseModel):
     """An error means that the clip cannot be trusted; a warning, that it teaches less than it might."""
 
     severity: Literal["error", "warning"]
-    check: Literal["alignment", "records", "schedule", "buried", "off_screen"]
+    check: Literal["alignment", "records", "schedule", "buried", "off_screen", "depth_unit"]
     subject: str
     frame: int | None = None
     message: str

@@ -5,6 +5,7 @@ from itertools import repeat
 
 from paintover.clips import manifest as mf
 from paintover.clips.clip import Clip
+from paintover.clips.depth_units import DepthUnitCheck
 from paintover.clips.validation.alignment import AlignmentCheck
 from paintover.clips.validation.counts import CountCheck
 from paintover.clips.validation.entity_bounds import EntityBoundsCheck
@@ -29,8 +30,9 @@ def validate_frames(
         EntityBoundsCheck(),
         CountCheck(plan),
     )
-    target = None
+    target, depth_unit, wrong_unit = None, DepthUnitCheck(), None
     for frame, records, target in ticks:
+        wrong_unit = wrong_unit or depth_unit.notice(frame)
         alignment.add(frame, target)
         spawn_timing.add(frame, target)
         bounds.add(frame, records)
@@ -41,6 +43,8 @@ def validate_frames(
     if not faulty & {"depth", "instances"}:
         findings += [*(() if "target" in faulty else spawn_timing.findings()), *bounds.mismatches(), *bounds.buried()]
     findings += counts.findings
+    if wrong_unit:
+        findings.append(ValidationFinding(severity="warning", check="depth_unit", subject="depth", message=wrong_unit))
     proven = dict(sorted(alignment.proven.items())) | {"records": bounds.proven}
     if target is not None:
         proven["target"] = max(proven.get("target", 0), spawn_timing.proven)

@@ -137,8 +137,8 @@ class Hierarchy:
             self._tracks[index, key] = track
         return self._tracks[index, key]
 
-    def motion(self, index: int) -> tuple[Callable[[float], Array], float]:
-        """A node's transform in the world at a time since its first key, and how long it moves."""
+    def motion(self, index: int) -> tuple[Callable[[float], Array], float, float]:
+        """A node's transform in the world at a time since its first key, when that is, and how long it moves."""
         rest, links = self.world[index].copy(), []
         fixed = np.eye(4)
         for _ in range(_MAX_MOVING_PARENTS):
@@ -151,7 +151,7 @@ class Hierarchy:
             if (index := self._parents.get(index, -1)) < 0:
                 break
         if not links:
-            return lambda time_s: rest, 0.0
+            return lambda time_s: rest, 0.0, 0.0
         fixed = fixed if index < 0 else self.world[index] @ fixed
         every = [track for _, tracks, _ in links for track in tracks.values()]
         start_s, end_s = min(track.times[0] for track in every), max(track.times[-1] for track in every)
@@ -163,4 +163,4 @@ class Hierarchy:
                 world = world @ composed(**values | moved) @ below
             return world
 
-        return world_at, float(end_s - start_s)
+        return world_at, float(start_s), float(end_s - start_s)

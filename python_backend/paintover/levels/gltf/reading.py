@@ -60,7 +60,7 @@ def _light(document: Document, hierarchy: Hierarchy, index: int, name: str) -> L
 def _camera(document: Document, hierarchy: Hierarchy, index: int, name: str) -> SceneCamera:
     document.budget.spend("cameras", 1)
     item = document.item("cameras", hierarchy.nodes[index]["camera"])
-    world_at, duration_s = hierarchy.motion(index)
+    world_at, start_s, duration_s = hierarchy.motion(index)
     fov_y = height_m = None
     if item.get("type") == "orthographic":
         width_m, height_m = (2 * abs(numbers(item["orthographic"], key, 1.0)) for key in ("xmag", "ymag"))
@@ -76,6 +76,7 @@ def _camera(document: Document, hierarchy: Hierarchy, index: int, name: str) -> 
         fov_y,
         height_m,
         aspect if aspect > 0 else None,
+        start_s,
     )
 
 
