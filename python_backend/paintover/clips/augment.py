@@ -15,7 +15,7 @@ _LEVELS = np.arange(256, dtype=np.float32) / 255
 _LINEAR = np.where(_LEVELS <= 0.04045, _LEVELS / 12.92, ((_LEVELS + 0.055) / 1.055) ** 2.4).astype(np.float32)
 
 
-def _encoded(light: Array) -> Array:
+def srgb_encoded(light: Array) -> Array:
     light = light.clip(0, 1)
     levels = np.where(light <= 0.0031308, 12.92 * light, 1.055 * light ** np.float32(1 / 2.4) - 0.055)
     return np.asarray((255 * levels).round(), np.uint8)
@@ -41,7 +41,7 @@ def motion_blurred(picture: Array, flow: Array, shutter: float) -> Array:
         total += cv2.remap(
             light, grid + offset * shutter * flow, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
         )
-    return _encoded(total / SUB_FRAMES)
+    return srgb_encoded(total / SUB_FRAMES)
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +57,7 @@ class Jitter:
         return Jitter(gains[:, None] * (grey + saturation * (np.eye(3) - grey)))
 
     def __call__(self, picture: Array) -> Array:
-        return _encoded(cv2.transform(_LINEAR[picture], self.matrix))
+        return srgb_encoded(cv2.transform(_LINEAR[picture], self.matrix))
 
 
 def augmented_pairs(

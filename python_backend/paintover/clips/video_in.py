@@ -1,10 +1,11 @@
 """Reads any video file as upright sRGB frames, with what is needed to write one like it."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Self
 
@@ -12,17 +13,17 @@ import av
 import numpy as np
 from av.video.reformatter import Colorspace, Interpolation
 
-from paintover.clips.manifest import MANIFEST
+from paintover.clips.deinterlacing import at_same_rate, frame_per_field
 from paintover.core.errors import PaintoverError
 from paintover.core.frame import MAX_SIDE_PX, Array
 
 ACCURATE = Interpolation.BICUBIC | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
 MAX_HOURS = 100
+MOST_SAMPLE_STRIDE = 15
 # FFmpeg decodes some frames just to open a file, and a later frame may be larger than the header says.
 # This is above our own limit, so that a video that is merely too large is refused with its size.
 _DECODER_OPTIONS = {"max_pixels": str(8192 * 8192)}
 _UNTAGGED, _HDR_TRANSFERS = 2, (16, 18)
-_SUFFIXES = (".mp4", ".mov", ".mkv", ".webm", ".avi", ".m4v", ".ts", ".mts", ".flv", ".wmv", ".mpg", ".ogv")
 
 
 @dataclass(frozen=True)
@@ -105,18 +106,15 @@ class VideoReader:
         side = first.side_data.get("DISPLAYMATRIX")
         matrix = None if side is None else tuple(np.frombuffer(bytes(side), np.int32).tolist())
         rate = Fraction(stream.average_rate or stream.guessed_rate or 24)
+        time_base, fields = Fraction(stream.time_base or 1 / rate), 2 if first.interlaced_frame else 1
         self.layout = VideoLayout(
-            (first.width, first.height),
-            rate,
-            Fraction(stream.time_base or 1 / rate),
-            matrix,
-            stream.sample_aspect_ratio,
+            (first.width, first.height), rate * fields, time_base / fields, matrix, stream.sample_aspect_ratio
         )
         self.is_hdr = first.color_trc in _HDR_TRANSFERS
-        self._frames = chain([first], decoded)
+        self._frames = (frame_per_field if fields == 2 else at_same_rate)(chain([first], decoded), time_base)
         self._declared_s = self._declared_length_s()
         self._check_length(self._declared_s)
-        self.frame_count = stream.frames or round(self._declared_s * rate) or None
+        self.frame_count = fields * (stream.frames or round(self._declared_s * rate)) or None
 
     def _check_size(self, width: int, height: int) -> None:
         if max(width, height) > MAX_SIDE_PX:
@@ -143,16 +141,7 @@ class VideoReader:
             pts, duration = stamped if count == 1 else max(stamped, pts + 1), frame.duration or usual
             first = pts if count == 1 else first
             self._check_length(float((pts + duration - first) * layout.time_base))
-            # Players take an untagged picture as BT.709 from 720 rows up, and as BT.601 below.
-            guess = (
-                (Colorspace.ITU709 if frame.height >= 720 else Colorspace.ITU601)
-                if frame.colorspace == _UNTAGGED
-                else None
-            )
-            rgb = frame.reformat(
-                *layout.size, "rgb24", src_colorspace=guess, src_color_range=frame.color_range, interpolation=ACCURATE
-            )
-            yield Picture(layout.upright(rgb.to_ndarray()), pts, duration)
+            yield Picture(self._color(frame), pts, duration)
         read_s = float((pts + duration - first) * layout.time_base)
         if self.damage or read_s < self._declared_s - max(0.25, 3 / float(layout.rate)):
             cause = f" ({self.damage})" if self.damage else ""
@@ -160,6 +149,40 @@ class VideoReader:
                 f"{self.path} is cut off or damaged{cause}: {count} frames could be read, "
                 f"{read_s:.2f} s of {self._declared_s:.2f} s."
             )
+
+    def _color(self, frame: av.VideoFrame) -> Array:
+        # Players take an untagged picture as BT.709 from 720 rows up, and as BT.601 below.
+        usual = Colorspace.ITU709 if frame.height >= 720 else Colorspace.ITU601
+        guess = usual if frame.colorspace == _UNTAGGED else None
+        rgb = frame.reformat(
+            *self.layout.size, "rgb24", src_colorspace=guess, src_color_range=frame.color_range, interpolation=ACCURATE
+        )
+        return self.layout.upright(rgb.to_ndarray())
+
+    def samples(self, count: int) -> Iterator[Array]:
+        """At most `count` frames from all over the video, for at most `MOST_SAMPLE_STRIDE` decoded frames each."""
+        stride = min(max((self.frame_count or 0) // count, 1), MOST_SAMPLE_STRIDE)
+        with VideoReader(self.path) as other:
+            # A GIF's frames build on one another, whatever its index says.
+            is_long = stride == MOST_SAMPLE_STRIDE and other._container.format.name not in ("gif", "apng")
+            keyframes = other._keyframes(count) if is_long else None
+        with VideoReader(self.path) as other, suppress(av.FFmpegError):
+            for start, wanted in (keyframes or {None: count}).items():
+                if start is not None:
+                    other._container.seek(start, stream=other._stream)
+                frames = other._frames if start is None else other._decode()
+                yield from map(other._color, islice(frames, 0, (wanted - 1) * stride + 1, stride))
+
+    def _keyframes(self, count: int) -> Counter[int | None]:
+        """The times of the keyframes before `count` even moments, and how many of those moments each leads to."""
+        stream, found = self._stream, Counter[int | None]()
+        length = self._declared_s / float(stream.time_base or 1)
+        with suppress(av.FFmpegError, StopIteration):
+            for moment in ((stream.start_time or 0) + round((n + 0.5) * length / count) for n in range(count)):
+                self._container.seek(moment, stream=stream)
+                if (pts := next(self._container.demux(stream)).pts) is not None:
+                    found[pts] += 1
+        return found
 
     def _declared_length_s(self) -> float:
         stream = self._stream
@@ -193,10 +216,3 @@ def count_frames(path: Path) -> int:
             return sum(packet.size > 0 for packet in container.demux(container.streams.video[0]))
     except (av.FFmpegError, IndexError):
         raise PaintoverError(f"{path} is missing, damaged or no video. Copy or record it again.") from None
-
-
-def find_videos(folder: Path) -> list[Path]:
-    """The videos in and below a folder, but for those of clips and hidden ones."""
-    named = (path for path in sorted(folder.rglob("*")) if path.suffix.lower() in _SUFFIXES and path.is_file())
-    shown = (path for path in named if not any(part.startswith(".") for part in path.relative_to(folder).parts))
-    return [path for path in shown if not path.with_name(MANIFEST).exists()]

@@ -31,7 +31,7 @@ def read_picture(path: Path, max_side_px: int = MAX_PICTURE_SIDE_PX) -> Array:
             if image.mode == "F":
                 raise PaintoverError(f"{path} holds floats, whose range is unknown. Save it with 8 or 16 bits.")
             ImageOps.exif_transpose(image, in_place=True)
-            return np.array(_opaque(_eight_bit(image), path))
+            return np.array(opaque(_eight_bit(image), path))
     except UnidentifiedImageError:
         raise PaintoverError(f"{path} is not a picture that can be read. Use a PNG or JPEG file.") from None
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
@@ -49,7 +49,7 @@ def _eight_bit(image: Image.Image) -> Image.Image:
     return grey
 
 
-def _opaque(image: Image.Image, path: Path) -> Image.Image:
+def opaque(image: Image.Image, path: Path) -> Image.Image:
     if not image.has_transparency_data:
         return image if image.mode == "RGB" else image.convert("RGB")
     image = image if image.mode == "RGBA" else image.convert("RGBA")

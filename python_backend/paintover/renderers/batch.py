@@ -1,4 +1,4 @@
-"""Paints a clip, a video, or a folder of them, to video files."""
+"""Paints a clip, footage, or a folder of them, to video files, and a picture to a picture."""
 
 import logging
 from collections import deque
@@ -8,14 +8,28 @@ from functools import cache, partial
 from pathlib import Path
 
 from paintover.clips.clip import Clip, find_clips
+from paintover.clips.footage_in import (
+    FootageReader,
+    check_takes_fps,
+    find_footage,
+    footage_files,
+    footage_name,
+    is_still,
+    nothing_in,
+    only_footage,
+    open_footage,
+)
 from paintover.clips.manifest import BLOCKOUT, MANIFEST
+from paintover.clips.overlay.overlay import Layers
 from paintover.clips.overwriting import files_of
-from paintover.clips.plain_frames import plain_frames, warn_of_hdr
-from paintover.clips.video_in import Picture, VideoReader, find_videos
+from paintover.clips.plain_frames import plain_frames
+from paintover.clips.sequences import is_pattern
+from paintover.clips.video_in import Picture, VideoReader
 from paintover.clips.video_out import SUFFIXES, check_output, write_video
 from paintover.core.errors import PaintoverError
 from paintover.core.frame import Frame
-from paintover.core.outputs import check_outputs
+from paintover.core.outputs import check_outputs, write_marked_png
+from paintover.core.picture_encoding import encoded
 from paintover.core.progress import tracked
 from paintover.core.shards import ALONE, Shard
 from paintover.renderers.plain_video import Geometry
@@ -26,18 +40,19 @@ from paintover.styles.style import Style
 log = logging.getLogger("paintover")
 
 
-def _painted(video: VideoReader, stream: Stream, geometry: Geometry) -> Iterator[Picture]:
-    waiting: deque[Picture] = deque()
+def _painted(video: FootageReader, stream: Stream, geometry: Geometry, whole_frame: bool) -> Iterator[Picture]:
+    waiting: deque[tuple[Picture, Layers]] = deque()
 
     def frames() -> Iterator[Frame]:
-        for frame, picture in plain_frames(video):
-            waiting.append(picture)
+        for frame, picture, layers in plain_frames(video, whole_frame=whole_frame):
+            waiting.append((picture, layers))
             yield frame
 
     for painted in stream.paint_all(geometry.added(frames(), stream.spec)):
         for notice in stream.take_notices():
             log.warning(notice)
-        yield replace(waiting.popleft(), color=painted.color)
+        picture, layers = waiting.popleft()
+        yield replace(picture, color=layers.over(painted.color))
 
 
 def painted_clip(clip: Clip, stream: Stream) -> Iterator[Picture]:
@@ -56,11 +71,17 @@ def _render_clip(source: Path, output: Path, start: Callable[[], Stream]) -> Non
     write_video(output, layout, tracked(painted_clip(clip, stream), clip.manifest.frames, "Painting"), made_by="render")
 
 
-def _render_video(source: Path, output: Path, start: Callable[[], Stream], geometry: Geometry) -> None:
-    with VideoReader(source) as video:
-        warn_of_hdr(video, source)
-        pictures = tracked(_painted(video, start(), geometry), video.frame_count, "Painting")
-        write_video(output, video.layout, pictures, sound_from=source, made_by="render")
+def _render_video(
+    source: Path, output: Path, start: Callable[[], Stream], geometry: Geometry, fps: float | None, whole_frame: bool
+) -> None:
+    with open_footage(source, fps) as video:
+        pictures = tracked(_painted(video, start(), geometry, whole_frame), video.frame_count, "Painting")
+        if output.suffix.lower() == ".png":
+            (picture,) = pictures
+            write_marked_png(output, encoded(picture.color, ".png"), "render")
+        else:
+            sound_from = source if isinstance(video, VideoReader) else None
+            write_video(output, video.layout, pictures, sound_from, made_by="render")
     if video.damage:
         raise PaintoverError(
             f"{video.damage} Those frames are painted in {output}; copy or export the video again for the rest."
@@ -75,12 +96,13 @@ def _batch(source: Path, output: Path) -> list[tuple[Path, Path]]:
         raise PaintoverError(f"{source} holds several clips or none. Give a folder after -o{example}.")
     if source.resolve().is_relative_to(output.resolve()):
         raise PaintoverError(f"{output} holds what is being read. Give another folder after -o.")
-    videos = [path for path in find_videos(source) if not path.resolve().is_relative_to(output.resolve())]
+    videos = [path for path in find_footage(source) if not path.resolve().is_relative_to(output.resolve())]
     if not clips and not videos:
-        raise PaintoverError(f"{source} holds no clip and no video. Give a folder that does, or a video file.")
+        raise nothing_in(source)
     places: dict[Path, Path] = {}
     for path in [*clips, *videos]:
         named = output / path.relative_to(source)
+        named = named.with_name(footage_name(path)) if is_pattern(path) else named
         place = named if path.is_file() and path.suffix.lower() in SUFFIXES else named.with_name(f"{named.name}.mp4")
         if places.setdefault(place, path) != path:
             raise PaintoverError(f"{places[place]} and {path} would both be painted to {place}. Rename one.")
@@ -90,17 +112,22 @@ def _batch(source: Path, output: Path) -> list[tuple[Path, Path]]:
 def run_render(
     source: Path, output: Path, renderer_name: str, style: Style, seed: int, shard: Shard = ALONE, *,
     skip_existing: bool = False, inverse: bool | None = None, depth_model: str | None = None, force: bool = False,
+    fps: float | None = None, whole_frame: bool = False,
 ) -> None:  # fmt: skip
     """Each item of a batch has a stream of its own, so its paint is the same in any shard, and alone."""
     geometry = Geometry(inverse, depth_model)
+    if source.is_dir() and output.suffix.lower() in SUFFIXES and not any(source.rglob(MANIFEST)):
+        source = only_footage(source, output)
     single = not source.is_dir() or (source / MANIFEST).exists()
-    if single:
+    if single and not (output.suffix.lower() == ".png" and is_still(source)):
         check_output(output)
     whole = [(source, output)] if single else _batch(source, output)
+    check_takes_fps([path for path, _ in whole], fps)
     items, failed = shard.of(whole), 0
-    inputs = [file for path, _ in whole for file in (files_of(path) if path.is_dir() else [path])]
+    inputs = [file for path, _ in whole for file in (files_of(path) if path.is_dir() else footage_files(path))]
     places = [place for _, place in items if not (skip_existing and place.exists())]
     check_outputs(places, "render", inputs, force=force)
+    render_video = partial(_render_video, geometry=geometry, fps=fps, whole_frame=whole_frame)
     renderer = cache(partial(load_renderer, renderer_name))
     for path, place in items:
         if skip_existing and place.exists():
@@ -111,7 +138,7 @@ def run_render(
         try:
             if not single:  # Hours may have passed since the check.
                 check_outputs([place], "render", force=force)
-            render = _render_clip if path.is_dir() else partial(_render_video, geometry=geometry)
+            render = _render_clip if path.is_dir() else render_video
             render(path, place, lambda: Stream(renderer(), style, seed))
             print(f"Wrote {place}", flush=True)
         except PaintoverError as error:

@@ -20,9 +20,14 @@ from paintover.styles.style import DEFAULT_STYLE, find_style
 
 app = typer.Typer()
 
-_FOR_LEVELS = ("eye", "target", "camera", "size", "view", "scale", "up", "seconds", "fps", "memory")
-_FOR_FOOTAGE = ("shard", "skip_existing", "inverse", "depth_model")
+_FOR_LEVELS = ("eye", "target", "camera", "size", "view", "scale", "up", "seconds", "memory")
+_FOR_FOOTAGE = ("shard", "skip_existing", "inverse", "depth_model", "whole_frame")
 _FOR_PAINT = ("renderer", "style", "strength", "seed", "memory")
+
+Fps = Annotated[
+    float | None, typer.Option(min=1, max=240, callback=not_nan, help="Where the input has no rate.  [default: 24]")
+]
+WholeFrame = Annotated[bool, typer.Option("--whole-frame", help="Take black bars and a HUD for part of the scene.")]
 
 
 def _refuse(context: typer.Context, names: tuple[str, ...], reason: str) -> None:
@@ -36,7 +41,7 @@ def render(
     context: typer.Context,
     source: Annotated[Path, typer.Argument(metavar="LEVEL_VIDEO_OR_CLIP")],
     output: Annotated[
-        Path, typer.Option("--output", "-o", help="An .mp4, .mov or .mkv file; .png for a level; a folder for a batch.")
+        Path, typer.Option("--output", "-o", help="An .mp4, .mov or .mkv file; .png for a still; a folder for a batch.")
     ],
     renderer: RendererName = DEFAULT_RENDERER,
     style: Annotated[str, typer.Option(metavar="NAME_OR_PATH")] = DEFAULT_STYLE,
@@ -51,7 +56,9 @@ def render(
     depth_model: DepthModelName = None,
     eye: Annotated[str | None, typer.Option(metavar="X,Y,Z", help="Where a still is seen from, in metres.")] = None,
     target: Annotated[str | None, typer.Option(metavar="X,Y,Z", help="What it looks at.")] = None,
-    camera: Annotated[str | None, typer.Option(metavar="NAME", help="A saved view, or a camera of the level.")] = None,
+    camera: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A saved view or a camera of the level; for passes, a file too.")
+    ] = None,
     size: Annotated[str | None, typer.Option(metavar="WxH", help="[default: 1280x720; a video 960x540]")] = None,
     view: Annotated[Literal["painted", "blockout"], typer.Option(help="What to show of a level.")] = "painted",
     scale: Annotated[float | None, typer.Option(callback=not_nan, help="Metres in one unit of the level.")] = None,
@@ -59,13 +66,14 @@ def render(
     seconds: Annotated[
         float | None, typer.Option(min=0.01, max=3600, callback=not_nan, help="The length of a level's video.")
     ] = None,
-    fps: Annotated[float | None, typer.Option(min=1, max=240, callback=not_nan, help="[default: 24]")] = None,
+    fps: Fps = None,
+    whole_frame: WholeFrame = False,
     memory: Annotated[
         Path | None, typer.Option(metavar="FOLDER|off", help="Where its pins are.  [default: beside the level]")
     ] = None,
     force: Force = False,
 ) -> None:
-    """Paint a level as a still or a video. Or paint a clip, a video or a folder of them, keeping size and sound."""
+    """Paint a level as a still or a video. Or paint render passes, a clip, a video or a folder of them."""
     from paintover.levels.reading import LEVEL_SUFFIXES, UNREAD_SUFFIXES
 
     if source.suffix.lower() in LEVEL_SUFFIXES + UNREAD_SUFFIXES and not source.is_dir():
@@ -83,6 +91,18 @@ def render(
         print(f"Wrote {output}")
         return
 
+    from paintover.clips.passes.layers import holds_passes
+
+    if holds_passes(source):
+        from paintover.renderers.passes import render_passes
+
+        others = tuple(name for name in _FOR_LEVELS + _FOR_FOOTAGE if name != "camera")
+        _refuse(context, others, f"{source} holds render passes")
+        look = find_style(style).adjusted(strength)
+        render_passes(source, output, renderer, look, seed, camera=camera, fps=fps, force=force)
+        print(f"Wrote {output}")
+        return
+
     from paintover.renderers.batch import run_render
 
     _refuse(context, _FOR_LEVELS, f"{source} is not a level ({', '.join(LEVEL_SUFFIXES)})")
@@ -96,6 +116,8 @@ def render(
         skip_existing=skip_existing,
         inverse=inverse,
         depth_model=depth_model,
+        fps=fps,
+        whole_frame=whole_frame,
         force=force,
     )
 
@@ -105,9 +127,11 @@ def buffers(
     source: Annotated[Path, typer.Argument(metavar="VIDEO")],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FOLDER")],
     depth_model: DepthModelName = None,
+    fps: Fps = None,
+    whole_frame: WholeFrame = False,
     force: Force = False,
 ) -> None:
     """Estimate a video's depth, normals, classes, albedo, metallic and roughness, and write them as PNG files."""
     from paintover.renderers.inverse.video_buffers import run_buffers
 
-    run_buffers(source, output, depth_model, force=force)
+    run_buffers(source, output, depth_model, fps=fps, whole_frame=whole_frame, force=force)

@@ -1,4 +1,4 @@
-"""Reads footage at a steady rate and a clip's size."""
+"""Reads the scene of footage, without its bars and HUD, at a steady rate and a clip's size."""
 
 import math
 from collections.abc import Iterator
@@ -7,7 +7,8 @@ from pathlib import Path
 
 import cv2
 
-from paintover.clips.video_in import VideoReader
+from paintover.clips.footage_in import open_footage
+from paintover.clips.overlay.overlay import SAMPLES, Overlay
 from paintover.core.errors import PaintoverError
 from paintover.core.frame import Array
 
@@ -23,14 +24,16 @@ class Footage:
     size: tuple[int, int]
     frames: int | None
     is_hdr: bool
+    overlay: Overlay
     damage: str = ""
 
     @staticmethod
     def opened(path: Path, fps: float, most_pixels: int) -> "Footage":
-        with VideoReader(path) as video:
-            layout = video.layout
-        width, height = layout.size[0] * float(layout.pixel_aspect or 1), float(layout.size[1])
-        width, height = (height, width) if layout.is_turned else (width, height)
+        with open_footage(path, fps) as video:
+            layout, overlay = video.layout, Overlay.found(video.samples(SAMPLES))
+        order, bars = -1 if layout.is_turned else 1, overlay.bars
+        (columns, rows), (wide, tall) = layout.size[::order], (float(layout.pixel_aspect or 1), 1.0)[::order]
+        width, height = (columns - bars.left - bars.right) * wide, (rows - bars.top - bars.bottom) * tall
         scale = min(1.0, math.sqrt(most_pixels / (width * height)))
         size = 2 * round(width * scale / 2), 2 * round(height * scale / 2)
         if min(size) < _SMALLEST_PX:
@@ -39,19 +42,20 @@ class Footage:
             )
         fps = min(fps, float(layout.rate))
         return Footage(
-            path, fps, size, video.frame_count and round(video.frame_count * fps / layout.rate), video.is_hdr
+            path, fps, size, video.frame_count and round(video.frame_count * fps / layout.rate), video.is_hdr, overlay
         )
 
     def pictures(self, size: tuple[int, int] | None = None) -> Iterator[Array]:
         """For each tick, the frame that is on screen then. Afterwards `damage` says if the file broke off."""
-        with VideoReader(self.path) as video:
+        with open_footage(self.path, self.fps) as video:
             tick, start, unit_s = 0, None, float(video.layout.time_base)
             for picture in video:
                 start = picture.pts if start is None else start
                 # A little short of its end, so that rounded time stamps do not give a tick to the wrong frame.
                 until_s = (picture.pts - start + 0.75 * picture.duration) * unit_s
                 if tick <= until_s * self.fps:
-                    resized = cv2.resize(picture.color, size or self.size, interpolation=cv2.INTER_AREA)
+                    scene = self.overlay.split(picture.color, always_crop=True).scene
+                    resized = cv2.resize(scene, size or self.size, interpolation=cv2.INTER_AREA)
                     while tick <= until_s * self.fps:
                         tick += 1
                         yield resized

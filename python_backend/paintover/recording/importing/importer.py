@@ -6,10 +6,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 
+from paintover.clips.footage_in import find_footage, nothing_in
 from paintover.clips.manifest import MANIFEST, Subject
 from paintover.clips.overwriting import is_up_to_date, remove_clip
+from paintover.clips.passes.layers import holds_passes
+from paintover.clips.sequences import is_pattern
 from paintover.clips.tracking.detector import Detector
-from paintover.clips.video_in import find_videos
 from paintover.core.errors import PaintoverError
 from paintover.core.frame import PROXY_COLORS, Frame
 from paintover.core.outputs import check_writable
@@ -18,6 +20,7 @@ from paintover.core.proxies import SIZES_M
 from paintover.core.shards import Shard
 from paintover.core.text_files import choices
 from paintover.recording.importing.pairing import write_piece
+from paintover.recording.importing.passes import PassImport
 from paintover.recording.importing.pieces import Piece
 from paintover.recording.importing.plan import (
     ImportSettings,
@@ -54,8 +57,8 @@ def subjects_of(texts: Sequence[str]) -> list[Subject]:
 
 def _videos(sources: Sequence[Path]) -> Iterator[Path]:
     for source in sources:
-        if not (found := find_videos(source) if source.is_dir() else [source]):
-            raise PaintoverError(f"{source} holds no video. Give video files, or a folder of them.")
+        if not (found := find_footage(source) if source.is_dir() else [source]):
+            raise nothing_in(source)
         yield from found
 
 
@@ -90,6 +93,7 @@ def _remove_outdated(folders: Iterable[Path], is_written: Mapping[Path, bool]) -
 def run_import(
     sources: Sequence[Path], output: Path, recipe: ImportSettings, variants: int, shard: Shard, *,
     load_detector: Callable[[str], Callable[[Sequence[Subject]], Detector]],
+    camera: str | None = None,
     dry_run: bool = False,
     force: bool = False,
 ) -> None:  # fmt: skip
@@ -98,12 +102,27 @@ def run_import(
     if output.is_file() or (output / MANIFEST).exists():
         raise PaintoverError(f"{output} is a file or a clip. Give a folder for clips after -o.")
     check_inverse_options(recipe.inverse, recipe.depth_model)
-    paths = list(dict.fromkeys(_videos(sources)))
+    passes = {source: PassImport(source, output, recipe, camera) for source in sources if holds_passes(source)}
+    if camera is not None and not passes:
+        raise PaintoverError("--camera is for render passes, and there are none here. Leave it out.")
+    paths = list(dict.fromkeys(_videos([source for source in sources if source not in passes])))
     check_writable(output)
+    faults = [fault for each in passes.values() for fault in each.run(variants, shard, dry_run=dry_run, force=force)]
+    if paths:
+        faults += _import_footage(paths, output, recipe, variants, shard, load_detector, dry_run=dry_run, force=force)
+    if faults:
+        raise PaintoverError("\n".join(faults))
+
+
+def _import_footage(
+    paths: Sequence[Path], output: Path, recipe: ImportSettings, variants: int, shard: Shard,
+    load_detector: Callable[[str], Callable[[Sequence[Subject]], Detector]], *, dry_run: bool, force: bool,
+) -> list[str]:  # fmt: skip
+    """What went wrong, if anything."""
     is_written = {
         folder: is_up_to_date(folder, recipe_hash(recipe), recipe.inputs, force=force)
         for path in paths
-        if output.exists() and path.is_file()
+        if output.exists() and (path.is_file() or is_pattern(path))
         for folder in clip_folders(output, folder_name(path))
     }
     detector = None if dry_run else load_detector(recipe.detector)(recipe.subjects)
@@ -139,7 +158,6 @@ def run_import(
             places = {video.folder_of(p, output, n) for p in video.pieces if not p.fault for n in range(1 + variants)}
             _remove_outdated(set(clip_folders(output, video.name)) - places, is_written)
     print(f"Pieces: {kept} kept, {len(pieces) - kept} dropped." + " Those with no entity will go too." * dry_run)
-    if faults:
-        raise PaintoverError("\n".join(faults))
-    if not kept and shard.count == 1:
-        raise PaintoverError("No piece was kept, for the reasons above. Try other footage, --subject or --detector.")
+    if not faults and not kept and shard.count == 1:
+        return ["No piece was kept, for the reasons above. Try other footage, --subject or --detector."]
+    return faults

@@ -10,6 +10,7 @@ from pathlib import Path
 from paintover.clips import manifest as mf
 from paintover.clips.clip import Clip
 from paintover.clips.cuts import WHOLE_VIDEO
+from paintover.clips.footage_in import footage_hash, footage_name
 from paintover.core.errors import PaintoverError
 from paintover.core.files import hash_of
 from paintover.core.frame import Array
@@ -62,7 +63,7 @@ def recipe_hash(recipe: ImportSettings) -> str:
 
 
 def folder_name(path: Path) -> str:
-    return f"{path.stem[:100]}-{hash_of(path)[:8]}"
+    return f"{footage_name(path)[:100]}-{footage_hash(path)[:8]}"
 
 
 def clip_folders(output: Path, name: str) -> list[Path]:

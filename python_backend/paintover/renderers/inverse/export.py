@@ -9,13 +9,15 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from paintover.clips.footage_in import BUFFERS_INDEX
+from paintover.clips.overlay.bars import Bars
 from paintover.core.errors import PaintoverError
 from paintover.core.files import hash_of, updating_folder
 from paintover.core.frame import Array, Class
 from paintover.core.outputs import check_not_inputs, check_outputs, check_writable, write_marked_json
 from paintover.renderers.inverse.estimate import Inferred
 
-VERSION, INDEX = 1, "buffers.json"
+VERSION, INDEX = 1, BUFFERS_INDEX
 _PICTURE = re.compile(r"(depth|normals|classes|albedo|metallic|roughness)/\d{6,}\.png")
 
 
@@ -37,11 +39,11 @@ def _pictures_in(folder: Path) -> dict[str, Path]:
     return {name: path for name, path in found.items() if _PICTURE.fullmatch(name)}
 
 
-def check_folder(folder: Path, source: Path, *, force: bool) -> None:
+def check_folder(folder: Path, inputs: Iterable[Path], *, force: bool) -> None:
     """Refuse unless `folder` is free, or no file that `write_buffers` would replace has changed since it wrote it."""
     check_writable(folder)
     pictures = _pictures_in(folder)
-    check_not_inputs(pictures.values(), [source])
+    check_not_inputs(pictures.values(), inputs)
     check_outputs([folder / INDEX], "buffers", force=force)
     if force or not folder.exists() or not any(folder.iterdir()):
         return
@@ -54,19 +56,21 @@ def check_folder(folder: Path, source: Path, *, force: bool) -> None:
             raise PaintoverError(f"{path} is not as `paintover buffers` wrote it. {remedy}")
 
 
-def write_buffers(folder: Path, frames: Iterable[Inferred]) -> None:
+def write_buffers(folder: Path, frames: Iterable[tuple[Inferred, Bars]]) -> None:
     """A folder for each buffer, and an index with each frame's time and camera. The user's other files are kept."""
     outdated = _pictures_in(folder).values() if (folder / INDEX).exists() else ()
     with updating_folder(folder, INDEX, outdated) as partial:
         _write(partial, frames)
 
 
-def _write(folder: Path, frames: Iterable[Inferred]) -> None:
+def _write(folder: Path, frames: Iterable[tuple[Inferred, Bars]]) -> None:
     records = []
-    for frame in frames:
+    for frame, bars in frames:
         for name, picture in _pictures(frame.estimate.buffers(frame.color)).items():
             (folder / name).mkdir(exist_ok=True)
-            (folder / name / f"{frame.index:06}.png").write_bytes(cv2.imencode(".png", picture)[1].tobytes())
+            (folder / name / f"{frame.index:06}.png").write_bytes(
+                cv2.imencode(".png", bars.around(picture))[1].tobytes()
+            )
         camera = frame.estimate.camera(frame.size)
         _, _, rise, height_m = camera.world_from_camera[1]
         view = {"focal_px": camera.fy, "pitch_deg": math.degrees(math.asin(-rise)), "height_m": height_m}

@@ -1,0 +1,1 @@
+"""What lies over the scene in footage: black bars and a HUD."""
