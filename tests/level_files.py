@@ -166,3 +166,20 @@ def yard_level(floor_m=24, pillars=True):
         level.box(f"Pillar{index}", at, (1, 3, 1))
     level.node("start")
     return level
+
+
+def two_rooms(end_z=-10):
+    """From `start`, towards -Z: a doorway at 3 m, stairs a metre high from 5 to 7 m, `Landing`, and a wall."""
+    level = GltfWriter()
+    level.box("Floor", (0, -0.5, -6), (6, 0.5, 16))
+    for side in (-1, 1):
+        level.box("Wall_Side", (2.5 * side, 0, -6), (0.5, 5, 16))
+        level.box("Wall_Jamb", (1.6 * side, 0, -3), (1.8, 2.4, 0.3))
+    level.box("Wall_Lintel", (0, 2.4, -3), (5, 1, 0.3))
+    for step in range(5):
+        level.box("Stairs", (0, 0, -5.2 - 0.4 * step), (5, 0.2 * (step + 1), 0.4))
+    level.box("Floor_Upper", (0, 0, -10.5), (5, 1, 7))
+    level.box("Wall_End.001", (0, 0, end_z), (5, 5, 0.5), level.material("Red brick"))
+    level.node("start", rotation=(0, 1, 0, 0))
+    level.node("Landing", (-1.2, 1, -7.3), rotation=(0, 1, 0, 0))
+    return level

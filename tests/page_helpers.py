@@ -1,10 +1,13 @@
 """A backend with its page, in the test's own process."""
 
-from contextlib import contextmanager
+import base64
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 
 from helpers import Negative, NegativeSession, noise_frame
 from paintover import Client, PaintoverError
+from paintover.core.picture_encoding import decoded
+from paintover.serving.page.client_process import ClientProcess
 from paintover.serving.page.hosting import serve_page
 from paintover.serving.page.state import PageState
 from paintover.serving.server import Server
@@ -15,12 +18,13 @@ from paintover.wire.addresses import ANY_LOCAL_PORT, Endpoint, listen
 
 
 @contextmanager
-def backend_with_page(renderer, folder, *, play=False, token=None, port=0, names=()):
+def backend_with_page(renderer, folder, *, play=False, level=None, token=None, port=0, names=(), live=None):
     styles = StyleFolder(folder / "styles")
-    server = Server(renderer, ANY_LOCAL_PORT, library=styles, token=token)
-    page_state = PageState(server, styles, SnapshotStore(folder / "snapshots"), token, play=play)
-    with server.running(), serve_page(page_state, listen(Endpoint("127.0.0.1", port), "--page"), token, names) as url:
-        yield page_state, url
+    server = Server(renderer, ANY_LOCAL_PORT, library=styles, token=token, live=live)
+    with server.running(), ClientProcess(level) if play or level else nullcontext() as client:
+        page_state = PageState(server, styles, SnapshotStore(folder / "snapshots"), token, client)
+        with serve_page(page_state, listen(Endpoint("127.0.0.1", port), "--page"), token, names) as url:
+            yield page_state, url
 
 
 class Picky(Negative):
@@ -51,6 +55,10 @@ def connected(page_state, mode="live", *, frames=1, **options):
             client.send(noise_frame(index))
             client.receive(60)
         yield client
+
+
+def canvas(page):
+    return decoded(base64.b64decode(page.locator("#canvas").evaluate("c => c.toDataURL()").partition(",")[2]))
 
 
 def write_style(page_state, name, text):

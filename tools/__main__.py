@@ -11,6 +11,7 @@ GROUPS = {"measure": "Measure the quality of paint.", "recipe": "Make a shipped 
 # Each command's module, which has a function `main` or a typer `app`, and its line in --help.
 COMMANDS = {
     "benchmark": ("benchmarks.commands", "Measure live mode, large levels, and clients that misbehave."),
+    "walk": ("walk", "Walk levels by script, and write a strip of each: blockout over live paint."),
     "schema": ("schema.write", "Write the JSON Schema and the golden messages."),
     "measure quality": ("measurements.quality", "nano's fidelity, edges and drift on unseen levels."),
     "measure instructions": ("measurements.instructions", "How often nano follows an instruction."),

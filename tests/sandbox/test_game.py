@@ -10,7 +10,8 @@ from paintover.sandbox.culling import TriangleBatches
 from paintover.sandbox.game import WAVE_COLORS, WAVE_SIZE, Game
 from paintover.sandbox.level import Builder
 from paintover.sandbox.tour import tour
-from paintover.serving.page.sandbox_client import GameLoop, ResolutionScaler
+from paintover.serving.page.sandbox_client import GameLoop
+from paintover.serving.page.steered import ResolutionScaler
 
 
 @pytest.fixture

@@ -132,6 +132,13 @@ def _floor_poses(scene: Scene, collider: Collider) -> Iterator[Array]:
             yield pose_of(feet + UP * body.EYE_M, _best_yaw(collider, feet))
 
 
+def marker_pose(scene: Scene, name: str) -> Array:
+    """The view of someone who stands at a marker, or from the marker itself if no floor is near."""
+    marker = scene.markers[name]
+    pose = _at_marker(collider_of(scene), marker)
+    return pose_of(marker[:3, 3], float(np.arctan2(marker[0, 2], marker[2, 2]))) if pose is None else pose
+
+
 def standing_starts(scene: Scene) -> Iterator[Array]:
     """Views of someone standing, best first: at a few markers, under a low camera, and on the best floor."""
     collider = collider_of(scene)

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import pairwise
@@ -100,34 +100,53 @@ class ViewsFile:
         return list(self._read()["views"])
 
     def get(self, name: str) -> View:
-        views = self._read()["views"]
-        if name not in views:
-            raise PaintoverError(f"{self.path} has no view {quoted(name)}. {choices(name, views)}")
-        try:
-            return View.model_validate(views[name])
-        except ValidationError as error:
-            first = error.errors()[0]
-            place = ".".join(map(str, first["loc"])) or "its keys"
-            raise PaintoverError(
-                f"The view {quoted(name)} in {self.path} is wrong at {place} ({first['msg']}). Mend or replace it."
-            ) from error
+        if isinstance(view := self._parsed(name, self._entry(self._read()["views"], name)), PaintoverError):
+            raise view
+        return view
 
-    def save(self, name: str, view: View) -> None:
-        """Takes the place of any view of this name."""
-        if not name.strip() or len(name) > MAX_NAME_LENGTH or re.search(r"[\x00-\x1f\ud800-\udfff]", name):
-            raise PaintoverError(
-                f"{quoted(name)} cannot name a view. Give one line of 1 to {MAX_NAME_LENGTH} characters."
-            )
+    def all(self) -> dict[str, View | PaintoverError]:
+        """Each view, or what is wrong with it."""
+        return {name: self._parsed(name, entry) for name, entry in self._read()["views"].items()}
+
+    def save(self, name: str, view: View, *, replace: bool = True) -> None:
+        """Without `replace`, a name that is taken is refused with the code "exists"."""
         with self._editing() as views:
+            _check_name(name, () if replace else views)
             if name not in views and len(views) >= MAX_VIEWS:
                 raise PaintoverError(
                     f"{self.path} has {len(views):,} views, and the limit is {MAX_VIEWS:,}. Delete one."
                 )
             views[name] = view.model_dump()
 
+    def rename(self, name: str, new_name: str, *, replace: bool = False) -> None:
+        """It keeps its place in the file."""
+        with self._editing() as views:
+            self._entry(views, name)
+            _check_name(new_name, () if replace else views.keys() - {name})
+            kept = {
+                new_name if old == name else old: view for old, view in views.items() if old == name or old != new_name
+            }
+            views.clear()
+            views.update(kept)
+
     def delete(self, name: str) -> None:
         with self._editing() as views:
             views.pop(name, None)
+
+    def _entry(self, views: dict[str, Any], name: str) -> Any:
+        if name not in views:
+            raise PaintoverError(f"{self.path} has no view {quoted(name)}. {choices(name, views)}")
+        return views[name]
+
+    def _parsed(self, name: str, entry: Any) -> View | PaintoverError:
+        try:
+            return View.model_validate(entry)
+        except ValidationError as error:
+            first = error.errors()[0]
+            place = ".".join(map(str, first["loc"])) or "its keys"
+            return PaintoverError(
+                f"The view {quoted(name)} in {self.path} is wrong at {place} ({first['msg']}). Mend or replace it."
+            )
 
     def _read(self) -> dict[str, Any]:
         if not self.path.exists():
@@ -159,6 +178,13 @@ class ViewsFile:
             raise PaintoverError(f"Another program is saving {self.path}. If none is, delete {lock}.") from error
         except OSError as error:
             raise explained(error) from error
+
+
+def _check_name(name: str, taken: Container[str]) -> None:
+    if not name.strip() or len(name) > MAX_NAME_LENGTH or re.search(r"[\x00-\x1f\ud800-\udfff]", name):
+        raise PaintoverError(f"{quoted(name)} cannot name a view. Give one line of 1 to {MAX_NAME_LENGTH} characters.")
+    if name in taken:
+        raise PaintoverError(f"There is a view named {quoted(name)} already. Choose another name.", code="exists")
 
 
 def _laid_out(value: Any, depth: int = 0) -> str:

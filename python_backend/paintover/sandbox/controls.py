@@ -1,4 +1,4 @@
-"""The sandbox's input messages. It imports nothing of the game, since the page only passes these on."""
+"""The inputs of the sandbox and of an opened level. It imports neither, since the page only passes these on."""
 
 from typing import Annotated, Literal
 
@@ -15,7 +15,7 @@ class InputMessage(BaseModel):
 
 
 class Keys(InputMessage):
-    """They stay held until the next `Keys`. Turning is to the right."""
+    """They stay held until the next `Keys`. Turning is to the right. Only a level takes the last three."""
 
     type: Literal["keys"] = "keys"
     forward: Axis = 0
@@ -23,6 +23,9 @@ class Keys(InputMessage):
     turn: Axis = 0
     run: bool = False
     attack: bool = False
+    tilt: Axis = 0
+    up: Axis = 0
+    jump: bool = False
 
 
 class MouseLook(InputMessage):
@@ -34,10 +37,14 @@ class MouseLook(InputMessage):
 
 
 class Action(InputMessage):
-    """`watch` only says that somebody is looking. Without any input for a while, the game pauses."""
+    """Each client ignores the other's.
+
+    `watch` tells the sandbox that somebody is looking, or it would pause. `refresh` tells a level that its paint may
+    have changed.
+    """
 
     type: Literal["action"] = "action"
-    name: Literal["spawn", "remove", "camera", "town", "watch"]
+    name: Literal["spawn", "remove", "camera", "town", "watch", "fly", "restart", "record", "discard", "refresh"]
 
 
 class Resize(InputMessage):
@@ -51,7 +58,7 @@ class GameStatus(BaseModel):
     """The game sends this whenever its state changes."""
 
     playable: bool = False
-    notice: str | None = None
+    notices: list[str] = []
 
 
 GameInput = Keys | MouseLook | Action | Resize

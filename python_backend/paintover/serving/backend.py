@@ -16,6 +16,7 @@ from paintover.live.options import LiveOptions
 from paintover.live.warm_up import ready_composer
 from paintover.renderers.interface import Renderer
 from paintover.renderers.registry import load_renderer
+from paintover.serving.page.client_process import ClientProcess
 from paintover.serving.page.hosting import serve_page
 from paintover.serving.page.state import PageState
 from paintover.serving.priority import niceness
@@ -55,11 +56,15 @@ def _page_listener(address: str | None, token: str | None) -> socket.socket:
     return listen(endpoint, "--page")
 
 
-def run_backend(settings: ServeSettings, on_ready: Callable[[Server], None]) -> None:
+def run_backend(
+    settings: ServeSettings, on_ready: Callable[[Server], None], client: ClientProcess | None = None
+) -> None:
     # Whatever can be refused is, before the minute that loading may take.
     token, live = token_from_environment(), live_options(settings.paint_delay_s, settings.memory, settings.memory_mb)
     Library(settings.styles)
     styles, snapshot_store = StyleFolder(settings.styles or DEFAULT_STYLES), SnapshotStore(settings.snapshots)
+    if settings.level and settings.level.style_file:
+        styles.elsewhere[settings.level.style] = settings.level.style_file
     niceness()
     listen(checked_endpoint(settings.address, DEFAULT_ADDRESS, token), "--address").close()
     listener = _page_listener(settings.page, token) if settings.has_page else None
@@ -78,7 +83,7 @@ def run_backend(settings: ServeSettings, on_ready: Callable[[Server], None]) -> 
     signal.signal(signal.SIGTERM, lambda *_: server.stop())
     with ExitStack() as stack:
         if listener:
-            page_state = PageState(server, styles, snapshot_store, token, play=settings.play)
+            page_state = PageState(server, styles, snapshot_store, token, client)
             page_state.notices += filter(None, [settings.news])
             print(
                 PAGE_LINE + stack.enter_context(serve_page(page_state, listener, token, settings.page_names)),

@@ -7,12 +7,14 @@ import os
 import sys
 import time
 from collections.abc import Callable
+from contextlib import nullcontext
 
 from paintover.core.allocator import reuse_large_blocks
 from paintover.core.errors import PaintoverError
 from paintover.core.files import explained
 from paintover.serving.faults import PainterLostError
 from paintover.serving.logs import event, logging_to
+from paintover.serving.page.client_process import ClientProcess
 from paintover.serving.settings import ServeSettings
 from paintover.serving.supervisor import PAINTER_LOST, keep_in_touch
 
@@ -21,13 +23,15 @@ def main(settings: ServeSettings) -> int:
     pulses: list[Callable[[], float]] = []
     keep_in_touch(lambda: all(time.monotonic() - turned_at() < 5 for turned_at in pulses))
     reuse_large_blocks()
-    with logging_to(settings.log_format):
+    # First, so that it reads its level while the renderer loads.
+    steered = ClientProcess(settings.level) if settings.play or settings.level else nullcontext()
+    with logging_to(settings.log_format), steered as client:
         try:
             from paintover.serving.backend import (
                 run_backend,  # Here, since it takes seconds, and we must be in touch by then.
             )
 
-            run_backend(settings, lambda server: pulses.append(lambda: server.turned_at))
+            run_backend(settings, lambda server: pulses.append(lambda: server.turned_at), client)
         except PainterLostError:
             return PAINTER_LOST
         except (PaintoverError, OSError) as error:

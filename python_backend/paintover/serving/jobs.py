@@ -40,10 +40,15 @@ class ReadyAnswer:
 
 @dataclass(frozen=True, eq=False)
 class Edit:
-    """A change to the memory, with the frame that the user saw when asking for it."""
+    """A change to the memory, with the frame that the user saw when asking for it.
+
+    One that the client did not ask for is answered through `done`, and `revision` is that of the style that was seen.
+    """
 
     request: m.EditMemory
     frame: Frame | None
+    done: Future[m.MemoryEdited] | None = None
+    revision: int | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,6 +94,20 @@ class JobQueue:
         for job in [job for job in self._jobs if isinstance(job, Restyle)]:
             self._jobs.remove(job)
             job.done.set_result(None)
+
+    def keep_only_edits(self) -> None:
+        """And the changes of style before them, which decide whose memory they edit."""
+        self.drop_restyles()
+        self._jobs = deque(job for job in self._jobs if isinstance(job, Edit | m.SetStyle))
+        while self._jobs and not isinstance(self._jobs[-1], Edit):
+            self._jobs.pop()
+
+    def abandon(self) -> None:
+        """The session has closed, and nobody may be left waiting."""
+        self.drop_restyles()
+        while self._jobs:
+            if isinstance(job := self._jobs.popleft(), Edit) and job.done:
+                job.done.set_exception(PaintoverError("The session closed before the edit was made.", code="memory"))
 
     def has_style_change(self) -> bool:
         """Then paint made now would be out of style before anyone saw it. This needs no lock."""

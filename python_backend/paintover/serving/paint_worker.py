@@ -48,6 +48,7 @@ class PaintWorker:
         self._priority, self._opener, self._changed = Priority(), Worker("opener"), threading.Condition()
         self._paintings: dict[Session, Painting] = {}
         self._turns: deque[Session] = deque()
+        self._finishing: set[Session] = set()
         self._stopping = self._busy = self._opening = False
         self._busy_s = self._opening_s = 0.0
         self._lost: str | None = None
@@ -69,14 +70,22 @@ class PaintWorker:
             self._changed.notify()
 
     def forget(self, session: Session) -> None:
-        """At once, since sessions could pile up behind a slow chunk."""
+        """At once, since sessions could pile up behind a slow chunk. Edits of its memory are still carried out."""
         with self._changed:
             session.closed = True
-            session.jobs.drop_restyles()
-            self._paintings.pop(session, None)
-            if session in self._turns:
-                self._turns.remove(session)
+            session.jobs.keep_only_edits()
+            if session.jobs and session in self._turns and len(self._finishing) < m.MAX_SESSIONS:
+                self._finishing.add(session)
+            else:
+                self._drop(session)
             self._changed.notify()
+
+    def _drop(self, session: Session) -> None:
+        session.jobs.abandon()
+        self._finishing.discard(session)
+        self._paintings.pop(session, None)
+        if session in self._turns:
+            self._turns.remove(session)
 
     def check(self, elapsed_s: float, timeout_s: float) -> None:
         """Raises PainterLostError once it has hung, died or lost its device. A thread cannot be interrupted."""
@@ -120,8 +129,8 @@ class PaintWorker:
             self._give_turn(session)
 
     def _give_turn(self, session: Session) -> None:
-        if session.closed:
-            session.jobs.drop_restyles()
+        if session.closed and session not in self._finishing:
+            session.jobs.abandon()
         elif session in self._paintings and session not in self._turns:
             self._turns.append(session)
         self._changed.notify()
@@ -135,10 +144,12 @@ class PaintWorker:
         with self._changed:
             self._busy = False
             self._changed.wait_for(lambda: self._turns or self._stopping)
-            if self._stopping:
+            if self._stopping and not self._finishing:
                 return False
             session = self._turns.popleft()
-            if session.closed or (job := session.jobs.take()) is None:
+            if (session.closed and session not in self._finishing) or (job := session.jobs.take()) is None:
+                if session.closed:
+                    self._drop(session)
                 return True
             self._turns.append(session)
             painting, any_live = self._paintings[session], any(each.live for each in self._paintings)
@@ -157,6 +168,11 @@ class PaintWorker:
             self._post(session, job.message, True)
         elif isinstance(job, Restyle):
             self._restyle(session, painting, job)
+        elif isinstance(job, Edit) and job.done:
+            try:
+                job.done.set_result(painting.edit(job))
+            except BaseException as error:
+                job.done.set_exception(self._explained(session, painting, error))
         else:
             self._answer(session, painting, job)
 

@@ -105,8 +105,10 @@ class LivePainting(Painting):
         self.painter.restarted(self.stream)
 
     def edit(self, edit: Edit) -> m.MemoryEdited:
+        if edit.request.action != "save" and edit.revision not in (None, self._session.applied.revision):
+            raise PaintoverError("The style has changed since that picture. Try again on the new one.", code="memory")
         memory = self.painter.edit(edit.request, edit.frame).memory
         return m.MemoryEdited(
             action=edit.request.action, keyframes=len(memory.keyframes), pins=len(memory.pins), bytes=memory.nbytes,
-            notices=self._session.notices.take(),
+            notices=[] if edit.done else self._session.notices.take(),
         )  # fmt: skip

@@ -35,7 +35,7 @@ _POLL_S, _NEWS_S = 0.2, 120.0
 
 
 class Server:
-    """`sessions`, `restyle`, `set_paint_delay` and `stop` may be called from any thread.
+    """`sessions`, `restyle`, `edit_memory`, `set_paint_delay` and `stop` may be called from any thread.
 
     `news` is told to the sessions that open in the first two minutes. `live_style` finds live sessions' styles, and may
     be replaced to give them unsaved drafts.
@@ -125,6 +125,15 @@ class Server:
         job.done.set_running_or_notify_cancel()
         self._painter.submit(session, job)
         return job.done
+
+    def edit_memory(
+        self, session: LiveSession, request: m.EditMemory, frame: Frame, revision: int
+    ) -> Future[m.MemoryEdited]:
+        """Edit a session's memory unasked, in one of its frames that was seen in this revision of its style."""
+        done = Future[m.MemoryEdited]()
+        done.set_running_or_notify_cancel()
+        self._painter.submit(session, Edit(request, frame, done, revision))
+        return done
 
     def set_paint_delay(self, session: Session, seconds: float) -> None:
         session.paint_delay_s = seconds

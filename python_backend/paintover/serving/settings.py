@@ -1,6 +1,7 @@
-"""What `serve` and `demo --live` hand to the backend's process."""
+"""What `serve`, `open` and `demo --live` hand to the backend's process."""
 
 from pathlib import Path
+from typing import Literal
 
 from pydantic import BaseModel, Field
 
@@ -13,8 +14,23 @@ DEFAULT_MEMORY = Path("paintover-memory")
 PAGE_LINE = "The page is at "
 
 
+class OpenedLevel(BaseModel):
+    """`project` and `name` are those of its memory. `render_options` make `paintover render` show it alike."""
+
+    path: Path
+    project: str
+    name: str
+    style: str
+    style_file: Path | None = None
+    scale: float | None = None
+    up: Literal["y", "z"] | None = None
+    render_options: list[str] = Field(default_factory=list)
+
+
 class ServeSettings(BaseModel):
-    """Without a `page`, it is at the default address, or else at any free port. `play` adds the sandbox."""
+    """Without a `page`, it is at the default address, or else at any free port. The page steers the sandbox
+    with `play`, or a `level`.
+    """
 
     renderer: str
     address: str = DEFAULT_ADDRESS
@@ -29,5 +45,6 @@ class ServeSettings(BaseModel):
     page_names: list[str] = Field(default_factory=list)
     log_format: Format = "text"
     play: bool = False
+    level: OpenedLevel | None = None
     restarts: int = 0
     news: str | None = None

@@ -110,15 +110,16 @@ class Saving(Editing):
 
 
 class StyleFolder(Library):
-    """The shipped styles, and the user's in a folder that is made when the first is saved."""
+    """The shipped styles, and the user's in a folder that is made when the first is saved, or `elsewhere`."""
 
     def __init__(self, folder: Path) -> None:
         super().__init__()
         self.folder, self._saving = folder, threading.Lock()
+        self.elsewhere: dict[str, Path] = {}
 
     def paths(self) -> dict[str, Path]:
         found = Library(self.folder if self.folder.is_dir() else None).paths()
-        return {name: path for name, path in found.items() if not name.startswith(".")}
+        return {name: path for name, path in found.items() if not name.startswith(".")} | self.elsewhere
 
     def file_for(self, name: str, path: Path) -> Path:
         """Where edits go. A shipped style is not touched: a file of the same name extends it, and takes its place."""

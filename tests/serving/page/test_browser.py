@@ -1,6 +1,5 @@
 """The page in real Chromium. Screenshots are left in each test's temporary folder."""
 
-import base64
 import re
 from contextlib import ExitStack
 from dataclasses import replace
@@ -8,19 +7,15 @@ from dataclasses import replace
 import numpy as np
 from browsers import tab
 from helpers import difference, open_stage
-from page_helpers import backend_with_page
+from page_helpers import backend_with_page, canvas
 from paintover import Client
 from paintover.core.instructions import attackers
-from paintover.core.picture_encoding import decoded, write_png
+from paintover.core.picture_encoding import write_png
 from playwright.sync_api import expect
 from polling import Player, until
 from yard import Muralist, mural, shoot, walker
 
 MARKUP = "<img src=x onerror=alert(1)>"
-
-
-def canvas(page):
-    return decoded(base64.b64decode(page.locator("#canvas").evaluate("c => c.toDataURL()").partition(",")[2]))
 
 
 def drag_wipe(page, share):
@@ -37,28 +32,28 @@ def test_a_visitor_plays_switches_style_wipes_and_takes_a_snapshot(browser, nano
         page.locator("#size").select_option("144")
         expect(page.locator("#right-label")).to_have_text("village")
         (session,) = (s for s in page_state.server.sessions() if s.live)
-        until(lambda: session.latest.frame.size == (256, 144))
+        until(lambda: session.replies.latest.frame.size == (256, 144))
         page.reload()
         expect(page.locator("#size")).to_have_value("144")
         expect(page.locator("#picture")).to_be_visible()
 
         def pose():
-            return session.latest.frame.camera.world_from_camera
+            return session.replies.latest.frame.camera.world_from_camera
 
         start = pose()
         page.keyboard.down("w")
         until(lambda: (pose()[:3, 3] - start[:3, 3]) @ start[:3, 2] > 1.5)
-        assert session.latest.frame.player_input["forward"] == 1
+        assert session.replies.latest.frame.player_input["forward"] == 1
         page.keyboard.up("w")
-        until(lambda: session.latest.frame.player_input["forward"] == 0)
+        until(lambda: session.replies.latest.frame.player_input["forward"] == 0)
         page.mouse.move(600, 300), page.mouse.down(), page.mouse.move(660, 300), page.mouse.up()
         until(lambda: pose()[:3, 2] @ start[:3, 0] > 0.1)
 
         page.get_by_role("button", name="Spawn a wave").click()
         page.keyboard.down("Space")
-        until(lambda: attackers(session.latest.frame))
+        until(lambda: attackers(session.replies.latest.frame))
         page.keyboard.up("Space")
-        until(lambda: not attackers(session.latest.frame))
+        until(lambda: not attackers(session.replies.latest.frame))
         expect(page.locator("#entities li", has_text="red raiders")).to_contain_text("/ 8")
         village = canvas(page)
         page.get_by_role("button", name="neon").click()
@@ -132,12 +127,12 @@ def test_an_artist_mirrors_an_engine_and_edits_its_style(browser, tmp_path):
             expect(page.locator("#prompt")).to_have_value(MARKUP)
             page.locator("#prompt").fill(""), page.locator("#prompt").press_sequentially("a harbour at dusk")
             (session,) = page_state.server.sessions()
-            until(lambda: session.wearing.style.prompt == "a harbour at dusk")
+            until(lambda: session.applied.style.prompt == "a harbour at dusk")
             assert MARKUP in file.read_text() and not page_state.snapshot_store.names()
             page.locator("#reference-file").set_input_files(tmp_path / "concept.png")
             expect(page.locator("#reference")).to_contain_text("Save to paint with it")
             page.get_by_role("button", name="Save", exact=True).click()
-            until(lambda: session.wearing.style.reference)
+            until(lambda: session.applied.style.reference)
             page.screenshot(path=tmp_path / "editing.png")
         assert file.read_text().startswith('# Mine\nprompt = "a harbour at dusk"\n')
         expect(page.locator("#empty")).to_contain_text("Waiting for an engine")

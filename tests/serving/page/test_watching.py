@@ -83,7 +83,7 @@ def test_notices_are_in_sight_whatever_the_panel_holds(browser, page_state, tmp_
     with connected(page_state) as client, tab(browser, page_state.url) as page:
         Player(client).ask(shoot(entities=[walker(n, group=f"group {n}") for n in range(1, 25)]))
         expect(page.locator("#entities li")).to_have_count(24)
-        client.session.told.append("The pins are in another strength.")
+        client.session.notices.recent.append("The pins are in another strength.")
         notice = page.locator("#notices li", has_text="another strength")
         expect(notice).to_be_in_viewport(ratio=1)
         page.get_by_role("tab", name="Style").click()
@@ -91,7 +91,7 @@ def test_notices_are_in_sight_whatever_the_panel_holds(browser, page_state, tmp_
         page.screenshot(path=tmp_path / "notices.png")
         notice.get_by_role("button", name="Dismiss").click()
         expect(notice).to_have_count(0)
-        client.session.told.append("The pins are in another strength.")
+        client.session.notices.recent.append("The pins are in another strength.")
         expect(notice).to_be_visible()
 
 

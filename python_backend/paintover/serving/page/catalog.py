@@ -70,7 +70,9 @@ def _stamp(*paths: Path) -> int:
 
 
 class StyleCatalog:
-    """`revision` rises whenever `describe` changes. Other threads may call `live_style`, `stamp` and `draft`."""
+    """`revision` rises whenever `describe` changes. Other threads may call `live_style`, `stamp`, `draft` and
+    `path_of`.
+    """
 
     def __init__(self, folder: StyleFolder, renderer: Renderer) -> None:
         self._folder, self._renderer, self.revision = folder, renderer, 0
@@ -102,6 +104,9 @@ class StyleCatalog:
         shipped = {path.stem for path in (ASSETS / "styles").glob("*.toml")}
         names = sorted(self._files, key=lambda name: (name != DEFAULT_STYLE, name not in shipped))
         return [self._describe(name, self._files[name]) for name in names]
+
+    def path_of(self, name: str) -> Path | None:
+        return file.path if (file := self._files.get(name)) else None
 
     def draft(self, name: str) -> Draft:
         return self._drafts.get(name, Draft())

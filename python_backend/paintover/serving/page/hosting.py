@@ -39,14 +39,12 @@ async def _serve(routes: Routes, state: PageState, listener: socket.socket, stop
         return http()
 
     accepting = await asyncio.get_running_loop().create_server(connection, sock=listener)
-    jobs = [state.follow_files(), *([state.sandbox.run()] if state.sandbox else [])]
-    tasks = [asyncio.create_task(job) for job in jobs]
+    following = asyncio.create_task(state.follow_files())
     await stop.wait()
     accepting.close()
-    for task in tasks:
-        task.cancel()
-        with suppress(asyncio.CancelledError):
-            await task
+    following.cancel()
+    with suppress(asyncio.CancelledError):
+        await following
     await runner.cleanup()
 
 

@@ -14,11 +14,13 @@ from paintover.core.errors import PaintoverError
 from paintover.core.files import explained
 from paintover.core.frame import Array, Frame
 from paintover.core.picture_encoding import encoded, shrunk
-from paintover.sandbox.controls import GameInput
-from paintover.serving.page.catalog import StyleCatalog
-from paintover.serving.page.sandbox_process import SandboxProcess
+from paintover.sandbox.controls import Action, GameInput
+from paintover.serving.page.catalog import StyleCatalog, listed_name
+from paintover.serving.page.client_process import ClientProcess
+from paintover.serving.page.level.commands import render_command
 from paintover.serving.page.style_sync import StyleSync
 from paintover.serving.server import Server
+from paintover.serving.session import LiveSession, Session
 from paintover.serving.snapshots.store import RECORD, SnapshotStore
 from paintover.styles.editing import StyleFolder
 from paintover.wire.client import Client
@@ -52,14 +54,16 @@ class _Worker:
 class PageState:
     """`notices` are about the backend as a whole. `run` is an id that changes whenever the backend restarts.
 
-    `viewers` has the connection of each open tab. The catalog is changed only on the `styling` thread.
+    `client` is the sandbox or the level that the page steers. `viewers` has the connection of each open tab. The
+    catalog is changed only on the `styling` thread.
     """
 
     def __init__(
-        self, server: Server, styles: StyleFolder, snapshot_store: SnapshotStore, token: str | None, *, play: bool
-    ) -> None:
+        self, server: Server, styles: StyleFolder, snapshot_store: SnapshotStore, token: str | None,
+        client: ClientProcess | None = None,
+    ) -> None:  # fmt: skip
         self.server, self.styles, self.snapshot_store, self._token = server, styles, snapshot_store, token
-        self.sandbox = SandboxProcess(server.local_address) if play else None
+        self.client, self._refreshed_for = client, object()
         self.drawing, self.on_disk, self.painting = _Worker("drawing"), _Worker("disk"), _Worker("painting")
         self.styling, self.catalog = _Worker("styling"), StyleCatalog(styles, server.renderer)
         self.sync, server.live_style = StyleSync(server, self.catalog), self.catalog.live_style
@@ -68,6 +72,8 @@ class PageState:
         self.notices: list[str] = []
         self._refresh_at = 0.0
         self._cached = lru_cache(maxsize=128)(self._painted_file)
+        if client:
+            client.connect(server.local_address)
 
     @property
     def is_frozen(self) -> bool:
@@ -75,8 +81,27 @@ class PageState:
         return time.monotonic() - self.server.turned_at > _FROZEN_S
 
     def send_input(self, game_input: GameInput) -> None:
-        if self.sandbox:
-            self.sandbox.send_input(game_input)
+        if self.client:
+            self.client.send_input(game_input)
+
+    def is_level(self, session: Session | None) -> bool:
+        level = self.client and self.client.level
+        return bool(level and session and (session.hello.client, session.hello.project) == ("level", level.project))
+
+    def keep_client_going(self, session: Session | None) -> None:
+        """The sandbox pauses unless it is watched. A level rests until it is told that its paint may have changed."""
+        if not (self.client and self.client.level):
+            self.send_input(Action(name="watch"))
+        elif isinstance(session, LiveSession) and self.is_level(session):
+            look = session.number, session.applied.revision, session.overrides.values
+            if look != self._refreshed_for and self.client.send_input(Action(name="refresh")):
+                self._refreshed_for = look
+
+    def describe_client(self, session: Session | None) -> dict[str, object] | None:
+        if not (self.client and self.client.level and session and (style := session.applied.style)):
+            return self.client and self.client.describe()
+        command = render_command(self.client.level, self.catalog.path_of(listed_name(style)))
+        return self.client.describe() | {"command": command}
 
     def close(self) -> None:
         for queue in (self.drawing, self.painting, self.on_disk, self.styling):

@@ -47,6 +47,14 @@ def details(session: Session) -> dict[str, Any]:
     return found
 
 
+def camera_key(frame: Frame) -> str | None:
+    """Alike for frames of one view, whatever their size."""
+    if (camera := frame.camera) is None:
+        return None
+    numbers = np.append(camera.world_from_camera[:3], camera.fy / frame.size[1]).round(2) + 0.0
+    return str(numbers.tolist())
+
+
 def entity_counts(frame: Frame) -> dict[str, Any]:
     """By group, the largest first. `seen` is None without an id map."""
     ids = None if frame.instances is None else set(np.unique(frame.instances[frame.instances > 0]).tolist())

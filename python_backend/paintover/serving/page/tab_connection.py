@@ -2,77 +2,48 @@
 
 import asyncio
 import json
+import logging
 import time
+from collections import deque
 from contextlib import suppress
-from typing import Annotated, Any, Literal
+from itertools import count
+from typing import Any
 
 from aiohttp import WSMsgType, web
-from pydantic import Field, TypeAdapter, ValidationError
+from pydantic import ValidationError
 
 from paintover.core.errors import PaintoverError
 from paintover.core.instructions import CHOICES
 from paintover.core.text_files import choices
-from paintover.sandbox.controls import Action, InputMessage, Keys, MouseLook, Resize
-from paintover.serving.page import status
+from paintover.history.packed import PackedKeyframe
+from paintover.sandbox.controls import Keys
+from paintover.serving.page import status, tab_calls
+from paintover.serving.page.level.messages import Places
 from paintover.serving.page.state import PageState
+from paintover.serving.page.surfaces import pins_for
+from paintover.serving.page.tab_requests import (
+    REQUEST,
+    Call,
+    ChooseStyle,
+    ClearOverrides,
+    PictureRequest,
+    Request,
+    SetOverrides,
+    SetPaintDelay,
+    TakeSnapshot,
+)
 from paintover.serving.page.views import View, draw
-from paintover.serving.session import MOST_DELAY_S, LiveSession, Session
 from paintover.serving.replies import Exchange
+from paintover.serving.session import LiveSession, Session
 from paintover.serving.snapshots.store import Provenance, StyleValues
 from paintover.wire.headers import explain
 
+log = logging.getLogger("paintover")
+
 _STATUS_S, _POLL_S, _PICTURE_S, _STALLED_S = 0.25, 0.008, 1 / 40, 10.0
 _INPUT_PAUSE_S, _HEARTBEAT_S = 0.002, 1.0
-
-
-class PictureRequest(InputMessage):
-    """The next picture of a session. With `held`, it is the last one again, in these views."""
-
-    type: Literal["want"]
-    session: int | None
-    views: set[View]
-    held: bool = False
-
-
-class ChooseStyle(InputMessage):
-    type: Literal["restyle"]
-    name: str
-
-
-class SetPaintDelay(InputMessage):
-    type: Literal["delay"]
-    seconds: Annotated[float, Field(ge=0, le=MOST_DELAY_S)]
-
-
-class SetOverrides(InputMessage):
-    """What is left out stays as it is."""
-
-    type: Literal["direct"]
-    time: str | None = None
-    weather: str | None = None
-
-
-class ClearOverrides(InputMessage):
-    type: Literal["release"]
-
-
-class TakeSnapshot(InputMessage):
-    type: Literal["snapshot"]
-
-
-Request = (
-    PictureRequest
-    | ChooseStyle
-    | SetPaintDelay
-    | SetOverrides
-    | ClearOverrides
-    | TakeSnapshot
-    | Keys
-    | MouseLook
-    | Action
-    | Resize
-)
-_REQUEST: TypeAdapter[Request] = TypeAdapter(Annotated[Request, Field(discriminator="type")])
+_MAX_CALLS = 16
+_KEPT_PICTURES = 3  # The one on the screen may not be the last that was sent.
 
 
 class TabConnection:
@@ -82,6 +53,10 @@ class TabConnection:
         self._picture_requested, self._asked_at = False, 0.0
         self._shown: Exchange | None = None
         self._shown_as: tuple[int | None, set[View]] = None, set()
+        self._shown_pins: tuple[PackedKeyframe, ...] = ()
+        self._numbers, self._recent = count(1), deque[tuple[int, Exchange]](maxlen=_KEPT_PICTURES)
+        self._places: Places | None = None
+        self._calls: set[asyncio.Task[None]] = set()
         self._plays = False
 
     async def run(self) -> None:
@@ -92,7 +67,7 @@ class TabConnection:
                 with suppress(ConnectionError, TimeoutError):
                     task.result()
         finally:
-            for task in tasks:
+            for task in (*tasks, *self._calls):
                 task.cancel()
             if self._plays:
                 self._state.send_input(Keys())
@@ -120,7 +95,7 @@ class TabConnection:
             if message.type is not WSMsgType.TEXT:
                 return
             try:
-                await self._handle(_REQUEST.validate_json(message.data))
+                await self._handle(REQUEST.validate_json(message.data))
             except ValidationError as error:
                 await self._send("error", text=str(explain(error, skip=1)))
             except PaintoverError as error:
@@ -131,6 +106,7 @@ class TabConnection:
         if isinstance(request, PictureRequest):
             if request.session != self._picture_request.session:  # The tab has dropped its picture.
                 self._shown = None
+                self._recent.clear()
             self._picture_request, self._picture_requested, self._asked_at = request, True, time.monotonic()
         elif isinstance(request, ChooseStyle):
             await asyncio.to_thread(self._state.sync.choose, self._live_session(), request.name)
@@ -142,16 +118,34 @@ class TabConnection:
             self._live_session().overrides.values = {}
         elif isinstance(request, TakeSnapshot):
             await self._send("snapshot", name=await self._state.on_disk(self._take_snapshot, self._on_screen))
+        elif isinstance(request, Call):
+            await self._start_call(request)
         else:
             self._plays = True
             self._state.send_input(request)
 
+    async def _start_call(self, call: Call) -> None:
+        """In a task of its own, since keys must get through while an edit waits for a slow painter."""
+        if len(self._calls) >= _MAX_CALLS:
+            await self._send("answer", id=call.id, error=f"{_MAX_CALLS} requests are waiting. Try again after them.")
+            return
+        task = asyncio.create_task(self._answer(call, self._session, dict(self._recent).get(call.picture or 0)))
+        self._calls.add(task)
+        task.add_done_callback(self._calls.discard)
+
+    async def _answer(self, call: Call, session: Session | None, shown: Exchange | None) -> None:
+        try:
+            fields = await tab_calls.answer(self._state, session, shown, call.request)
+        except PaintoverError as error:
+            fields = {"error": str(error), "code": error.code}
+        except Exception:
+            log.exception("A request of the page failed")
+            fields = {"error": "The backend could not do that. Its log has the cause."}
+        with suppress(ConnectionError, TimeoutError):
+            await self._send("answer", id=call.id, **fields)
+
     def _live_session(self) -> LiveSession:
-        if (session := self._session) is None:
-            raise PaintoverError("No session is being shown. Connect an engine, or choose a session.")
-        if not isinstance(session, LiveSession):
-            raise PaintoverError("An exact session must stay repeatable, so the page only watches it. Use live mode.")
-        return session
+        return tab_calls.live(self._session)
 
     def _set_overrides(self, requested: dict[str, str]) -> None:
         for key, value in requested.items():
@@ -187,15 +181,16 @@ class TabConnection:
 
     async def _send_status(self, session: Session | None) -> None:
         state = self._state
-        if (
-            self._picture_requested and self._picture_request.views and not self._picture_request.held
-        ):  # The game pauses while nobody waits for it.
-            state.send_input(Action(name="watch"))
+        if self._picture_requested and self._picture_request.views and not self._picture_request.held:
+            state.keep_client_going(session)
+        if state.client and state.client.places is not self._places:
+            self._places = state.client.places
+            await self._send("places", **self._places.model_dump(exclude={"type"}))
         # The outcome is read first, so that a style is never neither being applied nor applied.
         details = session and state.sync.describe(session) | await state.drawing(status.details, session)
         sessions = [status.summary(s) for s in state.server.sessions() if s.hello.client != state.own_client]
         await self._send(
-            "status", sessions=sessions, session=details, sandbox=state.sandbox and state.sandbox.describe(),
+            "status", sessions=sessions, session=details, client=state.describe_client(session),
             notices=state.notices, styles_revision=state.catalog.revision,
         )  # fmt: skip
 
@@ -203,18 +198,27 @@ class TabConnection:
         wanted = self._picture_request
         exchange = self._on_screen if wanted.held else session.replies.latest if session else None
         fresh = exchange is not self._shown or (wanted.session, wanted.views) != self._shown_as
+        # An editor whose viewport stands still sends no frame after a pin.
+        fresh = fresh or (exchange is not None and self._pins(exchange) != self._shown_pins)
         return exchange if self._picture_requested and wanted.views and fresh else None
+
+    def _pins(self, exchange: Exchange) -> tuple[PackedKeyframe, ...]:
+        return pins_for(self._session, exchange.frame) if "pins" in self._picture_request.views else ()
 
     async def _send_picture(self, exchange: Exchange) -> None:
         """Four bytes of length, that much JSON, and then the files that it lists."""
         wanted, self._picture_requested = self._picture_request, False
         if not wanted.held:
-            self._state.send_input(Action(name="watch"))
-        drawn = await self._state.drawing(draw, exchange.frame, exchange.color, wanted.views)
-        self._shown, self._shown_as = exchange, (wanted.session, wanted.views)
+            self._state.keep_client_going(self._session)
+        pins, number = self._pins(exchange), next(self._numbers)
+        drawn = await self._state.drawing(draw, exchange.frame, exchange.color, wanted.views, pins)
+        self._shown, self._shown_as, self._shown_pins = exchange, (wanted.session, wanted.views), pins
+        if wanted.session == self._picture_request.session:
+            self._recent.append((number, exchange))
         head = json.dumps({
             "session": wanted.session, "index": exchange.frame.index, "style": exchange.header.style,
             "status": exchange.header.status, "size": exchange.frame.size, "edges_kept": drawn.edges_kept,
+            "number": number, "camera": status.camera_key(exchange.frame),
             "files": [[view, len(data)] for view, data in drawn.files.items()],
         }).encode()  # fmt: skip
         message = b"".join([len(head).to_bytes(4, "little"), head, *drawn.files.values()])

@@ -1,5 +1,6 @@
 """The pictures that the page can show of one frame and its reply."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -8,10 +9,12 @@ import numpy as np
 
 from paintover.core.frame import Array, Class, Frame
 from paintover.core.picture_encoding import encoded, shrunk
+from paintover.history.packed import PackedKeyframe
 from paintover.levels.part_colors import parts_picture
 from paintover.scoring.picture_metrics import VISIBLE_STEP, depth_edges, picture_edges
+from paintover.serving.page.surfaces import pinned_pixels
 
-View = Literal["painted", "blockout", "depth", "classes", "parts", "edges"]
+View = Literal["painted", "blockout", "depth", "classes", "parts", "edges", "pins"]
 
 LONGEST_PX = 1600
 CLASS_COLORS = {
@@ -24,6 +27,7 @@ DEPTH_RANGE_M = (1.0, 200.0)
 
 _CLASS_TABLE = np.array([list(bytes.fromhex(CLASS_COLORS[label][1:])) for label in Class], np.uint8)
 _KEPT, _LOST = (60, 235, 255, 150), (255, 40, 90, 255)
+_HATCH, _OUTLINE = (255, 255, 255, 110), (255, 180, 84, 255)
 _FIGURES = (Class.CHARACTER, Class.VEHICLE, Class.PICKUP)
 _NEAR = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (5, 5))
 
@@ -61,7 +65,19 @@ def edge_masks(blockout: Array, depth_m: Array | None, classes: Array | None, pa
     return wanted & near, wanted & ~near
 
 
-def draw(frame: Frame, paint: Array, views: set[View]) -> Drawn:
+def pins_overlay(pinned: Array) -> Array:
+    """An outline and sparse hatching, so that the paint under it can still be judged."""
+    # A pin has gaps of a pixel along silhouettes, which would each get an outline.
+    inside = cv2.morphologyEx(pinned.view(np.uint8), cv2.MORPH_CLOSE, _NEAR)
+    rows, columns = np.ogrid[: inside.shape[0], : inside.shape[1]]
+    unit = max(1, round(inside.shape[0] / 300))
+    overlay = np.zeros((*inside.shape, 4), np.uint8)
+    overlay[(inside > 0) & ((rows + columns) % (9 * unit) < unit)] = _HATCH
+    overlay[inside > cv2.erode(inside, np.ones((2 * unit + 1,) * 2, np.uint8))] = _OUTLINE
+    return overlay
+
+
+def draw(frame: Frame, paint: Array, views: set[View], pins: Sequence[PackedKeyframe] = ()) -> Drawn:
     files: dict[View, bytes] = {}
     paint, blockout, share = shrunk(paint, LONGEST_PX), shrunk(frame.color, LONGEST_PX), None
     depth_m, classes = (
@@ -77,6 +93,9 @@ def draw(frame: Frame, paint: Array, views: set[View]) -> Drawn:
         files["classes"] = encoded(_CLASS_TABLE[classes], ".png")
     if "parts" in views and frame.parts is not None:
         files["parts"] = encoded(parts_picture(shrunk(frame.parts, LONGEST_PX, labels=True), frame.part_names), ".png")
+    if "pins" in views and pins:
+        pinned = shrunk(pinned_pixels(frame, pins).view(np.uint8), LONGEST_PX, labels=True)
+        files["pins"] = encoded(pins_overlay(np.ascontiguousarray(pinned)), ".png")
     if "edges" in views:
         kept, lost = edge_masks(blockout, depth_m, classes, paint)
         overlay = np.zeros((*kept.shape, 4), np.uint8)

@@ -46,14 +46,35 @@ async function unpack(buffer) {
 
 const handlers = {};
 const emit = (type, value) => handlers[type]?.forEach((handler) => handler(value));
+const show = async (data) => emit("picture", await unpack(data));
 let socket = null;
 
-/** The types are up, down, picture, and those of the backend's messages: status, snapshot and error. */
+/** The types are up, down, picture, and those of the backend's messages: status, places, snapshot and error. */
 export const on = (type, handler) => (handlers[type] ??= []).push(handler);
 
 export function send(message) {
   if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify(message));
 }
+
+const calls = new Map();
+let lastCall = 0;
+
+/** Resolves to the backend's answer. `picture` is the number of the one that the request is about. */
+export function call(request, picture) {
+  if (socket?.readyState !== WebSocket.OPEN) return Promise.reject(new Error(NO_ANSWER));
+  send({ type: "call", id: (lastCall += 1), picture, request });
+  return new Promise((resolve, reject) => calls.set(lastCall, { resolve, reject }));
+}
+
+on("answer", ({ id, error, code, ...fields }) => {
+  const waiting = calls.get(id);
+  calls.delete(id);
+  if (error) waiting?.reject(Object.assign(new Error(error), { code }));
+  else waiting?.resolve(fields);
+});
+on("down", (reason) => {
+  for (const id of calls.keys()) emit("answer", { id, error: `That was not confirmed. ${reason}` });
+});
 
 export async function connect() {
   let backend, silence;
@@ -80,9 +101,11 @@ export async function connect() {
   socket.binaryType = "arraybuffer";
   socket.onopen = () => emit("up", backend);
   socket.onclose = () => again(NO_ANSWER);
-  socket.onmessage = async ({ data }) => {
+  let decoding = Promise.resolve();
+  socket.onmessage = ({ data }) => {
     listen();
-    if (typeof data !== "string") return emit("picture", await unpack(data));
+    // In turn, or a picture that is slow to decode would replace a newer one, and stay if the session then rests.
+    if (typeof data !== "string") return (decoding = Promise.allSettled([decoding]).then(() => show(data)));
     const message = JSON.parse(data);
     emit(message.type, message);
   };

@@ -60,6 +60,7 @@ export function ask({ title, text, button, field, value = "", required = false }
   Object.assign(cancel, { hidden: required, onclick: () => dialog.close() });
   confirm.textContent = button;
   dialog.returnValue = "";
+  document.exitPointerLock?.();
   dialog.showModal();
   input.select();
   return new Promise((resolve) => {
@@ -82,7 +83,7 @@ export function tabs(names, onChange = () => {}) {
 /** Whether a key press is meant for the live view, and not for a field, a dialog or the browser. */
 export function isShortcut(event) {
   const { target } = event;
-  const slides = target.matches("[type=range], [role=slider], select") && event.code.startsWith("Arrow");
+  const slides = target.matches("[type=range], [role=slider], select") && /^(Arrow|Page)/.test(event.code);
   const types = target.matches("textarea, input:not([type=range])");
   const chord = event.ctrlKey || event.metaKey || event.altKey;
   return !(slides || types || chord || $("live").hidden || document.querySelector("dialog[open]"));

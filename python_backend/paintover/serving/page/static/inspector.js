@@ -28,13 +28,14 @@ function graph(canvas, values, least) {
   context.fill();
 }
 
-function showMeters(session) {
+function showMeters(session, resting) {
   for (const [name, [read, digits, unit, least]] of Object.entries(METERS)) {
     const [, output, canvas] = $(`meter-${name}`).children;
-    const value = (session && read(session)) ?? null;
+    const idle = resting && name === "fps";
+    const value = idle ? null : (session && read(session)) ?? null;
     const text = value?.toFixed(digits);
     history[name] = [...(history[name] ?? []), ...(value === null ? [] : [value])].slice(-SAMPLES);
-    redraw(output, text ?? null, () => (text ? [text, make("small", {}, unit)] : ["–"]));
+    redraw(output, [text, idle], () => (text ? [text, make("small", {}, unit)] : [idle ? "at rest" : "–"]));
     graph(canvas, history[name], least);
     if (name === "reply") output.title = text ? `95th percentile: ${session.reply_ms[1].toFixed(0)} ms` : "";
   }
@@ -62,9 +63,9 @@ function showDelay(seconds) {
   setText($("delay-text"), seconds ? `${seconds.toFixed(1)} s` : "none");
 }
 
-export function inspect(session) {
+export function inspect(session, resting) {
   if ((session?.id ?? null) !== shownId) [history, shownId] = [{}, session?.id ?? null];
-  showMeters(session);
+  showMeters(session, resting);
   showEntities(session?.entities);
   $("delay").disabled = session?.mode !== "live";
   if (performance.now() - delayTouchedAt > 1500) {

@@ -3,14 +3,16 @@
 import { $, isShortcut, setText, tabs, toast } from "./dom.js";
 import { followSession } from "./editor.js";
 import { inspect } from "./inspector.js";
+import { showLevel } from "./level.js";
 import { pickStyle } from "./library.js";
 import { connect, on, send } from "./api.js";
 import { showNotices } from "./notices.js";
-import { showSandbox } from "./play.js";
+import { showClient } from "./play.js";
 import { loadSnapshots } from "./review.js";
 import { nextChoice, showScene } from "./scene.js";
 import { showSessions } from "./sessions.js";
 import { explain, nextView, toggle, want } from "./stage.js";
+import { showTools } from "./tools.js";
 
 let backend, snapshotsOwed = 0;
 
@@ -24,23 +26,35 @@ const SHORTCUTS = {
   KeyV: nextView,
   KeyX: () => toggle("wipe"),
   KeyO: () => toggle("edges"),
+  KeyZ: () => toggle("pins"),
   KeyH: () => toggle("held"),
   KeyP: snapshot,
   KeyT: () => nextChoice("time"),
   KeyR: () => nextChoice("weather"),
 };
 
-function whyEmpty({ shown, gone }, sandbox) {
+const STARTING = {
+  sandbox: ["Starting the sandbox", "It is building a town."],
+  level: ["Opening the level", "It is being read and lit."],
+};
+
+function whyEmpty({ shown, gone }, client) {
   if (shown) return shown.size ? [] : ["Waiting for a frame", `${shown.client} is connected, and has sent none yet.`];
-  if (sandbox && (!gone || gone === "sandbox")) return ["Starting the sandbox", sandbox.notice ?? "It is building a town."];
+  if (client && (!gone || gone === client.name)) {
+    return [STARTING[client.name][0], client.notices.join(" ") || STARTING[client.name][1]];
+  }
   const connect = gone ? `${gone} has disconnected. Connect it again` : "Connect Unreal, Unity or a Python client";
   return ["Waiting for an engine", `${connect} to ${backend.address}, and it shows here.`];
 }
 
-function showSession(session, sandbox, notices) {
-  showSandbox(session?.client === "sandbox" && sandbox);
-  showNotices([...notices, sandbox?.notice, ...(session?.notices ?? []), session?.status === "failed" && session.reason]);
-  inspect(session);
+function showSession(session, client, notices) {
+  const steered = session && session.client === client?.name ? client : null;
+  const failure = session?.status === "failed" && session.reason;
+  showClient(steered, Boolean(session));
+  showLevel(steered?.name === "level" ? steered : null);
+  showTools(session);
+  showNotices([...notices, ...(session?.notices ?? []), failure, ...(client?.notices ?? [])]);
+  inspect(session, steered?.resting);
   showScene(session);
   followSession(session);
 }
@@ -61,11 +75,11 @@ on("down", (reason) => {
   snapshotsOwed = 0;
 });
 
-on("status", ({ sessions, session, sandbox, notices }) => {
+on("status", ({ sessions, session, client, notices }) => {
   const choice = showSessions(sessions);
-  explain(...whyEmpty(choice, sandbox));
+  explain(...whyEmpty(choice, client));
   // The details are of the session that was last asked for, which may not be the one that is chosen now.
-  showSession(session?.id === choice.shown?.id ? session : null, sandbox, notices);
+  showSession(session?.id === choice.shown?.id ? session : null, client, notices);
 });
 
 on("snapshot", () => (snapshotsOwed = Math.max(0, snapshotsOwed - 1)));
@@ -80,7 +94,7 @@ addEventListener("keydown", (event) => {
   if (/^Digit[1-9]$/.test(event.code)) pickStyle(Number(event.code.at(-1)));
   SHORTCUTS[event.code]?.();
 });
-tabs(["session", "style"]);
+tabs(["level", "session", "style"]);
 tabs(["live", "review"], (name) => {
   want();
   if (name === "review") loadSnapshots();

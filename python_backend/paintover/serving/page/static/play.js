@@ -1,36 +1,49 @@
-// The keyboard and mouse, as input to the sandbox. Keys go by their place, so any layout walks the same way.
+// The keyboard and mouse, as input to the sandbox or a level. Keys go by their place, so any layout walks the same way.
 
 import { $, isShortcut, make, press, redraw, setText } from "./dom.js";
 import { on, send } from "./api.js";
+import { clickMode } from "./tools.js";
 
-const AXES = {
-  forward: [["KeyW", "ArrowUp"], ["KeyS", "ArrowDown"]],
-  right: [["KeyD"], ["KeyA"]],
-  turn: [["KeyE", "ArrowRight"], ["KeyQ", "ArrowLeft"]],
-};
+const WALKING = { forward: [["KeyW", "ArrowUp"], ["KeyS", "ArrowDown"]], right: [["KeyD"], ["KeyA"]] };
 const RUN = ["ShiftLeft", "ShiftRight"];
-const ATTACK = ["Space", "pointer"];
-const HELD = [...Object.values(AXES).flat(2), ...RUN, ...ATTACK];
-const ACTIONS = { KeyF: "spawn", KeyG: "remove", KeyC: "camera" };
+const BINDINGS = {
+  sandbox: {
+    axes: { ...WALKING, turn: [["KeyE", "ArrowRight"], ["KeyQ", "ArrowLeft"]] },
+    buttons: { run: RUN, attack: ["Space", "pointer"] },
+    actions: { KeyF: "spawn", KeyG: "remove", KeyC: "camera" },
+  },
+  level: {
+    axes: { ...WALKING, turn: [["ArrowRight"], ["ArrowLeft"]], tilt: [["PageUp"], ["PageDown"]], up: [["KeyE"], ["KeyQ"]] },
+    buttons: { run: RUN, jump: ["Space"] },
+    actions: {},
+  },
+};
 const RADIANS_PER_PIXEL = 0.003;
 
 const canvas = $("canvas");
 const down = new Set();
-let playable = false, glance = null, dragged = 0, height;
+let bindings = null, glance = null, looking = false, dragged = 0, height;
 
-/** `sandbox` is what the game says of itself, if its session is the one that is shown. */
-export function showSandbox(sandbox) {
-  playable = Boolean(sandbox?.playable);
-  $("keys").hidden = $("sandbox").hidden = !playable;
-  $("picture").classList.toggle("playable", playable);
-  if (playable && sandbox.height !== height) $("size").value = (height = sandbox.height) ?? "";
+/** `client` is what the sandbox or the level says of itself, if its session is the one that is shown. */
+export function showClient(client, hasSession) {
+  const name = client?.playable ? client.name : "";
+  if (!name) releaseKeys();
+  bindings = BINDINGS[name];
+  $("keys").dataset.client = name;
+  $("keys").hidden = !hasSession;
+  $("sandbox").hidden = name !== "sandbox";
+  $("sizing").hidden = !name;
+  $("picture").classList.toggle("playable", Boolean(name));
+  if (name && client.height !== height) $("size").value = (height = client.height) ?? "";
 }
 
 function sendKeys() {
   const any = (codes) => codes.some((code) => down.has(code));
-  const axes = Object.entries(AXES).map(([name, [more, less]]) => [name, any(more) - any(less)]);
-  send({ type: "keys", ...Object.fromEntries(axes), run: any(RUN), attack: any(ATTACK) });
-  press($("attack"), any(ATTACK));
+  const axes = Object.entries(bindings.axes).map(([name, [more, less]]) => [name, any(more) - any(less)]);
+  const held = Object.fromEntries(Object.entries(bindings.buttons).map(([name, codes]) => [name, any(codes)]));
+  send({ type: "keys", ...Object.fromEntries(axes), ...held });
+  press($("attack"), Boolean(held.attack));
+  if (axes.some(([, value]) => value) || held.jump) dispatchEvent(new Event("steered"));
 }
 
 function hold(code) {
@@ -54,6 +67,7 @@ function look({ movementX, movementY }) {
       send(glance);
       glance = null;
     }, 12);
+    dispatchEvent(new Event("steered"));
   }
   glance.right += movementX * RADIANS_PER_PIXEL;
   glance.down += movementY * RADIANS_PER_PIXEL;
@@ -61,10 +75,12 @@ function look({ movementX, movementY }) {
 
 addEventListener("keydown", (event) => {
   if (event.metaKey) releaseKeys(); // macOS sends no keyup while Command is down.
-  if (!playable || !isShortcut(event) || !(HELD.includes(event.code) || event.code in ACTIONS)) return;
+  if (!bindings || !isShortcut(event) || (clickMode === "select" && event.code.startsWith("Arrow"))) return;
+  const { axes, buttons, actions } = bindings;
+  if (!(event.code in actions) && !Object.values({ ...axes, ...buttons }).flat(2).includes(event.code)) return;
   event.preventDefault();
   if (event.repeat) return;
-  if (event.code in ACTIONS) return send({ type: "action", name: ACTIONS[event.code] });
+  if (event.code in actions) return send({ type: "action", name: actions[event.code] });
   hold(event.code);
 });
 addEventListener("keyup", (event) => {
@@ -78,18 +94,21 @@ const locked = () => document.pointerLockElement === canvas;
 
 canvas.onpointerdown = (event) => {
   dragged = 0;
-  if (!playable || event.button !== 0) return;
-  if (locked()) hold("pointer");
-  else canvas.setPointerCapture(event.pointerId);
+  if (!bindings || !(event.button === 2 || (event.button === 0 && clickMode === "look"))) return;
+  if (locked()) return event.button === 0 && hold("pointer");
+  looking = true;
+  canvas.setPointerCapture(event.pointerId);
 };
+canvas.onlostpointercapture = () => (looking = false);
+canvas.oncontextmenu = () => !bindings;
 $("attack").onpointerdown = () => hold("pointer");
 canvas.onpointermove = (event) => {
-  if (!playable || !(locked() || canvas.hasPointerCapture(event.pointerId))) return;
+  if (!bindings || !(locked() || looking)) return;
   dragged += Math.abs(event.movementX) + Math.abs(event.movementY);
   look(event);
 };
 // A browser refuses a lock for a moment after Escape, and dragging still works then.
-canvas.onclick = () => playable && dragged < 4 && canvas.requestPointerLock?.()?.catch(() => {});
+canvas.onclick = () => bindings && clickMode === "look" && dragged < 4 && canvas.requestPointerLock?.()?.catch(() => {});
 document.addEventListener("pointerlockchange", () =>
   setText($("look-hint"), locked() ? "Esc frees the mouse" : "Click or drag the picture to look"),
 );

@@ -1,19 +1,31 @@
-// The picture: its views, the wipe and the edge overlay. It asks for the next picture once it has drawn the last.
+// The picture: its views, the wipe and the overlays. It asks for the next picture once it has drawn the last.
 
 import { $, make, press, redraw, setText, swatch } from "./dom.js";
 import { on, send } from "./api.js";
 
 const VIEWS = ["painted", "blockout", "depth", "classes", "parts"];
-const state = { view: "painted", left: "blockout", wipe: true, at: 0.3, edges: false, held: false };
+const OVERLAYS = ["pins", "edges"];
+const state = { view: "painted", left: "blockout", wipe: true, at: 0.3, edges: false, pins: true, held: false };
 const canvas = $("canvas");
-let backend, picture, session = null, stale = false;
+let backend, picture, session = null, stale = false, frozen = false;
+const listeners = [];
+
+export const shownPicture = () => picture;
+export const onPicture = (listener) => listeners.push(listener);
+
+/** A hold that the user did not ask for, while a region is being chosen. */
+export function freeze(next) {
+  if (frozen === next) return;
+  frozen = next;
+  want();
+}
 
 const shownViews = () => [...new Set([state.view, ...(state.wipe ? [state.left] : [])])];
 
 export function want() {
   const watched = !document.hidden && !$("live").hidden;
-  const views = watched ? [...shownViews(), ...(state.edges ? ["edges"] : [])] : [];
-  send({ type: "want", session, views, held: state.held });
+  const views = watched ? [...shownViews(), ...OVERLAYS.filter((name) => state[name])] : [];
+  send({ type: "want", session, views, held: state.held || (frozen && Boolean(picture)) });
 }
 
 function paint() {
@@ -28,7 +40,7 @@ function paint() {
   };
   layer(state.view, width);
   if (state.wipe) layer(state.left, Math.round(state.at * width));
-  if (state.edges && picture.images.edges) layer("edges", width);
+  for (const name of OVERLAYS) if (state[name] && picture.images[name]) layer(name, width);
   $("picture").style.setProperty("--aspect", width / height);
   label();
 }
@@ -61,7 +73,7 @@ function edgeLegend(kept) {
 
 function showState() {
   for (const button of $("views").children) press(button, button.dataset.view === state.view);
-  for (const name of ["wipe", "edges"]) press($(`${name}-toggle`), state[name]);
+  for (const name of ["wipe", ...OVERLAYS]) press($(`${name}-toggle`), state[name]);
   press($("hold-toggle"), state.held);
   $("wipe").hidden = $("left-view").hidden = !state.wipe;
   $("left-view").value = state.left;
@@ -92,6 +104,7 @@ function setPicture(next) {
   Object.values(picture?.images ?? {}).forEach((image) => image.close());
   picture = next;
   showPresence();
+  listeners.forEach((listener) => listener(picture));
 }
 
 function showPresence() {
@@ -128,6 +141,7 @@ on("picture", (next) => {
 for (const button of $("views").children) button.onclick = () => change({ view: button.dataset.view });
 $("wipe-toggle").onclick = () => toggle("wipe");
 $("edges-toggle").onclick = () => toggle("edges");
+$("pins-toggle").onclick = () => toggle("pins");
 $("hold-toggle").onclick = () => toggle("held");
 $("fullscreen").onclick = () => $("stage").requestFullscreen();
 $("left-view").onchange = ({ target }) => {

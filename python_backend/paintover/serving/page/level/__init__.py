@@ -1,0 +1,1 @@
+"""`paintover open`: a level file as a live client that the page steers."""

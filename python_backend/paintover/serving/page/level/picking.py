@@ -1,0 +1,26 @@
+"""What a level's file says about the surface under a click."""
+
+from typing import Any
+
+from paintover.levels.collision import collider_of
+from paintover.serving.page.level.messages import Pick
+from paintover.serving.page.level.watcher import Loaded
+
+_LONGEST_NAME, _MOST_PARENTS = 200, 8
+
+
+def picked(level: Loaded, pick: Pick) -> dict[str, Any]:
+    """Nothing if the level no longer has the part. A part is shared by copies, so only the ray can tell the node."""
+    scene, labels = level.scene, level.labels
+    if pick.part not in labels.part_names:
+        return {}
+    part = labels.part_names.index(pick.part)
+    found: dict[str, Any] = {"classed": labels.why(part)}
+    hit = collider_of(scene).cast(pick.origin, pick.direction)
+    # Where faces coincide, the ray may not hit the one that was drawn.
+    if hit.found and labels.meshes[int(hit.mesh)].part_at(int(hit.instance), int(hit.triangle)) == part:
+        mesh = scene.meshes[int(hit.mesh)]
+        node, *parents = [name[:_LONGEST_NAME] for name in mesh.nodes[int(hit.instance)][: 1 + _MOST_PARENTS]] or [""]
+        found |= {"node": node, "material": mesh.material.name[:_LONGEST_NAME]}
+        found["parents"] = " / ".join(filter(None, reversed(parents)))
+    return found

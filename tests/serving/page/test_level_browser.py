@@ -1,0 +1,208 @@
+"""An opened level, and edits of an engine's paint, in real Chromium."""
+
+import os
+import shlex
+
+import numpy as np
+import pytest
+from browsers import tab
+from helpers import difference, open_stage
+from level_files import two_rooms
+from page_helpers import backend_with_page, canvas
+from paintover import Client
+from paintover.cli.main import app
+from paintover.core.picture_encoding import decoded
+from paintover.levels.views import ViewsFile
+from paintover.live.options import LiveOptions
+from paintover.sandbox.controls import Resize
+from paintover.serving.level_opening import with_level
+from paintover.serving.page.surfaces import pinned_pixels, pins_for
+from paintover.serving.settings import ServeSettings
+from playwright.sync_api import expect
+from polling import Player, until
+from typer.testing import CliRunner
+from yard import Muralist, camera, shoot, with_parts
+
+MARKUP = "<b>it's</b> $HOME"
+
+
+def at(page, x, y):
+    box = page.locator("#canvas").bounding_box()
+    return box["x"] + x * box["width"], box["y"] + y * box["height"]
+
+
+def drag(page, left, top, right, bottom):
+    page.mouse.move(*at(page, left, top)), page.mouse.down(), page.mouse.move(*at(page, right, bottom)), page.mouse.up()
+
+
+def outline_pixels(page):
+    return (canvas(page) == (255, 180, 84)).all(axis=-1)
+
+
+def name_it(page, name):
+    page.locator("#ask input").fill(name), page.keyboard.press("Enter")
+
+
+@pytest.fixture(scope="module")
+def opened(tmp_path_factory):
+    """One backend and level process for both tests, since starting them is most of the cost."""
+    open_stage().__exit__()
+    folder = tmp_path_factory.mktemp("opened")
+    path = two_rooms().write(folder / "two rooms.glb")
+    settings = with_level(ServeSettings(renderer="nano"), path, "village", None, None, None)
+    live = LiveOptions(memory_folder=settings.memory)
+    with backend_with_page(Muralist(fickle=True), folder, level=settings.level, live=live) as (state, url):
+        state.send_input(Resize(height=144))
+        state.url, state.path = url, path
+        (state.session,) = until(lambda: [s for s in state.server.sessions() if s.live and s.replies.latest], 300)
+        yield state
+
+
+def shown(state):
+    return state.session.replies.latest
+
+
+def eye(state):
+    return shown(state).frame.camera.world_from_camera[:3, 3]
+
+
+def at_rest(state):
+    until(lambda: state.client.status.resting)
+    return shown(state)
+
+
+def test_a_designer_walks_pins_and_saves_the_level_again(browser, opened, tmp_path):
+    with tab(browser, opened.url) as page:
+        expect(page.locator("#keys span", has_text="jump")).to_be_visible()
+        expect(page.locator("#keys span", has_text="wave")).to_be_hidden()
+        page.keyboard.press("g"), page.keyboard.press("x")
+        floor_eye = until(lambda: abs(eye(opened)[2]) < 0.01 and eye(opened)[1])
+        page.keyboard.down("w")
+        until(lambda: eye(opened)[2] < -9.3)  # Past the doorway at -3, and the stairs from -5 to -7.
+        page.keyboard.down("d")
+        until(lambda: eye(opened)[0] > 1)
+        page.keyboard.up("d"), page.keyboard.up("w")
+        assert -9.75 < at_rest(opened).frame.camera.world_from_camera[2, 3] < -9.3
+        assert eye(opened)[1] == pytest.approx(floor_eye + 1, abs=0.03)
+
+        page.get_by_role("button", name="Landing", exact=True).click()
+        until(lambda: eye(opened)[2] > -8)
+        before = at_rest(opened)
+        page.keyboard.press("i")
+        expect(page.locator("#surface")).to_contain_text("Wall_End.001")
+        expect(page.locator("#surface")).to_contain_text("Red brick")
+        expect(page.locator("#surface")).to_contain_text('classed as wall because its name, "Wall_End"')
+        assert shown(opened) is before  # It has sent no frame since it came to rest.
+
+        page.get_by_role("button", name="Select", exact=True).click()
+        drag(page, 0.02, 0.3, 0.12, 0.6)
+        page.get_by_role("button", name="Pin", exact=True).click()
+        until(lambda: outline_pixels(page).any())
+        rows, columns = np.nonzero(outline_pixels(page))
+        np.testing.assert_allclose([columns.min(), rows.min(), columns.max(), rows.max()], [5, 43, 30, 86], atol=3)
+        assert len(list(opened.path.parent.glob("paintover-memory/*/*/pin-*"))) == 1
+        page.screenshot(path=tmp_path / "pinned.png")
+
+        whole = two_rooms(end_z=-13).write(tmp_path / "export.glb").read_bytes()
+        opened.path.write_bytes(whole[: len(whole) // 2])
+        expect(page.locator("#notices")).to_contain_text("shown as it last was")
+        assert np.array_equal(at_rest(opened).frame.depth_m, before.frame.depth_m)
+        was = canvas(page)
+        os.replace(tmp_path / "export.glb", opened.path)  # noqa: PTH105
+        expect(page.locator("#notices")).to_be_hidden()
+        until(lambda: shown(opened).frame.depth_m[72, 128] > before.frame.depth_m[72, 128] + 2.9)
+        after = at_rest(opened)
+        assert np.array_equal(after.frame.camera.world_from_camera, before.frame.camera.world_from_camera)
+        # This renderer never paints alike twice, so what is the same was remembered.
+        same = (after.frame.depth_m == before.frame.depth_m) & (after.frame.color == before.frame.color).all(axis=-1)
+        assert same.sum() > 1000 and difference(after.color[same], before.color[same]) < 3
+        until(lambda: difference(canvas(page)[40:100, 100:156], was[40:100, 100:156]) > 5)
+
+        page.keyboard.press("z")
+        until(lambda: not outline_pixels(page).any())
+        page.get_by_role("button", name="winter").click()
+        expect(page.locator("#right-label")).to_have_text("winter")
+        page.get_by_role("button", name="village").click()
+        expect(page.locator("#right-label")).to_have_text("village")
+
+
+def test_views_and_a_fly_through_are_kept_for_render(browser, opened, tmp_path):
+    views = ViewsFile(opened.path)
+    with tab(browser, opened.url) as page:
+        page.get_by_role("button", name="Back to start").click()
+        until(lambda: abs(eye(opened)[2]) < 0.01)
+        page.get_by_role("button", name="Fly", exact=True).click()
+        expect(page.locator("#keys span", has_text="up, down")).to_be_visible()
+        page.keyboard.press("c"), page.keyboard.down("e")
+        until(lambda: eye(opened)[1] > 3)
+        page.keyboard.up("e"), page.keyboard.press("c")
+        name_it(page, "Up")
+        expect(page.locator("#command")).to_contain_text("--camera Up -o two-rooms-Up.mp4")
+        keys, top = views.get("Up").keys, at_rest(opened).frame
+        assert keys[0].eye[1] < 2 and keys[-1].eye == pytest.approx(eye(opened), abs=1e-3)
+
+        page.keyboard.press("b"), name_it(page, "Up")
+        page.locator("#ask", has_text='Replace "Up"?').get_by_role("button", name="Cancel").click()
+        expect(page.locator("#ask")).to_contain_text("already. Choose another")
+        name_it(page, MARKUP)
+        expect(page.locator("#places .go").nth(1)).to_have_text(MARKUP)
+        assert views.get("Up").keys == keys
+        page.screenshot(path=tmp_path / "views.png")
+        if os.name != "nt":
+            command = shlex.split(page.locator("#command").inner_text())
+            command[-1] = str(tmp_path / command[-1])
+            result = CliRunner().invoke(app, [*command[1:], "--view", "blockout", "--size", "256x144"])
+            assert result.exit_code == 0, result.exception
+            assert difference(decoded(next(tmp_path.glob("two*.png")).read_bytes()), top.color) < 4
+
+        page.keyboard.press("g")
+        until(lambda: eye(opened)[1] < 2)
+        page.locator("#places .go").first.click()
+        until(lambda: np.allclose(eye(opened), keys[-1].eye, atol=1e-3))
+        page.get_by_role("button", name=f"Rename {MARKUP}").click(), name_it(page, "Up")
+        page.locator("#ask").get_by_role("button", name="Replace").click()
+        until(lambda: views.names() == ["Up"] and len(views.get("Up").keys) == 1)
+        page.get_by_role("button", name="Delete Up").click()
+        page.locator("#ask").get_by_role("button", name="Delete").click()
+        until(lambda: not views.names())
+
+
+def test_an_engines_paint_is_edited_in_the_frame_that_was_seen(browser, tmp_path):
+    seen, later = with_parts(shoot(), wall=MARKUP), shoot(camera(x=1.5))
+    with (
+        backend_with_page(Muralist(fickle=True), tmp_path) as (state, url),
+        Client(state.server.address, "live") as client,
+        tab(browser, url) as page,
+    ):
+        (session,), player = [each for each in state.server.sessions() if each.live], Player(client)
+        paint = player.settle(seen).color
+        expect(page.locator("#canvas")).to_have_attribute("data-frame", str(player.count))
+        y, x = np.argwhere(seen.classes == 4).mean(axis=0) / seen.size[::-1]
+        page.keyboard.press("x"), page.get_by_role("button", name="Inspect").click(), page.mouse.click(*at(page, x, y))
+        expect(page.locator("#surface dd").first).to_have_text(MARKUP)
+
+        page.keyboard.press("m"), page.keyboard.press("ArrowDown"), page.keyboard.press("Shift+ArrowRight")
+        page.get_by_role("button", name="Save paint").focus()
+        player.settle(later)  # The engine's camera moves on, and the page holds its picture.
+        page.keyboard.press("k")
+        pins = until(lambda: pins_for(session, seen))
+        rows, columns = np.nonzero(pinned_pixels(seen, pins))
+        corners = np.array([columns.min(), rows.min(), columns.max(), rows.max()]) / (seen.size * 2)
+        np.testing.assert_allclose(corners, [0.35, 0.35, 0.675, 0.65], atol=0.03)
+        # The engine sends nothing more, and the overlay is still drawn, on the surfaces as they are now seen.
+        expect(page.locator("#canvas")).to_have_attribute("data-frame", str(player.count))
+        now = pinned_pixels(later, pins)
+        until(lambda: outline_pixels(page).any())
+        assert now[outline_pixels(page)].mean() > 0.9 and not np.array_equal(now, pinned_pixels(seen, pins))
+
+        expect(page.locator("#scope")).to_have_text("Whole view")
+        state.server.renderer.spoil = lambda color: color[..., ::-1].copy()
+        page.keyboard.press("n")
+        expect(page.locator("#toasts")).to_contain_text("Rerolled the whole view")
+        again, pinned = player.settle(seen).color, pinned_pixels(seen, pins)
+        assert difference(again[pinned], paint[pinned]) < 2 < 8 < difference(again[~pinned], paint[~pinned])
+        expect(page.locator("#canvas")).to_have_attribute("data-frame", str(player.count))
+        page.get_by_role("button", name="Unpin").click()
+        until(lambda: not outline_pixels(page).any())
+        page.get_by_role("button", name="Save paint").click()
+        expect(page.locator("#toasts .bad")).to_contain_text("stores no memory")
