@@ -44,7 +44,8 @@ class _View:
 
     def has_giant_wall(self) -> bool:
         """One upright plane, unbroken. A cliff is no plane, and towers in a row have gaps between them."""
-        upright = np.flatnonzero((np.abs(self.normals[:, 1]) < 0.03) & self.normals.any(axis=1))
+        lean = 0.5 if self.is_flat() else 0.03
+        upright = np.flatnonzero((np.abs(self.normals[:, 1]) < lean) & self.normals.any(axis=1))
         for sample in upright[:: len(upright) // 16 + 1]:
             normal, offsets = self.normals[sample], self.points[upright] - self.points[sample]
             wall = offsets[(np.abs(offsets @ normal) < 0.01 * self.depths[upright])]

@@ -106,10 +106,13 @@ def import_footage(
     inverse: Annotated[bool, typer.Option("--inverse/--no-inverse", help="Estimate scenery for the blockout.")] = True,
     depth_model: DepthModelName = None,
     shard: ShardOption = None,
+    camera: Annotated[
+        str | None, typer.Option(metavar="FILE[#NAME]", help="The camera of render passes, as glTF or JSON.")
+    ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="List the pieces, and detect nothing.")] = False,
     force: Force = False,
 ) -> None:
-    """Make paired clips from plain gameplay footage, by redrawing its entities as proxies. Run it again to resume."""
+    """Make paired clips from gameplay footage or render passes, redrawn as blockouts. Run it again to resume."""
     from paintover.recording.importing.importer import run_import, subjects_of
     from paintover.recording.importing.plan import ImportSettings
     from paintover.recording.importing.shapes import SHAPES
@@ -122,8 +125,9 @@ def import_footage(
         inverse, depth_model,
     )  # fmt: skip
     run_import(
-        sources, output, recipe, variants, take_shard(shard), load_detector=load_detector, dry_run=dry_run, force=force
-    )
+        sources, output, recipe, variants, take_shard(shard), load_detector=load_detector, camera=camera,
+        dry_run=dry_run, force=force,
+    )  # fmt: skip
 
 
 @app.command()

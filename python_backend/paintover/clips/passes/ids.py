@@ -32,22 +32,18 @@ def _manifest(text: str) -> dict[int, str]:
 
 
 def _manifest_names(layer: Layer, attributes: Mapping[str, Any]) -> dict[int, str]:
-    label = layer.prefix or layer.name
-    for key, name in attributes.items():
-        if re.fullmatch("cryptomatte/.*/name", key) and str(name).rpartition(".")[2] in label:
-            try:
-                return _manifest(attributes.get(key.removesuffix("name") + "manifest") or "{}")
-            except (ValueError, TypeError, AttributeError, RecursionError) as error:
-                raise PaintoverError(
-                    f"The Cryptomatte manifest of {layer.name} is damaged ({error}). Render it again."
-                ) from None
-    return {}
+    """An id is the hash of its name, so a file's manifests cannot disagree."""
+    texts = (text for key, text in attributes.items() if re.fullmatch("cryptomatte/.*/manifest", key) and text)
+    try:
+        return {bits: name for text in texts for bits, name in _manifest(text).items()}
+    except (ValueError, TypeError, AttributeError, RecursionError) as error:
+        raise PaintoverError(f"A Cryptomatte manifest of {layer.name} is damaged ({error}). Render it again.") from None
 
 
 def read_ids(layer: Layer, image: Array, attributes: Mapping[str, Any]) -> tuple[Array, dict[int, str]]:
     """H x W uint32, and the name of each id in it. One that has no name is called by its number or its colour."""
     names, form = {0: ""}, "{}"
-    if _CRYPTOMATTE.search(layer.name):
+    if _CRYPTOMATTE.search(layer.prefix or layer.name):
         if image.dtype != np.float32 or image.shape[2] < 4:
             raise PaintoverError(f"{layer.name} is a Cryptomatte, which only 32-bit RGBA EXR can hold. Save it so.")
         names, form, bits = names | _manifest_names(layer, attributes), "{:08x}", image.view(np.uint32)

@@ -19,7 +19,7 @@ _SUFFIXES = (".exr", ".png", ".jpg", ".jpeg")
 # A Cryptomatte layer's own two digits are no part of the frame's number.
 _NUMBERED = re.compile(r"(.*?(?:Crypto(?:Object|Material|Asset)\d\d)?)((?:(?<=\.)-)?\d{1,9})(\D*)", re.DOTALL)
 _PLACE = re.compile(r"%0?\d?d|#+")
-_LATER_CRYPTOMATTE = re.compile(r"(crypto[a-z_]*|ProxyMask|ObjectIds?)(0[1-9]|1\d)", re.IGNORECASE)
+_LATER_CRYPTOMATTE = re.compile(r"(crypto[a-z]*|ProxyMask|ObjectIds?)(0[1-9]|1\d)", re.IGNORECASE)
 _GEOMETRY = {"depth", "normals", "ids"}
 
 
@@ -51,6 +51,7 @@ class Layer:
     prefix: str
     channels: tuple[str, ...]
     naming: Naming
+    damage: PaintoverError | None = None
 
     @property
     def name(self) -> str:
@@ -86,8 +87,10 @@ def _layers_in(series: Series) -> Iterator[Layer]:
     own = naming_of_file(folder, Path(file).stem)
     try:
         channels = read_exr_header(series.first).channels if series.is_exr else ()
-    except PaintoverError:
-        channels = ()  # It may be no pass at all. If it is one, reading it gives the same error.
+    except PaintoverError as error:
+        # It may be no pass at all, so the error waits until the folder is known to hold some.
+        yield Layer(series, "", (), own, error)
+        return
     groups: dict[str, dict[str, str]] = defaultdict(dict)
     for channel in channels:
         prefix, _, component = channel.rpartition(".")
@@ -96,7 +99,7 @@ def _layers_in(series: Series) -> Iterator[Layer]:
         groups["Z"] = {"Z": groups[""].pop("Z")}
     for prefix, components in groups.items() or [("", {})]:
         order = [components[key] for key in "RGBXYZVA" if key in components] or list(components.values())
-        if len(groups) == 1:
+        if len(groups) <= 1:
             naming = naming_of(prefix) or own
         elif prefix:
             naming = naming_of(prefix) or Naming(None, 0)
@@ -110,7 +113,13 @@ def find_layers(source: Path) -> list[Layer]:
         layers = [layer for series in _series_of(source) for layer in _layers_in(series)]
     except OSError as error:
         raise PaintoverError(f"Cannot read {error.filename} ({error.strerror}). Check its permissions.") from error
-    return [layer for layer in layers if not _LATER_CRYPTOMATTE.search(layer.name)]
+    # Of a Cryptomatte's layers only 00 is read. The one with no number is a preview.
+    names = {layer.name for layer in layers}
+    return [
+        layer
+        for layer in layers
+        if not _LATER_CRYPTOMATTE.search(layer.prefix or layer.name) and f"{layer.name}00" not in names
+    ]
 
 
 def holds_passes(source: Path) -> bool:
@@ -139,6 +148,8 @@ def choose_layers(
     source: Path, layers: Sequence[Layer], wanted: Mapping[Role, str | None]
 ) -> tuple[dict[Role, Layer], list[str]]:
     """Each role's layer, and a line for the user on each."""
+    for damage in filter(None, (layer.damage for layer in layers)):
+        raise damage
     chosen, lines, taken = dict[Role, Layer](), [], set(wanted.values())
     for role in get_args(Role):
         if role in wanted:

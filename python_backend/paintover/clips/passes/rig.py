@@ -37,6 +37,13 @@ def _animated_fps(camera: SceneCamera | None, numbers: range) -> float | None:
     return next((rate for rate in _RATES if np.allclose(span_s * rate, (numbers[0], numbers[-1]), 1e-5, 1e-4)), None)
 
 
+def _first_key_fps(camera: SceneCamera | None) -> float | None:
+    """Blender's animations begin on frame 1, whichever of their frames are rendered."""
+    if camera is None:
+        return None
+    return next((rate for rate in _RATES if math.isclose(camera.start_s * rate, 1, rel_tol=1e-5)), None)
+
+
 class Rig:
     """Unless it `is_posed`, its cameras have only a lens. `clock_fps` is how many frame numbers pass in a second."""
 
@@ -58,6 +65,7 @@ class Rig:
             self._open_gltf(folder, choice, attributes)
         self.is_posed = self._is_unreal or self._gltf is not None or self._poses is not None
         known_fps = fps or settings.fps or _animated_fps(self._gltf, numbers) or _stamped_fps(attributes)
+        known_fps = known_fps or _first_key_fps(self._gltf)
         self.clock_fps = float(known_fps or usual_fps)
         if known_fps is None and self._gltf and self._gltf.duration_s:
             self.notices.append(

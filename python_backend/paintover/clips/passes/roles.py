@@ -55,5 +55,6 @@ def naming_of(name: str) -> Naming | None:
 def naming_of_file(folder: str, stem: str) -> Naming:
     """Blender calls a file `Image` unless it is told otherwise, so any other word outweighs one for colour."""
     first = _NAMINGS.get("".join(words_of(stem)[:1]))
+    first = first if first and first.role in ("color", "depth", "normals") else None  # `Metal_Door` may be a shot.
     found = [naming for naming in (naming_of(stem), naming_of(folder)) if naming] or [first or UNNAMED]
     return min(found, key=lambda naming: naming.role == "color")

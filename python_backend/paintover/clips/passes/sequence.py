@@ -66,7 +66,7 @@ class PassSequence:
         if "depth" not in first:
             self._tell(f"{source} has no depth pass, so its scene is guessed. Render depth too.")
             return
-        self.summary.append(f"{'camera':11}{self.rig.description}")
+        self.summary.append(f"{'camera':11}{self.rig.description}, at {self.rig.clock_fps:g} frames a second")
         for notice in self.rig.notices:
             self._tell(notice)
         self._settle_depth(first["depth"][..., 0])
