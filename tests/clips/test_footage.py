@@ -106,6 +106,15 @@ def test_an_animated_picture_is_a_video_alone_and_in_a_folder(tmp_path, suffix):
         assert_painted(render(source, tmp_path / "out.mp4"), GREYS, [0, 0.04, 0.24, 0.28])
 
 
+def test_a_gifs_dither_is_smoothed_and_a_clean_gif_is_untouched(tmp_path):
+    (truth,) = scene(1)
+    warm = truth + np.array((20, 9, 0), np.uint8)
+    Image.fromarray(warm).convert("P", dither=Image.Dither.FLOYDSTEINBERG).save(tmp_path / "dithered.gif")
+    Image.fromarray(truth[..., 0]).save(tmp_path / "clean.gif")
+    assert np.array_equal(read(tmp_path / "clean.gif")[0], [truth])
+    assert difference(read(tmp_path / "dithered.gif")[0], warm) < 5
+
+
 def test_a_cut_off_webp_is_named(tmp_path):
     first, *rest = map(Image.fromarray, scene(4))
     first.save(path := tmp_path / "a.webp", save_all=True, append_images=rest)

@@ -14,6 +14,7 @@ import numpy as np
 from av.video.reformatter import Colorspace, Interpolation
 
 from paintover.clips.deinterlacing import at_same_rate, frame_per_field
+from paintover.clips.dither import undithered
 from paintover.core.errors import PaintoverError
 from paintover.core.frame import MAX_SIDE_PX, Array
 
@@ -157,7 +158,8 @@ class VideoReader:
         rgb = frame.reformat(
             *self.layout.size, "rgb24", src_colorspace=guess, src_color_range=frame.color_range, interpolation=ACCURATE
         )
-        return self.layout.upright(rgb.to_ndarray())
+        color = self.layout.upright(rgb.to_ndarray())
+        return undithered(color) if self._container.format.name == "gif" else color
 
     def samples(self, count: int) -> Iterator[Array]:
         """At most `count` frames from all over the video, for at most `MOST_SAMPLE_STRIDE` decoded frames each."""

@@ -176,7 +176,7 @@ def find_hud(samples: Sequence[Array]) -> list[Element]:
     if not _camera_moves(staying, moving):
         return []
     usual = np.partition(samples, len(samples) // 2, axis=0)[len(samples) // 2]
-    steady = sum(distance(sample, usual) <= SAME_LEVELS for sample in samples) >= _USUALLY * len(samples)
+    steady = np.mean([distance(sample, usual) <= SAME_LEVELS for sample in samples], axis=0) >= _USUALLY
     sharp = distance(cv2.dilate(usual, _SQUARE), cv2.erode(usual, _SQUARE)) >= _SHARP_LEVELS
     height, found = len(usual), []
     for box, outline in _outlines(sharp & steady & ~moving, height):
