@@ -52,3 +52,9 @@ def test_colour_that_is_upside_down_fails_validation(tmp_path):
     source = write_plain(tmp_path / "shot", [replace(frame, color=frame.color[::-1]) for frame in WALK])
     with pytest.raises(PaintoverError, match="target is upside down"):
         run_import(source, tmp_path / "out")
+
+
+def test_a_dry_run_writes_nothing_and_a_video_among_passes_is_named(tmp_path, caplog):
+    (write_plain(tmp_path / "shot", WALK) / "preview.mp4").touch()
+    run_import(tmp_path / "shot", tmp_path / "out", "--dry-run")
+    assert "preview.mp4" in caplog.text and not (tmp_path / "out").exists()

@@ -14,6 +14,7 @@ from paintover.clips.augment import augmented_pairs
 from paintover.clips.caption import caption
 from paintover.clips.clip import Clip
 from paintover.clips.contact_sheet import frames_to_show
+from paintover.clips.footage_in import find_footage
 from paintover.clips.overwriting import is_up_to_date, remove_clip, replacing_clip
 from paintover.clips.passes.blockout import as_blockout
 from paintover.clips.passes.sequence import PassSequence
@@ -42,6 +43,8 @@ class PassImport:
         self._passes = passes = PassSequence(source, camera, usual_fps=recipe.fps)
         if missing := [role for role in ("color", "depth") if role not in passes.layers]:
             raise PaintoverError(f"{source} has no {missing[0]} pass, and a clip needs colour and depth. Render both.")
+        if source.is_dir() and (videos := [path for path in find_footage(source) if path.is_file()]):
+            log.warning("%s is read as render passes. To import a video in it, such as %s, name it.", source, videos[0])
         self._output, self._recipe, self._fps = output, recipe, min(recipe.fps, passes.fps)
         title = (source if source.is_dir() else source.parent).resolve().name[:100]
         self._name = f"{title}-{_hash_of_all(passes.files(passes.numbers[:1]))[:8]}"
