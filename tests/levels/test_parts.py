@@ -102,5 +102,5 @@ def test_scattered_instances_are_not_flattened():
     turned[:, :3, :3] = Rotation.random(500, 1).as_matrix()
     upright = Mesh(np.float32(positions), triangles, Material(), transforms, [("Thing",)] * 500)
     labels = label_scene(Scene("", [upright, replace(upright, world_from_mesh=turned)]))
-    assert [mesh.surfaces.shape for mesh in labels.meshes] == [(1, len(triangles))] * 2
+    assert [mesh.face_kinds.shape for mesh in labels.meshes] == [(1, len(triangles))] * 2
     assert labels.part_names[labels.meshes[1].part_at(77, 5)] == "Thing (prop)"

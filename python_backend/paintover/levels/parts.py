@@ -7,38 +7,38 @@ from dataclasses import dataclass
 import numpy as np
 
 from paintover.core.frame import Array, Class
+from paintover.levels.face_kinds import FaceKind, Request, classify
 from paintover.levels.names import FIGURE_CLASSES, KINDS, deciding_name, meaning_of
 from paintover.levels.scene import Scene
-from paintover.levels.surfaces import Request, Surface, classify
 
 MAX_PARTS = 65_535
 _LONGEST_NAME = 56
 _COPY = re.compile(r"(\.\d{3,9}| ?\(\d{1,9}\)| ?\(Clone\)| \(Instance\)|_LOD\d)$", re.IGNORECASE)
 _SURFACE_KINDS = {"floor", "ground", "road", "wall", "ceiling", "roof"}
 _SHAPES = {
-    Surface.FLOOR: "it is level enough to stand on",
-    Surface.WALL: "it is too steep to stand on",
-    Surface.CEILING: "it is seen from below",
-    Surface.STAIRS: "it is in a run of treads and risers",
-    Surface.ROOF: "it is the top of a building",
-    Surface.PROP: "it is a detailed mesh that is scattered at many angles",
+    FaceKind.FLOOR: "it is level enough to stand on",
+    FaceKind.WALL: "it is too steep to stand on",
+    FaceKind.CEILING: "it is seen from below",
+    FaceKind.STAIRS: "it is in a run of treads and risers",
+    FaceKind.ROOF: "it is the top of a building",
+    FaceKind.PROP: "it is a detailed mesh that is scattered at many angles",
 }
 
 
 @dataclass(frozen=True, eq=False)
 class MeshLabels:
-    """Triangle `t` of instance `i` is of part `parts[i, surfaces[variants[i], t]]`.
+    """Triangle `t` of instance `i` is of part `parts[i, face_kinds[variants[i], t]]`.
 
-    `parts` is N x len(Surface) uint16, `variants` N int32, and `surfaces` V x T uint8. Instances that lie alike share
+    `parts` is N x len(FaceKind) uint16, `variants` N int32, and `face_kinds` V x T uint8. Instances that lie alike share
     a variant, so V x T stays near the size of the mesh. A mesh that its names decide has one variant, all 0.
     """
 
     parts: Array
     variants: Array
-    surfaces: Array
+    face_kinds: Array
 
     def part_at(self, instance: Array | int, triangle: Array | int) -> Array:
-        return np.asarray(self.parts[instance, self.surfaces[self.variants[instance], triangle]])
+        return np.asarray(self.parts[instance, self.face_kinds[self.variants[instance], triangle]])
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,24 +104,24 @@ class _Naming:
             request = Request.WIDE
         return _Naming(own, material, kind, reason, request)
 
-    def part(self, surface: Surface) -> tuple[str, str, str]:
+    def part(self, face_kind: FaceKind) -> tuple[str, str, str]:
         """The name, kind and reason of this instance's triangles of one shape."""
-        shape = surface.name.lower()
-        if self.kind and (surface == Surface.NAMED or self._agrees(surface)):
+        shape = face_kind.name.lower()
+        if self.kind and (face_kind == FaceKind.NAMED or self._agrees(face_kind)):
             kind, reason = self.kind, self.reason
         elif self.kind:
-            kind, reason = shape, f"{_SHAPES[surface]}, although {self.reason}"
+            kind, reason = shape, f"{_SHAPES[face_kind]}, although {self.reason}"
         else:
-            kind, reason = shape, f"{_SHAPES[surface]}, and no name says what it is"
+            kind, reason = shape, f"{_SHAPES[face_kind]}, and no name says what it is"
         return _part_name(self.node, self.material, kind), kind, f"This is classed as {kind} because {reason}."
 
-    def _agrees(self, surface: Surface) -> bool:
-        alike: dict[Surface, tuple[str, ...]] = {
-            Surface.FLOOR: ("floor", "ground", "road", "roof"),
-            Surface.WALL: ("wall", "trim"),
+    def _agrees(self, face_kind: FaceKind) -> bool:
+        alike: dict[FaceKind, tuple[str, ...]] = {
+            FaceKind.FLOOR: ("floor", "ground", "road", "roof"),
+            FaceKind.WALL: ("wall", "trim"),
         }
-        alike[Surface.CEILING] = ("ceiling", "trim")
-        return self.kind in alike.get(surface, (surface.name.lower(),))
+        alike[FaceKind.CEILING] = ("ceiling", "trim")
+        return self.kind in alike.get(face_kind, (face_kind.name.lower(),))
 
 
 class _PartTable:
@@ -146,13 +146,13 @@ def label_scene(scene: Scene) -> Labels:
         namings.append([distinct[node] for node in mesh.nodes])
     shapes = classify(scene, [np.array([naming.request for naming in each]) for each in namings])
     table, meshes = _PartTable(), []
-    for each, (variants, surfaces) in zip(namings, shapes, strict=True):
-        present = np.stack([(surfaces == surface).any(axis=1) for surface in Surface], axis=1).tolist()
+    for each, (variants, face_kinds) in zip(namings, shapes, strict=True):
+        present = np.stack([(face_kinds == face_kind).any(axis=1) for face_kind in FaceKind], axis=1).tolist()
         rows: dict[tuple[object, ...], list[int]] = {}
-        parts = np.zeros((len(each), len(Surface)), np.uint16)
+        parts = np.zeros((len(each), len(FaceKind)), np.uint16)
         for instance, (naming, variant) in enumerate(zip(each, variants.tolist(), strict=True)):
             if (key := (naming, *present[variant])) not in rows:
-                rows[key] = [table.add(*naming.part(shape)) if present[variant][shape] else 0 for shape in Surface]
+                rows[key] = [table.add(*naming.part(shape)) if present[variant][shape] else 0 for shape in FaceKind]
             parts[instance] = rows[key]
-        meshes.append(MeshLabels(parts, variants, surfaces))
+        meshes.append(MeshLabels(parts, variants, face_kinds))
     return Labels(list(table.ids), np.array(table.classes, np.uint8), table.reasons, meshes)

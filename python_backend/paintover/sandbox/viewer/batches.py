@@ -119,7 +119,7 @@ def _labelled(mesh: Mesh, labels: MeshLabels, classes: Array, material_id: int) 
     batch = Batch(mesh.positions, attributes, mesh.triangles, np.full(len(mesh.triangles), material_id, np.int32))
     parts = labels.parts.astype(np.uint32)
     words = parts | classes[parts].astype(np.uint32) << CLASS_SHIFT
-    for variant, surfaces in enumerate(labels.surfaces):
+    for variant, surfaces in enumerate(labels.face_kinds):
         instances = np.flatnonzero(labels.variants == variant)
         for surface in np.unique(surfaces) if len(instances) else ():
             piece = batch.subset(surfaces == surface) if (surfaces != surface).any() else batch

@@ -22,7 +22,7 @@ _BATCH_TRIANGLES = 250_000
 _FEW_VARIANTS = 4
 
 
-class Surface(IntEnum):
+class FaceKind(IntEnum):
     NAMED = 0
     FLOOR = 1
     WALL = 2
@@ -108,13 +108,13 @@ def _judge(scene: Scene, corners: Array, owners: Array, requests: Array, bases: 
     facets, asked = Facets(corners), requests[owners]
     level = np.abs(facets.normals[:, 1]) >= LEVEL_ENOUGH
     overhead, open_sky = _overhead(scene, facets, level, owners)
-    surfaces = np.where(level, np.where(overhead, Surface.CEILING, Surface.FLOOR), Surface.WALL).astype(np.uint8)
+    kinds = np.where(level, np.where(overhead, FaceKind.CEILING, FaceKind.FLOOR), FaceKind.WALL).astype(np.uint8)
     high = facets.centres[:, 1] - bases[owners] > _STOREY_M
-    surfaces[(asked == Request.BUILDING) & high & open_sky & (surfaces == Surface.FLOOR)] = Surface.ROOF
+    kinds[(asked == Request.BUILDING) & high & open_sky & (kinds == FaceKind.FLOOR)] = FaceKind.ROOF
     narrow = (facets.widths < _WIDE_M) & (facets.tops - facets.bottoms < _SLAB_M)
-    surfaces[(asked == Request.WIDE) & narrow[facets.ids] & (surfaces != Surface.CEILING)] = Surface.NAMED
-    surfaces[find_stairs(collider_of(scene), facets)] = Surface.STAIRS
-    return surfaces
+    kinds[(asked == Request.WIDE) & narrow[facets.ids] & (kinds != FaceKind.CEILING)] = FaceKind.NAMED
+    kinds[find_stairs(collider_of(scene), facets)] = FaceKind.STAIRS
+    return kinds
 
 
 def _budget(scene: Scene, requests: Sequence[Array]) -> int:
@@ -133,17 +133,17 @@ def _budget(scene: Scene, requests: Sequence[Array]) -> int:
 
 
 def classify(scene: Scene, requests: Sequence[Array]) -> list[tuple[Array, Array]]:
-    """For each mesh, each instance's variant and each variant's `Surface` for every triangle."""
+    """For each mesh, each instance's variant and each variant's `FaceKind` for every triangle."""
     results, judged, budget = [], [], _budget(scene, requests)
     for mesh, asked in zip(scene.meshes, requests, strict=True):
         variants, examples, few = _variants(mesh, asked, budget)
-        surfaces = np.zeros((len(examples), len(mesh.triangles)), np.uint8)
-        results.append((variants, surfaces))
+        kinds = np.zeros((len(examples), len(mesh.triangles)), np.uint8)
+        results.append((variants, kinds))
         rows = np.flatnonzero(asked[examples] != Request.NONE)
         if not few:
-            surfaces[rows[asked[examples[rows]] != Request.WIDE]] = Surface.PROP
+            kinds[rows[asked[examples[rows]] != Request.WIDE]] = FaceKind.PROP
         elif len(rows):
-            judged.append((mesh, examples[rows], asked[examples[rows]], surfaces, rows))
+            judged.append((mesh, examples[rows], asked[examples[rows]], kinds, rows))
     if judged:
         corners = np.concatenate([_corners(mesh, examples) for mesh, examples, *_ in judged])
         sizes = np.concatenate([np.full(len(examples), len(mesh.triangles)) for mesh, examples, *_ in judged])
@@ -153,7 +153,7 @@ def classify(scene: Scene, requests: Sequence[Array]) -> list[tuple[Array, Array
         batches = [slice(first, first + _BATCH_TRIANGLES) for first in range(0, len(corners), _BATCH_TRIANGLES)]
         found = np.concatenate([_judge(scene, corners[batch], owners[batch], wanted, bases) for batch in batches])
         start = 0
-        for mesh, _, _, surfaces, rows in judged:
+        for mesh, _, _, kinds, rows in judged:
             end = start + len(rows) * len(mesh.triangles)
-            surfaces[rows], start = found[start:end].reshape(len(rows), -1), end
+            kinds[rows], start = found[start:end].reshape(len(rows), -1), end
     return results
