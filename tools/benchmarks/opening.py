@@ -22,7 +22,11 @@ _PATIENCE_S = 900
 
 async def _first_paint(url: str) -> None:
     """Asks for pictures as a tab does, until one is painted."""
-    async with asyncio.timeout(_PATIENCE_S), aiohttp.ClientSession() as http, http.ws_connect(f"{url}api/watch") as tab:
+    async with (
+        asyncio.timeout(_PATIENCE_S),
+        aiohttp.ClientSession() as http,
+        http.ws_connect(f"{url}api/watch", origin=url.rstrip("/")) as tab,
+    ):
         session = None
         async for message in tab:
             if message.type is aiohttp.WSMsgType.BINARY:
