@@ -2,10 +2,11 @@
 
 import math
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
+from paintover.levels.units import MAX_SCALE, MIN_SCALE
 from paintover.serving.settings import DEFAULT_STYLES
 
 MAX_SEED = 2**53 - 1
@@ -42,3 +43,10 @@ def not_nan(value: float | None) -> float | None:
     if value is not None and math.isnan(value):
         raise typer.BadParameter("nan is not a number. Give one in the range that --help shows.")
     return value
+
+
+LevelScale = Annotated[
+    float | None,
+    typer.Option("--scale", min=MIN_SCALE, max=MAX_SCALE, callback=not_nan, help="Metres in one unit of the level."),
+]
+LevelUp = Annotated[Literal["y", "z"] | None, typer.Option("--up", help="The level's up axis.")]

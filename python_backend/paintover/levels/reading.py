@@ -15,11 +15,10 @@ from paintover.levels.gltf.reading import read_gltf
 from paintover.levels.obj import obj_files, read_obj
 from paintover.levels.pruning import pruned
 from paintover.levels.scene import Scene, SceneCamera
-from paintover.levels.units import OptionNames, check_plausible, converted
+from paintover.levels.units import MAX_SCALE, MIN_SCALE, OptionNames, check_plausible, converted
 
 LEVEL_SUFFIXES = (".glb", ".gltf", ".obj")
 UNREAD_SUFFIXES = (".fbx", ".blend", ".dae", ".usd", ".usda", ".usdc", ".usdz", ".umap", ".unity", ".map", ".bsp")
-MIN_SCALE, MAX_SCALE = 1e-6, 1e6
 _COMMAND_LINE = OptionNames()
 # JSON of the wrong shape fails wherever it is first used, with any of these.
 _DAMAGE = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError, struct.error)

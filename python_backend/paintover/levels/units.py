@@ -12,6 +12,7 @@ from paintover.core.errors import PaintoverError
 from paintover.core.frame import Array
 from paintover.levels.scene import Scene, SceneCamera
 
+MIN_SCALE, MAX_SCALE = 1e-6, 1e6
 _Y_FROM_Z = np.array([[1.0, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
 _SAMPLES = 40_000
 _PERSON_M = 1.8

@@ -19,6 +19,7 @@ from paintover.sandbox.looks import BlockoutLook
 from paintover.sandbox.simulation import perspective
 from paintover.sandbox.stage import Shot
 from paintover.sandbox.themes import THEMES
+from paintover.sandbox.viewer.viewer import Viewer
 from paintover.scoring.picture_metrics import psnr
 from paintover.styles.style import Library, Style
 
@@ -256,6 +257,7 @@ def test_distance_walked_comes_from_movement_when_the_sender_gives_none(walk):
 
 
 def test_a_real_level_keeps_its_depth_edges(nano, stage, real_inputs):
-    views = list(islice(level_views(stage, real_inputs / "levels" / "zdm2.glb"), 8))
+    with Viewer() as viewer:
+        views = list(islice(level_views(viewer, real_inputs / "levels" / "zdm2.glb"), 8))
     kept, total = np.sum([surviving_edges(view, paint(nano, [view])[0]) for view in views], axis=0)
     assert kept >= 0.95 * total > 1000

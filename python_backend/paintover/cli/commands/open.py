@@ -1,11 +1,11 @@
 """Walking a level file on the page: `open`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
-from paintover.cli.options import RendererName, StylesFolder, not_nan
+from paintover.cli.options import LevelScale, LevelUp, RendererName, StylesFolder
 from paintover.renderers.registry import DEFAULT_RENDERER
 from paintover.serving.settings import DEFAULT_MEMORY, DEFAULT_PAGE, DEFAULT_SNAPSHOTS, ServeSettings
 from paintover.styles.style import DEFAULT_STYLE
@@ -18,8 +18,8 @@ app = typer.Typer()
 def open_level(
     level: Annotated[Path, typer.Argument(metavar="LEVEL", help="A .glb, .gltf or .obj file.")],
     style: Annotated[str, typer.Option(metavar="NAME_OR_PATH")] = DEFAULT_STYLE,
-    scale: Annotated[float | None, typer.Option(callback=not_nan, help="Metres in one unit of the level.")] = None,
-    up: Annotated[Literal["y", "z"] | None, typer.Option(help="The level's up axis.")] = None,
+    scale: LevelScale = None,
+    up: LevelUp = None,
     browser: Annotated[bool, typer.Option(help="Whether to open the page.")] = True,
     page: Annotated[
         str | None, typer.Option(metavar="URL", help=f"Where the page is.  [default: {DEFAULT_PAGE}]")

@@ -9,6 +9,8 @@ from paintover.cli.options import (
     MAX_SEED,
     DepthModelName,
     Force,
+    LevelScale,
+    LevelUp,
     RendererName,
     ShardOption,
     not_nan,
@@ -61,8 +63,8 @@ def render(
     ] = None,
     size: Annotated[str | None, typer.Option(metavar="WxH", help="[default: 1280x720; a video 960x540]")] = None,
     view: Annotated[Literal["painted", "blockout"], typer.Option(help="What to show of a level.")] = "painted",
-    scale: Annotated[float | None, typer.Option(callback=not_nan, help="Metres in one unit of the level.")] = None,
-    up: Annotated[Literal["y", "z"] | None, typer.Option(help="The level's up axis.")] = None,
+    scale: LevelScale = None,
+    up: LevelUp = None,
     seconds: Annotated[
         float | None, typer.Option(min=0.01, max=3600, callback=not_nan, help="The length of a level's video.")
     ] = None,

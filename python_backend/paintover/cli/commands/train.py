@@ -10,6 +10,8 @@ from paintover.cli.options import (
     MAX_TRAINING_STEPS,
     DetectorName,
     Force,
+    LevelScale,
+    LevelUp,
     RendererName,
     not_nan,
 )
@@ -46,8 +48,8 @@ _DryRun = Annotated[bool, typer.Option("--dry-run", help="List the clips and the
 def train(
     sources: Annotated[list[str], typer.Argument(metavar="LEVEL_OR_CLIPS_DIR[=WEIGHT]...")],
     output: _StyleFolder,
-    scale: Annotated[float | None, typer.Option(callback=not_nan, help="Metres in one unit of a level.")] = None,
-    up: Annotated[Literal["y", "z"] | None, typer.Option(help="A level's up axis.")] = None,
+    scale: LevelScale = None,
+    up: LevelUp = None,
     renderer: RendererName = "nano",
     steps: _Steps = None,
     batch: _Batch = None,
