@@ -5,6 +5,7 @@ from typing import Literal
 
 from paintover.levels.reading import read_level
 from paintover.renderers.registry import DEFAULT_RENDERER
+from paintover.sandbox import gl
 from paintover.serving.level_memory import LevelMemory
 from paintover.serving.settings import DEFAULT_STYLES, OpenedLevel, ServeSettings
 from paintover.styles.editing import StyleFolder
@@ -27,6 +28,7 @@ def with_level(
     """`memory` is None for the folder beside the level, or "off"."""
     name, style_file = _style(style, settings.styles or DEFAULT_STYLES)
     read_level(level, scale=scale, up=up)
+    gl.open_context().release()
     is_off = memory == Path("off")
     kept = LevelMemory.of(level, None if is_off else memory)
     renderer = None if settings.renderer == DEFAULT_RENDERER else settings.renderer

@@ -45,7 +45,7 @@ def name_it(page, name):
 
 @pytest.fixture(scope="module")
 def opened(tmp_path_factory):
-    """One backend and level process for both tests, since starting them is most of the cost."""
+    """One backend and level process for all its tests, since starting them is most of the cost."""
     open_stage().__exit__()
     folder = tmp_path_factory.mktemp("opened")
     path = two_rooms().write(folder / "two rooms.glb")
@@ -165,6 +165,18 @@ def test_views_and_a_fly_through_are_kept_for_render(browser, opened, tmp_path):
         page.get_by_role("button", name="Delete Up").click()
         page.locator("#ask").get_by_role("button", name="Delete").click()
         until(lambda: not views.names())
+
+
+def test_a_resting_level_whose_session_was_closed_comes_back_where_it_was(browser, opened):
+    with tab(browser, opened.url) as page:
+        page.get_by_role("button", name="Landing", exact=True).click()
+        until(lambda: eye(opened)[2] < -7)
+        before, old = at_rest(opened), opened.session
+        old.transport.closing_reason = "timeout"
+        (opened.session,) = until(lambda: [s for s in opened.server.sessions() if s.live and s is not old])
+        expect(page.locator("#sessions")).to_have_value(str(opened.session.number))
+        expect(page.locator("#picture")).to_be_visible()
+        assert np.array_equal(shown(opened).frame.depth_m, before.frame.depth_m)
 
 
 def test_an_engines_paint_is_edited_in_the_frame_that_was_seen(browser, tmp_path):

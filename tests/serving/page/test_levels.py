@@ -1,10 +1,11 @@
-"""The parts of `paintover open` that need no browser and no OpenGL."""
+"""The parts of `paintover open` that need no browser."""
 
 import shlex
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from helpers import open_stage
 from level_files import two_rooms
 from page_helpers import backend_with_page
 from paintover import Client, PaintoverError, Reply
@@ -51,7 +52,14 @@ def test_what_cannot_be_opened_is_refused_before_any_backend_starts(tmp_path, st
     assert isinstance(error, PaintoverError) and words in str(error) and not started
 
 
+def test_it_is_refused_where_nothing_can_be_drawn(tmp_path, started, monkeypatch):
+    monkeypatch.setattr("moderngl.create_context", lambda **_: 1 / 0)
+    error = CliRunner().invoke(app, ["open", str(two_rooms().write(tmp_path / "a.glb"))]).exception
+    assert "OpenGL 3.3 is not available" in str(error) and not started
+
+
 def test_the_offered_command_repeats_what_the_level_was_opened_with(tmp_path, started):
+    open_stage().__exit__()
     path = two_rooms().write(tmp_path / "a level.glb")
     (style := tmp_path / "my look.toml").write_text('extends = "neon"')
     options = ["--style", str(style), "--scale", "2.0", "--up", "y", "--memory", str(tmp_path / "kept")]
@@ -84,6 +92,7 @@ def test_memory_follows_the_file_and_not_its_name(tmp_path, monkeypatch):
     assert where("old/maps/x.glb", "old/kept")[1:] == where("moved/maps/x.glb", "moved/kept")[1:]
     deep = [where(f"{top}/{'d' * 150}/{'e' * 150}/x.glb", "kept")[1] for top in "ab"]
     assert deep[0] != deep[1] and len(deep[0]) <= 256
+    open_stage().__exit__()
     monkeypatch.chdir(tmp_path)
     relative = two_rooms().write(tmp_path / "x.glb").relative_to(tmp_path)
     settings = with_level(ServeSettings(renderer="nano"), relative, "village", None, None, None)

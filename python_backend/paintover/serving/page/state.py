@@ -96,10 +96,12 @@ class PageState:
             look = session.number, session.applied.revision, session.overrides.values
             if look != self._refreshed_for and self.client.send_input(Action(name="refresh")):
                 self._refreshed_for = look
+        elif self.client.status.playable and not any(map(self.is_level, self.server.sessions())):
+            self.send_input(Action(name="refresh"))  # It finds that its session has gone only when it sends.
 
     def describe_client(self, session: Session | None) -> dict[str, object] | None:
         if not (self.client and self.client.level and session and (style := session.applied.style)):
-            return self.client and self.client.describe()
+            return self.client.describe() if self.client else None
         command = render_command(self.client.level, self.catalog.path_of(listed_name(style)))
         return self.client.describe() | {"command": command}
 

@@ -49,6 +49,7 @@ class LevelLoop:
         self._level, self._viewer, self._loaded, self._loads = level, viewer, loaded, 1
         self._visit, self._scaler = Visit(loaded.scene), ResolutionScaler()
         self._places = PlaceList(level, self._visit)
+        self._style = level.style
         self._unread: str | None = None
         self._status: LevelStatus | None = None
         self._sent = self._answered = 0
@@ -56,8 +57,21 @@ class LevelLoop:
         self._moved_at = time.monotonic()
         self._draw(self._scaler.size)  # Shaders are compiled while the renderer loads.
 
-    def run(self, client: Client, events: Queue[Event], notice: str) -> None:
+    def run(self, address: str, events: Queue[Event]) -> None:
+        """A session may time out while the machine sleeps. The next one keeps its camera and its style."""
+        while True:
+            client, notice = steered.connect(address, "level", self._style, self._level.project)
+            try:
+                with client:
+                    self._serve(client, events, notice)
+            except PaintoverError as error:
+                if error.code not in ("no_session", "unreachable"):
+                    raise
+
+    def _serve(self, client: Client, events: Queue[Event], notice: str) -> None:
         report(self._places.listed())
+        self._answered = self._sent
+        self._settle_again()
         started = last = self._moved_at = time.monotonic()
         while True:
             self._report(notice)
@@ -75,7 +89,7 @@ class LevelLoop:
             while self._sent - self._answered > moved:
                 reply, self._answered = client.receive(), self._answered + 1
                 self._settling.note(reply, time.monotonic())
-                self._has_paint = reply.status == "held"
+                self._has_paint, self._style = reply.status == "held", reply.style
             if moved:
                 self._scaler.note(time.monotonic() - now)
 
@@ -160,8 +174,8 @@ class LevelLoop:
         visit, notices = self._visit, [notice, *self._loaded.scene.notices, self._places.problem, self._unread]
         status = LevelStatus(
             playable=True, notices=list(filter(None, notices)), flying=visit.walker.flying, resting=self._is_resting,
-            recording=visit.is_recording, recorded_s=visit.recording and math.ceil(visit.recording.time_s),
-            loads=self._loads,
+            recording=visit.is_recording, loads=self._loads,
+            recorded_s=math.ceil(visit.recording.time_s) if visit.recording else None,
         )  # fmt: skip
         if status != self._status:
             report(status)
@@ -197,9 +211,7 @@ def show(level: OpenedLevel, address: Future[str], events: Queue[Event]) -> None
         watcher = LevelWatcher(level)
         loop = LevelLoop(level, viewer, _first_load(watcher))
         threading.Thread(target=_watch, args=(watcher, ViewsFile(level.path), events), daemon=True).start()
-        client, notice = steered.connect(address.result(), "level", level.style, level.project)
-        with client:
-            loop.run(client, events, notice)
+        loop.run(address.result(), events)
 
 
 if __name__ == "__main__":

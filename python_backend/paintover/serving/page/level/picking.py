@@ -2,11 +2,14 @@
 
 from typing import Any
 
+import numpy as np
+
 from paintover.levels.collision import collider_of
 from paintover.serving.page.level.messages import Pick
 from paintover.serving.page.level.watcher import Loaded
 
 _LONGEST_NAME, _MOST_PARENTS = 200, 8
+_EITHER_SIDE = np.array([False, True])
 
 
 def picked(level: Loaded, pick: Pick) -> dict[str, Any]:
@@ -18,7 +21,7 @@ def picked(level: Loaded, pick: Pick) -> dict[str, Any]:
     found: dict[str, Any] = {"classed": labels.why(part)}
     hit = collider_of(scene).cast(pick.origin, pick.direction)
     # Where faces coincide, the ray may not hit the one that was drawn.
-    if hit.found and labels.meshes[int(hit.mesh)].part_at(int(hit.instance), int(hit.triangle)) == part:
+    if hit.found and part in labels.meshes[int(hit.mesh)].part_at(hit.instance, hit.triangle, from_below=_EITHER_SIDE):
         mesh = scene.meshes[int(hit.mesh)]
         node, *parents = [name[:_LONGEST_NAME] for name in mesh.nodes[int(hit.instance)][: 1 + _MOST_PARENTS]] or [""]
         found |= {"node": node, "material": mesh.material.name[:_LONGEST_NAME]}

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -21,25 +22,21 @@ class Recording:
 
     def __init__(self, pose: Array, fov_y_deg: float) -> None:
         self.fov_y_deg, self.time_s, self.running = fov_y_deg, 0.0, True
-        self._keys = [Key.of(pose)]
+        self.keys = [Key.of(pose)]
 
     def add(self, pose: Array, elapsed_s: float, *, last: bool = False) -> None:
         key = Key.of(pose, self.time_s + elapsed_s)
-        if len(self._keys) == 1 and _same_place(key, self._keys[0]):
+        if len(self.keys) == 1 and _same_place(key, self.keys[0]):
             self.running = not last
             return
         self.time_s = key.time_s
-        last |= self.time_s >= LONGEST_RECORDING_S or len(self._keys) >= MAX_KEYS - 1
-        if self.time_s - self._keys[-1].time_s >= (1e-3 if last else _KEY_EVERY_S):
-            self._keys.append(key)
+        last |= self.time_s >= LONGEST_RECORDING_S or len(self.keys) >= MAX_KEYS - 1
+        if self.time_s - self.keys[-1].time_s >= (1e-3 if last else _KEY_EVERY_S):
+            self.keys.append(key)
         self.running = not last
-        while last and len(self._keys) > 1 and _same_place(*self._keys[-2:]):
-            self._keys.pop()
-            self.time_s = self._keys[-1].time_s
-
-    @property
-    def keys(self) -> list[Key]:
-        return self._keys
+        while last and len(self.keys) > 1 and _same_place(*self.keys[-2:]):
+            self.keys.pop()
+            self.time_s = self.keys[-1].time_s
 
 
 def _same_place(a: Key, b: Key) -> bool:
@@ -48,6 +45,9 @@ def _same_place(a: Key, b: Key) -> bool:
 
 class Visit:
     """A named view is shown exactly, with its roll and its lens, until the visitor moves. Its field of view stays."""
+
+    _view: SceneCamera | None
+    _fov_y: float
 
     def __init__(self, scene: Scene) -> None:
         self.scene, self.walker, self._keys = scene, Walker(scene), Keys()
@@ -133,9 +133,8 @@ class Visit:
 
     def _at_start(self) -> None:
         """A start at one of the level's cameras is shown through that camera, but does not play it."""
-        self._view: SceneCamera | None = None
-        self._view_s, self._fov_y = 0.0, math.radians(DEFAULT_FOV_Y_DEG)
+        self._view, self._view_s, self._fov_y = None, 0.0, math.radians(DEFAULT_FOV_Y_DEG)
         for camera in self.scene.cameras.values():
-            if camera.fov_y and np.allclose((pose := camera.pose_at(0))[:3, 2:], self.walker.pose[:3, 2:], 0, 0.02):
-                self._view, self._fov_y = SceneCamera("", lambda _: pose, fov_y=camera.fov_y), camera.fov_y
+            if camera.fov_y and np.allclose(camera.pose_at(0)[:3, 2:], self.walker.pose[:3, 2:], 0, 0.02):
+                self._view, self._fov_y = replace(camera, duration_s=0.0), camera.fov_y
                 return
