@@ -67,7 +67,7 @@ def eye(state):
 
 
 def at_rest(state):
-    until(lambda: state.client.status.resting)
+    until(lambda: state.client.status.resting_at == shown(state).frame.index)
     return shown(state)
 
 

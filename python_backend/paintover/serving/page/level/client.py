@@ -105,8 +105,9 @@ class LevelLoop:
         given, now = [], time.monotonic()
         # A slow renderer's paint is asked for less and less often.
         pause_s = 0 if self._visit.is_busy else min(0.05 * (now - self._settling_since), _SLOWEST_TICK_S)
+        rests = self._status and self._status.resting_at is not None
         with suppress(Empty):
-            given.append(events.get(timeout=None if self._status and self._status.resting else pause_s))
+            given.append(events.get(timeout=None if rests else pause_s))
         time.sleep(max(0.0, last + TICK_S - time.monotonic()))
         return given + [events.get() for _ in range(events.qsize())]
 
@@ -173,8 +174,8 @@ class LevelLoop:
     def _report(self, notice: str) -> None:
         visit, notices = self._visit, [notice, *self._loaded.scene.notices, self._places.problem, self._unread]
         status = LevelStatus(
-            playable=True, notices=list(filter(None, notices)), flying=visit.walker.flying, resting=self._is_resting,
-            recording=visit.is_recording, loads=self._loads,
+            playable=True, notices=list(filter(None, notices)), flying=visit.walker.flying, loads=self._loads,
+            resting_at=self._sent - 1 if self._is_resting else None, recording=visit.is_recording,
             recorded_s=math.ceil(visit.recording.time_s) if visit.recording else None,
         )  # fmt: skip
         if status != self._status:

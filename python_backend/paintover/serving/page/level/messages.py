@@ -90,10 +90,13 @@ class Places(BaseModel, extra="forbid"):
 
 
 class LevelStatus(GameStatus, extra="forbid"):
-    """`recorded_s` is the length of a fly-through that is being recorded, or waits to be saved."""
+    """`recorded_s` is the length of a fly-through that is being recorded, or waits to be saved.
+
+    `resting_at` is the index of the last frame, once no other will be sent until something changes.
+    """
 
     flying: bool = False
-    resting: bool = False
+    resting_at: int | None = None
     recording: bool = False
     recorded_s: int | None = None
     loads: int = 0

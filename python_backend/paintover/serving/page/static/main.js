@@ -54,7 +54,7 @@ function showSession(session, client, notices) {
   showLevel(steered?.name === "level" ? steered : null);
   showTools(session);
   showNotices([...notices, ...(session?.notices ?? []), failure, ...(client?.notices ?? [])]);
-  inspect(session, steered?.resting);
+  inspect(session, Number.isInteger(steered?.resting_at));
   showScene(session);
   followSession(session);
 }
