@@ -36,7 +36,7 @@ SIGHTS = [
 def part_seen(scene, labels, origin, direction):
     hit = collider_of(scene).cast(origin, direction)
     assert hit.found
-    return int(labels.meshes[hit.mesh].part_at(hit.instance, hit.triangle))
+    return int(labels.meshes[hit.mesh].part_at(hit.instance, hit.triangle, from_below=direction[1] > 0))
 
 
 def kinds_seen(scene, sights, at=(0, 0, 0)):
@@ -70,6 +70,15 @@ def test_a_box_around_the_level_is_a_room_and_a_thick_base_is_a_floor():
     assert kinds_seen(room, [((1, 1, 2), DOWN), ((1, 1, 2), UP)]) == ["floor", "ceiling"]
     base = boxes([("Cube", (0, -3, 0), (8, 3, 8)), ("Cube", (3, 0, 0), (0.2, 3, 8))])
     assert kinds_seen(base, [((1, 1, 2), DOWN)]) == ["floor"]
+
+
+@pytest.mark.parametrize("fault", ["no top", "no bottom", "flipped top", "flipped bottom"])
+def test_a_faulty_slab_is_floor_from_above_and_ceiling_from_below(fault):
+    slab = world_triangles(boxes([("Cube", (-3, 2, -4), (3, 0.3, 3))]))
+    face = np.isclose(slab[..., 1], 2.3 if "top" in fault else 2).all(axis=1)
+    kept = [slab[~face], slab[face, ::-1]] if "flipped" in fault else [slab[~face]]
+    sights = [((-3, 3.5, -4.2), DOWN), ((-3, 1, -4.2), UP)]
+    assert kinds_seen(one_mesh(np.concatenate([house_corners(), *kept])), sights) == ["floor", "ceiling"]
 
 
 def test_a_winding_stair_is_one_flight():

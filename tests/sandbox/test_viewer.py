@@ -63,6 +63,16 @@ YARD = shot_at((9, 6, 9), (0, 0, 0))
 LEFT_ROOM, RIGHT_ROOM = shot_at((-7, 1.6, 0), (0, 1, 0)), shot_at((7, 1.6, 0), (0, 1, 0))
 
 
+def test_a_face_in_the_open_is_floor_from_above_and_ceiling_from_below(show):
+    level = rooms()
+    level.node("Plane", (-4, 1.5, -1), mesh=level.mesh(QUAD[0][:, [0, 2, 1]], QUAD[1]))
+    viewer, names = show(level), []
+    for shot in (shot_at((-6, y, 0), (-4, 1.5, 0)) for y in (2.8, 0.2)):
+        frame = viewer.blockout(shot)
+        names.append(frame.part_names[int(at(frame.parts, shot, (-4, 1.5, 0)))])
+    assert names == ["Plane (floor)", "Plane (ceiling)"]
+
+
 def test_a_frame_names_each_pixels_part_and_class(show):
     frame = show(yard_level()).blockout(YARD)
     for point, name in (((6, 3, 5), "Pillar7"), ((0, 0, 0), "Floor"), ((0, 2, -11.75), "Wall0")):

@@ -7,7 +7,7 @@ import numpy as np
 
 from paintover.core.frame import Array
 from paintover.levels.body import LEVEL_ENOUGH
-from paintover.levels.collision import UP, collider_of
+from paintover.levels.collision import UP, Collider, collider_of
 from paintover.levels.facets import Facets
 from paintover.levels.scene import Mesh, Scene
 from paintover.levels.stairs import find_stairs
@@ -20,6 +20,7 @@ _INSIDE_OUT = -0.3
 _COPIED_TRIANGLES = 120_000
 _BATCH_TRIANGLES = 250_000
 _FEW_VARIANTS = 4
+_FAN = np.array([(0.03, 1, 0.02), (0.5, 1, 0.1), (-0.1, 1, 0.5), (-0.5, 1, -0.1), (0.1, 1, -0.5)])
 
 
 class FaceKind(IntEnum):
@@ -30,6 +31,8 @@ class FaceKind(IntEnum):
     STAIRS = 4
     ROOF = 5
     PROP = 6
+    SHEET = 7
+    """Level, and in the open on both sides: floor from above and ceiling from below."""
 
 
 class Request(IntEnum):
@@ -67,8 +70,21 @@ def _corners(mesh: Mesh, examples: Array) -> Array:
     return np.asarray(corners.reshape(-1, 3, 3))
 
 
-def _overhead(scene: Scene, facets: Facets, level: Array, owners: Array) -> tuple[Array, Array]:
-    """For each level triangle: whether it is seen from below, and whether it is open to the sky.
+def _in_open_air(collider: Collider, points: Array, signs: Array) -> Array:
+    """Whether only fronts of faces, or nothing, are seen above (1) or below (-1) each point.
+
+    One ray cannot tell: inside a solid it may meet the front of another that touches or overlaps it.
+    """
+    left = np.arange(len(points))
+    for way in _FAN:
+        ways = way * signs[left, None]
+        hits = collider.cast(points[left] + ways * 0.005, ways)
+        left = left[np.einsum("rk,rk->r", collider.normals(hits), ways) <= 0]
+    return np.isin(np.arange(len(points)), left)
+
+
+def _overhead(scene: Scene, facets: Facets, level: Array, owners: Array) -> tuple[Array, Array, Array]:
+    """For each level triangle: whether it is seen from below, whether from its back too, and whether under the sky.
 
     Its winding is believed, unless the instance that owns it is inside out or two-sided, or nothing lies under it.
     """
@@ -92,6 +108,12 @@ def _overhead(scene: Scene, facets: Facets, level: Array, owners: Array) -> tupl
     tally = np.bincount(owners, share(votes) * facets.areas) / (np.bincount(owners, level * facets.areas) + 1e-30)
     overhead = up == (tally < _INSIDE_OUT)[owners]
 
+    # A back is in the open where a face was flipped, or where an export left out the other side of a brush.
+    behind, before = np.where(up[chosen], below, above), np.where(up[chosen], above, below)
+    # With nothing behind it a face is the outside of a room, unless the rest of a slab lies just before it.
+    exposed = (behind > _SLAB_M) & (before < np.where(np.isinf(behind), _SLAB_M, np.inf))
+    exposed[exposed] = _in_open_air(collider, points[exposed], np.where(up[chosen[exposed]], -1, 1))
+
     lid = share(np.isinf(above) & np.isfinite(below) & (below > _STOREY_M)) == 1
     two_sided = (np.bincount(owners, facets.doubled(owners)) > 0.9 * np.bincount(owners))[owners]
     overhead = np.where(two_sided, lid | (share(is_bottom) > 0.5), overhead)
@@ -100,19 +122,21 @@ def _overhead(scene: Scene, facets: Facets, level: Array, owners: Array) -> tupl
     low, high = scene.bounds
     footprint = facets.total(facets.areas)[facets.ids] / (np.prod((high - low)[::2]) + 1e-30)
     overhead |= (share(below > _STOREY_M) > 0.5) & (footprint > 0.6) & (facets.centres[:, 1] > high[1] - 0.01)
-    return overhead & (share(np.isinf(below)) < 1), share(np.isinf(above)) > 0.5
+    grounded = share(np.isinf(below)) == 1
+    return overhead & ~grounded, (two_sided | (share(exposed) > 0)) & ~grounded, share(np.isinf(above)) > 0.5
 
 
 def _judge(scene: Scene, corners: Array, owners: Array, requests: Array, bases: Array) -> Array:
     """`owners` numbers each triangle's instance, and `requests` and `bases`, their lowest heights, follow that."""
     facets, asked = Facets(corners), requests[owners]
     level = np.abs(facets.normals[:, 1]) >= LEVEL_ENOUGH
-    overhead, open_sky = _overhead(scene, facets, level, owners)
+    overhead, exposed, open_sky = _overhead(scene, facets, level, owners)
     kinds = np.where(level, np.where(overhead, FaceKind.CEILING, FaceKind.FLOOR), FaceKind.WALL).astype(np.uint8)
     high = facets.centres[:, 1] - bases[owners] > _STOREY_M
     kinds[(asked == Request.BUILDING) & high & open_sky & (kinds == FaceKind.FLOOR)] = FaceKind.ROOF
     narrow = (facets.widths < _WIDE_M) & (facets.tops - facets.bottoms < _SLAB_M)
     kinds[(asked == Request.WIDE) & narrow[facets.ids] & (kinds != FaceKind.CEILING)] = FaceKind.NAMED
+    kinds[exposed & np.isin(kinds, (FaceKind.FLOOR, FaceKind.CEILING))] = FaceKind.SHEET
     kinds[find_stairs(collider_of(scene), facets)] = FaceKind.STAIRS
     return kinds
 

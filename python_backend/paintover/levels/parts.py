@@ -29,16 +29,19 @@ _SHAPES = {
 class MeshLabels:
     """Triangle `t` of instance `i` is of part `parts[i, face_kinds[variants[i], t]]`.
 
-    `parts` is N x len(FaceKind) uint16, `variants` N int32, and `face_kinds` V x T uint8. Instances that lie alike share
-    a variant, so V x T stays near the size of the mesh. A mesh that its names decide has one variant, all 0.
+    `parts` is N x len(FaceKind) uint16, `variants` N int32, and `face_kinds` V x T uint8. Instances that lie alike
+    share a variant, so V x T stays near the size of the mesh. A mesh that its names decide has one variant, all 0.
+    Seen from below, a sheet is of the instance's part for ceilings.
     """
 
     parts: Array
     variants: Array
     face_kinds: Array
 
-    def part_at(self, instance: Array | int, triangle: Array | int) -> Array:
-        return np.asarray(self.parts[instance, self.face_kinds[self.variants[instance], triangle]])
+    def part_at(self, instance: Array | int, triangle: Array | int, *, from_below: Array | bool = False) -> Array:
+        kinds = self.face_kinds[self.variants[instance], triangle]
+        kinds = np.where((kinds == FaceKind.SHEET) & from_below, FaceKind.CEILING, kinds)
+        return np.asarray(self.parts[instance, kinds])
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,6 +109,7 @@ class _Naming:
 
     def part(self, face_kind: FaceKind) -> tuple[str, str, str]:
         """The name, kind and reason of this instance's triangles of one shape."""
+        face_kind = FaceKind.FLOOR if face_kind == FaceKind.SHEET else face_kind
         shape = face_kind.name.lower()
         if self.kind and (face_kind == FaceKind.NAMED or self._agrees(face_kind)):
             kind, reason = self.kind, self.reason
@@ -147,7 +151,9 @@ def label_scene(scene: Scene) -> Labels:
     shapes = classify(scene, [np.array([naming.request for naming in each]) for each in namings])
     table, meshes = _PartTable(), []
     for each, (variants, face_kinds) in zip(namings, shapes, strict=True):
-        present = np.stack([(face_kinds == face_kind).any(axis=1) for face_kind in FaceKind], axis=1).tolist()
+        has = np.stack([(face_kinds == face_kind).any(axis=1) for face_kind in FaceKind], axis=1)
+        has[:, FaceKind.CEILING] |= has[:, FaceKind.SHEET]
+        present = has.tolist()
         rows: dict[tuple[object, ...], list[int]] = {}
         parts = np.zeros((len(each), len(FaceKind)), np.uint16)
         for instance, (naming, variant) in enumerate(zip(each, variants.tolist(), strict=True)):

@@ -7,12 +7,15 @@ from functools import cached_property
 import numpy as np
 
 from paintover.core.frame import Array
+from paintover.levels.face_kinds import FaceKind
 from paintover.levels.parts import Labels, MeshLabels
 from paintover.levels.scene import Material, Mesh
 
 ATTRIBUTES = np.dtype([("normal", "f4", 3), ("uv", "f4", 4), ("color", "f2", 4), ("label", "u4")])
 CLASS_SHIFT = 16
 """A label is a part, plus a class shifted left by this."""
+UNDERSIDE = 1 << 31
+"""Added to the label of a face that the blockout shows only from below."""
 
 # Small chunks are culled more closely, but each is a draw call.
 _CHUNKS, _LEAST_CHUNK_TRIANGLES, _MOST_CHUNK_TRIANGLES = 128, 512, 4096
@@ -123,11 +126,10 @@ def _labelled(mesh: Mesh, labels: MeshLabels, classes: Array, material_id: int) 
         instances = np.flatnonzero(labels.variants == variant)
         for surface in np.unique(surfaces) if len(instances) else ():
             piece = batch.subset(surfaces == surface) if (surfaces != surface).any() else batch
-            yield replace(
-                piece,
-                world_from_batch=mesh.world_from_mesh[instances],
-                labels=words[instances, surface],
-            )
+            piece = replace(piece, world_from_batch=mesh.world_from_mesh[instances])
+            yield replace(piece, labels=words[instances, surface])
+            if surface == FaceKind.SHEET:
+                yield replace(piece, labels=words[instances, FaceKind.CEILING] | np.uint32(UNDERSIDE))
 
 
 def _placed(batch: Batch) -> Batch:

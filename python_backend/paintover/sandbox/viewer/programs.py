@@ -7,7 +7,7 @@ import numpy as np
 
 from paintover.core.frame import Class
 from paintover.sandbox import gl
-from paintover.sandbox.viewer.batches import CLASS_SHIFT
+from paintover.sandbox.viewer.batches import CLASS_SHIFT, UNDERSIDE
 
 # Samplers, in the order of their texture units.
 UNITS = (
@@ -41,6 +41,7 @@ class Programs(dict[str, Any]):
 
     def __missing__(self, name: str) -> Any:
         head = f"#version 330\n#define CLASS_SHIFT {CLASS_SHIFT}\n#define GROUND {Class.GROUND.value}u\n"
+        head += f"#define UNDERSIDE {UNDERSIDE}u\n"
         sources, *macros = name.split()
         head += "".join(f"#define {macro}\n" for macro in macros)
         vertex, *fragments = ((_SHADERS / file).read_text("utf-8") for file in _SOURCES[sources])

@@ -14,11 +14,11 @@ void main() {
     vec2 fade = 1.0 - smoothstep(0.03, 0.3, blur);
     vec2 lines = (1.0 - smoothstep(vec2(0.0), 0.015 + blur, abs(fract(cell + 0.5) - 0.5))) * fade;
     float square = (mod(floor(cell.x) + floor(cell.y), 2.0) - 0.5) * min(fade.x, fade.y);
-    uint kind = v_label >> CLASS_SHIFT;
+    uint label = v_label & ~UNDERSIDE, kind = label >> CLASS_SHIFT;
     vec3 grey = kind == GROUND && lean.y < 0.92 ? steep : albedo[kind];
 
     normal_depth = vec4(shading_normal(facet), depth_m());
-    label_entity = uvec2(v_label, entity_id);
+    label_entity = uvec2(label, entity_id);
     color = vec4(entity_id > 0u ? team : grey * (1.0 + grid * max(lines.x, lines.y) + 2.0 * checker * square), 0.0);
-    if (crosses_nearest(facet)) discard;
+    if (crosses_nearest(facet) || (label != v_label && facet.y > 0.0)) discard;
 }
