@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from blockouts import flight
 from level_files import BOX, BOX_TRIANGLES, GltfWriter, grid_triangles, sphere, turn, world_triangles, yard_level
 from numpy.testing import assert_allclose
 from paintover import PaintoverError
@@ -87,6 +88,18 @@ def terrain():
     return level
 
 
+def started(level, at):
+    level.node("start", at)
+    return level
+
+
+def stairwell():
+    """It has more wall than floor, and many tiny triangles, so the shapes of its faces say little."""
+    steps = [(at, size) for _, at, size in flight(0.23, 0.31, 8, z=0)]
+    level = boxes(*room(9.1, 8.1, 11.1), *steps, *[((0.2 * x, 1, 5.4), (0.03, 0.03, 0.03)) for x in range(9)])
+    return started(level, (-2, 0.75, -3))
+
+
 SOUND = {
     "4 km of ground": lambda: yard_level(floor_m=4000),
     "only ground": lambda: boxes(((0, -1, 0), (4000, 1, 4000))),
@@ -102,6 +115,15 @@ SOUND = {
     "side-scroller": lambda: boxes(
         ((0, 0, -2), (120, 25, 0.5)), *[((9 * x, x % 5 * 3, 0), (8, 0.5, 4)) for x in range(-6, 7)]
     ),
+    "stairwell": stairwell,
+    "side-scroller with stairs and a start": lambda: started(
+        boxes(
+            ((0, 0, -2), (120, 25, 0.5)),
+            *[((3 * x, x % 5 * 3, 0), (2, 2, 3)) for x in range(-16, 17)],
+            *[((-55 + 0.3 * step, 0, 0), (0.3, 0.2 * step, 3)) for step in range(1, 9)],
+        ),
+        (0, 2, -1),
+    ),
     "far away": lambda: yard_level().transformed(translation=(500_000, 120, -4_000_000)),
 }
 
@@ -112,6 +134,41 @@ def test_a_sound_level_is_read_whole(read, name):
     scene = read(level)
     assert sum(len(mesh.nodes) for mesh in scene.meshes) == sum("mesh" in node for node in level.json["nodes"])
     assert not scene.notices
+
+
+@pytest.mark.parametrize(
+    ("change", "option"),
+    [
+        ({"scale": [32] * 3}, "--scale 0.03125"),
+        ({"scale": [100] * 3}, "--scale 0.01"),
+        ({"rotation": Z_UP}, "--up z"),
+        ({"rotation": Z_UP, "scale": [32] * 3}, "--up z and --scale 0.03125"),
+    ],
+)
+def test_stairs_and_a_start_tell_the_unit_and_the_up_axis(read, change, option):
+    with pytest.raises(PaintoverError, match=f"give {option}[.] "):
+        read(stairwell().transformed(**change))
+
+
+def test_one_sign_gives_a_notice_until_the_user_has_said(read):
+    level = started(boxes(*room(9, 9, 9)), (0, 0.75, 0)).transformed(rotation=Z_UP)
+    assert read(level).notices == [
+        "a is 9.2 m wide, 9.2 m high and 9.4 m deep, and may be on its side. "
+        "If Z is up, give --up z. If it is right as it is, give --up y."
+    ]
+    assert not read(level, up="y").notices
+
+
+def test_a_side_scroller_of_blocks_is_not_refused(read):
+    level = boxes(((0, 0, -2), (120, 25, 0.5)), *[((3 * x, x % 5 * 3, 0), (2, 2, 3)) for x in range(-16, 17)])
+    (notice,) = read(level).notices
+    assert "may be on its side" in notice
+
+
+def test_a_city_whose_roofs_rise_like_steps_is_not_refused(read):
+    blocks = [((90 * x, 0, 20 * z), (50, 60 + 7 * z, 20)) for x in range(-3, 4) for z in range(6)]
+    (notice,) = read(boxes(((0, -1, 0), (900, 1, 900)), *blocks)).notices
+    assert "may be too large" in notice
 
 
 @pytest.mark.parametrize(

@@ -13,9 +13,10 @@ from paintover.levels.building import MAX_COORDINATE_M
 from paintover.levels.gltf.document import Document
 from paintover.levels.gltf.reading import read_gltf
 from paintover.levels.obj import obj_files, read_obj
+from paintover.levels.plausibility import check_plausible
 from paintover.levels.pruning import pruned
 from paintover.levels.scene import Scene, SceneCamera
-from paintover.levels.units import MAX_SCALE, MIN_SCALE, OptionNames, check_plausible, converted
+from paintover.levels.units import MAX_SCALE, MIN_SCALE, OptionNames, converted
 
 LEVEL_SUFFIXES = (".glb", ".gltf", ".obj")
 UNREAD_SUFFIXES = (".fbx", ".blend", ".dae", ".usd", ".usda", ".usdc", ".usdz", ".umap", ".unity", ".map", ".bsp")
@@ -119,5 +120,7 @@ def read_level(
             _check_reach(path, scene)
         if not (scene := pruned(scene)).meshes:
             raise PaintoverError(f"{path} holds no triangles that can be seen. Export the level with its meshes.")
-        check_plausible(path, scene, option_names, check_scale=scale is None, check_up=up is None)
-    return replace(scene, notices=[*scene.notices, *_texture_notices(scene)])
+        notices = check_plausible(path, scene, option_names, check_scale=scale is None, check_up=up is None)
+    notices += _texture_notices(scene)
+    # The same scene keeps the collider that the check may have built.
+    return replace(scene, notices=[*scene.notices, *notices]) if notices else scene
