@@ -13,6 +13,7 @@ COMMANDS = {
     "benchmark": ("benchmarks.commands", "Measure live mode, large levels, and clients that misbehave."),
     "walk": ("walk", "Walk levels by script, and write a strip of each: blockout over live paint."),
     "schema": ("schema.write", "Write the JSON Schema and the golden messages."),
+    "materials": ("materials", "Draw a contact sheet of the material library, or of a folder of textures."),
     "measure quality": ("measurements.quality", "nano's fidelity, edges and drift on unseen levels."),
     "measure instructions": ("measurements.instructions", "How often nano follows an instruction."),
     "measure instructed-entities": ("measurements.instructed_entities", "The entity score under instructions."),

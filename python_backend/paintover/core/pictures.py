@@ -1,7 +1,10 @@
 """Reads picture files, whose size is checked from the header before any pixel is decoded."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
+import cv2
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
@@ -16,8 +19,8 @@ _FORMATS = ("PNG", "JPEG", "WEBP", "TIFF", "BMP", "GIF", "AVIF", "JPEG2000", "PP
 Image.MAX_IMAGE_PIXELS = None  # Pillow's own check would come before ours, and names neither the size nor a remedy.
 
 
-def read_picture(path: Path, max_side_px: int = MAX_PICTURE_SIDE_PX) -> Array:
-    """Upright H x W x 3 RGB uint8. Transparent parts take the mean colour of what is visible."""
+@contextmanager
+def _opened(path: Path, max_side_px: int) -> Iterator[Image.Image]:
     try:
         if not path.is_file():
             raise PaintoverError(f"{path} is missing, or is not a picture file. Check the path.")
@@ -30,12 +33,33 @@ def read_picture(path: Path, max_side_px: int = MAX_PICTURE_SIDE_PX) -> Array:
                 )
             if image.mode == "F":
                 raise PaintoverError(f"{path} holds floats, whose range is unknown. Save it with 8 or 16 bits.")
-            ImageOps.exif_transpose(image, in_place=True)
-            return np.array(opaque(_eight_bit(image), path))
+            yield image
     except UnidentifiedImageError:
         raise PaintoverError(f"{path} is not a picture that can be read. Use a PNG or JPEG file.") from None
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
         raise PaintoverError(f"Cannot read the picture {path} ({error}). Copy or export it again.") from error
+
+
+def read_picture(path: Path, max_side_px: int = MAX_PICTURE_SIDE_PX) -> Array:
+    """Upright H x W x 3 RGB uint8. Transparent parts take the mean colour of what is visible."""
+    with _opened(path, max_side_px) as image:
+        ImageOps.exif_transpose(image, in_place=True)
+        return np.array(opaque(_eight_bit(image), path))
+
+
+def read_channels(path: Path) -> Array:
+    """For data rather than colour: upright H x W x 1, 3 or 4, uint8 or uint16 as stored, with alpha left apart."""
+    with _opened(path, MAX_PICTURE_SIDE_PX) as image:
+        deep_color = image.mode in ("RGB", "RGBA") and any(";16" in str(tile.args) for tile in image.tile)
+        ImageOps.exif_transpose(image, in_place=True)
+        if image.mode.startswith("I"):
+            return np.asarray(image).astype(np.uint16)[..., None]
+        pixels = np.atleast_3d(image.convert("RGBA" if image.has_transparency_data else "RGB"))
+        if deep_color:  # Pillow keeps only the high byte.
+            deep = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH)
+            if deep is not None and deep.dtype == np.uint16 and deep.shape[:2] == pixels.shape[:2]:
+                return np.dstack([deep[..., ::-1], pixels[..., 3:] * np.uint16(257)])
+        return pixels
 
 
 def _eight_bit(image: Image.Image) -> Image.Image:

@@ -1,0 +1,1 @@
+"""Tiling PBR materials: read from pictures, or generated from the library."""

@@ -1,0 +1,1 @@
+"""The generated materials, a module for each family. `catalog.py` lists them."""
