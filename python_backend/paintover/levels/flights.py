@@ -140,4 +140,4 @@ def steps_in_flights(collider: Collider, corners: Array, normals: Array) -> Step
     shorter, longer = np.minimum(runs[:-1], runs[1:]), np.maximum(runs[:-1], runs[1:])
     is_long = longer > np.maximum(USUAL_RUN_M, _FLATTEST * steps.rises)
     alike = longer < shorter * np.where(is_long, _UNLIKE_LONG_RUNS, _UNLIKE_RUNS)
-    return replace(steps, runs=runs[2] * alike[1:].any(axis=0))[alike.any(axis=0)]
+    return replace(steps, runs=runs[2] * alike[1:].any(axis=0))[np.flatnonzero(alike.any(axis=0))]
