@@ -1,6 +1,6 @@
-"""Sets Paintover up in .venv and runs it: `python run.py demo` or `python run.py test`.
+"""Sets Paintover up in .venv and runs it: `python run.py open LEVEL`, `demo` or `test`.
 
-Further arguments go to the demo or to pytest. This file uses only the standard library.
+Further arguments go to that command or to pytest. This file uses only the standard library.
 """
 
 import ctypes.util
@@ -129,13 +129,13 @@ def main() -> None:
     if sys.version_info < (3, 11):  # noqa: UP036 - this runs before pip can check
         sys.exit(f"Paintover needs Python 3.11 or later, and this is {platform.python_version()}.")
     action, rest = "".join(sys.argv[1:2]), sys.argv[2:]
-    if action not in ("demo", "test"):
-        sys.exit("Usage: python run.py demo | test")
+    if action not in ("open", "demo", "test"):
+        sys.exit("Usage: python run.py open LEVEL | demo | test")
     ensure_opengl()
     ensure_environment("[dev]" if action == "test" else "")
-    if action == "demo":
-        command = [str(PYTHON), "-m", "paintover", "demo", *rest]
-        if os.name == "posix":  # So that Ctrl-C and kill reach the demo itself, which tidies up.
+    if action != "test":
+        command = [str(PYTHON), "-m", "paintover", action, *rest]
+        if os.name == "posix":  # So that Ctrl-C and kill reach the command itself, which tidies up.
             os.execv(PYTHON, command)
         signal.signal(signal.SIGINT, lambda *_: None)
         sys.exit(subprocess.call(command))

@@ -89,6 +89,15 @@ def test_a_region_is_repainted_and_the_rest_stays(action):
     assert difference(color[LEFT], first[LEFT]) > 8 and difference(color[RIGHT], first[RIGHT]) < 0.5
 
 
+def test_a_reroll_fades_into_the_paint_beside_it():
+    game = Game()
+    first = game.settle(shoot())
+    game.renderer.spoil = lambda color: 255 - color
+    edit(game, "reroll", [0, 0, 64, 72])
+    change = np.abs(game.show(shoot(), 10).astype(int) - first).mean(axis=(0, 2))
+    assert change[63] < 0.3 * change[40] and change[40] > 40
+
+
 def test_pinned_paint_outlasts_a_clear_and_a_closer_look_until_it_is_unpinned():
     game, near = Game(Muralist(fickle=True)), shoot(camera(z=4.5))
     first = game.settle(shoot())

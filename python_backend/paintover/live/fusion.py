@@ -127,6 +127,16 @@ def fuse(
     return FusedKeyframes(shown, PackedKeyframe.of(depths, texels, view.camera, view.index), float(novel.mean()))
 
 
+def feathered(paint: Array, known: Array, region: Array) -> Array:
+    """The paint, fading to what is `known` towards the edges of a region, so that a reroll leaves no hard seam."""
+    if region.all():
+        return paint
+    inward = cv2.distanceTransform(region.view(np.uint8), cv2.DIST_L2, 3)
+    share = (inward / min(max(region.shape) / 20, float(inward.max()) / 2)).clip(0, 1)
+    share[known[..., 3] == 0] = 1
+    return np.asarray(cv2.blendLinear(paint, cv2.cvtColor(known, cv2.COLOR_RGBA2RGB), share, 1 - share))
+
+
 def _disagreement(paint: Array, old: Array, compared: Array) -> Array:
     """From 0 where two paints are the same but for sharpness, to 1 where they are different paints."""
     apart = cv2.absdiff(*(cv2.blur(image, (5, 5)) for image in (paint, old)))

@@ -14,7 +14,7 @@ from paintover.core.frame import Array, Camera, Frame
 from paintover.history.keyframes import GivenContext, Keyframe
 from paintover.history.packed import TRANSIENT, PackedKeyframe
 from paintover.history.reproject import bordered
-from paintover.live import paint_checks
+from paintover.live import fusion, paint_checks
 from paintover.live.backlog import unchanged
 from paintover.live.options import LiveOptions
 from paintover.live.snapshot import MemorySnapshot, TimedFrame
@@ -146,7 +146,9 @@ class LivePainter:
         trial = world.copy()
         trial.clear(view.scenery.without(~region))
         recalled = trial.recall(view)
-        trial.integrate(recalled, next(stream.paint([view.frame], GivenContext(recalled.as_context()))), rerolled=True)
+        painted = next(stream.paint([view.frame], GivenContext(recalled.as_context())))
+        color = fusion.feathered(painted.color, world.recall(view).known, region)
+        trial.integrate(recalled, replace(painted, color=color), rerolled=True)
         # A pixel to spare, as a clear has.
         region = cv2.dilate(region.view(np.uint8), np.ones((3, 3), np.uint8)).view(bool)
         return trial.recent[0].without(~region | (trial.recent[0].inner_depths & TRANSIENT > 0))

@@ -6,6 +6,7 @@ import uuid
 from collections.abc import Callable
 from dataclasses import replace
 
+from paintover.core.errors import PaintoverError
 from paintover.core.frame import Frame
 from paintover.history.keyframes import Keyframe
 from paintover.live.impostors.cache import ImpostorCache
@@ -95,8 +96,14 @@ class Worlds:
 
     def save(self) -> None:
         """Every level and look that this session holds."""
+        faults: dict[str, None] = {}
         for persistence in self.persistence.values():
-            persistence.save()
+            try:
+                persistence.save()
+            except PaintoverError as error:  # The other levels must not be lost for it.
+                faults[str(error)] = None
+        if faults:
+            raise PaintoverError(" ".join(list(faults)[:_MOST_LISTED]), code="memory")
         if self._dropped:
             self._notify(
                 f"Unpinned paint of {', '.join(self._dropped)} had been dropped to make room, so it is not saved. "
