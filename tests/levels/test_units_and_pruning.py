@@ -250,4 +250,4 @@ def test_the_yard_as_exporters_write_it(real_inputs, name, options):
 
 def test_no_real_level_is_refused_or_loses_anything(real_inputs):
     paths = [*real_inputs.glob("levels/*.glb"), *real_inputs.glob("finished-levels/*.glb")]
-    assert [read_level(path).notices for path in paths] == [[]] * 12
+    assert [list(read_level(path).notices) for path in paths] == [[]] * 12
