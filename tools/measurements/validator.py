@@ -33,7 +33,7 @@ def _groups(rng: np.random.Generator, length_s: float) -> list[dict[str, Any]]:
 def _scenario(level: Path, seed: int, number: int) -> Scenario:
     """Half are under 310 px wide, since small pictures give the validator least to go on."""
     rng = np.random.default_rng([seed, number])
-    share, fps, frames = min(1.15 * rng.random() ** 3, 1), round(4 * 6 ** rng.random()), int(rng.integers(6, 11))
+    share, fps, frames = min(1.15 * rng.random() ** 3, 1), round(4 * 6 ** rng.random()), int(rng.integers(5, 8))
     fields = {
         "seed": seed, "level": level.name, "camera": _CAMERAS[number % len(_CAMERAS)], "fps": fps, "frames": frames,
         "width": 2 * round(128 + 208 * share), "height": 2 * round(72 + 120 * share),

@@ -16,7 +16,7 @@ from paintover.levels.scene import Mesh, Scene
 from paintover.levels.units import OptionNames
 
 SCENARIO_KEYS = OptionNames("scale = {}", 'up = "{}"')
-_LEAST_CHROMA = 0.05
+_MIN_CHROMA = 0.05
 
 
 def has_own_look(scene: Scene) -> bool:
@@ -28,7 +28,7 @@ def has_own_look(scene: Scene) -> bool:
 
 def _is_colored(mesh: Mesh) -> bool:
     colors = np.array(mesh.material.color[:3]) * (1 if mesh.colors is None else mesh.colors[:, :3])
-    return bool(np.ptp(colors.clip(0) ** (1 / 2.2), axis=-1).max() > _LEAST_CHROMA)
+    return bool(np.ptp(colors.clip(0) ** (1 / 2.2), axis=-1).max() > _MIN_CHROMA)
 
 
 @dataclass(frozen=True, eq=False)

@@ -32,7 +32,7 @@ from paintover.wire.recording_messages import RECORDER_ADDRESS
 
 log = logging.getLogger("paintover")
 
-_MOST_SHOWN = 6
+_MAX_SHOWN = 6
 
 
 def _describe(job: Job) -> str:
@@ -49,10 +49,10 @@ def _describe(job: Job) -> str:
 
 def _print_findings(folder: Path, report: Report) -> None:
     findings = sorted(report.findings, key=lambda finding: finding.severity)
-    for finding in findings[:_MOST_SHOWN]:
+    for finding in findings[:_MAX_SHOWN]:
         print(f"{folder}: {finding.severity}: {finding.message}")
-    if len(findings) > _MOST_SHOWN:
-        print(f"{folder}: {len(findings) - _MOST_SHOWN} more findings are in its validation.json.")
+    if len(findings) > _MAX_SHOWN:
+        print(f"{folder}: {len(findings) - _MAX_SHOWN} more findings are in its validation.json.")
 
 
 def record_jobs(

@@ -25,7 +25,7 @@ from paintover.styles.style import Library, find_style
 from paintover.training.distilling.registry import student_for, student_renderer
 from paintover.training.distilling.run import Distillation
 from paintover.training.level_clips import LevelRecording
-from paintover.training.memory import needs
+from paintover.training.memory_estimate import needs
 from paintover.training.objective import Objective
 from paintover.training.process_group import ProcessGroup
 from paintover.training.registry import objective_for

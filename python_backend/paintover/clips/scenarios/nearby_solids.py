@@ -7,7 +7,7 @@ from paintover.core.frame import Array
 from paintover.levels.scene import Mesh, Scene
 
 MAX_NEARBY_TRIANGLES = 3_000_000
-_MOST_KEPT_WHOLE, _DETAIL_M = 100_000, 0.4
+_MAX_KEPT_WHOLE, _DETAIL_M = 100_000, 0.4
 
 
 def _coarse(mesh: Mesh, cell: float) -> Array:
@@ -26,12 +26,12 @@ def _touches(lows: Array, highs: Array, low: Array, high: Array) -> Array:
 def solids_between(scene: Scene, low: Array, high: Array) -> Array:
     """N x 3 x 3, to the millimetre: those that may touch the box between two corners."""
     nearby = [(mesh, mesh.world_from_mesh[_touches(*mesh.bounds.swapaxes(0, 1), low, high)]) for mesh in scene.meshes]
-    is_dense = sum(len(mesh.triangles) * len(places) for mesh, places in nearby) > _MOST_KEPT_WHOLE
+    is_dense = sum(len(mesh.triangles) * len(places) for mesh, places in nearby) > _MAX_KEPT_WHOLE
     found, count = [np.zeros((0, 3, 3))], 0
     for mesh, places in (pair for pair in nearby if len(pair[1])):
         scale = np.linalg.norm(places[:, :3, :3], axis=1).max()
         corners = mesh.positions[_coarse(mesh, _DETAIL_M / scale) if is_dense else mesh.triangles]
-        step = 1 + _MOST_KEPT_WHOLE // (len(corners) + 1)
+        step = 1 + _MAX_KEPT_WHOLE // (len(corners) + 1)
         for some in np.split(places, range(step, len(places), step)):
             placed = corners.reshape(-1, 3) @ some[:, :3, :3].swapaxes(1, 2) + some[:, None, :3, 3]
             placed = placed.reshape(-1, 3, 3).round(3)

@@ -14,7 +14,7 @@ from paintover.levels.spawn import standing_starts, start_pose
 from paintover.levels.standing import compass, headings
 from paintover.levels.tours import automatic_tour
 
-_STARTS, _MOST_FLOODS, _CANDIDATES = 256, 6, 1000
+_STARTS, _MAX_FLOODS, _CANDIDATES = 256, 4, 1000
 _ROOMY_M2, _VAST_M2 = 60.0, 2500.0
 
 
@@ -44,7 +44,7 @@ def _spread(scene: Scene) -> Array:
     # The last of the standing starts is only a guess at a floor, and no player may be able to get there.
     pending = [first, *(pose[:3, 3] - UP * body.EYE_M for pose in list(standing_starts(scene))[:-1])]
     places, floods = first[None], 0
-    while pending and floods < _MOST_FLOODS:
+    while pending and floods < _MAX_FLOODS:
         graph, floods = floor_graph(collider, pending.pop(0)), floods + 1
         reached = KDTree(graph.places)
         pending = [feet for feet in pending if reached.query(feet)[0] > 1]

@@ -6,7 +6,7 @@ from paintover.core.frame import Array
 from paintover.core.kernels import kernel
 
 _CELL_M, _LAYER_M = 0.4, 0.2
-_MOST_CELLS, _MOST_LAYERS = 400, 400
+_MAX_CELLS, _MAX_LAYERS = 400, 400
 _STEEPEST = np.cos(np.radians(42))
 # Levels are built on round numbers. A grid that is not keeps their faces off its borders, where rounding would decide.
 _OFFSET_M = 0.0137
@@ -17,8 +17,8 @@ class Voxels:
 
     def __init__(self, solids: Array, low: Array, high: Array) -> None:
         span = high - low
-        cell = max(_CELL_M, max(span[0], span[2]) / _MOST_CELLS)
-        self.pitch = np.array([cell, max(_LAYER_M, span[1] / _MOST_LAYERS), cell])
+        cell = max(_CELL_M, max(span[0], span[2]) / _MAX_CELLS)
+        self.pitch = np.array([cell, max(_LAYER_M, span[1] / _MAX_LAYERS), cell])
         self.origin = low - _OFFSET_M
         self.solid = np.zeros(np.ceil(span / self.pitch + 1).astype(int)[[0, 2, 1]], np.bool_)
         self.solid_floors = self._rasterised(solids, self.solid)
