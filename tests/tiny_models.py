@@ -15,7 +15,7 @@ from pathlib import Path
 import diffusers
 import torch
 import transformers
-from paintover.renderers import home
+from paintover.renderers import user_data
 from paintover.renderers.pretrained import architectures, dummy_encoders
 from paintover.renderers.pretrained.names import wan_name
 from paintover.renderers.registry import load_renderer
@@ -218,7 +218,7 @@ def spec(name, **options):
         defaults |= {kind: base.parent / kind for kind in ("depth", "edges")}
         defaults["few_step"] = base.parent / "few_step.safetensors"
     elif name == "h3":
-        base, os.environ[home.SETTING] = h3(), "h3"
+        base, os.environ[user_data.SETTING] = h3(), "h3"
         defaults |= {"lora": base.parent / "lora.safetensors", "frames": 22}
     elif name == "wan-stream":
         base = wan()

@@ -10,7 +10,7 @@ from paintover.clips.video_in import VideoReader
 from paintover.core.camera import look_at, rescaled
 from paintover.core.frame import Camera
 from paintover.levels.reading import read_level
-from paintover.levels.views import Key, View, ViewsFile
+from paintover.levels.views import Key, NamedView, ViewsFile
 from paintover.live.options import LiveOptions
 from paintover.sandbox.stage import Shot
 from paintover.sandbox.viewer.viewer import Viewer
@@ -40,8 +40,8 @@ def level(folder):
     yard.node("Plan", (0, 50, 0), camera=plan, rotation=turn((1, 0, 0), -90))
     path = yard.write(folder / "yard é.glb")
     keys = [Key(time_s=time_s, eye=[x, 2, 9], target=[x, 2, 0]) for time_s, x in ((0, -3), (1, 3))]
-    ViewsFile(path).save("Saved", View(keys=keys[:1]))
-    ViewsFile(path).save("Flight", View(keys=keys))
+    ViewsFile(path).save("Saved", NamedView(keys=keys[:1]))
+    ViewsFile(path).save("Flight", NamedView(keys=keys))
     return path
 
 

@@ -42,7 +42,7 @@ def test_a_place_seen_long_ago_is_retrieved_by_view():
 
 def test_memory_is_bounded_and_the_anchor_stays():
     history = walked(600)
-    assert len(history.views) == keyframes.MOST_KEYFRAMES
+    assert len(history.views) == keyframes.MAX_KEYFRAMES
     assert seen(history, before_wall(600, 0))[1].all()
 
 

@@ -83,3 +83,10 @@ NOT_FLIGHTS = {
 @pytest.mark.parametrize("name", NOT_FLIGHTS)
 def test_what_is_not_a_flight(name):
     assert not seen(NOT_FLIGHTS[name]())[1].any()
+
+
+def test_a_ledge_that_starts_at_a_top_step_is_not_stairs():
+    steps = [("", (0, 0, 0.4 * n), (2, 0.2 * (n + 1), 0.4)) for n in range(4)]
+    points, stairs = seen(of_boxes([*steps, ("", (0, 0, 1.6), (17, 1.0, 0.4))]))
+    assert stairs[(np.abs(points[:, 0]) < 0.9) & (points[:, 1] > 0.1) & (points[:, 1] < 0.9)].any()
+    assert not stairs[np.abs(points[:, 0]) > 4].any()

@@ -6,9 +6,9 @@ import pytest
 from paintover import PaintoverError
 from paintover.core.camera import look_at
 from paintover.levels import views as module
-from paintover.levels.views import Key, View, ViewsFile
+from paintover.levels.views import Key, NamedView, ViewsFile
 
-GATE = View(keys=[Key(eye=[1, 2, 3], target=[4, 1, -2])])
+GATE = NamedView(keys=[Key(eye=[1, 2, 3], target=[4, 1, -2])])
 
 
 @pytest.fixture
@@ -20,7 +20,7 @@ def test_a_view_comes_back_as_it_was_saved_under_any_name(views):
     names = ['Gate "north" <b>', "../门", "version", "a\\b"]
     pose = look_at(np.array((4e6, 2, 3)), np.array((4e6 + 3, 1, -2)))
     for name in names:
-        views.save(name, View(keys=[Key.of(pose)], fov_y_deg=40))
+        views.save(name, NamedView(keys=[Key.of(pose)], fov_y_deg=40))
     assert views.names() == names and list(views.path.parent.iterdir()) == [views.path]
     camera = views.get("../门").camera("../门")
     assert np.allclose(camera.pose_at(0), pose, rtol=0, atol=1e-4)
@@ -31,7 +31,7 @@ def test_a_view_comes_back_as_it_was_saved_under_any_name(views):
 
 def test_a_fly_through_turns_the_short_way_and_never_overshoots():
     keys = [(2, [0, 0, 0], [1, 0, -9]), (3, [5, 0, 0], [4, 0, -9]), (4, [5, 0, 0], [5, -9, 0.01])]
-    camera = View(keys=[Key(time_s=time_s, eye=eye, target=target) for time_s, eye, target in keys]).camera("fly")
+    camera = NamedView(keys=[Key(time_s=time_s, eye=eye, target=target) for time_s, eye, target in keys]).camera("fly")
     poses = np.array([camera.pose_at(time_s) for time_s in np.linspace(0, 2, 41)])
     assert camera.duration_s == 2 and poses[:21, 2, 2].max() < -0.99 and poses[-1, 1, 2] < -0.99
     assert np.diff(poses[:, 0, 3]).min() >= -1e-12 and poses[:, 0, 3].max() == pytest.approx(5)

@@ -10,7 +10,7 @@ from paintover.core.surfaces import Surface
 from paintover.levels.names import FIGURE_CLASSES, KINDS
 from paintover.live.backlog import unchanged
 from paintover.renderers import sizing
-from paintover.renderers.finishes import Finish, classes_of, finish_of
+from paintover.renderers.finishes import PartFinish, classes_of, finish_of
 from paintover.renderers.nano.conditioning import LightMeter, condition
 from paintover.renderers.pretrained import prompts
 from paintover.renderers.pretrained.image.regions import regions_of
@@ -31,8 +31,9 @@ def test_every_kind_of_scenery_has_a_finish():
 
 
 @pytest.mark.parametrize(("name", "finish"), [
-    ("Wall_Brick", Finish.WALL), ("Wall_Plaster", Finish.PLASTER), ("Wall/MI_Rock_02", Finish.STONE),
-    ("Floor/Grass", Finish.GROUND), ("Floor/Brick", Finish.FLOOR), ("Door/Plaster", Finish.DOOR), ("Cube", Finish.NONE),
+    ("Wall_Brick", PartFinish.WALL), ("Wall_Plaster", PartFinish.PLASTER), ("Wall/MI_Rock_02", PartFinish.STONE),
+    ("Floor/Grass", PartFinish.GROUND), ("Floor/Brick", PartFinish.FLOOR), ("Door/Plaster", PartFinish.DOOR),
+    ("Cube", PartFinish.NONE),
 ])  # fmt: skip
 def test_a_material_refines_only_a_wall_or_a_floor(name, finish):
     assert finish_of(name) == finish

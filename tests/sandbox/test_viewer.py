@@ -181,7 +181,7 @@ def test_a_spot_lights_only_its_cone(show):
 
 
 def test_a_view_does_not_depend_on_those_before_it(show, monkeypatch):
-    monkeypatch.setattr(lamps, "MOST_LAMPS_IN_VIEW", 1)
+    monkeypatch.setattr(lamps, "MAX_LAMPS_IN_VIEW", 1)
     level = rooms()
     level.light("Left", (-2, 2, 0))
     level.light("Right", (2, 2, 1), color=(0, 0, 1))

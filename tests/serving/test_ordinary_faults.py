@@ -17,17 +17,17 @@ from tools.schema.write import files
 
 
 def test_nano_lives_through_no_memory_at_frame_10_and_nan_at_frame_20(nano, nano_address, monkeypatch):
-    kit_for, calls = nano.kit, count()
+    model_for, calls = nano.merged_model, count()
 
-    def faulty_kit(style):
+    def faulty_model(style):
         def backend(fine, coarse, path):
             if (call := next(calls)) == 10:
                 raise RuntimeError("CUDA out of memory. Tried to allocate 2.00 GiB")
-            return kit_for(style).backend(fine * np.nan if call == 20 else fine, coarse, path)
+            return model_for(style).backend(fine * np.nan if call == 20 else fine, coarse, path)
 
-        return replace(kit_for(style), backend=backend)
+        return replace(model_for(style), backend=backend)
 
-    monkeypatch.setattr(nano, "kit", faulty_kit)
+    monkeypatch.setattr(nano, "merged_model", faulty_model)
     frames = [replace(shoot(camera(i / 10)), index=i, time_s=i / 24) for i in range(23)]
     with Client(nano_address) as client:
         replies = list(client.stream(frames))

@@ -228,7 +228,7 @@ def test_every_piece_of_a_rerolled_view_is_loaded_again_after_it_was_evicted(tmp
 
 
 def test_a_level_that_cannot_be_saved_does_not_stop_the_others(tmp_path, monkeypatch):
-    monkeypatch.setattr(sync, "MOST_STORED_VIEWS", 1)
+    monkeypatch.setattr(sync, "MAX_STORED_VIEWS", 1)
     with backend(tmp_path) as address, playing(address) as player:
         for frame in (DOCKS, shoot(camera(yaw_deg=180), level="docks"), shoot(level="mine")):
             player.settle(frame)

@@ -12,7 +12,7 @@ from hypothesis.extra.numpy import arrays
 from paintover import Frame, PaintoverError
 from paintover.core.frame import images_of
 from paintover.serving.calibration.report import calibration_report
-from paintover.serving.requests import request_in
+from paintover.serving.request_parsing import request_in
 from paintover.wire import messages as m
 from paintover.wire import zmtp
 from paintover.wire.frame_reader import FrameReader

@@ -19,7 +19,7 @@ from paintover.wire.frames import write_frame
 from paintover.wire.headers import dump
 from paintover.wire.zmtp import MAX_MESSAGE_PARTS
 
-from tools.benchmarks.scenes import Scene
+from tools.benchmarks.scenes import ScriptedWalk
 from tools.benchmarks.timing import play
 
 MIB = 1 << 20
@@ -100,7 +100,7 @@ def _pester(address: str, how: str, frame: Frame) -> None:
     time.sleep(3600)
 
 
-def neighbours(address: str, scene: Scene, seconds: float) -> None:
+def neighbours(address: str, scene: ScriptedWalk, seconds: float) -> None:
     """One client's reply times at 15 frames a second, while another sends as fast as its socket takes."""
     context = multiprocessing.get_context("spawn")
     for how in ("is absent", "stalls", "floods, with no session", "floods pings", "floods frames"):

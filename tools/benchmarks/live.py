@@ -20,7 +20,7 @@ from paintover.scoring.score import follow
 from tools.benchmarks import entities, returning, strips, timing, turning
 from tools.benchmarks.faulty_renderer import Faulty
 from tools.benchmarks.replay import Replay
-from tools.benchmarks.scenes import Scene
+from tools.benchmarks.scenes import ScriptedWalk
 
 app = typer.Typer()
 
@@ -30,8 +30,8 @@ Seconds = Annotated[float, typer.Option(min=1)]
 _FOLDER, _DELAY_S, _HELD_OUT, _WALK_SEED = Path("runs/live"), 1.5, 101, 7
 
 
-def _walk(folder: Path, size: tuple[int, int] = (512, 288)) -> Scene:
-    return Scene(folder, _WALK_SEED, 8 if size[0] < 1000 else 6, 120, True, 70, size)
+def _walk(folder: Path, size: tuple[int, int] = (512, 288)) -> ScriptedWalk:
+    return ScriptedWalk(folder, _WALK_SEED, 8 if size[0] < 1000 else 6, 120, True, 70, size)
 
 
 def _write(path: Path, rows: list[list[Array]]) -> None:
@@ -69,7 +69,7 @@ def turns(folder: Folder = _FOLDER, paint_delay: Delay = _DELAY_S, seed: int = _
     """Coverage and PSNR while turning, on the spot and on foot."""
     renderer = NanoRenderer()
     for walking, rate in ((False, 30), (False, 120), (True, 30), (True, 120)):
-        taken = list(turning.samples(Scene(folder, seed, 10, rate, walking), renderer, LiveOptions(paint_delay)))
+        taken = list(turning.samples(ScriptedWalk(folder, seed, 10, rate, walking), renderer, LiveOptions(paint_delay)))
         name, found = f"{'walking' if walking else 'standing'}-{rate}", turning.measure(taken)
         print(f"{name:14}", "   ".join(f"{column} {value:.1f}" for column, value in found.items()))
         _write(folder / f"{name}.png", [[s.pictures[k] for k in ("stale", "live", "exact")] for s in taken[3::6]])
@@ -78,7 +78,7 @@ def turns(folder: Folder = _FOLDER, paint_delay: Delay = _DELAY_S, seed: int = _
 @app.command()
 def memory(folder: Folder = _FOLDER, paint_delay: Delay = _DELAY_S, seed: int = _HELD_OUT) -> None:
     """Look away for a minute and back, under a painter that never paints the same twice."""
-    scene, renderer, rows = Scene(folder, seed, 10, 120, False), Faulty(NanoRenderer(), fickle=True), []
+    scene, renderer, rows = ScriptedWalk(folder, seed, 10, 120, False), Faulty(NanoRenderer(), fickle=True), []
     for name, options in (("on", LiveOptions(paint_delay)), ("off", LiveOptions(paint_delay, memory_bytes=0))):
         found, pictures = returning.on_return(scene, renderer, options)
         print(f"memory {name:4}", "   ".join(f"{moment} {value:.1f} dB" for moment, value in found.items()))

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 
 from paintover.core.frame import Frame
 from paintover.live.backlog import Backlog
+from paintover.live.memory_snapshot import MemorySnapshot, TimedFrame
 from paintover.live.options import LiveOptions
 from paintover.live.painter import LivePainter
 from paintover.live.presenter import PresentedFrame, Presenter
-from paintover.live.snapshot import MemorySnapshot, TimedFrame
 from paintover.renderers.interface import Renderer
 from paintover.renderers.stream import Stream
 from paintover.styles.style import Library

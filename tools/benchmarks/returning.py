@@ -13,13 +13,13 @@ from paintover.renderers.interface import Renderer
 from paintover.scoring.picture_metrics import psnr
 
 from tools.benchmarks.replay import Replay
-from tools.benchmarks.scenes import RATE, Scene
+from tools.benchmarks.scenes import RATE, ScriptedWalk
 
 _FIRST_S, _AWAY_S, _BACK_S = 5, 60, 6
 _EVERY = 3
 
 
-def _script(scene: Scene) -> Iterator[Frame]:
+def _script(scene: ScriptedWalk) -> Iterator[Frame]:
     """Stand, turn away and look about with the first view out of sight, turn back, and stand. `scene` stands and turns.
 
     While the camera stands, a pixel in the corner blinks so that the painter never rests.
@@ -35,7 +35,7 @@ def _script(scene: Scene) -> Iterator[Frame]:
             yield frame
 
 
-def on_return(scene: Scene, renderer: Renderer, options: LiveOptions) -> tuple[dict[str, float], list[Array]]:
+def on_return(scene: ScriptedWalk, renderer: Renderer, options: LiveOptions) -> tuple[dict[str, float], list[Array]]:
     """PSNR of the static scene against the first view, at moments after the return, and those pictures."""
     shown = [(s.timed.frame.time_s, s.color) for s, _ in Replay(renderer, options).play(_script(scene))]
     view = view_of(scene.frames[0])

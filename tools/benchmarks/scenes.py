@@ -22,7 +22,7 @@ _IMAGES = ("color", "depth_m", "classes", "instances")
 
 
 @dataclass(frozen=True)
-class Scene:
+class ScriptedWalk:
     """A camera that follows the player or stands, and turns: steadily, or to `sweep_deg` each way and back."""
 
     folder: Path

@@ -21,7 +21,7 @@ from paintover.styles.style import Library
 from paintover.wire.addresses import ANY_LOCAL_PORT
 from paintover.wire.client import Client, Reply
 
-from tools.benchmarks.scenes import RATE, Scene
+from tools.benchmarks.scenes import RATE, ScriptedWalk
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def served(delay_s: float, **environment: str) -> Iterator[tuple[str, psutil.Pro
 
 
 def play(
-    client: Client, scene: Scene, seconds: float, rate: float = RATE,
+    client: Client, scene: ScriptedWalk, seconds: float, rate: float = RATE,
     watch: Callable[[Frame, Reply], None] = lambda *_: None,
 ) -> list[TimedReply]:  # fmt: skip
     """Send a frame at each tick and wait for its reply. If that overruns, the game has moved on to a later frame."""
@@ -68,7 +68,7 @@ def play(
     return exchanges
 
 
-def _in_memory(scene: Scene) -> Scene:
+def _in_memory(scene: ScriptedWalk) -> ScriptedWalk:
     """Reading a frame from disk must not be timed as sending it."""
     for i, frame in enumerate(scene.frames):
         copies: dict[str, Any] = {name: image.copy() for name, image in images_of(frame).items()}
@@ -93,7 +93,7 @@ def _summary(exchanges: list[TimedReply], seconds: float) -> str:
     )
 
 
-def latency(scenes: list[Scene], delay_s: float, seconds: float) -> None:
+def latency(scenes: list[ScriptedWalk], delay_s: float, seconds: float) -> None:
     with served(delay_s) as (address, _):
         for scene in scenes:
             with Client(address, "live") as client:
@@ -101,7 +101,7 @@ def latency(scenes: list[Scene], delay_s: float, seconds: float) -> None:
             print("{}x{}".format(*scene.size).ljust(10), _summary(exchanges, seconds), flush=True)
 
 
-def busy(scene: Scene, seconds: float, rounds: int, baseline: Path | None) -> None:
+def busy(scene: ScriptedWalk, seconds: float, rounds: int, baseline: Path | None) -> None:
     """The default priority beside nice 0 and another checkout, in turns, with and without four busy loops."""
     ways = {"default": {}, "nice 0": {SETTING: "0"}}
     if baseline:
@@ -121,7 +121,7 @@ def busy(scene: Scene, seconds: float, rounds: int, baseline: Path | None) -> No
                 print(f"{loops} loops, {name:9}", _summary(taken, seconds * rounds), flush=True)
 
 
-def soak(scene: Scene, delay_s: float, seconds: float) -> None:
+def soak(scene: ScriptedWalk, delay_s: float, seconds: float) -> None:
     """One long session through ever new places."""
     resident: list[tuple[float, float]] = []
     with served(delay_s) as (address, server), Client(address, "live") as client:
@@ -138,7 +138,7 @@ def soak(scene: Scene, delay_s: float, seconds: float) -> None:
         print(f"to {end_s:4.0f} s {peak:6.0f} MB", _summary(part, seconds / 5))
 
 
-def sessions(scene: Scene, delay_s: float, seconds: float, count: int, rate: float) -> None:
+def sessions(scene: ScriptedWalk, delay_s: float, seconds: float, count: int, rate: float) -> None:
     """All walk the same level, so only the paint tells them apart: a reply must look like its own style."""
     styles, scene = list(Library().paths()), _in_memory(scene)
     with served(delay_s) as (address, _):

@@ -13,7 +13,7 @@ from paintover.renderers.stream import Stream
 from paintover.styles.style import Library
 
 from tools.benchmarks.replay import Replay
-from tools.benchmarks.scenes import SCORED_EVERY, Scene
+from tools.benchmarks.scenes import SCORED_EVERY, ScriptedWalk
 
 COLUMNS = ("coverage", "reprojected", "exact there", "fill", "blockout there", "live", "stale", "exact", "age")
 
@@ -28,7 +28,7 @@ class ScoredFrame:
     age_s: float
 
 
-def samples(scene: Scene, renderer: Renderer, options: LiveOptions) -> Iterator[ScoredFrame]:
+def samples(scene: ScriptedWalk, renderer: Renderer, options: LiveOptions) -> Iterator[ScoredFrame]:
     """The scored frames from the first paint on. Before it, there is no stale frame to compare with."""
 
     def exactly(_: str) -> Array:

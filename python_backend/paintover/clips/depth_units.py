@@ -8,7 +8,7 @@ from paintover.core.frame import Array, Camera, Frame
 
 _FAR_M, _SKY_M = 30, 60_000
 _GIANT_WALL_HEIGHT_M, _GIANT_WALL_LENGTH_M, _GIANT_CHARACTER_M = 100, 150, 50
-_FEWEST_SAMPLES = 16
+_MIN_SAMPLES = 16
 _REMEDIES = {
     True: "Send the distance along the view axis in metres; for passes, give depth_range in passes.json.",
     False: "Send metres, or declare the unit: conventions.unit_m, or for passes depth_unit_m in passes.json.",
@@ -98,7 +98,7 @@ class DepthUnitCheck:
         if self._frames.bit_count() > 1:
             return None
         view = _View(frame, frame.camera, frame.depth_m)
-        if len(view.depths) < _FEWEST_SAMPLES:
+        if len(view.depths) < _MIN_SAMPLES:
             return None
         nearest, farthest = float(view.depths.min()), float(view.depths.max())
         if farthest <= 1 and _is_normalized(view):

@@ -13,7 +13,7 @@ from PIL import Image
 
 from paintover.clips.augment import srgb_encoded
 from paintover.clips.passes.exr import read_exr, read_exr_header
-from paintover.clips.video_in import MOST_SAMPLE_STRIDE, Picture, VideoLayout
+from paintover.clips.video_in import MAX_SAMPLE_STRIDE, Picture, VideoLayout
 from paintover.clips.video_out import steady_layout
 from paintover.core import limits
 from paintover.core.errors import PaintoverError
@@ -21,7 +21,7 @@ from paintover.core.frame import MAX_SIDE_PX, Array
 from paintover.core.pictures import opaque, read_picture
 
 _UNREADABLE = (OSError, ValueError, SyntaxError, EOFError, RuntimeError)
-_MOST_NAMED = 8
+_MAX_NAMED = 8
 # Browsers show a frame that asks for 10 ms or less for 100 ms.
 _SHORTEST_MS, _INSTEAD_MS = 11, 100
 
@@ -59,7 +59,7 @@ def _stored_size(path: Path) -> tuple[int, int] | None:
 
 
 def _listed(names: list[str]) -> str:
-    return ", ".join(names[:_MOST_NAMED]) + f" and {len(names) - _MOST_NAMED} more" * (len(names) > _MOST_NAMED)
+    return ", ".join(names[:_MAX_NAMED]) + f" and {len(names) - _MAX_NAMED} more" * (len(names) > _MAX_NAMED)
 
 
 class _Reader:
@@ -155,5 +155,5 @@ class WebpReader(_Reader):
 
     def samples(self, count: int) -> Iterator[Array]:
         """From the start, since each frame builds on the last."""
-        stride = min(max(self.frame_count // count, 1), MOST_SAMPLE_STRIDE)
+        stride = min(max(self.frame_count // count, 1), MAX_SAMPLE_STRIDE)
         return (picture.color for picture in islice(self, 0, count * stride, stride))

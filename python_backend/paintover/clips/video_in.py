@@ -20,7 +20,7 @@ from paintover.core.frame import MAX_SIDE_PX, Array
 
 ACCURATE = Interpolation.BICUBIC | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
 MAX_HOURS = 100
-MOST_SAMPLE_STRIDE = 15
+MAX_SAMPLE_STRIDE = 15
 # FFmpeg decodes some frames just to open a file, and a later frame may be larger than the header says.
 # This is above our own limit, so that a video that is merely too large is refused with its size.
 _DECODER_OPTIONS = {"max_pixels": str(8192 * 8192)}
@@ -162,11 +162,11 @@ class VideoReader:
         return undithered(color) if self._container.format.name == "gif" else color
 
     def samples(self, count: int) -> Iterator[Array]:
-        """At most `count` frames from all over the video, for at most `MOST_SAMPLE_STRIDE` decoded frames each."""
-        stride = min(max((self.frame_count or 0) // count, 1), MOST_SAMPLE_STRIDE)
+        """At most `count` frames from all over the video, for at most `MAX_SAMPLE_STRIDE` decoded frames each."""
+        stride = min(max((self.frame_count or 0) // count, 1), MAX_SAMPLE_STRIDE)
         with VideoReader(self.path) as other:
             # A GIF's frames build on one another, whatever its index says.
-            is_long = stride == MOST_SAMPLE_STRIDE and other._container.format.name not in ("gif", "apng")
+            is_long = stride == MAX_SAMPLE_STRIDE and other._container.format.name not in ("gif", "apng")
             keyframes = other._keyframes(count) if is_long else None
         with VideoReader(self.path) as other, suppress(av.FFmpegError):
             for start, wanted in (keyframes or {None: count}).items():

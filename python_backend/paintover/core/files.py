@@ -74,7 +74,8 @@ def _staging(path: Path) -> Iterator[Path]:
 
     A folder, so that a library's own temporary files are swept with it.
     """
-    staged = path.with_name(f".{path.name}.{_HOST}.{os.getpid()}-{threading.get_native_id()}.partial")
+    # Part of the name is enough, and spares Windows' limit on a path.
+    staged = path.with_name(f".{path.name[-24:]}.{_HOST}.{os.getpid()}-{threading.get_native_id()}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         sweep(path.parent, f".{glob.escape(path.stem)}.*")

@@ -93,7 +93,7 @@ class Entity:
 
 @dataclass(frozen=True, eq=False)
 class Frame:
-    """One tick. Only `color` (H x W x 3, sRGB uint8, top row first) is required; docs/protocol.md has the rest.
+    """One tick. Only `color` (H x W x 3, sRGB uint8, top row first) is required. See docs/reference/python.md.
 
     `parts` (H x W uint16) gives each pixel of scenery its place in `part_names`, or 0 for none.
     """

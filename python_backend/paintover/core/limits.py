@@ -1,4 +1,4 @@
-"""The largest file of each kind that is read. docs/limits.md lists them, with the limits on what is inside."""
+"""The largest file of each kind that is read. docs/reference/limits.md lists every limit."""
 
 from dataclasses import dataclass
 from pathlib import Path

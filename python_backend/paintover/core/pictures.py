@@ -6,7 +6,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import Image, ImageFile, ImageOps, UnidentifiedImageError
 
 from paintover.core import limits
 from paintover.core.errors import PaintoverError
@@ -50,11 +50,12 @@ def read_picture(path: Path, max_side_px: int = MAX_PICTURE_SIDE_PX) -> Array:
 def read_channels(path: Path) -> Array:
     """For data rather than colour: upright H x W x 1, 3 or 4, uint8 or uint16 as stored, with alpha left apart."""
     with _opened(path, MAX_PICTURE_SIDE_PX) as image:
-        deep_color = image.mode in ("RGB", "RGBA") and any(";16" in str(tile.args) for tile in image.tile)
+        tiles = image.tile if isinstance(image, ImageFile.ImageFile) else ()
+        deep_color = image.mode in ("RGB", "RGBA") and any(";16" in str(tile.args) for tile in tiles)
         ImageOps.exif_transpose(image, in_place=True)
         if image.mode.startswith("I"):
             return np.asarray(image).astype(np.uint16)[..., None]
-        pixels = np.atleast_3d(image.convert("RGBA" if image.has_transparency_data else "RGB"))
+        pixels = np.asarray(image.convert("RGBA" if image.has_transparency_data else "RGB"))
         if deep_color:  # Pillow keeps only the high byte.
             deep = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH)
             if deep is not None and deep.dtype == np.uint16 and deep.shape[:2] == pixels.shape[:2]:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
-_WORTH_SHARING, _BAND_PIXELS, _MOST_BANDS = 60_000, 12_000, 24
+_WORTH_SHARING, _BAND_PIXELS, _MAX_BANDS = 60_000, 12_000, 24
 _HELPERS = min(3, (os.cpu_count() or 1) - 1)
 _pool = ThreadPoolExecutor(max(1, _HELPERS), "paintover-presenter")
 
@@ -14,7 +14,7 @@ def in_bands(work: Callable[[int, int], object], height: int, width: int) -> Non
 
     `width` is a row's cost, in pixels composed.
     """
-    count = min(_MOST_BANDS, height * width // _BAND_PIXELS) if height * width > _WORTH_SHARING else 1
+    count = min(_MAX_BANDS, height * width // _BAND_PIXELS) if height * width > _WORTH_SHARING else 1
     bands = iter([(height * i // count, height * (i + 1) // count) for i in range(count)])
 
     def drain() -> None:

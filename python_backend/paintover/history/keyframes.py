@@ -10,7 +10,7 @@ from paintover.core.frame import Array, Camera, Frame
 from paintover.history.reproject import bordered, copy_softly, correspond, listed, pull, reusable_depth
 
 RECENT, RETRIEVED = 2, 2
-MOST_KEYFRAMES, MOST_BYTES = 24, 48 << 20
+MAX_KEYFRAMES, MAX_BYTES = 24, 48 << 20
 _NEW_VIEW_BELOW = 0.7
 _RANK_EVERY = 4
 
@@ -77,7 +77,7 @@ class History:
         elif self._added % _RANK_EVERY == 0 and depth is not None and frame.camera:
             self._rank(frame)
             if max([share for share, _ in self._ranked] + overlaps(frame, [self.anchor])) < _NEW_VIEW_BELOW:
-                room = min(MOST_KEYFRAMES, max(1, MOST_BYTES // (keyframe.texels.nbytes + depth.nbytes)))
+                room = min(MAX_KEYFRAMES, max(1, MAX_BYTES // (keyframe.texels.nbytes + depth.nbytes)))
                 self.views = [*self.views, keyframe][-room:]
 
     def context(self, frame: Frame, *, jumped: bool = False) -> list[Keyframe]:

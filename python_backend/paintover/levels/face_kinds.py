@@ -35,7 +35,7 @@ class FaceKind(IntEnum):
     """Level, and in the open on both sides: floor from above and ceiling from below."""
 
 
-class Request(IntEnum):
+class FaceQuery(IntEnum):
     """How much of an instance is left to geometry: nothing, its stairs and wide faces, all, or all with a roof."""
 
     NONE = 0
@@ -49,7 +49,7 @@ def _variants(mesh: Mesh, requests: Array, budget: int) -> tuple[Array, Array, b
     count, allowed = len(requests), max(_FEW_VARIANTS, budget // len(mesh.triangles))
     if count == 1:
         return np.zeros(1, np.int32), np.zeros(1, np.int64), True
-    asked = requests != Request.NONE
+    asked = requests != FaceQuery.NONE
     tilts = mesh.world_from_mesh[:, 1, :3] / (np.linalg.norm(mesh.world_from_mesh[:, :3, :3], axis=1) + 1e-30)
     for likeness in (np.arange(count)[:, None], np.round(tilts * 8), np.round(tilts * 2), np.zeros((count, 1))):
         keys = np.column_stack([requests, likeness * asked[:, None]]).astype(np.int64)
@@ -133,9 +133,9 @@ def _judge(scene: Scene, corners: Array, owners: Array, requests: Array, bases: 
     overhead, exposed, open_sky = _overhead(scene, facets, level, owners)
     kinds = np.where(level, np.where(overhead, FaceKind.CEILING, FaceKind.FLOOR), FaceKind.WALL).astype(np.uint8)
     high = facets.centres[:, 1] - bases[owners] > _STOREY_M
-    kinds[(asked == Request.BUILDING) & high & open_sky & (kinds == FaceKind.FLOOR)] = FaceKind.ROOF
+    kinds[(asked == FaceQuery.BUILDING) & high & open_sky & (kinds == FaceKind.FLOOR)] = FaceKind.ROOF
     narrow = (facets.widths < _WIDE_M) & (facets.tops - facets.bottoms < _SLAB_M)
-    kinds[(asked == Request.WIDE) & narrow[facets.ids] & (kinds != FaceKind.CEILING)] = FaceKind.NAMED
+    kinds[(asked == FaceQuery.WIDE) & narrow[facets.ids] & (kinds != FaceKind.CEILING)] = FaceKind.NAMED
     kinds[exposed & np.isin(kinds, (FaceKind.FLOOR, FaceKind.CEILING))] = FaceKind.SHEET
     kinds[find_stairs(collider_of(scene), facets)] = FaceKind.STAIRS
     return kinds
@@ -163,9 +163,9 @@ def classify(scene: Scene, requests: Sequence[Array]) -> list[tuple[Array, Array
         variants, examples, few = _variants(mesh, asked, budget)
         kinds = np.zeros((len(examples), len(mesh.triangles)), np.uint8)
         results.append((variants, kinds))
-        rows = np.flatnonzero(asked[examples] != Request.NONE)
+        rows = np.flatnonzero(asked[examples] != FaceQuery.NONE)
         if not few:
-            kinds[rows[asked[examples[rows]] != Request.WIDE]] = FaceKind.PROP
+            kinds[rows[asked[examples[rows]] != FaceQuery.WIDE]] = FaceKind.PROP
         elif len(rows):
             judged.append((mesh, examples[rows], asked[examples[rows]], kinds, rows))
     if judged:

@@ -22,7 +22,7 @@ _HEADROOM_M = 1.5
 PROBES_M = (0.06, 0.13, 0.22, 0.3)
 FLAT = 0.99
 # A wide edge is tried at several places, since a railing may stand on one, or the flight turn a corner there.
-_STRETCH_M, _MOST_STRETCHES = 1.3, 4
+_STRETCH_M, _MAX_STRETCHES = 1.3, 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,8 +83,8 @@ def _single_steps(collider: Collider, corners: Array, normals: Array) -> Steps:
     widths, slant = np.linalg.norm(corners[:, 2] - corners[:, 1], axis=1), corners[:, 2, 1] - corners[:, 1, 1]
     is_level = (slant < np.minimum(FLUSH_M, 0.1 * widths)) & (widths > FLUSH_M)
     is_low = corners[:, 2, 1] - corners[:, 0, 1] < _RISE_M[1]
-    counts = np.clip(np.rint(is_low * widths / _STRETCH_M), 1, _MOST_STRETCHES) * is_level
-    kept, stretches = np.tile(np.nonzero(counts[:, None] > np.arange(_MOST_STRETCHES)), 2)
+    counts = np.clip(np.rint(is_low * widths / _STRETCH_M), 1, _MAX_STRETCHES) * is_level
+    kept, stretches = np.tile(np.nonzero(counts[:, None] > np.arange(_MAX_STRETCHES)), 2)
     edges = corners[kept, 1] + (corners[kept, 2] - corners[kept, 1]) * ((stretches + 0.5) / counts[kept])[:, None]
     ways = _level(normals[sloped[kept]]) * np.repeat([1, -1], len(kept) // 2)[:, None]
     steps = Steps(edges + ways * PROBES_M[0], edges, ways, sloped[kept], widths[kept] / counts[kept], 0.0 * kept)

@@ -32,7 +32,7 @@ def _map(text: str) -> tuple[str, dict[str, str]]:
     return text[at:].strip('"'), options
 
 
-class Library:
+class MtlLibrary:
     """`files` are the libraries and textures that were found, and `missing` the libraries that were not."""
 
     def __init__(self, level: Path, names: list[str]) -> None:

@@ -11,7 +11,7 @@ from paintover.levels import body
 from paintover.levels.collision import UP, Collider
 
 CELL_M = 0.5
-_MOST_CELLS = 12_000
+_MAX_CELLS = 12_000
 # With these cells, one line of the grid always fits through a doorway of 0.8 m.
 _HALF_WIDTH_M = 0.14
 _DEEPEST_DROP_M = 1.3
@@ -60,7 +60,7 @@ def _flood(collider: Collider, feet: Array) -> tuple[Array, Array, Array]:
         for (x, z), end, kind in zip(cells, ends[passable], underfoot[passable].tolist(), strict=True):
             column, height = columns.setdefault((x, z), []), float(end[1])
             index = next((index for other, index in column if abs(other - height) < 1), -1)
-            if index < 0 and len(places) < _MOST_CELLS:
+            if index < 0 and len(places) < _MAX_CELLS:
                 column.append((height, index := len(places)))
                 places.append(end)
                 kinds.append(kind)

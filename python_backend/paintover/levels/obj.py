@@ -10,7 +10,7 @@ import numpy as np
 
 from paintover.core.frame import Array
 from paintover.levels.building import Budget, DamagedError, make_mesh, used_vertices
-from paintover.levels.mtl import Library
+from paintover.levels.mtl import MtlLibrary
 from paintover.levels.polygons import triangulate
 from paintover.levels.scene import Mesh, Scene
 
@@ -43,7 +43,7 @@ def _rest(line: str) -> str:
 
 def obj_files(path: Path) -> list[Path]:
     names = [_rest(line) for _, text in _blocks(path) if "mtllib" in text for line in _LIBRARY.findall(text)]
-    return [path, *Library(path, names).files]
+    return [path, *MtlLibrary(path, names).files]
 
 
 class _Contents:
@@ -163,7 +163,7 @@ def _welded(corners: Array, vertex_count: int) -> tuple[Array, Array]:
     return corners[firsts], numbers.reshape(-1, 3)
 
 
-def _meshes(contents: _Contents, library: Library) -> Iterator[Mesh]:
+def _meshes(contents: _Contents, library: MtlLibrary) -> Iterator[Mesh]:
     contents.colors.extend([1.0] * (len(contents.positions) - len(contents.colors)) if contents.colors else [])
     positions, normals, colors = (
         np.asarray(values).reshape(-1, 3) for values in (contents.positions, contents.normals, contents.colors)
@@ -206,6 +206,6 @@ def _meshes(contents: _Contents, library: Library) -> Iterator[Mesh]:
 
 def read_obj(path: Path) -> Scene:
     contents = _Contents(path)
-    library = Library(path, contents.libraries)
+    library = MtlLibrary(path, contents.libraries)
     notices = [f"{path.name} names the materials {name!r}, which are not beside it." for name in library.missing[:1]]
     return Scene(path.stem, list(_meshes(contents, library)), files=[path, *library.files], notices=notices)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from paintover.core.frame import Array, Class
-from paintover.levels.face_kinds import FaceKind, Request, classify
+from paintover.levels.face_kinds import FaceKind, FaceQuery, classify
 from paintover.levels.names import FIGURE_CLASSES, KINDS, deciding_name, meaning_of
 from paintover.levels.scene import Scene
 
@@ -83,14 +83,14 @@ class _Naming:
     material: str
     kind: str | None
     reason: str
-    request: Request
+    request: FaceQuery
 
     @staticmethod
     def of(node: tuple[str, ...], material: str) -> "_Naming":
         own, material = original_name(node[0]) if node else "", original_name(material)
         decided = deciding_name((own, *node[1:]), material)
         if decided is None:
-            return _Naming(own, material, None, "", Request.ALL)
+            return _Naming(own, material, None, "", FaceQuery.ALL)
         meaning, source, name = decided
         place = "its name" if source == "node" else f"the name of its {source}"
         reason = f'{place}, "{name[:_LONGEST_NAME]}", has the word "{meaning.word}"'
@@ -98,13 +98,13 @@ class _Naming:
         kind = "prop" if meaning.label in FIGURE_CLASSES else meaning.kind
         # A texture called "wall" is laid on floors too, and a group called "Floor 2" holds a whole storey.
         is_loose = source != "node" or own == material
-        request = Request.NONE
+        request = FaceQuery.NONE
         if kind == "building":
-            request = Request.ALL if source == "parent" else Request.BUILDING
+            request = FaceQuery.ALL if source == "parent" else FaceQuery.BUILDING
         elif meaning.weak and (kind in _SURFACE_KINDS or (kind == "rock" and is_loose)):
-            request = Request.ALL
+            request = FaceQuery.ALL
         elif kind in _SURFACE_KINDS | {"trim"} and is_loose:
-            request = Request.WIDE
+            request = FaceQuery.WIDE
         return _Naming(own, material, kind, reason, request)
 
     def part(self, face_kind: FaceKind) -> tuple[str, str, str]:

@@ -14,7 +14,7 @@ import numpy as np
 from paintover.core.errors import PaintoverError
 from paintover.levels import survey as shapes
 from paintover.levels.scene import Scene
-from paintover.levels.survey import Survey
+from paintover.levels.survey import TriangleSample
 from paintover.levels.units import OptionNames, converted
 
 if TYPE_CHECKING:
@@ -35,8 +35,8 @@ class _Trial:
         self.scene = converted(scene, scale, up)
 
     @cached_property
-    def survey(self) -> Survey:
-        return Survey(self.scene)
+    def survey(self) -> TriangleSample:
+        return TriangleSample(self.scene)
 
     @cached_property
     def use(self) -> "Usability":

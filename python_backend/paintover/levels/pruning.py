@@ -39,11 +39,11 @@ def _without(scene: Scene, marks: Sequence[Array], what: str) -> Scene:
         return scene
     meshes, names = [], dict[str, None]()
     for mesh, mark in zip(scene.meshes, marks, strict=True):
-        names |= dict.fromkeys(mesh.nodes[index][0] for index in np.flatnonzero(mark))
+        names |= dict.fromkeys(mesh.nodes[index][0] for index in np.flatnonzero(mark).tolist())
         if not mark.any():
             meshes.append(mesh)
         elif not mark.all():
-            nodes = [mesh.nodes[index] for index in np.flatnonzero(~mark)]
+            nodes = [mesh.nodes[index] for index in np.flatnonzero(~mark).tolist()]
             meshes.append(replace(mesh, world_from_mesh=mesh.world_from_mesh[~mark], nodes=nodes))
     listed = ", ".join(map(repr, list(names)[:3])) + (f" and {len(names) - 3:,} more" if len(names) > 3 else "")
     return replace(scene, meshes=meshes, notices=[*scene.notices, f"Left out of {scene.name}, as {what}: {listed}."])
@@ -98,7 +98,7 @@ def _without_sky(scene: Scene) -> Scene:
             low, high = inside[:, 0].min(axis=0), inside[:, 1].max(axis=0)
             encloses = (np.abs((low + high) / 2 - boxes[index].mean(axis=0)) < sizes[index] * (0.25, 0.55, 0.25)).all()
             if encloses and widths[index] >= _UNNAMED_SKY_MARGIN * (high - low).max():
-                owner = np.searchsorted(starts, index, side="right") - 1
+                owner = int(np.searchsorted(starts, index, side="right")) - 1
                 sky[index] = _is_sky_shell(scene.meshes[owner], index - starts[owner], boxes[others])
     return _without(scene, np.split(sky, starts[1:-1]), "sky, which the style paints")
 

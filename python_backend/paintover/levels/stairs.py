@@ -19,18 +19,30 @@ def find_stairs(collider: Collider, facets: Facets) -> Array:
 
     # A riser that is one face with a taller wall stays wall.
     risers = facets.ids[steps.triangles]
-    marked[risers[facets.tops[risers] < steps.tops[:, 1] + FLUSH_M]] = True
+    low, inner = facets.tops[risers] < steps.tops[:, 1] + FLUSH_M, steps[steps.runs > 0]
+    marked[risers[low & (steps.runs > 0)]] = True
+    marked[_ending_near(inner, facets, risers[low & (steps.runs == 0)])] = True
 
-    treads = _facets_at(facets, steps.tops[steps.runs > 0])
+    treads = _facets_at(facets, inner.tops)
     marked[treads[facets.widths[treads] < _WIDEST_TREAD_M]] = True
     highest = steps[steps.runs == 0]
     goes_on = np.abs(drop(collider, highest.tops + highest.ways * USUAL_RUN_M, 0.3, 0.1)) < FLUSH_M
     last = _facets_at(facets, highest.tops[~goes_on])
-    marked[last[facets.widths[last] < USUAL_RUN_M]] = True
+    marked[_ending_near(inner, facets, last[facets.widths[last] < USUAL_RUN_M])] = True
 
     pieces = _pieces_of(steps, facets, ~marked)
     marked |= facets.total(facets.areas * pieces) > 0.6 * facets.total(facets.areas)
     return np.asarray(marked[facets.ids])
+
+
+def _ending_near(steps: Steps, facets: Facets, candidates: Array) -> Array:
+    """The facets that lie wholly beside these steps. A ledge may start at a top step and run far beyond it."""
+    triangles = np.flatnonzero(np.isin(facets.ids, candidates))
+    if not len(triangles) or not len(steps.tops):
+        return np.zeros(0, int)
+    distances, nearest = KDTree(steps.tops).query(facets.corners[triangles])
+    strays = (distances > steps.widths[nearest] + 2 * USUAL_RUN_M).any(axis=1)
+    return np.setdiff1d(candidates, facets.ids[triangles[strays]])
 
 
 def _pieces_of(steps: Steps, facets: Facets, among: Array) -> Array:

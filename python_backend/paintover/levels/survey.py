@@ -17,7 +17,7 @@ def _pick(sizes: Array, quota: int) -> tuple[Array, Array]:
     return np.concatenate([order[:half], others]), np.repeat([1, (len(sizes) - half) / half], half)
 
 
-class Survey:
+class TriangleSample:
     """A sample of a level's triangles. `shares` are of its area, and `counts` the triangles that each stands for."""
 
     def __init__(self, scene: Scene) -> None:
@@ -46,7 +46,7 @@ def _quantile(values: Array, weights: Array, share: float = 0.5) -> float:
     return float(np.quantile(values, share, weights=weights, method="inverted_cdf"))
 
 
-def has_floors_across_z(survey: Survey) -> bool:
+def has_floors_across_z(survey: TriangleSample) -> bool:
     """Floors face one way, and walls all ways around it. A side-scroller has few walls across its length."""
     facing = np.abs(survey.normals)
     x, y, z = survey.shares @ (facing > 0.9) + 0.02
@@ -58,19 +58,19 @@ def has_floors_across_z(survey: Survey) -> bool:
     return bool(z > (0.9 if has_angled_walls else 2.2) * max(x, y))
 
 
-def may_lie_on_its_side(survey: Survey) -> bool:
+def may_lie_on_its_side(survey: TriangleSample) -> bool:
     """Not if it is plainly flat, as most levels are."""
     _, y, z = survey.shares @ (np.abs(survey.normals) > 0.9)
     return bool(survey.size[1] > survey.size[2] * (0.9 if y > z else 0.6))
 
 
-def is_shallow_along_z(survey: Survey) -> bool:
+def is_shallow_along_z(survey: TriangleSample) -> bool:
     """So is a side-scroller, but it has far more floor than wall across its length."""
     x, y, z = survey.shares @ (np.abs(survey.normals) > 0.9) + 0.02
     return bool(survey.size[2] < 0.75 * survey.size[:2].min() and y < min(2.5 * x, 1.2 * z))
 
 
-def wall_height(survey: Survey) -> float:
+def wall_height(survey: TriangleSample) -> float:
     """That of the usual wall, if the level is built of walls and floors on a wide ground, and else 0.
 
     A terrain has no walls, and a tower stands on little ground.
@@ -84,12 +84,12 @@ def wall_height(survey: Survey) -> float:
     return _quantile(np.ptp(survey.corners[walls, :, 1], axis=1), survey.shares[walls])
 
 
-def finest_detail(survey: Survey) -> float:
+def finest_detail(survey: TriangleSample) -> float:
     """A quarter of the triangles are no larger than this."""
     return _quantile(np.ptp(survey.corners, axis=1).max(axis=1), survey.counts, 0.25)
 
 
-def is_giant(survey: Survey) -> bool:
+def is_giant(survey: TriangleSample) -> bool:
     """Whether it has huge walls and no detail of a person's size. A city's blocks are short and have no ceilings."""
     upward, extents = survey.normals[:, 1], np.ptp(survey.corners, axis=1)
     walls, floors = np.abs(upward) < 0.02, np.abs(upward) > 0.9999
@@ -101,7 +101,7 @@ def is_giant(survey: Survey) -> bool:
     return bool(finest_detail(survey) >= _GIANT_DETAIL_M and (length >= _GIANT_WALL_LENGTH_M or has_ceilings))
 
 
-def is_on_quake_grid(survey: Survey) -> bool:
+def is_on_quake_grid(survey: TriangleSample) -> bool:
     """Whether its walls come in eights of a unit, rather than in tens."""
     sides = np.round(np.ptp(survey.corners[np.abs(survey.normals[:, 1]) < 0.02], axis=1), 1)
     return bool(np.count_nonzero(sides % 8 == 0) > np.count_nonzero(sides % 10 == 0) + len(sides) / 2)

@@ -9,20 +9,20 @@ from paintover.levels.body import LEVEL_ENOUGH
 from paintover.levels.collision import UP, collider_of
 from paintover.levels.flights import steps_in_flights
 from paintover.levels.scene import Scene
-from paintover.levels.survey import Survey
+from paintover.levels.survey import TriangleSample
 
 _STANDING_M = 2.2
-_FEWEST_STEPS = 6
+_MIN_STEPS = 6
 _START = re.compile("start|spawn|player", re.IGNORECASE)
 
 
 class Usability:
-    def __init__(self, scene: Scene, survey: Survey) -> None:
+    def __init__(self, scene: Scene, survey: TriangleSample) -> None:
         self._scene, self._collider = scene, collider_of(scene)
         self._steps = steps_in_flights(self._collider, survey.corners, survey.normals)
         # A wide step is found at several places, and counts once.
         self.step_count = len(np.unique(self._steps.triangles))
-        self.has_stairs = self.step_count >= _FEWEST_STEPS
+        self.has_stairs = self.step_count >= _MIN_STEPS
 
     @property
     def has_gentle_stairs(self) -> bool:

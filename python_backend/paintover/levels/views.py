@@ -47,7 +47,7 @@ class Key(BaseModel, extra="forbid", allow_inf_nan=False):
         return cls(time_s=round(time_s, 4), eye=eye.round(4).tolist(), target=target.round(4).tolist())
 
 
-class View(BaseModel, extra="forbid", allow_inf_nan=False):
+class NamedView(BaseModel, extra="forbid", allow_inf_nan=False):
     """One key is a still view, and several a fly-through. Keys are in metres, after `scale` and `up`."""
 
     scale: float = Field(1.0, ge=1e-9, le=1e9)
@@ -99,16 +99,16 @@ class ViewsFile:
     def names(self) -> list[str]:
         return list(self._read()["views"])
 
-    def get(self, name: str) -> View:
+    def get(self, name: str) -> NamedView:
         if isinstance(view := self._parsed(name, self._entry(self._read()["views"], name)), PaintoverError):
             raise view
         return view
 
-    def all(self) -> dict[str, View | PaintoverError]:
+    def all(self) -> dict[str, NamedView | PaintoverError]:
         """Each view, or what is wrong with it."""
         return {name: self._parsed(name, entry) for name, entry in self._read()["views"].items()}
 
-    def save(self, name: str, view: View, *, replace: bool = True) -> None:
+    def save(self, name: str, view: NamedView, *, replace: bool = True) -> None:
         """Without `replace`, a name that is taken is refused with the code "exists"."""
         with self._editing() as views:
             _check_name(name, () if replace else views)
@@ -138,9 +138,9 @@ class ViewsFile:
             raise PaintoverError(f"{self.path} has no view {quoted(name)}. {choices(name, views)}")
         return views[name]
 
-    def _parsed(self, name: str, entry: Any) -> View | PaintoverError:
+    def _parsed(self, name: str, entry: Any) -> NamedView | PaintoverError:
         try:
-            return View.model_validate(entry)
+            return NamedView.model_validate(entry)
         except ValidationError as error:
             first = error.errors()[0]
             place = ".".join(map(str, first["loc"])) or "its keys"

@@ -9,12 +9,12 @@ import numpy as np
 from paintover.core.camera import same_camera
 from paintover.core.frame import Array, Camera, Frame
 from paintover.core.instructions import attackers
+from paintover.live.memory_snapshot import TimedFrame
 from paintover.live.presenter import PresentedFrame
-from paintover.live.snapshot import TimedFrame
-from paintover.renderers.following import redirected
+from paintover.renderers.followed_instructions import redirected
 from paintover.renderers.interface import RendererSpec
 
-MOST_MISSED_VIEWS = 4
+MAX_MISSED_VIEWS = 4
 _BARE_BELOW, _APART_FIELDS = 0.85, 0.7
 
 
@@ -27,7 +27,7 @@ class Backlog:
 
     def __init__(self, spec: RendererSpec) -> None:
         self._spec, self._room = spec, spec.chunk_frames if spec.whole_chunks else 1
-        self._missed_room = 0 if spec.whole_chunks else min(MOST_MISSED_VIEWS, spec.chunk_frames - 1)
+        self._missed_room = 0 if spec.whole_chunks else min(MAX_MISSED_VIEWS, spec.chunk_frames - 1)
         self._newest: list[PresentedFrame] = []
         self._missed: list[TimedFrame] = []
         self._taken: list[TimedFrame] = []

@@ -11,7 +11,7 @@ from paintover.live.shading.shaders import DISTANCES, LUMAS, OUTLINE
 from paintover.live.storage.files import PALETTE_SHAPE as SHAPE
 from paintover.live.storage.probes import sampled
 
-_MOST_SAMPLES = 20_000
+_MAX_SAMPLES = 20_000
 _STIFFNESS = np.diag([2e-3, 2e-3])
 
 
@@ -38,7 +38,7 @@ class FillModel:
         terms, count = [np.ones_like(luma), luma, (distance + 0.5) / 256, *color.T], SHAPE[0] * SHAPE[1]
         fresh = np.array([[np.bincount(cells, a * b, count) for b in terms] for a in terms[:3]])
         sums = self.sums + fresh.transpose(2, 0, 1).reshape(SHAPE)
-        return FillModel(sums * _MOST_SAMPLES / np.maximum(sums[..., :1, :1], _MOST_SAMPLES))
+        return FillModel(sums * _MAX_SAMPLES / np.maximum(sums[..., :1, :1], _MAX_SAMPLES))
 
     def fill(self) -> Fill:
         means, slopes, counts = self._fitted()

@@ -13,7 +13,7 @@ from paintover.live.shading.passes import survey
 from paintover.live.storage.probes import sampled
 
 DEFAULT_BUDGET_BYTES = 256 << 20
-MOST_KEYFRAMES, MOST_PINS = 128, 64
+MAX_KEYFRAMES, MAX_PINS = 128, 64
 
 
 class Memory:
@@ -45,13 +45,13 @@ class Memory:
 
     def check_room_for_pin(self, keyframe: PackedKeyframe) -> None:
         room = self.budget_bytes // 2 - sum(pin.nbytes for pin in self.pins)
-        if len(self.pins) >= MOST_PINS or keyframe.nbytes > room:
+        if len(self.pins) >= MAX_PINS or keyframe.nbytes > room:
             text = f"There is no room for a pin beside these {len(self.pins)}. Unpin some, or raise --memory-mb."
             raise PaintoverError(text, code="memory")
 
     def _trim(self) -> None:
         def over() -> bool:
-            return bool(self.keyframes) and (len(self.keyframes) > MOST_KEYFRAMES or self.nbytes > self.budget_bytes)
+            return bool(self.keyframes) and (len(self.keyframes) > MAX_KEYFRAMES or self.nbytes > self.budget_bytes)
 
         if not over():
             return

@@ -6,7 +6,7 @@ import numpy as np
 from paintover.core.frame import Array
 
 _BLACK, _BRIGHT = 4, 32
-_LEAST_SHARE = 0.04
+_MIN_SHARE = 0.04
 # The colour shift, in levels, that is put down to the view: against remembered paint, and against the mere fill.
 _DRIFT, _DRIFT_FROM_FILL = 3.0, 14.0
 
@@ -20,12 +20,12 @@ def is_black(paint: Array, blockout: Array, known: Array | None = None) -> bool:
     """Whether the paint is black nearly all over a lit blockout, or over much of what `known` remembers as bright."""
     black = _thinned(paint).max(axis=2) <= _BLACK
     lit = _thinned(blockout).max(axis=2) > _BRIGHT
-    if lit.mean() > _LEAST_SHARE and black[lit].mean() > 0.98:
+    if lit.mean() > _MIN_SHARE and black[lit].mean() > 0.98:
         return True
     if known is None:
         return False
     bright = (_thinned(known)[..., :3].max(axis=2) > _BRIGHT) & (_thinned(known)[..., 3] > 100)
-    return bool(bright.mean() > _LEAST_SHARE and black[bright].mean() > 0.25)
+    return bool(bright.mean() > _MIN_SHARE and black[bright].mean() > 0.25)
 
 
 def without_drift(paint: Array, known: Array, scenery: Array, familiar: Array) -> Array:
@@ -35,9 +35,9 @@ def without_drift(paint: Array, known: Array, scenery: Array, familiar: Array) -
     """
     quality, scenery = _thinned(known)[..., 3], _thinned(scenery)
     overlap = scenery & (quality > 110)
-    remembered = overlap.mean() > _LEAST_SHARE
+    remembered = overlap.mean() > _MIN_SHARE
     used = overlap if remembered else scenery & (quality == 0) & _thinned(familiar)
-    if used.mean() <= (_LEAST_SHARE if remembered else 0.3):
+    if used.mean() <= (_MIN_SHARE if remembered else 0.3):
         return paint
     # Softened, since remembered paint has been resampled and fresh paint has not.
     fresh, old = (_thinned(cv2.blur(image, (5, 5)))[used][:, :3].astype(np.float32) for image in (paint, known))

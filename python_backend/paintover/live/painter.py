@@ -16,14 +16,14 @@ from paintover.history.packed import TRANSIENT, PackedKeyframe
 from paintover.history.reproject import bordered
 from paintover.live import fusion, paint_checks
 from paintover.live.backlog import unchanged
+from paintover.live.memory_snapshot import MemorySnapshot, TimedFrame
 from paintover.live.options import LiveOptions
-from paintover.live.snapshot import MemorySnapshot, TimedFrame
 from paintover.live.storage.key import MemoryKey
 from paintover.live.storage.sync import Persistence
 from paintover.live.view import View, has_geometry, view_of
 from paintover.live.world import RememberedView, World, black_paint
 from paintover.live.worlds import Worlds, memory_key
-from paintover.renderers.following import followed
+from paintover.renderers.followed_instructions import followed
 from paintover.renderers.interface import Painted, Renderer
 from paintover.renderers.stream import Stream
 from paintover.wire.messages import EditMemory

@@ -4,18 +4,19 @@ import numpy as np
 
 from paintover.core.frame import Array, Class, Frame
 from paintover.core.kernels import kernel
-from paintover.renderers.finishes import Finish, classes_of, finish_table
+from paintover.renderers.finishes import PartFinish, classes_of, finish_table
 from paintover.wire.pixels import plain
 
 # A keyframe has room for 16 labels, and the classes take 13. So plaster and metal share theirs with floors, which
 # face another way and have colours of their own in the fill.
 _LABELS = {
-    Finish.NONE: Class.UNLABELLED, Finish.GROUND: Class.GROUND, Finish.FLOOR: Class.ROAD, Finish.WALL: Class.WALL,
-    Finish.ROOF: Class.ROOF, Finish.BOARDS: Class.PROP, Finish.FOLIAGE: Class.VEGETATION, Finish.WATER: Class.WATER,
-    Finish.GLOW: Class.EFFECT, Finish.DOOR: 13, Finish.STAIRS: 14, Finish.STONE: 15,
-    Finish.PLASTER: Class.GROUND, Finish.METAL: Class.ROAD,
+    PartFinish.NONE: Class.UNLABELLED, PartFinish.GROUND: Class.GROUND, PartFinish.FLOOR: Class.ROAD,
+    PartFinish.WALL: Class.WALL, PartFinish.ROOF: Class.ROOF, PartFinish.BOARDS: Class.PROP,
+    PartFinish.FOLIAGE: Class.VEGETATION, PartFinish.WATER: Class.WATER, PartFinish.GLOW: Class.EFFECT,
+    PartFinish.DOOR: 13, PartFinish.STAIRS: 14, PartFinish.STONE: 15, PartFinish.PLASTER: Class.GROUND,
+    PartFinish.METAL: Class.ROAD,
 }  # fmt: skip
-_LABEL_OF_FINISH = np.array([_LABELS[finish] for finish in Finish], np.uint8)
+_LABEL_OF_FINISH = np.array([_LABELS[finish] for finish in PartFinish], np.uint8)
 _IS_SCENERY = ~np.isin(np.arange(256), (Class.SKY, Class.CHARACTER, Class.VEHICLE, Class.PICKUP))
 
 

@@ -10,15 +10,15 @@ import numpy as np
 from paintover.core.frame import Array, Entity, Frame
 from paintover.live.impostors.compositing import composite
 from paintover.live.impostors.extraction import Impostor
+from paintover.live.memory_snapshot import MemorySnapshot, TimedFrame
 from paintover.live.options import LiveOptions
 from paintover.live.selection import KeyframeSelection, pins_in
 from paintover.live.shading.passes import Fill, ShaderPass
-from paintover.live.snapshot import MemorySnapshot, TimedFrame
 from paintover.live.view import has_geometry, view_of
 from paintover.renderers.stream import continues, pass_through, with_passthrough
 
 FADE_S = 0.2
-_MOST_FADE_FRAMES = 12  # A paused editor's clock stands still, and its fades must end all the same.
+_MAX_FADE_FRAMES = 12  # A paused editor's clock stands still, and its fades must end all the same.
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +58,7 @@ class Presenter:
                 # After a cut there is nothing to fade from. Only the very first paint fades in.
                 self._stack.forget(snapshot.keyframes if self._fills or len(snapshot.keyframes) > 2 else ())
                 self._generation, self._fills = snapshot.generation, [snapshot.fill]
-            return self._reproject(timed, snapshot, max(elapsed_s / FADE_S, 1 / _MOST_FADE_FRAMES))
+            return self._reproject(timed, snapshot, max(elapsed_s / FADE_S, 1 / _MAX_FADE_FRAMES))
         if snapshot.picture is not None and snapshot.painted and snapshot.painted.shot == timed.shot:
             return PresentedFrame(timed, with_passthrough(snapshot.picture, frame))
         return PresentedFrame(timed)

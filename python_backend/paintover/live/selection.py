@@ -9,9 +9,9 @@ from paintover.core.kernels import brief
 from paintover.history.packed import PackedKeyframe
 from paintover.live.shading.passes import Layers, survey
 
-MOST_LAYERS = 8
+MAX_LAYERS = 8
 _PIN_STEP = 4
-_MOST_FADING = 2
+_MAX_FADING = 2
 _SAME_VIEW = 255.0  # What a keyframe's score gains for having been painted from this very place.
 
 
@@ -47,8 +47,8 @@ def _cover(qualities: Array, first: int, favour: Array) -> Array:
     One that adds nothing at the probes may yet fill a sliver.
     """
     offers, means = qualities.reshape(len(qualities), -1), _means(qualities)
-    taken, best = np.empty(MOST_LAYERS, np.int64), np.zeros(offers.shape[1], np.int32)
-    for count in range(MOST_LAYERS):
+    taken, best = np.empty(MAX_LAYERS, np.int64), np.zeros(offers.shape[1], np.int32)
+    for count in range(MAX_LAYERS):
         pick, most = first if count == 0 else -1, 0.0
         for n in range(len(offers) if pick < 0 else 0):
             if means[n] > 0 and favour[n] > 0:
@@ -121,7 +121,7 @@ class KeyframeSelection:
             )
             if twin or not scores[keyframe] or (at_home and not home):
                 self._met.add(keyframe)
-            elif len(self._fading) < _MOST_FADING:
+            elif len(self._fading) < _MAX_FADING:
                 self._fading[keyframe] = 0.0
                 at_home += [keyframe] * bool(home)
         self._fading = {keyframe: shown + step for keyframe, shown in self._fading.items()}

@@ -10,11 +10,11 @@ import torch
 
 from paintover.core.errors import PaintoverError
 from paintover.core.frame import Array, Camera, Entity, Frame
+from paintover.live.memory_snapshot import MemorySnapshot
 from paintover.live.options import LiveOptions
 from paintover.live.presenter import Presenter
 from paintover.live.shading.passes import Composer, ShaderPass, compose
 from paintover.live.shading.torch_backend import TorchComposer
-from paintover.live.snapshot import MemorySnapshot
 from paintover.live.view import view_of
 from paintover.live.world import World
 from paintover.renderers.interface import Painted

@@ -16,13 +16,13 @@ from paintover.live.storage.store import MemoryStore
 from paintover.live.storage.sync import Persistence
 from paintover.live.view import has_geometry, view_of
 from paintover.live.world import World
-from paintover.renderers.following import followed
+from paintover.renderers.followed_instructions import followed
 from paintover.renderers.interface import Renderer
 from paintover.styles.style import Style
 
-MOST_WORLDS = 32
-_MOST_WITH_IMPOSTORS = 8  # Entities' paint is outside the budget, so fewer worlds keep theirs.
-_MOST_LISTED, _MOST_NOTICES = 6, 256
+MAX_WORLDS = 32
+_MAX_WITH_IMPOSTORS = 8  # Entities' paint is outside the budget, so fewer worlds keep theirs.
+_MAX_LISTED, _MAX_NOTICES = 6, 256
 
 
 def memory_key(renderer: Renderer, style: Style, seed: int, project: str | None, frame: Frame) -> MemoryKey:
@@ -79,8 +79,8 @@ class Worlds:
             if key not in self.persistence:
                 self.persistence[key] = Persistence(world, store, self._author, self._notify_once, shared=self._shared)
             if self._shared and (others := store.other_pins()):
-                listed = "; ".join(f"{count} in {settings}" for settings, count in others[:_MOST_LISTED])
-                more = f"; and in {len(others) - _MOST_LISTED} more" * (len(others) > _MOST_LISTED)
+                listed = "; ".join(f"{count} in {settings}" for settings, count in others[:_MAX_LISTED])
+                more = f"; and in {len(others) - _MAX_LISTED} more" * (len(others) > _MAX_LISTED)
                 self._notify_once(
                     f"There are pins of {key.level_name} under other settings: {listed}{more}. Change back to see them."
                 )
@@ -103,7 +103,7 @@ class Worlds:
             except PaintoverError as error:  # The other levels must not be lost for it.
                 faults[str(error)] = None
         if faults:
-            raise PaintoverError(" ".join(list(faults)[:_MOST_LISTED]), code="memory")
+            raise PaintoverError(" ".join(list(faults)[:_MAX_LISTED]), code="memory")
         if self._dropped:
             self._notify(
                 f"Unpinned paint of {', '.join(self._dropped)} had been dropped to make room, so it is not saved. "
@@ -113,21 +113,21 @@ class Worlds:
 
     def make_room(self) -> None:
         """The others keep their paint for as long as the one in use does not need the room."""
-        for world in list(self._kept.values())[:-_MOST_WITH_IMPOSTORS]:
+        for world in list(self._kept.values())[:-_MAX_WITH_IMPOSTORS]:
             if world.impostors.entries:
                 world.impostors = ImpostorCache()
         for key, world in list(self._kept.items())[:-1]:
             world.recent = []
-            if self.nbytes > self._options.memory_bytes or len(self._kept) > MOST_WORLDS:
+            if self.nbytes > self._options.memory_bytes or len(self._kept) > MAX_WORLDS:
                 del self._kept[key]
                 look = f"{key.level_name} in {key.style} {key.instruction_words}".strip()
                 if (persistence := self.persistence.pop(key, None)) is None:
                     if world.memory.pins:
                         self._notify(f"The pins of {look} were dropped to make room. Leave --memory on to keep them.")
-                elif persistence.has_unsaved and len(self._dropped) < _MOST_LISTED:
+                elif persistence.has_unsaved and len(self._dropped) < _MAX_LISTED:
                     self._dropped[look] = None
 
     def _notify_once(self, notice: str) -> None:
-        if notice not in self._notified and len(self._notified) < _MOST_NOTICES:
+        if notice not in self._notified and len(self._notified) < _MAX_NOTICES:
             self._notified.add(notice)
             self._notify(notice)

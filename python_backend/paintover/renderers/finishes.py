@@ -10,7 +10,7 @@ from paintover.core.frame import MAX_PARTS, Array, Class, Frame
 from paintover.levels.names import FIGURE_CLASSES, meaning_of, words_of
 
 
-class Finish(IntEnum):
+class PartFinish(IntEnum):
     """Kinds of part that are painted alike. `NONE` leaves the choice to class and slope."""
 
     NONE = 0
@@ -32,29 +32,29 @@ class Finish(IntEnum):
 _OF_KIND = {
     kind: finish
     for finish, kinds in {
-        Finish.GROUND: "ground", Finish.FLOOR: "floor road", Finish.WALL: "wall building", Finish.ROOF: "roof ceiling",
-        Finish.STAIRS: "stairs", Finish.STONE: "pillar trim rock", Finish.DOOR: "door",
-        Finish.BOARDS: "crate barrel furniture prop", Finish.METAL: "railing pipe", Finish.GLOW: "window lamp lava",
-        Finish.FOLIAGE: "vegetation", Finish.WATER: "water",
+        PartFinish.GROUND: "ground", PartFinish.FLOOR: "floor road", PartFinish.WALL: "wall building",
+        PartFinish.ROOF: "roof ceiling", PartFinish.STAIRS: "stairs", PartFinish.STONE: "pillar trim rock",
+        PartFinish.DOOR: "door", PartFinish.BOARDS: "crate barrel furniture prop", PartFinish.METAL: "railing pipe",
+        PartFinish.GLOW: "window lamp lava", PartFinish.FOLIAGE: "vegetation", PartFinish.WATER: "water",
     }.items()
     for kind in kinds.split()
 }  # fmt: skip
 # What a word for a material may make of a floor or a wall. It never makes one look like the other.
 _MATERIALS = {
-    Finish.FLOOR: (Finish.GROUND,),
-    Finish.GROUND: (Finish.FLOOR,),
-    Finish.WALL: (Finish.PLASTER, Finish.STONE, Finish.GLOW),
+    PartFinish.FLOOR: (PartFinish.GROUND,),
+    PartFinish.GROUND: (PartFinish.FLOOR,),
+    PartFinish.WALL: (PartFinish.PLASTER, PartFinish.STONE, PartFinish.GLOW),
 }
 _PLASTERS = ("plaster", "stucco", "wallpaper")
 
 
 @lru_cache(MAX_PARTS)
-def finish_of(name: str) -> Finish:
+def finish_of(name: str) -> PartFinish:
     meaning = meaning_of(name)
-    finish = _OF_KIND.get(meaning.kind, Finish.NONE) if meaning else Finish.NONE
+    finish = _OF_KIND.get(meaning.kind, PartFinish.NONE) if meaning else PartFinish.NONE
     for word in map(meaning_of, reversed(words_of(name)) if finish in _MATERIALS else ()):
         if word and word.weak:
-            material = Finish.PLASTER if word.word in _PLASTERS else _OF_KIND.get(word.kind, Finish.NONE)
+            material = PartFinish.PLASTER if word.word in _PLASTERS else _OF_KIND.get(word.kind, PartFinish.NONE)
             if material in _MATERIALS[finish]:
                 return material
     return finish

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 from paintover.core.errors import PaintoverError
 from paintover.renderers.gpu.accelerators import card
-from paintover.renderers.home import require_consent
 from paintover.renderers.pretrained import auto, hub
 from paintover.renderers.pretrained.catalog import MODELS
 from paintover.renderers.pretrained.choice import name_of, parse
+from paintover.renderers.user_data import require_consent
 
 if TYPE_CHECKING:  # The interface brings numba, which `--help` has no need of.
     from paintover.renderers.interface import Renderer

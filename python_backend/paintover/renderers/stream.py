@@ -12,13 +12,13 @@ from paintover.core.frame import Array, Class, Frame
 from paintover.core.instructions import CHOICES, understood
 from paintover.history.keyframes import History, Keyframe
 from paintover.renderers import sizing
-from paintover.renderers.following import redirected
+from paintover.renderers.followed_instructions import redirected
 from paintover.renderers.interface import Painted, Renderer
 from paintover.renderers.inverse.estimate import Inferred
 from paintover.styles.style import Style
 
 _BAND_ROWS = 32
-_MOST_NOTICES = 256
+_MAX_NOTICES = 256
 
 
 def continues(earlier: Frame, later: Frame) -> bool:
@@ -83,7 +83,7 @@ class Stream:
 
     def take_notices(self) -> list[str]:
         for notice in self._session.take_notices():
-            if len(self._notices) < _MOST_NOTICES:
+            if len(self._notices) < _MAX_NOTICES:
                 self._notices.setdefault(notice, notice)
         fresh = [text for text in self._notices.values() if text]
         self._notices = dict.fromkeys(self._notices)
@@ -138,7 +138,7 @@ class Stream:
             yield Painted(color, matte, moving)
 
     def _inspect_instructions(self, frame: Frame) -> None:
-        if not frame.instructions or self.spec.reads_text or len(self._notices) >= _MOST_NOTICES:
+        if not frame.instructions or self.spec.reads_text or len(self._notices) >= _MAX_NOTICES:
             return
         name = self.spec.name
         if not self.spec.directable:

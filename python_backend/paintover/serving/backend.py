@@ -21,7 +21,7 @@ from paintover.serving.page.hosting import serve_page
 from paintover.serving.page.state import PageState
 from paintover.serving.priority import niceness
 from paintover.serving.server import Server
-from paintover.serving.session import MOST_DELAY_S
+from paintover.serving.session import MAX_DELAY_S
 from paintover.serving.settings import DEFAULT_PAGE, DEFAULT_STYLES, PAGE_LINE, ServeSettings
 from paintover.serving.snapshots.store import SnapshotStore
 from paintover.serving.supervisor import READY
@@ -40,8 +40,8 @@ def ready_renderer(name: str) -> Renderer:
 
 
 def live_options(paint_delay_s: float, memory: Path | None, memory_mb: int) -> LiveOptions:
-    if not 0 <= paint_delay_s <= MOST_DELAY_S:
-        raise PaintoverError(f"--paint-delay is {paint_delay_s:g}. Give it in seconds, from 0 to {MOST_DELAY_S}.")
+    if not 0 <= paint_delay_s <= MAX_DELAY_S:
+        raise PaintoverError(f"--paint-delay is {paint_delay_s:g}. Give it in seconds, from 0 to {MAX_DELAY_S}.")
     if memory is not None and memory.exists() and not memory.is_dir():
         raise PaintoverError(f"{memory} is not a folder. Give --memory a folder to keep the paint in.")
     return LiveOptions(paint_delay_s, memory_mb << 20, memory)

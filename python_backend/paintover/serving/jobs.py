@@ -7,16 +7,16 @@ from dataclasses import dataclass, field
 from paintover.core.errors import PaintoverError
 from paintover.core.frame import Frame
 from paintover.live.backlog import Backlog
+from paintover.live.memory_snapshot import TimedFrame
 from paintover.live.presenter import PresentedFrame
-from paintover.live.snapshot import TimedFrame
-from paintover.renderers.following import redirected
+from paintover.renderers.followed_instructions import redirected
 from paintover.renderers.interface import RendererSpec
 from paintover.renderers.stream import continues
 from paintover.styles.style import Style
 from paintover.wire import messages as m
 from paintover.wire.outbox import Message
 
-_MOST_REQUESTS, _MOST_EDITS = 1024, 16  # Each edit keeps a frame alive.
+_MAX_REQUESTS, _MAX_EDITS = 1024, 16  # Each edit keeps a frame alive.
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,10 +82,10 @@ class JobQueue:
             if _LIVE_TURN not in self._jobs:
                 self._jobs.append(_LIVE_TURN)
             return
-        if isinstance(job, Edit) and sum(isinstance(each, Edit) for each in self._jobs) >= _MOST_EDITS:
-            raise PaintoverError(f"{_MOST_EDITS} edits are waiting. Wait for their answers.", code="memory")
-        if isinstance(job, m.SetStyle | m.Flush | Restyle) and len(self._jobs) >= _MOST_REQUESTS:
-            raise PaintoverError(f"{_MOST_REQUESTS} requests are waiting. Wait for their answers.", code="credit")
+        if isinstance(job, Edit) and sum(isinstance(each, Edit) for each in self._jobs) >= _MAX_EDITS:
+            raise PaintoverError(f"{_MAX_EDITS} edits are waiting. Wait for their answers.", code="memory")
+        if isinstance(job, m.SetStyle | m.Flush | Restyle) and len(self._jobs) >= _MAX_REQUESTS:
+            raise PaintoverError(f"{_MAX_REQUESTS} requests are waiting. Wait for their answers.", code="credit")
         if isinstance(job, Restyle):  # Only the last of a run of edits is worth painting.
             self.drop_restyles()
         self._jobs.append(job)

@@ -23,7 +23,7 @@ log = logging.getLogger("paintover")
 
 _STILL_SIZE, _VIDEO_SIZE = (1280, 720), (960, 540)
 _TOUR_S, _FPS = 15.0, 24.0
-_MOST_LISTED = 40
+_MAX_LISTED = 40
 
 
 def _point(option: str, text: str) -> Array:
@@ -39,8 +39,8 @@ def _point(option: str, text: str) -> Array:
 
 
 def _listed(names: list[str]) -> str:
-    more = f" and {len(names) - _MOST_LISTED:,} more" * (len(names) > _MOST_LISTED)
-    return ", ".join(map(quoted, names[:_MOST_LISTED])) + more
+    more = f" and {len(names) - _MAX_LISTED:,} more" * (len(names) > _MAX_LISTED)
+    return ", ".join(map(quoted, names[:_MAX_LISTED])) + more
 
 
 def _standing(pose: Array) -> SceneCamera:
@@ -65,7 +65,7 @@ def _start(scene: Scene) -> SceneCamera:
 
 
 @dataclass(frozen=True)
-class Take:
+class CameraMove:
     camera: SceneCamera
     size: tuple[int, int]
     frames: int
@@ -104,7 +104,7 @@ class Framing:
         if self.size is not None:
             size_of(self.size)
 
-    def take(self, scene: Scene, views: ViewsFile, scale: float, up: str, *, still: bool) -> Take:
+    def take(self, scene: Scene, views: ViewsFile, scale: float, up: str, *, still: bool) -> CameraMove:
         if self.camera is not None:
             camera = _named(self.camera, scene, views, scale, up)
         elif still:
@@ -115,9 +115,9 @@ class Framing:
                 log.warning("This is an automatic tour. --camera follows one of the level's own: %s.", _listed(moving))
         fps = self.fps or _FPS
         if still:
-            return Take(camera, self._size(camera, _STILL_SIZE), 1, fps)
+            return CameraMove(camera, self._size(camera, _STILL_SIZE), 1, fps)
         camera = self._shortened(camera)
-        return Take(camera, self._size(camera, _VIDEO_SIZE), max(1, round(camera.duration_s * fps)), fps)
+        return CameraMove(camera, self._size(camera, _VIDEO_SIZE), max(1, round(camera.duration_s * fps)), fps)
 
     def _aimed(self) -> SceneCamera | None:
         if self.eye is None or self.target is None:

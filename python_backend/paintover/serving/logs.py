@@ -16,7 +16,7 @@ Format = Literal["text", "json"]
 
 log = logging.getLogger("paintover")
 
-_WINDOW_S, _MOST_IN_A_WINDOW, _MOST_UNWRITTEN = 10.0, 50, 1000
+_WINDOW_S, _MAX_IN_A_WINDOW, _MAX_UNWRITTEN = 10.0, 50, 1000
 
 
 def event(level: int, name: str, text: str, *, trace: bool = False, **fields: object) -> None:
@@ -45,7 +45,7 @@ class _Sparing(logging.Handler):
 
     def __init__(self, style: Format) -> None:
         super().__init__()
-        self.lines: Queue[str | None] = Queue(_MOST_UNWRITTEN)
+        self.lines: Queue[str | None] = Queue(_MAX_UNWRITTEN)
         self._style, self._window = style, 0
         self._written, self._dropped = Counter[str](), Counter[str]()
 
@@ -53,7 +53,7 @@ class _Sparing(logging.Handler):
         name = getattr(record, "event", "message")
         if (window := int(time.monotonic() / _WINDOW_S)) != self._window:
             self._window, self._written = window, Counter()
-        if self._written[name] >= _MOST_IN_A_WINDOW or self.lines.full():
+        if self._written[name] >= _MAX_IN_A_WINDOW or self.lines.full():
             self._dropped[name] += 1
         else:
             self._written[name] += 1

@@ -15,6 +15,7 @@ from paintover.live.presenter import PresentedFrame
 from paintover.renderers.interface import Renderer
 from paintover.serving import faults
 from paintover.serving.faults import PainterLostError
+from paintover.serving.job_thread import JobThread
 from paintover.serving.jobs import Edit, ExactChunk, Job, LiveChunk, ReadyAnswer, Request, Restyle
 from paintover.serving.logs import event
 from paintover.serving.metrics import Metrics
@@ -22,7 +23,6 @@ from paintover.serving.painting import ExactPainting, LivePainting, Painting
 from paintover.serving.priority import Priority
 from paintover.serving.replies import AppliedStyle
 from paintover.serving.session import LiveSession, Session
-from paintover.serving.worker import Worker
 from paintover.styles.style import Style
 from paintover.wire import messages as m
 from paintover.wire.handshake import error_message
@@ -45,7 +45,7 @@ class PaintWorker:
     ) -> None:  # fmt: skip
         self._renderer, self._options, self._metrics, self._post = renderer, options, metrics, post
         self._style_for, self._welcome = style_for, welcome
-        self._priority, self._opener, self._changed = Priority(), Worker("opener"), threading.Condition()
+        self._priority, self._opener, self._changed = Priority(), JobThread("opener"), threading.Condition()
         self._paintings: dict[Session, Painting] = {}
         self._turns: deque[Session] = deque()
         self._finishing: set[Session] = set()

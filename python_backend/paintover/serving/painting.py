@@ -6,9 +6,9 @@ from itertools import chain
 
 from paintover.core.errors import PaintoverError
 from paintover.core.frame import Frame
+from paintover.live.memory_snapshot import TimedFrame
 from paintover.live.options import LiveOptions
 from paintover.live.painter import LivePainter
-from paintover.live.snapshot import TimedFrame
 from paintover.live.worlds import stored_paint
 from paintover.renderers.interface import Renderer
 from paintover.renderers.stream import Stream

@@ -14,12 +14,12 @@ from contextlib import suppress
 import psutil
 
 from paintover.core.errors import PaintoverError
-from paintover.serving.worker import Worker
+from paintover.serving.job_thread import JobThread
 
 SETTING = "PAINTOVER_PAINTER_NICE"
 _DEFAULT_NICENESS = "8"
 _WINDOW_S = 0.25  # The kernel counts in hundredths of a second, so a shorter one would be mostly rounding.
-_MOST_OTHER_CORES = 0.6  # Above what a client that only sends frames takes.
+_MAX_OTHER_CORES = 0.6  # Above what a client that only sends frames takes.
 
 
 def niceness() -> int:
@@ -39,7 +39,7 @@ def other_programs_cpu_s() -> float:
 class Priority:
     def __init__(self) -> None:
         self._niceness = niceness() if sys.platform == "linux" else 0
-        self._lowered = Worker("painter-low", self._lower) if self._niceness else None
+        self._lowered = JobThread("painter-low", self._lower) if self._niceness else None
         self._measured = time.monotonic(), other_programs_cpu_s() if self._lowered else 0.0
         self._contended = True
         self.thread: threading.Thread | None = None
@@ -68,5 +68,5 @@ class Priority:
         (then, used_s), now = self._measured, time.monotonic()
         if now - then >= _WINDOW_S:
             self._measured = now, other_programs_cpu_s()
-            self._contended = self._measured[1] - used_s > _MOST_OTHER_CORES * (now - then)
+            self._contended = self._measured[1] - used_s > _MAX_OTHER_CORES * (now - then)
         return self._contended

@@ -16,7 +16,7 @@ from paintover.wire.addresses import checked_endpoint, token_from_environment
 from paintover.wire.messages import DEFAULT_ADDRESS
 
 BACKEND = [sys.executable, "-P", "-X", "faulthandler", "-m", "paintover.serving.backend_process"]
-_FROZEN_S, _STEADY_S, _LONGEST_PAUSE_S, _MOST_FAILED_STARTS = 300.0, 60.0, 30.0, 5
+_FROZEN_S, _STEADY_S, _LONGEST_PAUSE_S, _MAX_FAILED_STARTS = 300.0, 60.0, 30.0, 5
 
 
 def _sweep_folders(settings: ServeSettings) -> None:
@@ -53,7 +53,7 @@ def supervise(settings: ServeSettings, *, open_browser: bool = False) -> int:
             failed_starts = 0 if ending.was_ready else failed_starts + 1
             if stop:
                 break
-            if failed_starts and (not settings.restarts or failed_starts == _MOST_FAILED_STARTS):
+            if failed_starts and (not settings.restarts or failed_starts == _MAX_FAILED_STARTS):
                 if ending.cause or settings.restarts:
                     text = f"The backend {ending.cause or 'failed'} as it started. Run `paintover doctor`."
                     event(logging.ERROR, "gave_up", text)

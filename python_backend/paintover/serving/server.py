@@ -19,7 +19,7 @@ from paintover.serving.jobs import Edit, ReadyAnswer, Restyle
 from paintover.serving.logs import event
 from paintover.serving.metrics import Metrics
 from paintover.serving.paint_worker import PaintWorker
-from paintover.serving.requests import request_in
+from paintover.serving.request_parsing import request_in
 from paintover.serving.session import LiveSession, Session
 from paintover.styles.style import Library, Style
 from paintover.wire import messages as m

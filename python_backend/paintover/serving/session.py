@@ -7,9 +7,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from paintover.core.frame import Array, Frame
+from paintover.live.memory_snapshot import MemorySnapshot
 from paintover.live.options import LiveOptions
 from paintover.live.presenter import PresentedFrame, Presenter
-from paintover.live.snapshot import MemorySnapshot
 from paintover.renderers.interface import RendererSpec
 from paintover.serving.jobs import JobQueue
 from paintover.serving.metrics import Metrics
@@ -19,7 +19,7 @@ from paintover.wire import messages as m
 from paintover.wire.frame_reader import FrameReader
 from paintover.wire.outbox import Message, Outbox
 
-MOST_DELAY_S = 60
+MAX_DELAY_S = 60
 
 
 @dataclass(eq=False)

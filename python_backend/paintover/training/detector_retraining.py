@@ -13,12 +13,12 @@ from paintover.scoring.detection.builtin import SHIPPED, load_detector_network, 
 from paintover.scoring.detection.examples import LabelledPicture, example
 from paintover.training.detector import fit_detector
 
-_MOST_EXAMPLES, _RETRAINING_RATE = 6000, 0.4
+_MAX_EXAMPLES, _RETRAINING_RATE = 6000, 0.4
 _IS_CLEAR = 5  # A column of `LabelledPicture.labels`.
 
 
 def _examples(clips: Sequence[Clip]) -> Iterator[LabelledPicture]:
-    every = -(-sum(clip.manifest.frames for clip in clips) // _MOST_EXAMPLES)
+    every = -(-sum(clip.manifest.frames for clip in clips) // _MAX_EXAMPLES)
     for clip in tracked(clips, len(clips), "Reading"):
         for frame, (picture, records) in enumerate(zip(clip.pictures(TARGET), clip.records(), strict=True)):
             if frame % every == 0:

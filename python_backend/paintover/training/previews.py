@@ -26,7 +26,7 @@ from paintover.scoring.tables import comparison, laid_out, remarks
 from paintover.styles.style import Style
 from paintover.training.objective import Objective
 
-_CELL_PX, _FEWEST_FRAMES = 480, 4
+_CELL_PX, _MIN_FRAMES = 480, 4
 
 
 def spread_over_levels(clips: Sequence[Clip], most: int) -> list[Clip]:
@@ -62,7 +62,7 @@ class Previews:
     def _painted(self, clip: Clip, style: Style, *, tuned: bool, brief: bool) -> Iterator[Array]:
         look = style if tuned else self._baseline(style)
         with self._objective.previewing() as renderer:
-            count = max(_FEWEST_FRAMES, renderer.spec.chunk_frames) if brief else None
+            count = max(_MIN_FRAMES, renderer.spec.chunk_frames) if brief else None
             yield from (painted.color for painted in Stream(renderer, look).paint_all(islice(clip.frames(), count)))
 
     def preview(self, style: Style, step: int) -> tuple[Array, dict[str, float]]:

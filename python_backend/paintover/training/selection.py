@@ -17,7 +17,7 @@ from paintover.core.errors import PaintoverError
 from paintover.core.text_files import read_text
 from paintover.training.objective import Objective
 
-_FEWEST_TO_SPLIT = 3
+_MIN_TO_SPLIT = 3
 
 
 @dataclass(frozen=True)
@@ -120,14 +120,14 @@ def _opened(folder: Path, objective: Objective) -> Clip:
 def _held_out(clips: Sequence[Clip], share: float) -> list[Clip]:
     """Whole levels if there are enough, since a second clip of a level that was learned shows nothing."""
     names = [clip.manifest.level or identity_of(clip) for clip in clips]
-    if len(set(names)) < _FEWEST_TO_SPLIT:
+    if len(set(names)) < _MIN_TO_SPLIT:
         # An augmented copy has its original's number, and must go the same way.
         names = [
             f"{name} {clip.manifest.clip}" if clip.manifest.source == "footage" else identity_of(clip)
             for name, clip in zip(names, clips, strict=True)
         ]
     order = sorted(set(names), key=lambda name: hashlib.sha256(name.encode()).digest())
-    if not share or len(order) < _FEWEST_TO_SPLIT:
+    if not share or len(order) < _MIN_TO_SPLIT:
         return []
     chosen = set(order[: max(1, round(share * len(order)))])
     return [clip for clip, name in zip(clips, names, strict=True) if name in chosen]

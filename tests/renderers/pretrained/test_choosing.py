@@ -10,7 +10,7 @@ import tiny_models
 import torch
 from paintover import PaintoverError
 from paintover.cli.main import app
-from paintover.renderers import home, registry
+from paintover.renderers import registry, user_data
 from paintover.renderers.gpu import placement
 from paintover.renderers.gpu.accelerators import Card
 from paintover.renderers.pretrained import auto, hub, inventory
@@ -28,7 +28,7 @@ def cache(monkeypatch, tmp_path):
     monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
     monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", True)
     monkeypatch.setenv("PAINTOVER_HOME", str(tmp_path / "home"))
-    monkeypatch.setenv(home.SETTING, "")
+    monkeypatch.setenv(user_data.SETTING, "")
     return tmp_path / "hub"
 
 
@@ -152,12 +152,12 @@ def test_components_of_the_other_family_are_named():
 
 def test_h3_runs_only_once_its_licence_is_accepted(monkeypatch):
     spec = tiny_models.spec("h3")
-    monkeypatch.delenv(home.SETTING)
+    monkeypatch.delenv(user_data.SETTING)
     with pytest.raises(PaintoverError, match=r"the EU.*paintover fetch h3 --accept-licence"):
         load_renderer(spec)
     assert "licence" in str(CliRunner().invoke(app, ["fetch", spec]).exception).lower()
     assert CliRunner().invoke(app, ["fetch", spec, "--accept-licence"]).exit_code == 0
-    assert json.loads((home.home() / "licences" / "h3.json").read_text())["version"] == 1
+    assert json.loads((user_data.home() / "licences" / "h3.json").read_text())["version"] == 1
     assert load_renderer(spec).spec.name == "h3"
 
 

@@ -10,7 +10,7 @@ from paintover import Frame, PaintoverError
 from paintover.history.keyframes import History
 from paintover.renderers.pretrained import controls
 from paintover.renderers.pretrained.image import propagation
-from paintover.renderers.pretrained.image.regions import MOST_REGIONS, RegionalAttention, regions_of
+from paintover.renderers.pretrained.image.regions import MAX_REGIONS, RegionalAttention, regions_of
 from paintover.renderers.pretrained.inpainting import DRAFT, KEPT, UNKNOWN, InpaintingInput, from_history
 from paintover.renderers.stream import Stream
 from paintover.styles.style import Style
@@ -174,7 +174,7 @@ def test_a_region_reads_its_own_words_and_no_others():
 
 
 def test_what_cannot_be_followed_gives_a_notice(tmp_path):
-    crowd = [walker(n + 1, n * 0.5 - 3, 6.5 - n * 0.1, group=f"g{n}") for n in range(MOST_REGIONS + 1)]
+    crowd = [walker(n + 1, n * 0.5 - 3, 6.5 - n * 0.1, group=f"g{n}") for n in range(MAX_REGIONS + 1)]
     style = Style(
         "long", "word " * 80, 0.5, 1, tmp_path / "art.png", groups={e.group: e.group for e in crowd}, negative="blur"
     )

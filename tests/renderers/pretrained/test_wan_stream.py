@@ -10,7 +10,7 @@ from helpers import difference, paint
 from paintover import PaintoverError
 from paintover.renderers.pretrained import controls
 from paintover.renderers.pretrained.wan.codec import FullCodec
-from paintover.renderers.pretrained.wan.context import MOST_VIEWS, Context
+from paintover.renderers.pretrained.wan.context import MAX_VIEWS, Context
 from paintover.renderers.pretrained.wan.streaming import StreamingWan, noise_levels
 from paintover.renderers.pretrained.wan.tiny_codec import TinyCodec
 from paintover.renderers.registry import load_renderer
@@ -123,9 +123,9 @@ def test_a_view_from_long_ago_is_recalled_and_the_store_is_bounded():
     numbers = [visit(x=100.0 * n)[1] for n in range(10)]
     assert visit(x=300.5)[0] == [0, numbers[3], numbers[9]]
     assert visit(x=5000)[0] == [0, 9, 10]
-    for n in range(2 * MOST_VIEWS):
+    for n in range(2 * MAX_VIEWS):
         visit(z=-100.0 * n)
-    assert len(context.views) == MOST_VIEWS
+    assert len(context.views) == MAX_VIEWS
 
 
 def test_cost_and_memory_are_flat_over_100_chunks():

@@ -6,7 +6,7 @@ import typer
 
 from paintover.cli.options import RendererName
 from paintover.core.errors import PaintoverError
-from paintover.renderers import home
+from paintover.renderers import user_data
 from paintover.renderers.gpu.accelerators import card
 from paintover.renderers.pretrained import auto, hub, inventory
 from paintover.renderers.pretrained.catalog import MODELS
@@ -66,9 +66,9 @@ def fetch(
     """Download a pretrained renderer's weights, so that it starts without a network."""
     choice = parse(renderer)
     if accept_licence and choice.model.needs_consent:
-        home.accept_licence(choice.model)
+        user_data.accept_licence(choice.model)
         print(f"Noted that you accept the {choice.model.licence}.", flush=True)
-    home.require_consent(choice.model)
+    user_data.require_consent(choice.model)
     hub.require_extra(choice.name)
     for role, path in hub.locate(choice).items():
         print(f"{role:10}{path}")

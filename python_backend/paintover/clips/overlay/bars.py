@@ -13,7 +13,7 @@ from paintover.core.frame import Array
 _BRIGHTEST_BLACK = 20  # Limited range, taken for full, makes black 16.
 _ABOVE_BLACK = 6
 _RINGING_PX = 4
-_LEAST_LIT, _LEAST_SIDE, _LEAST_AREA = 0.4, 0.28, 0.5
+_MIN_LIT, _MIN_SIDE, _MIN_AREA = 0.4, 0.28, 0.5
 
 
 def _brightest(picture: Array) -> Array:
@@ -31,14 +31,14 @@ def lit_shares(picture: Array) -> Array:
 
 def _thickness(lit: Array) -> int:
     """Of the bar at the start, which may hold subtitles or a logo."""
-    edge = int(np.argmax(lit >= _LEAST_LIT))
+    edge = int(np.argmax(lit >= _MIN_LIT))
     return edge if edge > 1 and lit[max(edge - _RINGING_PX, 0)] < 0.02 and np.median(lit[:edge]) < 0.1 else 0
 
 
 def _pair(lit: Array) -> tuple[int, int]:
     near, far = _thickness(lit), _thickness(lit[::-1])
     is_pair = near and far and abs(near - far) <= max(2, 0.02 * len(lit))
-    return (near, far) if is_pair and len(lit) - near - far >= _LEAST_SIDE * len(lit) else (0, 0)
+    return (near, far) if is_pair and len(lit) - near - far >= _MIN_SIDE * len(lit) else (0, 0)
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class Bars:
         area = (rows > 0.02).mean() * (columns > 0.02).mean()
         # A small lit rectangle with darkness all round is more likely a doorway.
         is_enclosed = max(rows[0], rows[-1], columns[0], columns[-1]) < 0.02
-        return Bars() if is_enclosed and area < _LEAST_AREA else Bars(*across, *upright)
+        return Bars() if is_enclosed and area < _MIN_AREA else Bars(*across, *upright)
 
     def __bool__(self) -> bool:
         return bool(self.top or self.left)

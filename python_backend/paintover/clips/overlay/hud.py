@@ -14,11 +14,11 @@ from paintover.core.frame import Array
 
 Box = tuple[slice, slice]
 
-FEWEST_SAMPLES = 4
+MIN_SAMPLES = 4
 SAME_LEVELS = 24
 _EDGE_LEVELS, _SHARP_LEVELS, _BOLD_LEVELS = 1.5, 48, 80
 _USUALLY = 0.8
-_GRID, _FEWEST_PX = (8, 6), 10
+_GRID, _MIN_PX = (8, 6), 10
 # As shares of the picture: where a followed character may be, and where an element's centre may not.
 _MIDDLE_ROWS, _MIDDLE_COLUMNS = (0.3, 0.75), (0.3, 0.7)
 _INNER_ROWS, _INNER_COLUMNS = (0.22, 0.84), (0.22, 0.78)
@@ -90,7 +90,7 @@ def _element(box: Box, outline: Array, usual: Array, steady: Array, height: int)
     contrast = distance(usual, cv2.inpaint(usual, grown(area, 1).view(np.uint8), 2, cv2.INPAINT_TELEA)) * area
     share = contrast / np.maximum(cv2.dilate(contrast, _SQUARE, iterations=2), _SHARP_LEVELS)
     ink = steady & (share > 0.5)
-    if ink.sum() < _FEWEST_PX:
+    if ink.sum() < _MIN_PX:
         return None
     strength, main = float(np.quantile(contrast[ink], 0.75)), np.median(usual[ink], axis=0).astype(np.uint8)
     # Scenery that has hardly moved may touch it.
@@ -164,13 +164,13 @@ def _outlines(sharp: Array, height: int) -> Iterator[tuple[Box, Array]]:
     labels, _ = ndimage.label(ndimage.binary_fill_holes(cv2.dilate(sharp.view(np.uint8), gap)))
     for label, tight in enumerate(ndimage.find_objects(labels), 1):
         box = _widened(tight, round(_SURROUNDINGS * height) + 3, sharp.shape)
-        if (outline := sharp[box] & (labels[box] == label)).sum() >= _FEWEST_PX:
+        if (outline := sharp[box] & (labels[box] == label)).sum() >= _MIN_PX:
             yield box, outline
 
 
 def find_hud(samples: Sequence[Array]) -> list[Element]:
     """From frames of one video, the further apart the better."""
-    if len(samples) < FEWEST_SAMPLES:
+    if len(samples) < MIN_SAMPLES:
         return []
     staying, moving = _edges(samples)
     if not _camera_moves(staying, moving):

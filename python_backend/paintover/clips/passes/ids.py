@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from paintover.clips.passes.layers import Layer
+from paintover.clips.passes.layers import PassLayer
 from paintover.clips.passes.pixels import fraction
 from paintover.core.errors import PaintoverError
 from paintover.core.frame import MAX_PARTS, Array
@@ -31,7 +31,7 @@ def _manifest(text: str) -> dict[int, str]:
     return names
 
 
-def _manifest_names(layer: Layer, attributes: Mapping[str, Any]) -> dict[int, str]:
+def _manifest_names(layer: PassLayer, attributes: Mapping[str, Any]) -> dict[int, str]:
     """An id is the hash of its name, so a file's manifests cannot disagree."""
     texts = (text for key, text in attributes.items() if re.fullmatch("cryptomatte/.*/manifest", key) and text)
     try:
@@ -40,7 +40,7 @@ def _manifest_names(layer: Layer, attributes: Mapping[str, Any]) -> dict[int, st
         raise PaintoverError(f"A Cryptomatte manifest of {layer.name} is damaged ({error}). Render it again.") from None
 
 
-def read_ids(layer: Layer, image: Array, attributes: Mapping[str, Any]) -> tuple[Array, dict[int, str]]:
+def read_ids(layer: PassLayer, image: Array, attributes: Mapping[str, Any]) -> tuple[Array, dict[int, str]]:
     """H x W uint32, and the name of each id in it. One that has no name is called by its number or its colour."""
     names, form = {0: ""}, "{}"
     if _CRYPTOMATTE.search(layer.prefix or layer.name):

@@ -44,7 +44,7 @@ class Series:
 
 
 @dataclass(frozen=True, eq=False)
-class Layer:
+class PassLayer:
     """`channels` are an EXR's, in the order of their components."""
 
     series: Series
@@ -82,14 +82,14 @@ def _series_of(source: Path) -> list[Series]:
     return [series for series in _series_in(source.parent) if series.name == _PLACE.sub("#", source.name)]
 
 
-def _layers_in(series: Series) -> Iterator[Layer]:
+def _layers_in(series: Series) -> Iterator[PassLayer]:
     folder, _, file = series.name.rpartition("/")
     own = naming_of_file(folder, Path(file).stem)
     try:
         channels = read_exr_header(series.first).channels if series.is_exr else ()
     except PaintoverError as error:
         # It may be no pass at all, so the error waits until the folder is known to hold some.
-        yield Layer(series, "", (), own, error)
+        yield PassLayer(series, "", (), own, error)
         return
     groups: dict[str, dict[str, str]] = defaultdict(dict)
     for channel in channels:
@@ -105,10 +105,10 @@ def _layers_in(series: Series) -> Iterator[Layer]:
             naming = naming_of(prefix) or Naming(None, 0)
         else:
             naming = Naming("color", 0)
-        yield Layer(series, prefix, tuple(order), naming)
+        yield PassLayer(series, prefix, tuple(order), naming)
 
 
-def find_layers(source: Path) -> list[Layer]:
+def find_layers(source: Path) -> list[PassLayer]:
     try:
         layers = [layer for series in _series_of(source) for layer in _layers_in(series)]
     except OSError as error:
@@ -135,22 +135,22 @@ def holds_passes(source: Path) -> bool:
     )
 
 
-def _listed(layers: Sequence[Layer]) -> str:
+def _listed(layers: Sequence[PassLayer]) -> str:
     return ", ".join(layer.name for layer in layers[:12]) + f" and {len(layers) - 12} more" * (len(layers) > 12)
 
 
-def _precedence(layer: Layer) -> tuple[int, bool]:
+def _precedence(layer: PassLayer) -> tuple[int, bool]:
     """A PNG of a pass that is there as EXR too is its clipped preview."""
     return layer.naming.rank, not layer.series.is_exr
 
 
 def choose_layers(
-    source: Path, layers: Sequence[Layer], wanted: Mapping[Role, str | None]
-) -> tuple[dict[Role, Layer], list[str]]:
+    source: Path, layers: Sequence[PassLayer], wanted: Mapping[Role, str | None]
+) -> tuple[dict[Role, PassLayer], list[str]]:
     """Each role's layer, and a line for the user on each."""
     for damage in filter(None, (layer.damage for layer in layers)):
         raise damage
-    chosen, lines, taken = dict[Role, Layer](), [], set(wanted.values())
+    chosen, lines, taken = dict[Role, PassLayer](), [], set(wanted.values())
     for role in get_args(Role):
         if role in wanted:
             name = wanted[role]
@@ -180,7 +180,7 @@ def _spans(numbers: Sequence[int]) -> str:
     return ", ".join(f"{a} to {b}" if b > a else str(a) for a, b in spans[:8]) + " and more" * (len(spans) > 8)
 
 
-def frame_numbers(source: Path, layers: Sequence[Layer]) -> range:
+def frame_numbers(source: Path, layers: Sequence[PassLayer]) -> range:
     """Every pass must have every frame. They may be numbered in steps."""
     numbers = sorted({number for layer in layers for number in layer.series.files})
     step = min((b - a for a, b in pairwise(numbers)), default=1)

@@ -18,7 +18,7 @@ WORLD_AXES = {
     "unity as glTF": np.array([-_X, _Y, _Z]),
 }
 _CAMERA_AXES = (np.diag([1, -1, -1]), np.diag([1, -1, 1]), np.eye(3))
-_AGREES, _FEWEST_SAMPLES = 0.85, 16
+_AGREES, _MIN_SAMPLES = 0.85, 16
 
 
 def _decodings(values: Array) -> list[Array]:
@@ -51,7 +51,7 @@ def world_normals(image: Array, depth_m: Array, camera: Camera, tool: str, *, is
     turn, true = camera.world_from_camera[:3, :3], surface_of(small, depth_m[picked])[1]
     seen = true.any(axis=2)
     true, samples = true[seen] @ turn.T, _decodings(values[picked][seen])
-    if len(true) < _FEWEST_SAMPLES:
+    if len(true) < _MIN_SAMPLES:
         return np.zeros_like(values)
     encoding = int(np.argmin([np.median(np.abs(np.linalg.norm(each, axis=1) - 1)) for each in samples]))
     given = _unit(samples[encoding])

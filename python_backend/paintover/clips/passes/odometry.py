@@ -9,7 +9,7 @@ from paintover.clips.depth_geometry import surface_of, thinned
 from paintover.core.camera import look_at, project, unproject
 from paintover.core.frame import Array, Camera
 
-_FEWEST_CORNERS, _STILL_PX, _EYE_M = 6, 0.02, 1.7
+_MIN_CORNERS, _STILL_PX, _EYE_M = 6, 0.02, 1.7
 
 
 def levelled(camera: Camera, depth_m: Array) -> Camera:
@@ -59,7 +59,7 @@ def _by_corners(camera: Camera, color: Array, depth_m: Array, next_color: Array)
     # A corner on a silhouette belongs to the nearer surface.
     nearest = cv2.erode(depth_m.clip(max=1e9), np.ones((5, 5)))[here[:, 1].astype(int), here[:, 0].astype(int)]
     here, there, nearest = (each[nearest < 1e9] for each in (here, there, nearest))
-    if len(here) < _FEWEST_CORNERS or np.median(np.linalg.norm(there - here, axis=1)) < _STILL_PX:
+    if len(here) < _MIN_CORNERS or np.median(np.linalg.norm(there - here, axis=1)) < _STILL_PX:
         return np.eye(4)
     points = unproject(camera, here[:, 0] + 0.5, here[:, 1] + 0.5, nearest)
     lens = np.array([[camera.fx, 0, camera.cx - 0.5], [0, camera.fy, camera.cy - 0.5], [0, 0, 1]])

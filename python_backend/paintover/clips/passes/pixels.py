@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from paintover.clips.passes.exr import read_exr, read_exr_header
-from paintover.clips.passes.layers import Layer
+from paintover.clips.passes.layers import PassLayer
 from paintover.clips.passes.roles import Role
 from paintover.core import limits
 from paintover.core.errors import PaintoverError
@@ -37,7 +37,7 @@ def _read_plain(path: Path) -> Array:
     return np.asarray(pixels[..., None] if pixels.ndim == 2 else pixels[..., [2, 1, 0, 3][: pixels.shape[2]]])
 
 
-def read_layers(layers: Mapping[Role, Layer], number: int, size: tuple[int, int] | None) -> dict[Role, Array]:
+def read_layers(layers: Mapping[Role, PassLayer], number: int, size: tuple[int, int] | None) -> dict[Role, Array]:
     """Each is H x W x C, as stored. All must be of `size`, or of the first one's."""
     images: dict[Role, Array] = {}
     for series in dict.fromkeys(layer.series for layer in layers.values()):
@@ -56,7 +56,7 @@ def read_layers(layers: Mapping[Role, Layer], number: int, size: tuple[int, int]
     return images
 
 
-def attributes_of(layer: Layer, number: int) -> Mapping[str, Any]:
+def attributes_of(layer: PassLayer, number: int) -> Mapping[str, Any]:
     return read_exr_header(layer.series.path(number)).attributes if layer.series.is_exr else {}
 
 

@@ -25,7 +25,7 @@ def _touches(lows: Array, highs: Array, low: Array, high: Array) -> Array:
 
 def solids_between(scene: Scene, low: Array, high: Array) -> Array:
     """N x 3 x 3, to the millimetre: those that may touch the box between two corners."""
-    nearby = [(mesh, mesh.world_from_mesh[_touches(*mesh.bounds.swapaxes(0, 1), low, high)]) for mesh in scene.meshes]
+    nearby = [(m, m.world_from_mesh[_touches(m.bounds[:, 0], m.bounds[:, 1], low, high)]) for m in scene.meshes]
     is_dense = sum(len(mesh.triangles) * len(places) for mesh, places in nearby) > _MAX_KEPT_WHOLE
     found, count = [np.zeros((0, 3, 3))], 0
     for mesh, places in (pair for pair in nearby if len(pair[1])):

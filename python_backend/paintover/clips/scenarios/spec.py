@@ -9,7 +9,7 @@ from pydantic_core import PydanticCustomError
 from paintover.core.frame import MAX_ENTITIES, MAX_SIDE_PX, Vec3
 from paintover.core.proxies import SIZES_M, Shape, shape_of
 from paintover.levels.building import MAX_COORDINATE_M
-from paintover.levels.reading import MAX_SCALE, MIN_SCALE
+from paintover.levels.units import MAX_SCALE, MIN_SCALE
 from paintover.wire.recording_messages import Weather
 
 VERSION = 1

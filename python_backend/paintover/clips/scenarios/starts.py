@@ -34,7 +34,8 @@ def _scenic(collider: Collider, graph: FloorGraph) -> Array:
 def _first(scene: Scene) -> Array:
     """The level's own start, or if that leads nowhere, the next that does."""
     is_standing = next(standing_starts(scene), None) is not None
-    return (automatic_tour(scene, 0.1).pose_at(0) if is_standing else start_pose(scene))[:3, 3] - UP * body.EYE_M
+    pose = automatic_tour(scene, 0.1).pose_at(0) if is_standing else start_pose(scene)
+    return np.asarray(pose[:3, 3] - UP * body.EYE_M)
 
 
 @lru_cache(maxsize=1)

@@ -7,7 +7,7 @@ from scipy.optimize import linear_sum_assignment
 
 from paintover.core.frame import Array
 
-LEAST_IOU = 0.3
+MIN_IOU = 0.3
 
 
 def iou(a: Array, b: Array) -> Array:
@@ -25,7 +25,7 @@ def offsets(truth: Array, found: Array) -> Array:
 def pair_costs(truth: Array, found: Array) -> Array:
     """NaN for a pair that may not match: one that neither overlaps enough nor is centred closely enough."""
     overlap, offset = iou(truth, found), offsets(truth, found)
-    return np.where((overlap >= LEAST_IOU) | (offset < 1), 1 - overlap + 0.25 * offset, np.nan)
+    return np.where((overlap >= MIN_IOU) | (offset < 1), 1 - overlap + 0.25 * offset, np.nan)
 
 
 def assign(costs: Array) -> list[tuple[int, int]]:

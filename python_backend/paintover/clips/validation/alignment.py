@@ -59,7 +59,7 @@ class _Evidence:
 
     @property
     def proves_own(self) -> bool:
-        return self.own - max(self.other, 0) > _PROOF_DEVIATIONS * self.variance**0.5
+        return bool(self.own - max(self.other, 0) > _PROOF_DEVIATIONS * self.variance**0.5)
 
     def proves_other(self, ratio: float) -> bool:
         """A pass that fits its own silhouettes worse than chance does not thereby fit any others."""

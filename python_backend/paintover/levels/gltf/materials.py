@@ -42,7 +42,7 @@ def _mirrored(texture: Texture, across: bool, down: bool) -> Texture:
     return replace(texture, load=load) if across or down else texture
 
 
-class Materials:
+class GltfMaterials:
     def __init__(self, document: Document) -> None:
         self._document = document
         self._materials: dict[int | None, MappedMaterial] = {None: MappedMaterial(Material(), UvMapping())}

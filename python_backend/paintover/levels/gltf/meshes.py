@@ -9,7 +9,7 @@ from paintover.core.frame import Array
 from paintover.levels.building import DamagedError, make_mesh, used_vertices
 from paintover.levels.gltf.document import Document, Json, extension
 from paintover.levels.gltf.draco import decompress
-from paintover.levels.gltf.materials import Materials, UvMapping
+from paintover.levels.gltf.materials import GltfMaterials, UvMapping
 from paintover.levels.gltf.nodes import Hierarchy
 from paintover.levels.scene import Mesh
 from paintover.levels.transforms import composed
@@ -141,7 +141,7 @@ def _world_from_bind(document: Document, hierarchy: Hierarchy, index: int) -> Ar
 
 
 def read_meshes(document: Document, hierarchy: Hierarchy) -> Iterator[Mesh]:
-    shapes, materials = _shapes(document, hierarchy), Materials(document)
+    shapes, materials = _shapes(document, hierarchy), GltfMaterials(document)
     decompress(document, [primitive for shape in shapes for primitive in shape.primitives])
     for shape in shapes:
         world = np.concatenate([_placements(document, hierarchy, *placed) for placed in shape.counts.items()])

@@ -17,7 +17,7 @@ _MAX_MOVING_PARENTS = 64
 
 
 @dataclass(frozen=True)
-class Track:
+class AnimationTrack:
     """`values` is keys x width, or for a cubic spline keys x 3 x width: tangent in, value and tangent out."""
 
     times: Array
@@ -53,7 +53,7 @@ class Hierarchy:
             parent for child, parent in self._parents.items() if not name_of(self.nodes[child])
         )
         self._local = self._local_transforms()
-        self._tracks: dict[tuple[int, str], Track] = {}
+        self._tracks: dict[tuple[int, str], AnimationTrack] = {}
         self.world = self._local.copy()
         self.names: dict[int, tuple[str, ...]] = {}
         self.hidden: set[int] = set()
@@ -124,14 +124,16 @@ class Hierarchy:
                     samplers.setdefault(target["node"], {}).setdefault(target["path"], sampler)
         return samplers
 
-    def _track(self, index: int, key: str) -> Track:
+    def _track(self, index: int, key: str) -> AnimationTrack:
         if (index, key) not in self._tracks:
             sampler, width = self._samplers[index][key], len(_AT_REST[key])
             times, values = self._document.floats(sampler["input"], 1), self._document.floats(sampler["output"], width)
             self._document.budget.spend("numbers in its accessors", 2 * (times.size + values.size))
             interpolation = sampler.get("interpolation", "LINEAR")
             shape = (len(times), 3, width) if interpolation == "CUBICSPLINE" else (len(times), width)
-            track = Track(times[:, 0].astype(np.float64), values.astype(np.float64).reshape(shape), interpolation)
+            track = AnimationTrack(
+                times[:, 0].astype(np.float64), values.astype(np.float64).reshape(shape), interpolation
+            )
             if not (np.isfinite(values).all() and np.isfinite(times).all() and (np.diff(track.times) >= 0).all()):
                 raise DamagedError(f"the animation of {self._name(index)!r} has NaN, or keys out of order")
             self._tracks[index, key] = track

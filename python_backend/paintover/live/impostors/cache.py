@@ -10,10 +10,10 @@ from paintover.core.frame import Array, Entity
 from paintover.core.kernels import brief
 from paintover.live.impostors.extraction import Appearance, Impostor, appearance_of
 
-MOST_IMPOSTORS, MOST_BYTES = 768, 32 << 20
+MAX_IMPOSTORS, MAX_BYTES = 768, 32 << 20
 CHOICES = 4
 _SIDES = 12
-_MOST_ENLARGED = float(np.log(5))  # Beyond this, paint is a blur and the proxy says more.
+_MAX_ENLARGED = float(np.log(5))  # Beyond this, paint is a blur and the proxy says more.
 
 
 def _owner(entity: Entity) -> int:
@@ -67,7 +67,7 @@ class ImpostorCache:
             ((i, s) for same in by_appearance.values() for i, s in enumerate(same)), key=lambda turn: turn[0]
         )
         spent = np.cumsum([2 * impostor.texels.nbytes for _, impostor in turns])
-        kept = {impostor for _, impostor in turns[: min(MOST_IMPOSTORS, max(1, int((spent <= MOST_BYTES).sum())))]}
+        kept = {impostor for _, impostor in turns[: min(MAX_IMPOSTORS, max(1, int((spent <= MAX_BYTES).sum())))]}
         impostors = ImpostorCache(
             [impostor for same in by_appearance.values() for impostor in same if impostor in kept]
         )
@@ -140,7 +140,7 @@ def _choose(
         first, last, owner = wanted[n]
         for s in range(first, last):
             own, enlarged = owners[s] == owner, np.log(scales[n] / pixels_per_m[s])
-            if enlarged > _MOST_ENLARGED:
+            if enlarged > _MAX_ENLARGED:
                 continue
             base = max(0.7 * enlarged, -0.2 * enlarged) + 1.5 * (1 - whole[s])
             base += 0.35 if not own else 0.0 if first_own else 0.2

@@ -15,7 +15,7 @@ FIGURE_KINDS = ("character", "vehicle", "pickup")
 """The kinds whose paint is not the shape of their proxy, and should stand out from the scenery."""
 
 _REACH = np.array((1.5, 1.15, 1.5))  # How far past its box a figure's paint is looked for.
-_FEWEST_PIXELS, _FEWEST_JUDGED = 6, 40
+_MIN_PIXELS, _MIN_JUDGED = 6, 40
 _LEVELS = np.stack(np.meshgrid(*[np.arange(8, 256, 16)] * 3, indexing="ij"), axis=-1).reshape(-1, 1, 3).astype(np.int16)
 
 Appearance = tuple[str, str | None, str, bool]
@@ -74,7 +74,7 @@ def extract_impostors(view: View, paint: Array, matte: Array | None) -> Extracti
         covered[area] |= crop.claimed
         if crop.dropped:
             dropped += 1
-        elif span[SPAN_AREA] >= _FEWEST_PIXELS and crop.alpha.max() > 0.5:
+        elif span[SPAN_AREA] >= _MIN_PIXELS and crop.alpha.max() > 0.5:
             matrix = view.scenery.homogeneous @ entity.world_from_entity
             matrix[:2] -= np.outer((left, top), matrix[3])
             whole = crop.whole * (1 - 0.6 * _crowding(entity, span, everyone))
@@ -123,7 +123,7 @@ class _Crop:
         apart = _distance_to(own)
         mine = ~hidden & (apart <= (_distance_to(others) if others.any() else np.inf))
         figure = entity.kind in FIGURE_KINDS
-        judged = figure and own.sum() >= _FEWEST_JUDGED and self.whole > 0.4
+        judged = figure and own.sum() >= _MIN_JUDGED and self.whole > 0.4
         if matte is not None and (figure or matte[own].mean() > 100):
             self.alpha, self.claimed = mine * matte.astype(np.float32) / 255, np.zeros_like(own)
             self.dropped = judged and matte[own].mean() < 30

@@ -35,7 +35,7 @@ class LayerUniform(IntEnum):
     HEIGHT = auto()
     PITCH = auto()
     OPACITY = auto()
-    LEAST_SHARP = auto()
+    MIN_SHARP = auto()
     BIT = auto()  # A layer whose bit is 0 is drawn whatever the plan.
 
 

@@ -99,7 +99,7 @@ def _numbers(rows: Array, opacities: Array, unprojection: Array, orthographic: b
         for at in (LayerUniform.WIDTH.value, LayerUniform.HEIGHT.value, LayerUniform.PITCH.value):
             out[n, at] = rows[n, at]
         out[n, LayerUniform.OPACITY.value] = opacities[n]
-        out[n, LayerUniform.LEAST_SHARP.value], out[n, LayerUniform.BIT.value] = (
+        out[n, LayerUniform.MIN_SHARP.value], out[n, LayerUniform.BIT.value] = (
             (1.0, 0) if pinned else (0.1, 1 << bit % 15)
         )
     return out

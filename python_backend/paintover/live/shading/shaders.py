@@ -11,7 +11,7 @@ from paintover.live.shading.sampling import Pixel, Place, Taps, channel_of, marg
 LEVEL, SLOPING, UPRIGHT, OUTLINE = range(4)
 FACINGS, DISTANCES, LUMAS = 4, 8, 256
 
-_BETTER, _MOST_SPARE = 1.3, 2
+_BETTER, _MAX_SPARE = 1.3, 2
 # In texels to a pixel. Half way from smeared to legible, paint is no nearer the finished look than the fill is.
 _SMEARED, _LEGIBLE, _SHARP = 0.1, 0.35, 0.8
 
@@ -64,7 +64,7 @@ def _cover(m: ShaderBackend, layer: Layer, place: Place) -> Wide:
 
 def _hiding(layer: Layer, quality: Wide) -> Wide:
     """A layer hides those behind it as far as it is sharp."""
-    sharp = (quality * (1 / _SHARP)).clamp(min=layer.number(LayerUniform.LEAST_SHARP)).clamp(max=1.0)
+    sharp = (quality * (1 / _SHARP)).clamp(min=layer.number(LayerUniform.MIN_SHARP)).clamp(max=1.0)
     return (sharp * sharp) * (sharp * sharp)
 
 
@@ -85,13 +85,13 @@ def plan(m: ShaderBackend) -> None:
     left, best, drawn, fading, spare, found = (m.variable(start) for start in (1, 0, 0, 0, 0, 0))
     for layer in m.layers():
         bit, open_, over = layer.number(LayerUniform.BIT), left.value > 0.01, layer.number(LayerUniform.OPACITY) < 1.0
-        for _, quality, cover in _sampled(m, p, layer, Place(p, layer), open_ | over | (found.value < _MOST_SPARE)):
+        for _, quality, cover in _sampled(m, p, layer, Place(p, layer), open_ | over | (found.value < _MAX_SPARE)):
             fading.value = fading.value + bit.where(over & (cover > 0.0) & (_BETTER * quality > best.value), 0.0)
             cover = cover.where(layer.number(LayerUniform.OPACITY) >= 1.0, 0.0)
             taken, whole = open_ & (cover > 0.0) & (quality > _BETTER * best.value), cover > 0.99
             # A sharper layer takes the place of blurred ones in front of it.
             drawn.value = bit.where(taken & whole & (left.value > 0.5), drawn.value + bit.where(taken, 0.0))
-            kept = (cover > 0.5) & (found.value < _MOST_SPARE)
+            kept = (cover > 0.5) & (found.value < _MAX_SPARE)
             spare.value, found.value = spare.value + bit.where(kept, 0.0), found.value + kept.float()
             best.value = quality.where(taken & whole, best.value)
             left.value = left.value * (1.0 - (cover * _hiding(layer, quality)).where(taken, 0.0))

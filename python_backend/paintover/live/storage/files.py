@@ -22,7 +22,7 @@ from paintover.wire.records import camera_of
 
 VERSION = 2
 PALETTE_SHAPE = (16, 4, 3, 6)
-_MOST_PROBES_ACROSS = 128
+_MAX_PROBES_ACROSS = 128
 
 Kind = Literal["pin", "view", "clear"]
 
@@ -135,7 +135,7 @@ def read_key(path: Path) -> MemoryKey:
 def read_entry(path: Path, kind: Kind, name: str) -> StoredEntry:
     with opened(path) as file:
         header = _Header.model_validate_json(file.metadata()["paintover_memory"])
-        depth_m = _tensor(file, "probes", "F32", _shape(file, "probes", _MOST_PROBES_ACROSS))
+        depth_m = _tensor(file, "probes", "F32", _shape(file, "probes", _MAX_PROBES_ACROSS))
         probes = Probes(depth_m, rigid_camera(header.probe_camera))
         entry = StoredEntry(kind, name, header.author, header.claimed, probes, palette_in(file))
         if header.camera is None and kind == "clear":

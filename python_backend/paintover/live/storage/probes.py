@@ -11,7 +11,7 @@ from paintover.core.frame import Array, Camera
 from paintover.history.packed import MARKS, SKY_M, PackedKeyframe
 
 _ACROSS = 48
-_LEAST_EVIDENCE = 8  # In probes. A few disagree at any silhouette.
+_MIN_EVIDENCE = 8  # In probes. A few disagree at any silhouette.
 
 
 def sampled(image: Array, step: int) -> Array:
@@ -98,13 +98,13 @@ class Evidence:
     def same(self) -> bool:
         if not self.raised:  # Nobody has seen anything but a floor.
             return self.floors_coincide and not self.conflicting
-        return self.agreeing >= max(_LEAST_EVIDENCE, self.conflicting)
+        return self.agreeing >= max(_MIN_EVIDENCE, self.conflicting)
 
     @property
     def settled(self) -> bool:
-        return self.agreeing >= max(8 * _LEAST_EVIDENCE, 2 * self.conflicting)
+        return self.agreeing >= max(8 * _MIN_EVIDENCE, 2 * self.conflicting)
 
     @property
     def different(self) -> bool:
         """An edited level keeps some of its walls."""
-        return self.conflicting >= _LEAST_EVIDENCE and self.agreeing < 0.2 * self.conflicting
+        return self.conflicting >= _MIN_EVIDENCE and self.agreeing < 0.2 * self.conflicting

@@ -12,16 +12,16 @@ from paintover.core.errors import PaintoverError
 from paintover.history.packed import PackedKeyframe, new_name
 from paintover.live.fill_model import FillModel
 from paintover.live.fusion import RELIABLE
-from paintover.live.memory import MOST_KEYFRAMES, erased, released
+from paintover.live.memory import MAX_KEYFRAMES, erased, released
 from paintover.live.shading.passes import survey
 from paintover.live.storage.files import Kind, StoredEntry, UnreadableError, fault
 from paintover.live.storage.probes import Evidence, Probes, probe_step
 from paintover.live.storage.store import MemoryStore
 from paintover.live.world import World
 
-MOST_STORED_VIEWS = 1024
+MAX_STORED_VIEWS = 1024
 _KEPT_CLEARS = 32
-_MOST_PAGED_IN = 8
+_MAX_PAGED_IN = 8
 
 
 def _number(name: str) -> int:
@@ -84,7 +84,7 @@ class Persistence:
         if not lacking.any():
             return
         offers = {entry: probes.seen_by(entry.paint_probes)[0] for entry in absent}
-        for _ in range(min(_MOST_PAGED_IN, len(offers))):
+        for _ in range(min(_MAX_PAGED_IN, len(offers))):
             gains = {entry: int(np.count_nonzero(offer & lacking)) for entry, offer in offers.items()}
             if not gains[best := max(gains, key=gains.__getitem__)]:
                 return
@@ -144,10 +144,10 @@ class Persistence:
             self.sync(lambda: self._world.memory.keyframes[0])
             unsaved = [keyframe for keyframe in self._world.memory.keyframes if keyframe.name not in self._entries]
             stored = [entry for entry in self._entries.values() if entry.kind == "view"]
-            if len(stored) + len(unsaved) > MOST_STORED_VIEWS:
+            if len(stored) + len(unsaved) > MAX_STORED_VIEWS:
                 raise fault(
                     f"{self._store.key.level_name} has {len(stored)} saved views in this style, and {len(unsaved)} "
-                    f"more would pass the limit of {MOST_STORED_VIEWS}. Clear some paint; its pins stay."
+                    f"more would pass the limit of {MAX_STORED_VIEWS}. Clear some paint; its pins stay."
                 )
             for keyframe in unsaved:
                 entry = replace(
@@ -257,7 +257,7 @@ class Persistence:
                 pins.append(held.get(entry.name) or self._store.keyframe(entry))
         room = memory.budget_bytes - sum(keyframe.nbytes for keyframe in (*pins, *views))
         for entry in self._shown("view"):
-            if entry.name not in self._offered | held.keys() and entry.nbytes <= room and len(views) < MOST_KEYFRAMES:
+            if entry.name not in self._offered | held.keys() and entry.nbytes <= room and len(views) < MAX_KEYFRAMES:
                 with self._reading():
                     views.append(self._store.keyframe(entry))
                 room -= entry.nbytes

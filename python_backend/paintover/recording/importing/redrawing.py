@@ -17,13 +17,13 @@ from paintover.recording.importing.tracks import Track
 from paintover.renderers.inverse.estimate import Estimate
 from paintover.renderers.nano.odometry import FARTHEST_M, Odometer, floor_depth
 
-_FARTHEST_M, _FITTINGS, _MOST_BOXES = 120.0, 6, 300
+_FARTHEST_M, _FITTINGS, _MAX_BOXES = 120.0, 6, 300
 
 
 def _horizon(tracks: Sequence[Track], height: int, estimates: Sequence[Estimate]) -> float:
     """The row at which entities would shrink to nothing, as the estimates or their boxes tell, and above all feet."""
     boxes = np.concatenate([track.boxes for track in tracks])
-    boxes = boxes[:: math.ceil(len(boxes) / _MOST_BOXES)]
+    boxes = boxes[:: math.ceil(len(boxes) / _MAX_BOXES)]
     _, top, _, feet = boxes.T
     tall = feet - top
     highest = feet.min() - max(0.05 * height, 0.2 * tall[feet.argmin()])

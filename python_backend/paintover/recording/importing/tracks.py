@@ -12,7 +12,7 @@ from paintover.clips.tracking.detector import Detection, Detector
 from paintover.clips.tracking.tracker import Tracked, tracked
 from paintover.core.frame import Array
 
-_FEWEST_FRAMES, _SMOOTHED_FRAMES = 6, 7
+_MIN_FRAMES, _SMOOTHED_FRAMES = 6, 7
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +42,7 @@ def tracks_in(pictures: Iterable[Array], width: int, detector: Detector, subject
         for box in boxes:
             seen[box.track].append((frame, box))
     tracks, by_color = list[Track](), {subject.color: subject for subject in subjects}
-    for run in (run for run in seen.values() if len(run) >= _FEWEST_FRAMES):
+    for run in (run for run in seen.values() if len(run) >= _MIN_FRAMES):
         color = str(Counter(box.color for _, box in run).most_common(1)[0][0])
         subject = by_color.get(color) or Subject(name=color, kind=subjects[0].kind, color=color, shape="box")
         steadied = savgol_filter([box.box for _, box in run], min(_SMOOTHED_FRAMES, len(run)), 2, axis=0)

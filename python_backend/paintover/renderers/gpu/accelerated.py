@@ -21,7 +21,7 @@ log = logging.getLogger("paintover")
 TUNE_AFTER_S = 20.0
 """After start-up, a new size runs plain for this long first, so that dragging a window's edge compiles nothing."""
 
-_MOST_SIZES, _MOST_TUNED = 16, 2
+_MAX_SIZES, _MAX_TUNED = 16, 2
 
 
 @dataclass
@@ -78,13 +78,13 @@ class Accelerated:
     def _size(self, inputs: Sequence[Tensor]) -> _Size:
         key = self._key(inputs)
         size = self._sizes[key] = self._sizes.pop(key, _Size())
-        if len(self._sizes) > _MOST_SIZES:
+        if len(self._sizes) > _MAX_SIZES:
             self._sizes.popitem(last=False)
         return size
 
     def _tune(self, size: _Size, inputs: Sequence[Tensor]) -> tuple[Tensor, ...]:
         # Graphs and engines hold GPU memory, so only the newest are kept.
-        for key in [key for key, other in self._sizes.items() if other.step][: 1 - _MOST_TUNED or None]:
+        for key in [key for key, other in self._sizes.items() if other.step][: 1 - _MAX_TUNED or None]:
             del self._sizes[key]
         expected: tuple[Tensor, ...] = self.module(*inputs)
         size.method = "plain"

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor, nn
 
 from paintover.core.files import replacing
-from paintover.renderers.home import home
+from paintover.renderers.user_data import home
 
 log = logging.getLogger("paintover")
 

@@ -17,7 +17,7 @@ from paintover.renderers.inverse.network import SIZE
 
 _MULTIPLE, _WIDTHS = 16, (80, 384)
 _FINER_WITH_DEPTH_MODEL = 3
-_MEMORY_S, _MOST_FRAMES = 0.3, 30
+_MEMORY_S, _MAX_FRAMES = 0.3, 30
 _SAME_LEVELS = 12.0
 """A cell whose colour differs by this much from its flow source keeps about a third of its history."""
 
@@ -33,7 +33,7 @@ class TemporalFilter:
         """`picture` is a small copy of the frame, of one size throughout."""
         size = fresh.cells.shape[1::-1]
         steady, counts = fresh, np.ones(size[::-1], np.float32)
-        max_count = min(_MEMORY_S / max(elapsed_s, 1e-3), _MOST_FRAMES)
+        max_count = min(_MEMORY_S / max(elapsed_s, 1e-3), _MAX_FRAMES)
         if self._past:
             past, past_counts, before = self._past
             flow = flow_between(picture, before)

@@ -5,7 +5,7 @@ import numpy as np
 from paintover.core.frame import Array
 from paintover.core.kernels import f32, kernel
 from paintover.renderers.nano import conditioning as planes
-from paintover.renderers.nano.network import MOST_HISTORY
+from paintover.renderers.nano.network import MAX_HISTORY
 
 _FIGURE, _TEXTURE, _HISTORY = planes.FIGURE.start, planes.TEXTURE.start, planes.HISTORY.start
 
@@ -38,7 +38,7 @@ def compose_rows(head: Array, fine: Array, top: int, color: Array, matte: Array)
             e = (f32(3) - f32(3) * k + k * k) / (f32(3) + f32(3) * k + k * k)
             e = (e * e) * (e * e)
             total += keep[x]
-            keep[x] = f32(MOST_HISTORY) * valid[x] / (f32(1) + e * e)
+            keep[x] = f32(MAX_HISTORY) * valid[x] / (f32(1) + e * e)
         for x in range(width):
             matte[y, x] = np.uint8(min(max(alpha[x] + row[6, x], f32(0)), f32(1)) * f32(255) + f32(0.5))
         for c in range(3):

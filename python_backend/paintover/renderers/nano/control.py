@@ -19,7 +19,7 @@ from paintover.core.instructions import CHOICES
 from paintover.core.surfaces import Surface
 from paintover.renderers.nano import conditioning as planes
 from paintover.renderers.nano import figures, weights
-from paintover.renderers.nano.network import MOST_HISTORY
+from paintover.renderers.nano.network import MAX_HISTORY
 
 FILE = "control.safetensors"
 REACH = 4
@@ -101,7 +101,7 @@ class Branch(nn.Module):
         gain, offset, keep = torch.split(head, [3, 3, 1], dim=1)
         history, valid = torch.split(fine[:, planes.HISTORY], [3, 1], dim=1)
         fresh = torch.addcmul(picture + offset, picture + 1, gain)
-        return torch.addcmul(fresh, MOST_HISTORY * valid * torch.sigmoid(keep), history - fresh)
+        return torch.addcmul(fresh, MAX_HISTORY * valid * torch.sigmoid(keep), history - fresh)
 
 
 class AttackPose(nn.Module):

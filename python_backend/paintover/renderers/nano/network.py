@@ -12,7 +12,7 @@ SIZE_MULTIPLE = 16
 NOISE = 0.3
 """The spread of the noise that the path starts from, with pictures in -1 to 1."""
 
-MOST_HISTORY = 0.7
+MAX_HISTORY = 0.7
 """The largest share of a pixel that is copied from history. Below 1, what is copied must fade."""
 
 
@@ -79,7 +79,7 @@ def compose(head: Tensor, figure: Tensor, texture: Tensor, history: Tensor) -> t
     history, valid = torch.split(history, [3, 1], dim=1)
     unlit = (texture[:, :3] + 1) * (1 - alpha) + 2 * figure
     fresh = unlit * (1 + gain) + offset - 1
-    return fresh + MOST_HISTORY * valid * torch.sigmoid(keep) * (history - fresh), alpha + matte_change
+    return fresh + MAX_HISTORY * valid * torch.sigmoid(keep) * (history - fresh), alpha + matte_change
 
 
 class Nano(nn.Module):

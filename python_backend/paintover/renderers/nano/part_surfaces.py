@@ -5,7 +5,7 @@ import numpy as np
 from paintover.core.frame import Array
 from paintover.core.kernels import kernel
 from paintover.core.surfaces import Surface as S
-from paintover.renderers.finishes import Finish
+from paintover.renderers.finishes import PartFinish
 from paintover.renderers.nano.geometry import LEVEL, NO_PATTERN, UPRIGHT
 
 # A pattern is a surface, how many times finer than usual it is drawn, and whether it is turned on its side.
@@ -19,23 +19,23 @@ def _usual(*surfaces: S) -> list[_Pattern]:
 
 
 # Each finish's pattern when level, sloping, upright and overhead.
-_PATTERNS: dict[Finish, list[_Pattern]] = {
-    Finish.NONE: _usual(S.UNKNOWN) * 4,
-    Finish.GROUND: _usual(S.GROUND, S.ROCK, S.ROCK, S.ROCK),
-    Finish.FLOOR: [*_usual(S.PAVING, S.PAVING, S.ROCK), _CEILING],
-    Finish.WALL: _usual(S.PAVING, S.WALL, S.WALL, S.WALL),
-    Finish.PLASTER: [(S.WALL, 0, False)] * 4,
-    Finish.ROOF: [*_usual(S.ROOF) * 3, _CEILING],
-    Finish.STAIRS: _usual(S.STEP) * 4,
-    Finish.STONE: _usual(S.ROCK) * 4,
-    Finish.DOOR: [(S.WOOD, 1, False)] * 4,
-    Finish.BOARDS: [(S.WOOD, 2, True)] * 4,
-    Finish.METAL: [(S.WOOD, 0, False)] * 4,
-    Finish.GLOW: _usual(S.GLOW) * 4,
-    Finish.FOLIAGE: _usual(S.FOLIAGE) * 4,
-    Finish.WATER: _usual(S.WATER) * 4,
+_PATTERNS: dict[PartFinish, list[_Pattern]] = {
+    PartFinish.NONE: _usual(S.UNKNOWN) * 4,
+    PartFinish.GROUND: _usual(S.GROUND, S.ROCK, S.ROCK, S.ROCK),
+    PartFinish.FLOOR: [*_usual(S.PAVING, S.PAVING, S.ROCK), _CEILING],
+    PartFinish.WALL: _usual(S.PAVING, S.WALL, S.WALL, S.WALL),
+    PartFinish.PLASTER: [(S.WALL, 0, False)] * 4,
+    PartFinish.ROOF: [*_usual(S.ROOF) * 3, _CEILING],
+    PartFinish.STAIRS: _usual(S.STEP) * 4,
+    PartFinish.STONE: _usual(S.ROCK) * 4,
+    PartFinish.DOOR: [(S.WOOD, 1, False)] * 4,
+    PartFinish.BOARDS: [(S.WOOD, 2, True)] * 4,
+    PartFinish.METAL: [(S.WOOD, 0, False)] * 4,
+    PartFinish.GLOW: _usual(S.GLOW) * 4,
+    PartFinish.FOLIAGE: _usual(S.FOLIAGE) * 4,
+    PartFinish.WATER: _usual(S.WATER) * 4,
 }
-_TABLE = np.array([_PATTERNS[finish] for finish in Finish], np.float32)
+_TABLE = np.array([_PATTERNS[finish] for finish in PartFinish], np.float32)
 _SKY = int(S.SKY)
 
 

@@ -29,7 +29,7 @@ from paintover.renderers.nano.network import NOISE, SIZE_MULTIPLE, Nano, UNet, p
 from paintover.renderers.stream import Stream, with_passthrough
 from paintover.styles.style import Style, read_reference
 
-MOST_STEPS = 8
+MAX_STEPS = 8
 # Two shapes cannot be blended, so a style's own figures take over at this strength.
 CUSTOM_FIGURES_FROM = 0.5
 
@@ -115,9 +115,9 @@ class NanoSession(RendererSession):
         self._last_paint: Painted | None = None
 
     def set_style(self, style: Style) -> None:
-        if style.steps is not None and style.steps > MOST_STEPS:
+        if style.steps is not None and style.steps > MAX_STEPS:
             raise PaintoverError(
-                f"The style {style.name} asks for {style.steps} steps. nano takes 1 to {MOST_STEPS}.", code="style"
+                f"The style {style.name} asks for {style.steps} steps. nano takes 1 to {MAX_STEPS}.", code="style"
             )
         merged = self._renderer.merged_model(style)
         # Seed 0 gives the style's own colours; any other tints each material slightly.

@@ -8,7 +8,7 @@ import numpy as np
 from paintover.core.frame import Array, Frame
 
 _SETTLING_S = 1.5
-_LEAST_SPAN = 0.15
+_MIN_SPAN = 0.15
 
 
 class DepthScale:
@@ -29,7 +29,7 @@ class DepthScale:
         sample = inverse[::4, ::4]
         if (solid := sample[sample > 0]).size:
             far, near = np.quantile(solid, (0.02, 0.98))
-            seen = np.log([min(far, near * (1 - _LEAST_SPAN)), near])
+            seen = np.log([min(far, near * (1 - _MIN_SPAN)), near])
             if self._log_range is None or frame.cut:
                 self._log_range = seen
             pull = 1 - math.exp(-min(max(frame.time_s - self._time_s, 0), _SETTLING_S) / _SETTLING_S)

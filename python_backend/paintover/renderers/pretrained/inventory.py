@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from paintover.renderers.home import may_run
 from paintover.renderers.pretrained import hub
 from paintover.renderers.pretrained.catalog import MODELS
 from paintover.renderers.pretrained.choice import parse
+from paintover.renderers.user_data import may_run
 
 
 @dataclass(frozen=True)

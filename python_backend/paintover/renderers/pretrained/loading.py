@@ -10,10 +10,10 @@ import torch
 
 from paintover.renderers.gpu import checks
 from paintover.renderers.gpu.placement import Placement, explaining_memory, place
-from paintover.renderers.home import require_consent
 from paintover.renderers.pretrained import hub
 from paintover.renderers.pretrained.choice import Choice
 from paintover.renderers.pretrained.renderer import ModelSet, PretrainedRenderer
+from paintover.renderers.user_data import require_consent
 
 log = logging.getLogger("paintover")
 

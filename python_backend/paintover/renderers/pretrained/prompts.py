@@ -15,8 +15,8 @@ from paintover.core.proxies import shape_of
 from paintover.levels.names import meaning_of
 from paintover.styles.style import Style
 
-_LEAST_SATURATION, _LEAST_VALUE = 140, 50
-_LEAST_PIXELS = 12
+_MIN_SATURATION, _MIN_VALUE = 140, 50
+_MIN_PIXELS = 12
 _PART_WORDS = {
     "door": "a door", "window": "a window", "stairs": "stairs", "pillar": "a pillar", "railing": "a railing",
     "crate": "a crate", "barrel": "a barrel", "lamp": "a lamp", "pipe": "a pipe", "lava": "lava",
@@ -35,9 +35,9 @@ _NEAREST = _nearest_by_hue()
 def colored_areas(color: Array, names: Iterable[str]) -> dict[str, Array]:
     """Where a plain video shows each of these proxy colours, for those that it shows."""
     hue, saturation, value = cv2.split(cv2.cvtColor(color, cv2.COLOR_RGB2HSV))
-    nearest = np.where((saturation > _LEAST_SATURATION) & (value > _LEAST_VALUE), _NEAREST[hue], -1)
+    nearest = np.where((saturation > _MIN_SATURATION) & (value > _MIN_VALUE), _NEAREST[hue], -1)
     areas = {name: nearest == list(PROXY_COLORS).index(name) for name in names}
-    return {name: area for name, area in areas.items() if area.sum() >= _LEAST_PIXELS}
+    return {name: area for name, area in areas.items() if area.sum() >= _MIN_PIXELS}
 
 
 def visible_entities(frame: Frame) -> list[Entity]:
@@ -80,7 +80,7 @@ def parts_in_view(frame: Frame) -> dict[str, list[int]]:
     """The ids of the visible parts that depth alone may not explain, under the words for them."""
     found: dict[str, list[int]] = {}
     counts = np.zeros(0) if frame.parts is None else np.bincount(frame.parts.ravel())
-    for part in map(int, np.flatnonzero(counts >= _LEAST_PIXELS)):
+    for part in map(int, np.flatnonzero(counts >= _MIN_PIXELS)):
         if part and (meaning := meaning_of(frame.part_names[part])) and meaning.kind in _PART_WORDS:
             found.setdefault(_PART_WORDS[meaning.kind], []).append(part)
     return found

@@ -37,7 +37,7 @@ Tensors = dict[str, Tensor]
 RANDOM = "random"
 """The hash of weights that were never in a file."""
 
-_MOST_TEXTS = 64
+_MAX_TEXTS = 64
 
 
 @dataclass(eq=False, kw_only=True)
@@ -154,7 +154,7 @@ class PretrainedRenderer(Renderer):
         key = self.adapters.identity, text
         value: Value = self._texts.pop(key) if key in self._texts else encode(text)
         self._texts[key] = value
-        if len(self._texts) > _MOST_TEXTS:
+        if len(self._texts) > _MAX_TEXTS:
             self._texts.popitem(last=False)
         return value
 

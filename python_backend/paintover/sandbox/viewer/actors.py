@@ -8,24 +8,24 @@ import numpy as np
 from paintover.core.frame import PROXY_COLORS, Array, Entity
 from paintover.sandbox import entity_models, gl
 from paintover.sandbox.entity_models import ModelKey
-from paintover.sandbox.viewer.batches import ATTRIBUTES, CLASS_SHIFT, Batch
+from paintover.sandbox.viewer.batches import ATTRIBUTES, CLASS_SHIFT, DrawBatch
 from paintover.sandbox.viewer.meshes import GpuMesh, Resources
 from paintover.sandbox.viewer.shadows import NO_BORDER, ShadowAtlas, parallel_view, shifted
 
 Actor = tuple[ModelKey, Entity]
 
 _SHADOW_PX = 1536
-_LEAST_HALF_M, _MOST_HALF_M = 16.0, 64.0
+_MIN_HALF_M, _MAX_HALF_M = 16.0, 64.0
 
 
-def _batch(key: ModelKey) -> Batch:
+def _batch(key: ModelKey) -> DrawBatch:
     vertices = entity_models.model(key).astype(np.float32)
     tags, attributes = vertices[:, 6], np.zeros(len(vertices), ATTRIBUTES)
     attributes["normal"] = vertices[:, 3:6]
     attributes["color"] = np.column_stack([vertices[:, 7:], -1 - tags])
     attributes["label"] = tags.clip(0).astype(np.uint32) << CLASS_SHIFT
     triangles = np.arange(len(vertices), dtype=np.uint32).reshape(-1, 3)
-    return Batch(vertices[:, :3], attributes, triangles, np.zeros(len(triangles), np.int32))
+    return DrawBatch(vertices[:, :3], attributes, triangles, np.zeros(len(triangles), np.int32))
 
 
 def near_view(actors: Sequence[Actor], planes: Array, eye: Array) -> list[Actor]:
@@ -60,7 +60,7 @@ class Actors:
         focus = places[np.linalg.norm(places - eye, axis=1).argmin()]
         margin_m = max(max(entity.size_m) for _, entity in actors)
         spread_m = np.linalg.norm(places - focus, axis=1).max() + margin_m
-        half_m = float(np.clip(2 ** np.ceil(np.log2(spread_m)), _LEAST_HALF_M, _MOST_HALF_M))
+        half_m = float(np.clip(2 ** np.ceil(np.log2(spread_m)), _MIN_HALF_M, _MAX_HALF_M))
         bounds = np.array([places.min(axis=0) - margin_m, places.max(axis=0) + margin_m])
         clip, origin = parallel_view(sun, focus, half_m, 2 * half_m / _SHADOW_PX, bounds)
         self._shadows.begin(0)

@@ -18,7 +18,7 @@ UNDERSIDE = 1 << 31
 """Added to the label of a face that the blockout shows only from below."""
 
 # Small chunks are culled more closely, but each is a draw call.
-_CHUNKS, _LEAST_CHUNK_TRIANGLES, _MOST_CHUNK_TRIANGLES = 128, 512, 4096
+_CHUNKS, _MIN_CHUNK_TRIANGLES, _MAX_CHUNK_TRIANGLES = 128, 512, 4096
 _INSTANCED_CHUNK_TRIANGLES = 32768
 _MERGED_TRIANGLES = 512
 # Neighbouring chunks mostly share an origin, so that their common corners are rounded alike.
@@ -26,7 +26,7 @@ _ORIGIN_GRID_M = 512.0
 
 
 @dataclass(frozen=True, eq=False)
-class Batch:
+class DrawBatch:
     """One draw call. Triangles are sorted by `material_ids`. An instance's label is added to those of its vertices.
 
     `cut` says that it is a piece of a larger surface, which its open edges must go on meeting.
@@ -50,7 +50,7 @@ class Batch:
         sample = self.triangles[:: len(self.triangles) // 256 + 1]
         return float(np.median(np.linalg.norm(self.positions[sample[:, 0]] - self.positions[sample[:, 1]], axis=1)))
 
-    def subset(self, chosen: Array) -> "Batch":
+    def subset(self, chosen: Array) -> "DrawBatch":
         """These triangles, with only the vertices that they use."""
         used, triangles = np.unique(self.triangles[chosen], return_inverse=True)
         return replace(
@@ -61,7 +61,7 @@ class Batch:
             material_ids=self.material_ids[chosen],
         )
 
-    def simplified(self, cell: float) -> "Batch":
+    def simplified(self, cell: float) -> "DrawBatch":
         """By vertex clustering: all the corners in a cell of this size move onto one of them."""
         cells = np.floor((self.positions - self.positions.min(axis=0)) / cell).astype(np.int64)
         keys = np.ravel_multi_index(cells.T, (1 << 20,) * 3, mode="clip")
@@ -79,15 +79,15 @@ class Batch:
         return np.isin(welded, np.divmod(edges[counts == 1], len(welded)))
 
 
-def batches_of(meshes: Sequence[Mesh], labels: Labels) -> tuple[list[Batch], dict[Material, float]]:
+def batches_of(meshes: Sequence[Mesh], labels: Labels) -> tuple[list[DrawBatch], dict[Material, float]]:
     """Also gives the area of each material. The smaller come later, since the last drawn wins where faces coincide."""
     areas: dict[Material, float] = {}
     for mesh in meshes:
         areas[mesh.material] = areas.get(mesh.material, 0.0) + _area(mesh)
     materials = sorted(areas, key=lambda material: -areas[material])
     ids = {material: index for index, material in enumerate(materials)}
-    merged: list[Batch] = []
-    instanced: list[Batch] = []
+    merged: list[DrawBatch] = []
+    instanced: list[DrawBatch] = []
     for mesh, mesh_labels in zip(meshes, labels.meshes, strict=True):
         for batch in _labelled(mesh, mesh_labels, labels.classes, ids[mesh.material]):
             count = len(batch.world_from_batch)
@@ -96,7 +96,7 @@ def batches_of(meshes: Sequence[Mesh], labels: Labels) -> tuple[list[Batch], dic
             else:
                 instanced += _chunks(batch, _INSTANCED_CHUNK_TRIANGLES)
     share = sum(len(batch.triangles) for batch in merged) // _CHUNKS
-    most = min(max(share, _LEAST_CHUNK_TRIANGLES), _MOST_CHUNK_TRIANGLES)
+    most = min(max(share, _MIN_CHUNK_TRIANGLES), _MAX_CHUNK_TRIANGLES)
     chunks = [_near_origin(chunk) for chunk in _chunks(_joined(merged), most)] if merged else []
     return chunks + instanced, {material: areas[material] for material in materials}
 
@@ -107,7 +107,7 @@ def _area(mesh: Mesh) -> float:
     return float(np.linalg.norm(np.cross(b - a, c - a), axis=1).sum()) * step * len(mesh.world_from_mesh)
 
 
-def _labelled(mesh: Mesh, labels: MeshLabels, classes: Array, material_id: int) -> Iterator[Batch]:
+def _labelled(mesh: Mesh, labels: MeshLabels, classes: Array, material_id: int) -> Iterator[DrawBatch]:
     """Pieces of the mesh that are each of one part in any one instance."""
     attributes = np.zeros(len(mesh.positions), ATTRIBUTES)
     attributes["color"] = 1
@@ -119,7 +119,7 @@ def _labelled(mesh: Mesh, labels: MeshLabels, classes: Array, material_id: int) 
         attributes["uv"][:, 2:] = mesh.emission_uvs
     if mesh.colors is not None:
         attributes["color"] = mesh.colors
-    batch = Batch(mesh.positions, attributes, mesh.triangles, np.full(len(mesh.triangles), material_id, np.int32))
+    batch = DrawBatch(mesh.positions, attributes, mesh.triangles, np.full(len(mesh.triangles), material_id, np.int32))
     parts = labels.parts.astype(np.uint32)
     words = parts | classes[parts].astype(np.uint32) << CLASS_SHIFT
     for variant, surfaces in enumerate(labels.face_kinds):
@@ -132,7 +132,7 @@ def _labelled(mesh: Mesh, labels: MeshLabels, classes: Array, material_id: int) 
                 yield replace(piece, labels=words[instances, FaceKind.CEILING] | np.uint32(UNDERSIDE))
 
 
-def _placed(batch: Batch) -> Batch:
+def _placed(batch: DrawBatch) -> DrawBatch:
     """Every instance, in the world and in double precision."""
     linear, count = batch.world_from_batch[:, :3, :3], len(batch.world_from_batch)
     positions = batch.positions @ linear.transpose(0, 2, 1) + batch.world_from_batch[:, None, :3, 3]
@@ -142,14 +142,14 @@ def _placed(batch: Batch) -> Batch:
         normals = batch.attributes["normal"] @ np.linalg.pinv(linear)
         attributes["normal"] = normals / np.linalg.norm(normals, axis=-1, keepdims=True).clip(1e-20)
     triangles = batch.triangles + (np.arange(count, dtype=np.uint32) * len(batch.positions))[:, None, None]
-    return Batch(
+    return DrawBatch(
         positions.reshape(-1, 3), attributes.ravel(), triangles.reshape(-1, 3), np.tile(batch.material_ids, count)
     )
 
 
-def _joined(batches: Sequence[Batch]) -> Batch:
+def _joined(batches: Sequence[DrawBatch]) -> DrawBatch:
     firsts = np.cumsum([0] + [len(batch.positions) for batch in batches[:-1]]).tolist()
-    return Batch(
+    return DrawBatch(
         np.concatenate([batch.positions for batch in batches]),
         np.concatenate([batch.attributes for batch in batches]),
         np.concatenate([batch.triangles + first for batch, first in zip(batches, firsts, strict=True)]),
@@ -157,7 +157,7 @@ def _joined(batches: Sequence[Batch]) -> Batch:
     )
 
 
-def _chunks(batch: Batch, most: int) -> Iterator[Batch]:
+def _chunks(batch: DrawBatch, most: int) -> Iterator[DrawBatch]:
     """Halves it across its longest side until no piece has more than `most` triangles."""
     centres = sum(batch.positions[batch.triangles[:, corner]] for corner in range(3))
     centres = np.ascontiguousarray((centres - centres[0]).T, np.float32)  # type: ignore[index]
@@ -172,7 +172,7 @@ def _chunks(batch: Batch, most: int) -> Iterator[Batch]:
             pending += np.split(chosen[order], [len(chosen) // 2])
 
 
-def _near_origin(chunk: Batch) -> Batch:
+def _near_origin(chunk: DrawBatch) -> DrawBatch:
     place = np.eye(4)
     place[:3, 3] = np.round(chunk.positions.mean(axis=0) / _ORIGIN_GRID_M) * _ORIGIN_GRID_M
     return replace(chunk, positions=(chunk.positions - place[:3, 3]).astype(np.float32), world_from_batch=place[None])

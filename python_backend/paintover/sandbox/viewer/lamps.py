@@ -13,11 +13,11 @@ from paintover.sandbox.culling import side_planes
 from paintover.sandbox.viewer.meshes import LevelMeshes, Resources
 from paintover.sandbox.viewer.shadows import DrawCasters, ShadowAtlas
 
-MOST_LAMPS_IN_VIEW = 256
+MAX_LAMPS_IN_VIEW = 256
 TILE_PX = 16
 # Files disagree on units by factors of thousands, so the level's typical lamp is taken to light this far fully.
 _LIT_M = 3.0
-_REACH_M, _LEAST_REACH_M, _MOST_REACH_M = 14.0, 2.5, 60.0
+_REACH_M, _MIN_REACH_M, _MAX_REACH_M = 14.0, 2.5, 60.0
 _FACE_PX, _LAMPS_A_ROW = 128, 6
 _NEAR_M, _FITTING_M = 0.04, 0.6
 
@@ -76,9 +76,9 @@ class Lamps:
         self._lamps, self._meshes, self._draw = _lamps_of(lights), meshes, draw
         self._positions = np.array([lamp.position for lamp in self._lamps]).reshape(-1, 3)
         self._strengths = np.array([lamp.intensity for lamp in self._lamps]) * (exposure_of(lights) or 0.0)
-        reaches = np.clip(_REACH_M * np.sqrt(self._strengths) / _LIT_M, _LEAST_REACH_M, _MOST_REACH_M)
+        reaches = np.clip(_REACH_M * np.sqrt(self._strengths) / _LIT_M, _MIN_REACH_M, _MAX_REACH_M)
         self._reaches = np.minimum(reaches, [max(lamp.range_m or np.inf, 2 * _FITTING_M) for lamp in self._lamps])
-        self._capacity = min(len(self._lamps), MOST_LAMPS_IN_VIEW)
+        self._capacity = min(len(self._lamps), MAX_LAMPS_IN_VIEW)
         rows = max(1, -(-self._capacity // _LAMPS_A_ROW))
         self._atlas = ShadowAtlas(resources, "lamp_shadows", _FACE_PX, 6 * _LAMPS_A_ROW, rows)
         self._slots: dict[int, tuple[int, float]] = {}

@@ -10,7 +10,7 @@ from paintover.core.frame import Array, Camera
 from paintover.levels.scene import Light
 from paintover.sandbox import gl
 from paintover.sandbox.viewer.lamps import DepthTiles, Lamps
-from paintover.sandbox.viewer.materials import Materials
+from paintover.sandbox.viewer.materials import MaterialTextures
 from paintover.sandbox.viewer.meshes import GpuMesh, LevelMeshes, Resources
 from paintover.sandbox.viewer.programs import UNITS, Programs
 from paintover.sandbox.viewer.shadows import NO_BORDER, DaylightShadows
@@ -33,7 +33,7 @@ class Lighting:
         resources: Resources,
         programs: Programs,
         meshes: LevelMeshes,
-        materials: Materials,
+        materials: MaterialTextures,
         lights: Sequence[Light],
         *,
         cut_outs: bool,

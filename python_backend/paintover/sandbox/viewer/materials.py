@@ -12,10 +12,10 @@ from paintover.sandbox.viewer.meshes import GpuMesh, Resources
 from paintover.sandbox.viewer.programs import UNITS, Programs
 
 _GLASS_ALPHA = 0.75
-_LEAST_ALBEDO = 0.15
+_MIN_ALBEDO = 0.15
 
 
-class Materials:
+class MaterialTextures:
     """`areas` has each material, in the order of its id. No texture is decoded until the finished view is drawn."""
 
     def __init__(self, resources: Resources, programs: Programs, areas: Mapping[Material, float]) -> None:
@@ -31,7 +31,7 @@ class Materials:
         albedos = [self._texture(m.color_texture)[1] * np.mean(m.color[:3]) ** (1 / 2.2) for m in self._areas]
         # By the root of the area, since the largest surfaces are mostly far away or hidden.
         albedo = np.average(albedos, weights=np.sqrt(list(self._areas.values())) + 1e-9)
-        return float(0.62 * max(albedo, _LEAST_ALBEDO) ** -0.58)
+        return float(0.62 * max(albedo, _MIN_ALBEDO) ** -0.58)
 
     def draw_depth(self, name: str, meshes: Sequence[GpuMesh], *, cut_outs: bool, **uniforms: Any) -> None:
         """With the program "facet" or "shadow". Glass casts no shadow."""

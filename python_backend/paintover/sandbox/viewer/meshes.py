@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from paintover.core.frame import Array
-from paintover.sandbox.viewer.batches import Batch
+from paintover.sandbox.viewer.batches import DrawBatch
 
 _INSTANCE = np.dtype([("rows", "f4", (3, 4)), ("label", "u4")])
 _WHOLE = -128
@@ -30,7 +30,7 @@ class Resources(ExitStack):
 
 
 class GpuMesh:
-    def __init__(self, resources: Resources, batch: Batch) -> None:
+    def __init__(self, resources: Resources, batch: DrawBatch) -> None:
         self.runs, self._resources = batch.runs, resources
         self._positions, self._attributes, self._indices = (
             resources.keep(resources.context.buffer(np.ascontiguousarray(array).view(np.uint8)))
@@ -72,7 +72,7 @@ class GpuMesh:
 class LevelMeshes:
     """Holds one box for each instance of each batch. A batch is uploaded when it is first seen."""
 
-    def __init__(self, resources: Resources, batches: Sequence[Batch]) -> None:
+    def __init__(self, resources: Resources, batches: Sequence[DrawBatch]) -> None:
         self._resources, self._batches = resources, batches
         self._uploaded: dict[tuple[int, int], GpuMesh | None] = {}
         counts = [len(batch.labels) for batch in batches]
@@ -114,7 +114,7 @@ class LevelMeshes:
         return self._uploaded[index, detail]
 
 
-def _boxes(batch: Batch) -> tuple[Array, Array, Array]:
+def _boxes(batch: DrawBatch) -> tuple[Array, Array, Array]:
     """The centre, half size and greatest scale of each instance."""
     low, high = batch.positions.min(axis=0).astype(np.float64), batch.positions.max(axis=0).astype(np.float64)
     linear = batch.world_from_batch[:, :3, :3]

@@ -22,7 +22,7 @@ from paintover.sandbox.viewer.batches import CLASS_SHIFT, batches_of
 from paintover.sandbox.viewer.gbuffer import COLOR_METALLIC, GLOW_ROUGHNESS, LABEL_ENTITY, NORMAL_DEPTH, GBuffer
 from paintover.sandbox.viewer.lamps import sun_of
 from paintover.sandbox.viewer.lighting import Lighting
-from paintover.sandbox.viewer.materials import Materials
+from paintover.sandbox.viewer.materials import MaterialTextures
 from paintover.sandbox.viewer.meshes import LevelMeshes, Resources
 from paintover.sandbox.viewer.programs import Programs
 from paintover.sandbox.viewer.projection import slices_of, view_planes
@@ -83,7 +83,7 @@ class Viewer:
         self._level.close()
         self.scene, self.labels, self._part_names = scene, labels, tuple(labels.part_names)
         self._meshes = LevelMeshes(self._level, batches)
-        self._materials = Materials(self._level, self._programs, materials)
+        self._materials = MaterialTextures(self._level, self._programs, materials)
         self._lighting: dict[bool, Lighting] = {}
         self.light(sun_direction)
 

@@ -22,13 +22,13 @@ from paintover.styles.style import DEFAULT_STYLE, Library
 from paintover.wire.addresses import ANY_LOCAL_PORT
 from paintover.wire.client import Client
 
-_SIZE, _ROUNDS, _MOST_DRAWN, _JUDGED_EVERY = (512, 288), 3, 48, 6
+_SIZE, _ROUNDS, _MAX_DRAWN, _JUDGED_EVERY = (512, 288), 3, 48, 6
 
 
 def sample_play(count: int, size: tuple[int, int]) -> list[Frame]:
     try:
         with Stage() as stage:
-            return [stage.blockout(shot) for shot in tour(stage, DEMO_SEED, size, min(count, _MOST_DRAWN))]
+            return [stage.blockout(shot) for shot in tour(stage, DEMO_SEED, size, min(count, _MAX_DRAWN))]
     except NoOpenGLError:
         print("There is no OpenGL, so the bundled recording is painted, at its own size.")
         return list(demo_frames())

@@ -59,8 +59,8 @@ def _style(renderer: PretrainedRenderer, steps: int | None, random: bool) -> Sty
 def _window(choice: Choice, chunk_frames: int, count: int) -> int:
     if choice.model.family == "wan":
         return (min(count, _WAN_WINDOW if choice.name == "wan-stream" else chunk_frames) - 1) // 4 * 4 + 1
-    if choice.name == "h3" and chunk_frames < pipelines.LEAST_H3_FRAMES:
-        raise PaintoverError(f"diffusers' H3 takes {pipelines.LEAST_H3_FRAMES} frames or more. Leave out frames=.")
+    if choice.name == "h3" and chunk_frames < pipelines.MIN_H3_FRAMES:
+        raise PaintoverError(f"diffusers' H3 takes {pipelines.MIN_H3_FRAMES} frames or more. Leave out frames=.")
     return chunk_frames if choice.name == "h3" else count
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from paintover.core.frame import Array
 from paintover.serving.calibration.scene import HEIGHT, WIDTH, true_view
 
-_LEAST_OVERLAP = 0.93
+_MIN_OVERLAP = 0.93
 _SQUARE = np.ones((3, 3), np.uint8)
 
 
@@ -80,4 +80,4 @@ def find_transform(mask: Array, *, any_zoom: bool = True) -> PassTransform | Non
             if (better := max(nearby, key=lambda guess: overlap(guess, step))) == best:
                 break
             best = better
-    return best if overlap(best) >= _LEAST_OVERLAP else None
+    return best if overlap(best) >= _MIN_OVERLAP else None

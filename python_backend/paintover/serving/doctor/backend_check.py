@@ -16,7 +16,7 @@ WAIT_S = 5.0
 
 
 @dataclass(frozen=True)
-class CheckResult:
+class Diagnosis:
     name: str
     state: Literal["ok", "absent", "FAILED"]
     detail: str
@@ -43,7 +43,7 @@ def _greeting(address: str) -> tuple[m.ToClient | None, float | None]:
         link.close(dump(m.Bye()))
 
 
-def backend_lines(asked: str | None) -> Iterator[CheckResult]:
+def backend_lines(asked: str | None) -> Iterator[Diagnosis]:
     """A backend need not be running, unless one was `asked` about."""
     endpoint = endpoint_of(asked or m.DEFAULT_ADDRESS, m.DEFAULT_ADDRESS)
     address = f"tcp://{endpoint}"
@@ -51,7 +51,7 @@ def backend_lines(asked: str | None) -> Iterator[CheckResult]:
         socket.create_connection((endpoint.host, endpoint.port), WAIT_S).close()
     except OSError as error:
         fix = "Start one with `paintover serve`" + (", and check any tunnel or firewall." if asked else ".")
-        yield CheckResult(
+        yield Diagnosis(
             "backend", "FAILED" if asked else "absent", f"none at {address} ({error.strerror or error})", fix
         )
         return
@@ -59,12 +59,12 @@ def backend_lines(asked: str | None) -> Iterator[CheckResult]:
     if isinstance(answer, m.Welcome):
         check_protocol(answer.protocol)
         reach = "" if ping_ms is None else f", answering in {ping_ms:.0f} ms"
-        yield CheckResult("backend", "ok", f"{answer.renderer} at {address}{reach}")
+        yield Diagnosis("backend", "ok", f"{answer.renderer} at {address}{reach}")
         if answer.version == release():
-            yield CheckResult("version", "ok", f"the backend is {release()} too, with protocol {answer.protocol}")
+            yield Diagnosis("version", "ok", f"the backend is {release()} too, with protocol {answer.protocol}")
         else:
             detail = f"the backend is {answer.version or 'older'} and this is {release()}, which can still talk"
-            yield CheckResult("version", "absent", detail, "Upgrade the older one, and restart the backend.")
+            yield Diagnosis("version", "absent", detail, "Upgrade the older one, and restart the backend.")
     elif isinstance(answer, m.Error):
         fixes = {
             "token": f"Set {TOKEN_SETTING} here to the backend's.",
@@ -72,7 +72,7 @@ def backend_lines(asked: str | None) -> Iterator[CheckResult]:
             "busy": "Close one of its sessions.",
         }
         detail = f"{address} refuses: {answer.message[:300].partition('. ')[0].rstrip('.')}"
-        yield CheckResult(
+        yield Diagnosis(
             "backend",
             "FAILED",
             detail,
@@ -80,9 +80,9 @@ def backend_lines(asked: str | None) -> Iterator[CheckResult]:
         )
     elif ping_ms is not None:
         detail = f"{address} answers, but its painter was too busy to open a session in {WAIT_S:g} s"
-        yield CheckResult("backend", "FAILED", detail, "Wait for its chunk to finish, or restart it.")
+        yield Diagnosis("backend", "FAILED", detail, "Wait for its chunk to finish, or restart it.")
     else:
         detail = f"something listens at {address}, but does not answer as Paintover"
-        yield CheckResult(
+        yield Diagnosis(
             "backend", "FAILED", detail, "Start the backend behind the tunnel, or free the port, or check the address."
         )

@@ -8,21 +8,21 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from paintover.core.errors import PaintoverError
-from paintover.serving.doctor.backend_check import CheckResult, backend_lines
+from paintover.serving.doctor.backend_check import Diagnosis, backend_lines
 from paintover.wire.release import release
 
 _TORCH_FIX = "Install the build for this machine from pytorch.org."
 _REINSTALL = "Install Paintover again: pip install --force-reinstall ."
-_LEAST_FREE_GB = 1.0
+_MIN_FREE_GB = 1.0
 
 
-def _torch() -> Iterator[CheckResult]:
+def _torch() -> Iterator[Diagnosis]:
     import torch
 
     if (torch.ones(8, 8) @ torch.ones(8, 8)).sum().item() != 512:
         raise RuntimeError("it multiplies wrongly")
     build = f"CUDA {torch.version.cuda}" if torch.version.cuda else "no CUDA"
-    yield CheckResult("torch", "ok", f"{torch.__version__}, {build}")
+    yield Diagnosis("torch", "ok", f"{torch.__version__}, {build}")
 
 
 def _driver_sees() -> str | None:
@@ -35,7 +35,7 @@ def _driver_sees() -> str | None:
     return next(iter(result.stdout.splitlines()), None)
 
 
-def _gpu() -> Iterator[CheckResult]:
+def _gpu() -> Iterator[Diagnosis]:
     import torch
 
     from paintover.renderers.gpu.accelerators import card
@@ -44,81 +44,81 @@ def _gpu() -> Iterator[CheckResult]:
         (
             torch.ones(8, 8, device="cuda") @ torch.ones(8, 8, device="cuda")
         ).cpu()  # The build may lack this card's code.
-        yield CheckResult("GPU", "ok", f"{found.name}, {found.free_gb:.1f} of {found.total_gb:.1f} GB free")
+        yield Diagnosis("GPU", "ok", f"{found.name}, {found.free_gb:.1f} of {found.total_gb:.1f} GB free")
     elif torch.backends.mps.is_available():
-        yield CheckResult("GPU", "ok", "Apple's, through MPS")
+        yield Diagnosis("GPU", "ok", "Apple's, through MPS")
     elif not (name := _driver_sees()):
-        yield CheckResult(
+        yield Diagnosis(
             "GPU", "absent", "none, so nano paints on the CPU", "For the others, use an NVIDIA card or a remote one."
         )
     elif torch.version.cuda:
         fix = f"Update the driver to one for CUDA {torch.version.cuda}, and check CUDA_VISIBLE_DEVICES."
-        yield CheckResult("GPU", "FAILED", f"torch cannot use the {name}", fix)
+        yield Diagnosis("GPU", "FAILED", f"torch cannot use the {name}", fix)
     else:
-        yield CheckResult("GPU", "FAILED", f"this torch has no CUDA, so the {name} is idle", _TORCH_FIX)
+        yield Diagnosis("GPU", "FAILED", f"this torch has no CUDA, so the {name} is idle", _TORCH_FIX)
 
 
-def _accelerators() -> Iterator[CheckResult]:
+def _accelerators() -> Iterator[Diagnosis]:
     import onnxruntime
 
     from paintover.renderers.gpu.accelerators import accelerators
 
-    yield CheckResult("onnxruntime", "ok", onnxruntime.__version__)
+    yield Diagnosis("onnxruntime", "ok", onnxruntime.__version__)
     for each in accelerators():
         yield (
-            CheckResult(each.name, "ok", "installed")
+            Diagnosis(each.name, "ok", "installed")
             if each.present
-            else CheckResult(each.name, "absent", "not installed; it speeds up NVIDIA cards", each.fix)
+            else Diagnosis(each.name, "absent", "not installed; it speeds up NVIDIA cards", each.fix)
         )
 
 
-def _opengl() -> Iterator[CheckResult]:
+def _opengl() -> Iterator[Diagnosis]:
     from paintover.sandbox.gl import open_context
 
     context = open_context()
     name, version = context.info["GL_RENDERER"], context.version_code
     context.release()
     software = ", in software, so the sandbox plays slowly" if "pipe" in name or "Software" in name else ""
-    yield CheckResult("OpenGL", "ok", f"{version // 100}.{version // 10 % 10} on {name}{software}")
+    yield Diagnosis("OpenGL", "ok", f"{version // 100}.{version // 10 % 10} on {name}{software}")
 
 
-def _nano() -> Iterator[CheckResult]:
+def _nano() -> Iterator[Diagnosis]:
     from paintover.renderers.nano.renderer import NanoRenderer
     from paintover.styles.style import Library
 
     renderer, names = NanoRenderer(backend="plain"), list(Library().paths())
     for name in names:
         renderer.open_session(0).set_style(Library().get(name))
-    yield CheckResult("nano", "ok", f"its weights and {len(names)} styles load")
+    yield Diagnosis("nano", "ok", f"its weights and {len(names)} styles load")
 
 
-def _models() -> Iterator[CheckResult]:
+def _models() -> Iterator[Diagnosis]:
     from paintover.renderers.pretrained.inventory import models
 
     for model in models():
-        yield CheckResult(model.name, "ok" if model.ready else "absent", model.detail, model.fix)
+        yield Diagnosis(model.name, "ok" if model.ready else "absent", model.detail, model.fix)
 
 
-def _disk() -> Iterator[CheckResult]:
+def _disk() -> Iterator[Diagnosis]:
     free_gb = shutil.disk_usage(Path.cwd()).free / 1e9
-    short = free_gb < _LEAST_FREE_GB
-    yield CheckResult(
+    short = free_gb < _MIN_FREE_GB
+    yield Diagnosis(
         "disk", "FAILED" if short else "ok", f"{free_gb:.1f} GB free here", "Free some space." if short else None
     )
 
 
-def _tried(name: str, check: Callable[[], Iterator[CheckResult]], fix: str) -> Iterator[CheckResult]:
+def _tried(name: str, check: Callable[[], Iterator[Diagnosis]], fix: str) -> Iterator[Diagnosis]:
     try:
         yield from check()
     except PaintoverError as error:  # Its last sentence is its remedy.
         cause, _, remedy = str(error).rpartition(". ")
-        yield CheckResult(name, "FAILED", cause or remedy, remedy if cause else fix)
+        yield Diagnosis(name, "FAILED", cause or remedy, remedy if cause else fix)
     except Exception as error:  # A broken library or driver can fail in any way.
-        yield CheckResult(name, "FAILED", f"{type(error).__name__}: {' '.join(str(error).split())[:200]}", fix)
+        yield Diagnosis(name, "FAILED", f"{type(error).__name__}: {' '.join(str(error).split())[:200]}", fix)
 
 
-def diagnose(address: str | None) -> Iterator[CheckResult]:
-    yield CheckResult("Paintover", "ok", f"{release()}, on Python {platform.python_version()} at {sys.executable}")
+def diagnose(address: str | None) -> Iterator[Diagnosis]:
+    yield Diagnosis("Paintover", "ok", f"{release()}, on Python {platform.python_version()} at {sys.executable}")
     for name, check, fix in (
         ("torch", _torch, _TORCH_FIX),
         ("GPU", _gpu, f"Update the graphics driver and restart. {_TORCH_FIX}"),

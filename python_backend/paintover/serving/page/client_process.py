@@ -22,7 +22,7 @@ from paintover.serving.page.level.messages import (
     Answer,
     LevelCall,
     LevelInput,
-    Pick,
+    PickedSurface,
     PlaceRequest,
     Places,
     Report,
@@ -88,7 +88,7 @@ class ClientProcess:
             self._lines.put(message.model_dump_json())
             return True
 
-    def call(self, request: PlaceRequest | Pick, seen_from: SeenFrom | None = None) -> Future[dict[str, Any]]:
+    def call(self, request: PlaceRequest | PickedSurface, seen_from: SeenFrom | None = None) -> Future[dict[str, Any]]:
         call = LevelCall(id=next(self._ids), request=request, seen_from=seen_from)
         with self._lock:
             if not (self.level and self.status.playable and self.send_input(call)):

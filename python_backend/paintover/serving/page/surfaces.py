@@ -11,8 +11,8 @@ from paintover.history.packed import PackedKeyframe
 from paintover.levels.names import meaning_of
 from paintover.live.shading.passes import survey
 from paintover.live.view import has_geometry, view_of
-from paintover.renderers.finishes import Finish, classes_of, finish_of
-from paintover.serving.page.level.messages import Pick
+from paintover.renderers.finishes import PartFinish, classes_of, finish_of
+from paintover.serving.page.level.messages import PickedSurface
 from paintover.serving.session import LiveSession, Session
 
 
@@ -36,11 +36,11 @@ def _part_at(frame: Frame, x: int, y: int) -> str:
     return frame.part_names[part] if frame.parts is not None and (part := int(frame.parts[y, x])) else ""
 
 
-def pick_at(frame: Frame, x: int, y: int) -> Pick | None:
+def pick_at(frame: Frame, x: int, y: int) -> PickedSurface | None:
     if frame.camera is None or not (part := _part_at(frame, x, y)):
         return None
     near, far = to_world(frame.camera, unproject(frame.camera, x + 0.5, y + 0.5, np.array([0.0, 1.0])))
-    return Pick(origin=near.tolist(), direction=(far - near).tolist(), part=part)
+    return PickedSurface(origin=near.tolist(), direction=(far - near).tolist(), part=part)
 
 
 def _why_classed(part: str, label: Class | None) -> str:
@@ -70,7 +70,7 @@ def describe(frame: Frame, x: int, y: int, pins: Sequence[PackedKeyframe], picke
         facts |= {"Entity": f"{entity.kind} {entity.id}", "Group": entity.group or "", "Colour": entity.color}
         why = ["It is an entity, so its kind, group and colour choose its paint."]
     elif label != Class.SKY:
-        finish = finish_of(part) if part else Finish.NONE
+        finish = finish_of(part) if part else PartFinish.NONE
         why.append(f"The style paints it as {finish.name.lower()}." if finish else "Class and slope choose its paint.")
     if np.isfinite(depth_m) and label != Class.SKY:
         facts["Depth"] = f"{depth_m:.1f} m"

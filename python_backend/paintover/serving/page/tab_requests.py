@@ -7,7 +7,7 @@ from pydantic import Field, TypeAdapter
 from paintover.sandbox.controls import GameInput, InputMessage
 from paintover.serving.page.level.messages import PlaceRequest
 from paintover.serving.page.views import View
-from paintover.serving.session import MOST_DELAY_S
+from paintover.serving.session import MAX_DELAY_S
 from paintover.wire.messages import MemoryAction
 
 _Share = Annotated[float, Field(ge=0, le=1)]
@@ -29,7 +29,7 @@ class ChooseStyle(InputMessage):
 
 class SetPaintDelay(InputMessage):
     type: Literal["delay"]
-    seconds: Annotated[float, Field(ge=0, le=MOST_DELAY_S)]
+    seconds: Annotated[float, Field(ge=0, le=MAX_DELAY_S)]
 
 
 class SetOverrides(InputMessage):

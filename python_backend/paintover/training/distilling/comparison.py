@@ -20,7 +20,7 @@ from paintover.styles.style import Style
 from paintover.training.distilling.student import Student
 from paintover.training.previews import Previews, labelled
 
-_JUDGED_FRAMES, _MOST_DB = 4, 99.0
+_JUDGED_FRAMES, _MAX_DB = 4, 99.0
 _MEASURES = {
     "distance_to_teacher": ("distance to the teacher", "{:.4f}"),
     "psnr_to_teacher": ("PSNR to the teacher, dB", "{:.1f}"),
@@ -59,7 +59,7 @@ class Comparison(Previews):
                 for name, reference, own in (("teacher", pictures[2], pictures[:2]), ("target", target, pictures)):
                     if reference is not None and number in judged:
                         scores[f"distance_to_{name}"].append(perceptual.distances(reference, *own))
-                        scores[f"psnr_to_{name}"].append([min(psnr(one, reference), _MOST_DB) for one in own])
+                        scores[f"psnr_to_{name}"].append([min(psnr(one, reference), _MAX_DB) for one in own])
                 yield np.hstack(list(map(labelled, [frame.color, *pictures], self.columns)))
 
     def evaluate(self, style: Style, detector_for: DetectorFor) -> Iterator[str]:

@@ -18,7 +18,7 @@ from paintover.renderers.interface import Renderer
 from paintover.renderers.nano import atlas, custom_figures, figures, weights
 from paintover.renderers.nano import conditioning as planes
 from paintover.renderers.nano.network import UNet, compose
-from paintover.renderers.nano.renderer import CUSTOM_FIGURES_FROM, MOST_STEPS, MergedModel, NanoRenderer
+from paintover.renderers.nano.renderer import CUSTOM_FIGURES_FROM, MAX_STEPS, MergedModel, NanoRenderer
 from paintover.renderers.stream import Stream
 from paintover.styles.style import Style
 from paintover.training.distilling.losses import (
@@ -133,7 +133,7 @@ class NanoStudent(Student, NanoObjective):
     start, groups = Objective.start, Objective.groups
 
     def __init__(self, teacher: Style, steps: int) -> None:
-        self.set_teacher(teacher, steps, TEACHER_STEPS, MOST_STEPS)
+        self.set_teacher(teacher, steps, TEACHER_STEPS, MAX_STEPS)
 
     def footprint(self, clips: Sequence[Clip], settings: TrainingSettings, *, checkpointing: bool) -> Footprint:
         usual = super().footprint(clips, settings, checkpointing=checkpointing)

@@ -12,7 +12,7 @@ from paintover.renderers.stream import Stream
 from paintover.styles.style import Style
 from paintover.training.objective import Objective
 
-MOST_STUDENT_STEPS = 4
+MAX_STUDENT_STEPS = 4
 
 
 def _contents(path: Path | None) -> list[str]:
@@ -27,7 +27,7 @@ class Student(Objective):
 
     def set_teacher(self, teacher: Style, steps: int, teacher_steps: int, most_teacher_steps: int) -> None:
         """A style's own steps are the teacher's if they are more than a student's could be."""
-        if teacher.steps and teacher.steps > MOST_STUDENT_STEPS:
+        if teacher.steps and teacher.steps > MAX_STUDENT_STEPS:
             teacher_steps = teacher.steps
         if teacher_steps > most_teacher_steps:
             raise PaintoverError(

@@ -22,8 +22,8 @@ from paintover.training.objective import Tensors
 MAX_CUSTOM_FIGURES = 16
 # A portrait shows the front of the figure's volume, at two pixels a voxel.
 _WIDE, _TALL = 2 * figures.GRID[0], 2 * figures.GRID[1]
-_SHORTEST_PX, _IN_A_FRAME, _MOST_HIDDEN, _STEEPEST = 16, 4, 0.1, 0.6
-_FEWEST_PORTRAITS, _CANDIDATES, _LEAST_COVER = 4, 16, 0.06
+_SHORTEST_PX, _IN_A_FRAME, _MAX_HIDDEN, _STEEPEST = 16, 4, 0.1, 0.6
+_MIN_PORTRAITS, _CANDIDATES, _MIN_COVER = 4, 16, 0.06
 # A figure is painted in one light wherever it stands, and must show in a dark room.
 _DIMMEST = 0.25
 
@@ -65,11 +65,7 @@ def portraits(frame: Frame, planes: conditioning.Conditions, target: Array, targ
             _TALL // 8 : -_TALL // 8, _WIDE // 4 : -_WIDE // 4
         ]
         portrait = _warped(cv2.cvtColor(target, cv2.COLOR_RGB2RGBA) * (target_ids == rays.id)[..., None], matrix)
-        if (
-            abs(towards[1]) > _STEEPEST
-            or clear.mean() < 1 - _MOST_HIDDEN
-            or portrait[..., 3].mean() < 255 * _LEAST_COVER
-        ):
+        if abs(towards[1]) > _STEEPEST or clear.mean() < 1 - _MAX_HIDDEN or portrait[..., 3].mean() < 255 * _MIN_COVER:
             continue
         drawn = _warped(planes.fine[conditioning.FIGURE].transpose(1, 2, 0), matrix)
         frontal = (1.1 + towards[2]) ** 2 if entity.kind == "character" else 1
@@ -120,7 +116,7 @@ def fit_custom_figures(found: Iterable[Tensors]) -> Iterator[tuple[figures.Figur
     for tensors in found:
         by_key[tuple(tensors["wearer"].tolist())].append(tensors)
     for key, own in sorted(by_key.items(), key=lambda pair: -len(pair[1]))[:MAX_CUSTOM_FIGURES]:
-        if len(own) < _FEWEST_PORTRAITS or np.quantile([float(one["resemblance"]) for one in own], 0.75) >= ALIKE:
+        if len(own) < _MIN_PORTRAITS or np.quantile([float(one["resemblance"]) for one in own], 0.75) >= ALIKE:
             continue
         shown: dict[int, float] = defaultdict(float)
         for tensors in own:

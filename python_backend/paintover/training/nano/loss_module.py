@@ -25,7 +25,7 @@ from paintover.training.nano.windows import camera_of, layers_of
 from paintover.training.objective import Sample
 
 TABLES = {"atlas": atlas.FEATURES, "figures": figures.FEATURES}
-_MOST_RAYS, _CHARACTERS = 512, figures.POSES + 1
+_MAX_RAYS, _CHARACTERS = 512, figures.POSES + 1
 # The columns that follow PIXEL in a table of sampled rays.
 _WINDOW, _WEIGHT, _JITTER = range(PIXEL.stop, PIXEL.stop + 3)
 _NO_TINT = np.ones((len(Surface), 3), np.float32)
@@ -146,7 +146,7 @@ class NanoLossModule(nn.Module):
         chosen = []
         for number, (window, sample) in enumerate(zip(windows, samples, strict=True)):
             seen = window.rays[window.rays[:, VISIBLE] * window.truth[tuple(window.rays[:, PIXEL].astype(int).T)] == 1]
-            rays = seen[sample.rng.permutation(len(seen))[:_MOST_RAYS]]
+            rays = seen[sample.rng.permutation(len(seen))[:_MAX_RAYS]]
             extras = np.full((len(rays), 2), (number, len(seen) / max(len(rays), 1)))
             chosen.append(np.column_stack([rays[:, : PIXEL.stop], extras, sample.rng.random(len(rays))]))
         picked, change = (

@@ -20,7 +20,7 @@ from paintover.renderers.nano import atlas, conditioning
 from paintover.renderers.nano.atlas import TEXELS
 from paintover.training.objective import Tensors
 
-_LEAST_COVER, _MOST_SWATCHES, _COARSEST_TEXELS = 0.12, 128, 3.0
+_MIN_COVER, _MAX_SWATCHES, _COARSEST_TEXELS = 0.12, 128, 3.0
 _ALIKE, _CANDIDATES = 0.2, 32
 
 
@@ -44,7 +44,7 @@ def swatches(planes: conditioning.Conditions, target: Array, trust: Array) -> It
             continue
         tile = tile + 0.05 * _blurred(tile, 1.0)  # A far pixel stands for several texels, and reaches only four.
         seen = np.minimum(_blurred(tile[..., 3], 1.0), 1) * (tile[..., 3] > 1e-4)
-        if (seen > 0.01).mean() >= _LEAST_COVER * (0.2 if surface == Surface.SKY else 1):
+        if (seen > 0.01).mean() >= _MIN_COVER * (0.2 if surface == Surface.SKY else 1):
             swatch = np.dstack([tile[..., :3] / np.maximum(tile[..., 3:], 1e-9), seen])
             yield {"surface": torch.tensor(surface), "swatch": torch.from_numpy(swatch).half()}
 
@@ -123,7 +123,7 @@ def started_table(table: Array, found: Iterable[tuple[Clip, Tensors]]) -> Array:
     for number, (clip, tensors) in enumerate(found):
         kept, swatch = best[int(tensors["surface"])], tensors["swatch"].float().numpy()
         heapq.heappush(kept, (float(swatch[..., 3].sum()), number, clip.manifest.level or str(clip.folder), swatch))
-        if len(kept) > _MOST_SWATCHES:
+        if len(kept) > _MAX_SWATCHES:
             heapq.heappop(kept)
     tiles = table.reshape(atlas.TILES, TEXELS, TEXELS, -1).copy()
     tiles[:-1] += tiles[-1].mean(axis=(0, 1))

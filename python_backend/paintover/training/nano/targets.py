@@ -16,7 +16,7 @@ from paintover.renderers.nano import conditioning as planes
 ALIKE = 0.55
 """The resemblance from which a figure is taken to be the target's."""
 
-_DETAIL_PX, _LIGHT_PX, _FEWEST_PIXELS, _FAINT_PATTERN = 9, 25, 32, 4e-4
+_DETAIL_PX, _LIGHT_PX, _MIN_PIXELS, _FAINT_PATTERN = 9, 25, 32, 4e-4
 # Of another texture's light: how much of its hue is left out, and the power that tames its brightness.
 _OWN_HUE, _LIGHT_POWER = 0.6, 0.6
 
@@ -44,7 +44,7 @@ def _mean_within(picture: Array, mask: Array, side: int, otherwise: Array | floa
 
 def _share_shown(both: Array, scenery: Array) -> float:
     """From 0 to 1, by how much of the pattern's detail is in the target. `both` has their brightnesses."""
-    if scenery.sum() < _FEWEST_PIXELS:
+    if scenery.sum() < _MIN_PIXELS:
         return 0.0
     theirs, ours = (both[scenery] / _mean_within(both, scenery.astype(np.float32), _DETAIL_PX, both)[scenery] - 1).T
     present = (np.mean(theirs * ours) + _FAINT_PATTERN) / (np.mean(ours**2) + _FAINT_PATTERN)

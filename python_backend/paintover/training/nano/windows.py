@@ -28,12 +28,12 @@ from paintover.training.nano.patterns import swatches
 from paintover.training.objective import Example, Pairs, Tensors, fitted_picture
 
 BYTES_PER_PAIR = 2 * 33 * SIDE**2
-_MOST_PAIRS, _WINDOWS_TO_A_PAIR, _SWATCH_FRAMES, _PORTRAIT_FRAMES = 200, 4, 3, 12
+_MAX_PAIRS, _WINDOWS_TO_A_PAIR, _SWATCH_FRAMES, _PORTRAIT_FRAMES = 200, 4, 3, 12
 
 
 def pairs_in(clip: Clip) -> int:
     area = clip.manifest.frames * clip.size[0] * clip.size[1]
-    return min(_MOST_PAIRS, math.ceil(area / SIDE**2 / _WINDOWS_TO_A_PAIR))
+    return min(_MAX_PAIRS, math.ceil(area / SIDE**2 / _WINDOWS_TO_A_PAIR))
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,15 +16,15 @@ from torch.nn.functional import mse_loss
 
 from paintover.clips.clip import Clip
 from paintover.renderers.pretrained.controls import DepthScale
-from paintover.renderers.pretrained.image.regions import MOST_REGIONS
+from paintover.renderers.pretrained.image.regions import MAX_REGIONS
 from paintover.training.objective import Example, Pairs, Sample
 from paintover.training.pretrained.objective import PretrainedObjective
 
-_FRAMES_APART, _MOST_FRAMES, _TEXT_TOKENS = 4, 64, 77
+_FRAMES_APART, _MAX_FRAMES, _TEXT_TOKENS = 4, 64, 77
 
 
 def _stride(clip: Clip) -> int:
-    return max(_FRAMES_APART, math.ceil(clip.manifest.frames / _MOST_FRAMES))
+    return max(_FRAMES_APART, math.ceil(clip.manifest.frames / _MAX_FRAMES))
 
 
 class ImageObjective(PretrainedObjective):
@@ -36,7 +36,7 @@ class ImageObjective(PretrainedObjective):
         blocks = sum(
             type(module).__name__ in ("BasicTransformerBlock", "ResnetBlock2D") for module in denoiser.modules()
         )
-        example = 2 * pixels + MOST_REGIONS * _TEXT_TOKENS * config.cross_attention_dim
+        example = 2 * pixels + MAX_REGIONS * _TEXT_TOKENS * config.cross_attention_dim
         examples = sum(math.ceil(clip.manifest.frames / _stride(clip)) for clip in clips)
         return pixels // 128 * config.block_out_channels[0], blocks, examples * example
 

@@ -23,7 +23,7 @@ from paintover.renderers.pretrained.wan.offline import LEAD, WanSession
 from paintover.training.objective import Example, Pairs, Sample
 from paintover.training.pretrained.objective import PretrainedObjective, shifted, window_starts, windows
 
-_FEWEST_FRAMES = 17
+_MIN_FRAMES = 17
 Opening = tuple[list[Array], Array | None, Array | None]
 """Finished frames, where they are known, and the reference."""
 
@@ -40,7 +40,7 @@ class WanObjective(PretrainedObjective):
 
     def __init__(self, choice: Choice) -> None:
         super().__init__(choice)
-        self.fewest_frames = min(_FEWEST_FRAMES, choice.frames)
+        self.fewest_frames = min(_MIN_FRAMES, choice.frames)
         self.targets = r"(vace_)?blocks\.\d+\.(attn1\.to_(q|k|v|out\.0)|ffn\.net\.(0\.proj|2))"
         if choice.name != "wan-gbuffer":
             self.style_keys = {"control": "colors"}  # So that it can learn which colour is who.

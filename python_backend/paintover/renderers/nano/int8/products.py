@@ -2,7 +2,7 @@
 
 A word is four channels of one pixel, a byte each. A vector of neighbouring pixels' words is multiplied by one word of
 weights with `pmaddubsw`, which adds each two products in 16 bits. Widening those takes as long again, so RUN taps are
-added up first. The weights that meet in one such sum may not pass MOST_SUM, on either side of zero.
+added up first. The weights that meet in one such sum may not pass MAX_SUM, on either side of zero.
 """
 
 from collections.abc import Callable
@@ -20,7 +20,7 @@ HAS_AVX2, HAS_AVX512 = "+avx2" in _FEATURES, "+avx512bw" in _FEATURES
 LANES = 16 if HAS_AVX512 else 8
 """A tile's pixels, and its output channels, whose sums fill half of the registers."""
 
-RUN, MOST_SUM = 4, 32767 // 255
+RUN, MAX_SUM = 4, 32767 // 255
 
 _NAMES = ("avx512.pmaddubs.w.512", "avx512.pmaddw.d.512") if HAS_AVX512 else ("avx2.pmadd.ub.sw", "avx2.pmadd.wd")
 _WORD, _FLOATS = ir.IntType(32), ir.VectorType(ir.FloatType(), LANES)

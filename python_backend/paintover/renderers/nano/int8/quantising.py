@@ -7,10 +7,10 @@ from torch import Tensor
 
 from paintover.core.frame import Array
 from paintover.renderers.nano.int8.layers import QuantisedLayer
-from paintover.renderers.nano.int8.products import LANES, MOST_SUM, RUN
+from paintover.renderers.nano.int8.products import LANES, MAX_SUM, RUN
 
 # Room for what calibration did not meet, and the least range of a channel as a share of its image's mean one.
-_HEADROOM, _LEAST_RANGE = 1.15, 0.25
+_HEADROOM, _MIN_RANGE = 1.15, 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +26,7 @@ class Quantisation:
         """For B x C x H x W values. After a ReLU zero is byte 0, so clamping to a byte is the ReLU."""
         low, high = (values.amin((0, 2, 3)).clamp(max=0).numpy(), values.amax((0, 2, 3)).clamp(min=0).numpy())
         span = np.maximum(high - low, 1e-12)
-        step = _HEADROOM * np.maximum(span, _LEAST_RANGE * span.mean()) / 255
+        step = _HEADROOM * np.maximum(span, _MIN_RANGE * span.mean()) / 255
         return Quantisation(step, np.round(-255 * low / span), values.mean((0, 2, 3)).numpy())
 
     @property
@@ -41,8 +41,8 @@ def _integer_weights(exact: Array) -> tuple[Array, Array]:
         halves = weights.reshape(len(weights), -1, RUN, 2, 2)
         return np.asarray(np.max([(sign * halves).clip(0).sum(axis=(2, 4)) for sign in (1, -1)], axis=(0, 2, 3)))
 
-    scale = np.maximum(largest(exact), 1e-30) / (MOST_SUM - 1)
-    while (over := largest(integers := np.round(exact / scale[:, None])) > MOST_SUM).any():
+    scale = np.maximum(largest(exact), 1e-30) / (MAX_SUM - 1)
+    while (over := largest(integers := np.round(exact / scale[:, None])) > MAX_SUM).any():
         scale[over] *= 1.01
     return integers, scale
 

@@ -18,7 +18,7 @@ from paintover.core.frame import Array, Frame
 from paintover.renderers.gpu.placement import Placement
 from paintover.renderers.pretrained import architectures, controls, weights
 from paintover.renderers.pretrained.choice import Choice
-from paintover.renderers.pretrained.image.regions import MOST_REGIONS, RegionalAttention, Regions, regions_of
+from paintover.renderers.pretrained.image.regions import MAX_REGIONS, RegionalAttention, Regions, regions_of
 from paintover.renderers.pretrained.lora import layers_of
 from paintover.renderers.pretrained.names import unet_name
 from paintover.renderers.pretrained.renderer import ModelSet, Tensors
@@ -169,9 +169,9 @@ class ImageModels(ModelSet):
         noisy = self.noise((1, self.denoiser.config.in_channels, side // self.cell, side // self.cell), generator)
         conditions = {
             "depth": self.noise((1, 3, side, side), generator).sigmoid(),
-            "regions": self.noise((1, MOST_REGIONS, *noisy.shape[2:]), generator).sigmoid(),
+            "regions": self.noise((1, MAX_REGIONS, *noisy.shape[2:]), generator).sigmoid(),
         }
-        text = self.encode_text(["a wall"] * MOST_REGIONS)
+        text = self.encode_text(["a wall"] * MAX_REGIONS)
         return self.predict(self.denoiser, noisy, torch.tensor(500), conditions, text)
 
 

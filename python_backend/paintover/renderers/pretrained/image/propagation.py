@@ -8,7 +8,7 @@ from paintover.core.instructions import attackers
 from paintover.renderers.pretrained.inpainting import DRAFT, KEPT, UNKNOWN, InpaintingInput
 from paintover.renderers.pretrained.prompts import visible_entities
 
-_MOST_ENTITIES = 64
+_MAX_ENTITIES = 64
 _ALIKE_LEVELS = 10
 
 
@@ -34,7 +34,7 @@ def surroundings(frame: Frame) -> Array:
     near = np.zeros(frame.color.shape[:2], np.uint8)
     if frame.instances is None:
         return near.view(bool)
-    for entity in visible_entities(frame)[:_MOST_ENTITIES]:
+    for entity in visible_entities(frame)[:_MAX_ENTITIES]:
         x, y, width, height = cv2.boundingRect((frame.instances == entity.id).view(np.uint8))
         margin, middle = 2 + min(width, height) // 4, x + width // 2
         cv2.rectangle(near, (x - margin, y - margin), (x + width + margin, y + height + margin), 1, -1)
@@ -48,7 +48,7 @@ def carry_entities(prior: InpaintingInput, frame: Frame, before: Frame, paint: A
         return
     reposed = attackers(before) ^ attackers(frame)
     known = {(e.id, e.generation, e.color) for e in visible_entities(before) if e.id not in reposed}
-    for entity in [e for e in visible_entities(frame) if (e.id, e.generation, e.color) in known][:_MOST_ENTITIES]:
+    for entity in [e for e in visible_entities(frame) if (e.id, e.generation, e.color) in known][:_MAX_ENTITIES]:
         now, then = ((ids == entity.id).view(np.uint8) for ids in (frame.instances, before.instances))
         (x, y, width, height), (old_x, old_y, old_width, old_height) = map(cv2.boundingRect, (now, then))
         box, old_box = (

@@ -18,7 +18,7 @@ from paintover.renderers.finishes import classes_of
 from paintover.renderers.pretrained import prompts
 from paintover.styles.style import Style
 
-MOST_REGIONS = 12
+MAX_REGIONS = 12
 """Always this many, the unused ones with no weight, so that one compiled graph serves every frame."""
 
 _ENTITY_GAIN = 4.0
@@ -26,7 +26,7 @@ _ENTITY_GAIN = 4.0
 
 @dataclass(frozen=True, eq=False)
 class Regions:
-    """The first prompt is the style's own. `weights` is MOST_REGIONS x h x w, a value for each latent cell."""
+    """The first prompt is the style's own. `weights` is MAX_REGIONS x h x w, a value for each latent cell."""
 
     prompts: list[str]
     weights: Array
@@ -76,7 +76,7 @@ def regions_of(frame: Frame, style: Style, cell: int) -> Regions:
     described = [(description, area, _ENTITY_GAIN) for description, area in _entity_areas(frame, style).items()]
     class_areas = _class_areas(frame, style)
     # Parts are drawn over their class, but take only the room that the style's own words leave.
-    room = max(0, MOST_REGIONS - 1 - len(described) - len(class_areas))
+    room = max(0, MAX_REGIONS - 1 - len(described) - len(class_areas))
     described += [(words, area, 1.0) for words, area in _part_areas(frame)[:room]]
     described += [(description, area, 1.0) for description, area in class_areas.items()]
     width, height = (side // cell for side in frame.size)
@@ -85,14 +85,14 @@ def regions_of(frame: Frame, style: Style, cell: int) -> Regions:
         return np.asarray(cv2.resize(area.astype(np.float32), (width, height), interpolation=cv2.INTER_AREA))
 
     common = prompts.sentences(style.prompt, *instruction_sentences(frame.instructions))
-    texts, weights = [common] * MOST_REGIONS, np.zeros((MOST_REGIONS, height, width), np.float32)
+    texts, weights = [common] * MAX_REGIONS, np.zeros((MAX_REGIONS, height, width), np.float32)
     unclaimed = np.ones(frame.color.shape[:2], bool)
-    for slot, (description, area, gain) in enumerate(described[: MOST_REGIONS - 1], start=1):
+    for slot, (description, area, gain) in enumerate(described[: MAX_REGIONS - 1], start=1):
         # A distant figure is a sliver of a coarse cell, and would be outvoted by the wall behind it.
         texts[slot], weights[slot] = prompts.sentences(description, common), gain * share(area & unclaimed)
         unclaimed &= ~area
     weights[0] = share(unclaimed)
-    return Regions(texts, weights, [description for description, *_ in described[MOST_REGIONS - 1 :]])
+    return Regions(texts, weights, [description for description, *_ in described[MAX_REGIONS - 1 :]])
 
 
 class RegionalAttention:

@@ -12,12 +12,12 @@ from torch import Tensor
 
 from paintover.core.frame import Array, Frame
 from paintover.history.keyframes import History, Keyframe
-from paintover.renderers.following import redirected
+from paintover.renderers.followed_instructions import redirected
 from paintover.renderers.interface import Painted, RendererSession, RendererSpec
 from paintover.renderers.pretrained.controls import DepthScale
 from paintover.renderers.pretrained.image import propagation
 from paintover.renderers.pretrained.image.models import Controlled, Decoder, ImageModels
-from paintover.renderers.pretrained.image.regions import MOST_REGIONS
+from paintover.renderers.pretrained.image.regions import MAX_REGIONS
 from paintover.renderers.pretrained.inpainting import DRAFT, KEPT, TOO_SOFT, UNKNOWN, InpaintingInput, from_history
 from paintover.renderers.pretrained.renderer import (
     PretrainedRenderer,
@@ -129,7 +129,7 @@ class ImageSession(PretrainedSession):
         if frame.depth_m is None:
             self.notify(f"These frames have no depth, so {models.choice.name} follows their edges.")
         if regions.left_out:
-            self.notify(f"A frame has room for {MOST_REGIONS - 1} descriptions. Its smallest classes took the prompt.")
+            self.notify(f"A frame has room for {MAX_REGIONS - 1} descriptions. Its smallest classes took the prompt.")
         # Kept paint bypasses the autoencoder, which would degrade it a little with each frame.
         fresh = (cv2.resize(cells, frame.size, interpolation=cv2.INTER_NEAREST) == UNKNOWN) | (prior.state == DRAFT)
         share = np.maximum(fresh, cv2.blur(fresh.astype(np.float32), (5, 5)))
@@ -176,7 +176,7 @@ class ImageSession(PretrainedSession):
         output = self._predict(step, step.text)
         if guidance == 1:
             return output
-        unwanted = self._models.joined([self._encoded(negative)] * MOST_REGIONS)
+        unwanted = self._models.joined([self._encoded(negative)] * MAX_REGIONS)
         return torch.lerp(self._predict(step, unwanted), output, guidance)
 
     def _predict(self, step: StepInputs, text: Tensors) -> Tensor:

@@ -20,7 +20,7 @@ from paintover.renderers.pretrained.renderer import ModelSet
 from paintover.renderers.pretrained.wan.models import WanModels
 from paintover.styles.style import Style
 
-LEAST_H3_FRAMES = 124
+MIN_H3_FRAMES = 124
 
 
 def _bytes(pictures: Array) -> list[Array]:

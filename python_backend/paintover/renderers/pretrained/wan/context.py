@@ -10,7 +10,7 @@ from paintover.core.frame import Frame
 from paintover.history.keyframes import Keyframe, overlaps
 from paintover.history.reproject import reusable_depth
 
-MOST_VIEWS = 32
+MAX_VIEWS = 32
 _NEW_VIEW_BELOW, _WORTH_RECALLING = 0.7, 0.1
 
 
@@ -31,7 +31,7 @@ class Context:
         self.anchor: Chunk | None = None
         # One spare, used when no view is worth recalling, so that every chunk costs the same.
         self.recent: deque[Chunk] = deque(maxlen=recent + 1)
-        self.views: deque[Chunk] = deque(maxlen=MOST_VIEWS)
+        self.views: deque[Chunk] = deque(maxlen=MAX_VIEWS)
         self.cache: dict[Chunk, Tensor] = {}
         self._count = 0
 

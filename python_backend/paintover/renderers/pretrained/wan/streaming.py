@@ -32,7 +32,7 @@ from paintover.styles.style import Style
 log = logging.getLogger("paintover")
 
 _SHIFT = 5.0
-_MOST_CODEC_LEVELS = 12.0
+_MAX_CODEC_LEVELS = 12.0
 
 
 def noise_levels(steps: int) -> list[float]:
@@ -75,7 +75,7 @@ class StreamingWan(PretrainedRenderer):
 
         expected = round_trip(self.codec(), self.codec())
         for found in (round_trip(small(), self.codec()), round_trip(self.codec(), small())):
-            if not (levels := 127.5 * float((found - expected).abs().mean())) <= _MOST_CODEC_LEVELS:
+            if not (levels := 127.5 * float((found - expected).abs().mean())) <= _MAX_CODEC_LEVELS:
                 return f"differs from Wan's own by {levels:.0f} levels"
         return None
 

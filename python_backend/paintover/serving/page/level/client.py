@@ -19,7 +19,7 @@ from paintover.sandbox.controls import Action, GameInput, Resize
 from paintover.sandbox.stage import Shot
 from paintover.sandbox.viewer.viewer import Viewer
 from paintover.serving.page import steered
-from paintover.serving.page.level.messages import LEVEL_INPUT, Answer, LevelCall, LevelInput, LevelStatus, Pick
+from paintover.serving.page.level.messages import LEVEL_INPUT, Answer, LevelCall, LevelInput, LevelStatus, PickedSurface
 from paintover.serving.page.level.picking import picked
 from paintover.serving.page.level.places import PlaceList
 from paintover.serving.page.level.settling import Settling
@@ -141,7 +141,7 @@ class LevelLoop:
 
     def _answer(self, call: LevelCall) -> Answer:
         try:
-            if isinstance(call.request, Pick):
+            if isinstance(call.request, PickedSurface):
                 return Answer(id=call.id, fields=picked(self._loaded, call.request))
             self._places.handle(call.request, call.seen_from)
         except PaintoverError as error:

@@ -37,7 +37,7 @@ class DeleteView(InputMessage):
     name: _Name
 
 
-class Pick(InputMessage):
+class PickedSurface(InputMessage):
     """What a ray hits. `part` is the name that the picture has there."""
 
     type: Literal["pick"] = "pick"
@@ -59,7 +59,7 @@ PlaceRequest = GoTo | SaveView | RenameView | DeleteView
 class LevelCall(InputMessage):
     type: Literal["call"] = "call"
     id: int
-    request: Annotated[PlaceRequest | Pick, Field(discriminator="type")]
+    request: Annotated[PlaceRequest | PickedSurface, Field(discriminator="type")]
     seen_from: SeenFrom | None = None
 
 
@@ -71,7 +71,7 @@ class Answer(BaseModel, extra="forbid"):
     code: str = "invalid"
 
 
-class Place(BaseModel):
+class ListedView(BaseModel):
     """`options` make `paintover render` show it. `duration_s` is 0 unless it moves."""
 
     kind: PlaceKind
@@ -85,7 +85,7 @@ class Places(BaseModel, extra="forbid"):
     """Sent apart from the status, since the list may be long. `unlisted` counts the cameras and markers left out."""
 
     type: Literal["places"] = "places"
-    places: list[Place]
+    places: list[ListedView]
     unlisted: int = 0
 
 

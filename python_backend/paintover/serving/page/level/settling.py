@@ -5,7 +5,7 @@ import numpy as np
 from paintover.wire.client import Reply
 
 _QUIET_S = 0.5  # Two fades, since a paint comes as two keyframes.
-_MOST_FAILURES = 3
+_MAX_FAILURES = 3
 
 
 class Settling:
@@ -22,7 +22,7 @@ class Settling:
         discarded = reply.discarded or 0
         self._discarded = discarded if self._discarded is None else self._discarded
         if reply.painted_index is None or reply.painted_index < self._first_index:
-            self._steady, self.done = None, discarded - self._discarded >= _MOST_FAILURES
+            self._steady, self.done = None, discarded - self._discarded >= _MAX_FAILURES
         elif self._steady and np.array_equal(self._steady[0].color, reply.color):
             self.done = now_s - self._steady[1] >= _QUIET_S
         else:

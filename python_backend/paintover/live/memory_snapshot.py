@@ -7,7 +7,7 @@ from paintover.core.frame import Array, Frame
 from paintover.history.packed import PackedKeyframe
 from paintover.live.impostors.cache import ImpostorCache
 from paintover.live.shading.passes import Fill
-from paintover.renderers.following import Followed
+from paintover.renderers.followed_instructions import Followed
 
 
 @dataclass(frozen=True, eq=False)

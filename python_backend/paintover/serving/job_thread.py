@@ -6,7 +6,7 @@ from concurrent.futures import Future
 from queue import SimpleQueue
 
 
-class Worker:
+class JobThread:
     """`set_up` runs first, on the new thread."""
 
     def __init__(self, name: str, set_up: Callable[[], object] = lambda: None) -> None:

@@ -9,7 +9,7 @@ from paintover.wire.headers import Part, parse_request
 from paintover.wire.zmtp import Message
 
 # Twice what the most entities need. 8 MiB of tiny values would take the parser many seconds, and gigabytes.
-_MOST_MARKS = {
+_MAX_MARKS = {
     "values": (b",", 1 << 18),
     "fields": (b":", 1 << 16),
     "objects": (b"{", 1 << 14),
@@ -21,7 +21,7 @@ _INDEX = re.compile(rb'"index"\s*:\s*(\d{1,15})\s*[,}]')
 def _too_dense(header: Part) -> PaintoverError | None:
     if len(header) > 32 << 10:
         text = bytes(header)
-        for name, (mark, most) in _MOST_MARKS.items():
+        for name, (mark, most) in _MAX_MARKS.items():
             if (found := text.count(mark)) > most:
                 problem = f"header: it has about {found:,} {name}, and the limit is {most:,}."
                 remedy = f"Send at most {MAX_ENTITIES:,} entities, and send images as parts."
