@@ -44,7 +44,7 @@ def _is_sunk(frame: Frame, entity: Entity, box: tuple[int, int, int, int]) -> bo
     rows, columns = np.nonzero((ids[:-1] == entity.id) & (ids[1:] == 0))
     if len(rows) < 3:
         return False
-    own = depth[rows, columns]
+    own = np.minimum(depth[rows, columns], 1e6)  # Ids of another tick may lie on the sky.
     touching = np.abs(depth[rows + 1, columns] - own) < 0.03 + 2 * _pixel_m(frame.camera, own)
     heights = _local_points(frame.camera, entity, rows + box[1], columns + box[0], own)[:, 1] / entity.size_m[1] + 0.5
     return bool(touching.mean() > 0.5 and heights.min() > _SUNK_SHARE)
