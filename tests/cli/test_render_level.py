@@ -111,7 +111,7 @@ def test_a_video_with_no_camera_is_a_tour(render, caplog):
     assert len(pictures) == 3 and difference(pictures[2], pictures[0]) > 3 and "'Dolly'" in caplog.text
 
 
-def test_a_still_shows_what_was_pinned(render, level, gate, tmp_path, monkeypatch):
+def test_a_still_shows_what_was_pinned(render, level, gate, tmp_path, monkeypatch, caplog):
     renderer, memory = Muralist(fickle=True), LevelMemory.of(level, tmp_path / "memory")
     with (
         serving(renderer, live=LiveOptions(memory_folder=memory.folder)) as address,
@@ -125,6 +125,16 @@ def test_a_still_shows_what_was_pinned(render, level, gate, tmp_path, monkeypatc
     pinned, fresh = (render("a.png", *SIZE, *AIMED, "--memory", where) for where in (memory.folder, "off"))
     assert difference(pinned[left], approved[left]) < 2
     assert min(difference(pinned[right], approved[right]), difference(fresh[left], approved[left])) > 20
+    render("a.png", *SIZE, *AIMED, "--memory", memory.folder, "--strength", "0.5")
+    assert "under other settings: 1 in village with strength 1" in caplog.text
+
+
+def test_a_style_that_was_saved_on_the_page_is_found(render, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "paintover-styles").mkdir()
+    (tmp_path / "paintover-styles" / "mine.toml").write_text('extends = "village"')
+    monkeypatch.setattr(level_render, "load_renderer", lambda _: Muralist())
+    assert difference(render("a.png", *SIZE, *AIMED, "--style", "mine"), render("b.png", *SIZE, *AIMED)) > 20
 
 
 def test_a_view_of_nothing_says_where_the_level_is(render, caplog):

@@ -39,6 +39,14 @@ def memory_key(renderer: Renderer, style: Style, seed: int, project: str | None,
     )  # fmt: skip
 
 
+def _report_other_pins(store: MemoryStore, notify: Callable[[str], None]) -> None:
+    if others := store.other_pins():
+        listed = "; ".join(f"{count} in {settings}" for settings, count in others[:_MAX_LISTED])
+        more = f"; and in {len(others) - _MAX_LISTED} more" * (len(others) > _MAX_LISTED)
+        level = store.key.level_name
+        notify(f"There are pins of {level} under other settings: {listed}{more}. Change back to see them.")
+
+
 def stored_paint(
     renderer: Renderer, style: Style, seed: int, project: str | None, options: LiveOptions,
     notify: Callable[[str], None], frame: Frame,
@@ -46,9 +54,10 @@ def stored_paint(
     """The pins, newest first, and the saved views near this frame. It only reads the store."""
     if options.memory_folder is None or not has_geometry(frame):
         return [], []
-    key = memory_key(renderer, style, seed, project, frame)
+    store = MemoryStore(options.memory_folder, memory_key(renderer, style, seed, project, frame), notify)
+    _report_other_pins(store, notify)
     world, scenery = World(options), view_of(frame).scenery
-    persistence = Persistence(world, MemoryStore(options.memory_folder, key, notify), "", notify, shared=True)
+    persistence = Persistence(world, store, "", notify, shared=True)
     persistence.sync(lambda: scenery)
     persistence.page_in(lambda: scenery)
     return [pin.as_context() for pin in world.memory.pins], [view.as_context() for view in world.memory.keyframes]
@@ -78,12 +87,8 @@ class Worlds:
             store = MemoryStore(self._options.memory_folder, key, self._notify_once)
             if key not in self.persistence:
                 self.persistence[key] = Persistence(world, store, self._author, self._notify_once, shared=self._shared)
-            if self._shared and (others := store.other_pins()):
-                listed = "; ".join(f"{count} in {settings}" for settings, count in others[:_MAX_LISTED])
-                more = f"; and in {len(others) - _MAX_LISTED} more" * (len(others) > _MAX_LISTED)
-                self._notify_once(
-                    f"There are pins of {key.level_name} under other settings: {listed}{more}. Change back to see them."
-                )
+            if self._shared:
+                _report_other_pins(store, self._notify_once)
         return world
 
     def siblings(self, key: MemoryKey) -> dict[MemoryKey, World]:

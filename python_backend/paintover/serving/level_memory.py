@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -32,6 +33,9 @@ class LevelMemory:
     def of(cls, level: Path, folder: Path | None = None) -> Self:
         """By default the folder is beside the level, wherever the command is run from."""
         level = level.resolve()
+        with suppress(OSError):  # macOS opens a file under any case of its name.
+            alike = (each for each in level.parent.iterdir() if each.name.casefold() == level.name.casefold())
+            level = next((each for each in alike if each.samefile(level)), level)
         folder = folder or level.parent / DEFAULT_MEMORY
         base = folder.absolute().parent.resolve()
         way = Path(os.path.relpath(level, base)) if level.drive == base.drive else level

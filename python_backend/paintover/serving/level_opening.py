@@ -9,7 +9,7 @@ from paintover.sandbox import gl
 from paintover.serving.level_memory import LevelMemory
 from paintover.serving.settings import DEFAULT_STYLES, OpenedLevel, ServeSettings
 from paintover.styles.editing import StyleFolder
-from paintover.styles.style import find_style
+from paintover.styles.style import Style, find_style
 
 
 def _style(given: str, folder: Path) -> tuple[str, Path | None]:
@@ -19,6 +19,12 @@ def _style(given: str, folder: Path) -> tuple[str, Path | None]:
         styles.get(given)
         return given, None
     return find_style(given).name, path / "style.toml" if path.is_dir() else path
+
+
+def level_style(given: str) -> Style:
+    """As `open` finds it, so that a style that was saved on the page is the one that `render` paints."""
+    name, file = _style(given, DEFAULT_STYLES)
+    return find_style(given) if file else StyleFolder(DEFAULT_STYLES).get(name)
 
 
 def with_level(

@@ -47,7 +47,7 @@ class Paint:
     memory: LevelMemory | None = None
 
 
-class Painter:
+class LevelPainter:
     """Saved paint is the renderer's context, as in an exact session. Pins are also laid over what it paints."""
 
     def __init__(self, paint: Paint, *, remember: bool) -> None:
@@ -93,7 +93,7 @@ def _with_pins(color: Array, frame: Frame, pins: Sequence[Keyframe]) -> Array:
     return color
 
 
-def _pictures(frames: Iterable[Frame], painter: Painter | None) -> Iterator[Array]:
+def _pictures(frames: Iterable[Frame], painter: LevelPainter | None) -> Iterator[Array]:
     return painter.pictures(frames) if painter else (frame.color for frame in frames)
 
 
@@ -102,7 +102,7 @@ def _mean(pictures: Iterable[Array]) -> Array:
     return np.asarray((total + len(_JITTER_PX) // 2) // len(_JITTER_PX), np.uint8)
 
 
-def still(viewer: Viewer, shot: Shot, painter: Painter | None = None) -> Array:
+def still(viewer: Viewer, shot: Shot, painter: LevelPainter | None = None) -> Array:
     """Anti-aliased, as the mean of pictures that are each shifted within a pixel."""
     camera, centred = shot.camera, viewer.blockout(shot)
     if centred.classes is not None and (centred.classes == Class.SKY).all():
@@ -138,7 +138,7 @@ def render_level(
     take = framing.take(scene, views, scale or 1.0, up or "y", still=is_still)
     with Viewer() as viewer:
         viewer.load(scene)
-        painter = Painter(paint, remember=not is_still) if paint else None
+        painter = LevelPainter(paint, remember=not is_still) if paint else None
         if is_still:
             write_marked_png(output, encoded(still(viewer, next(take.shots()), painter), ".png"), "render")
             return

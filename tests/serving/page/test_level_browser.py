@@ -210,6 +210,7 @@ def test_an_engines_paint_is_edited_in_the_frame_that_was_seen(browser, tmp_path
         expect(page.locator("#scope")).to_have_text("Whole view")
         state.server.renderer.spoil = lambda color: color[..., ::-1].copy()
         page.keyboard.press("n")
+        page.locator("dialog[open]").get_by_role("button", name="Reroll").click()
         expect(page.locator("#toasts")).to_contain_text("Rerolled the whole view")
         again, pinned = player.settle(seen).color, pinned_pixels(seen, pins)
         assert difference(again[pinned], paint[pinned]) < 2 < 8 < difference(again[~pinned], paint[~pinned])

@@ -77,6 +77,14 @@ def test_a_views_name_stays_text_in_its_command(tmp_path, name):
     assert output.startswith("level") and output.removesuffix(".png").replace("-", "").isalnum()
 
 
+def test_no_command_is_offered_that_a_shell_could_misread_and_no_two_views_share_a_file(tmp_path):
+    level = tmp_path / "level.glb"
+    assert camera_options(level, "x! & calc", moves=False, windows=True) == ""
+    assert camera_options(level, "a\nb", moves=False, windows=False) == ""
+    names = "Door A", "Door_A", "Door-A", "Door  A", "x" * 41, "x" * 42
+    assert len({camera_options(level, name, moves=False).split()[-1] for name in names}) == len(names)
+
+
 def test_windows_quoting():
     assert joined([r"C:\a\b.glb", "a & b", "$5 it's"], windows=True) == r"""C:\a\b.glb "a & b" '$5 it''s'"""
 

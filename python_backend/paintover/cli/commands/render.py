@@ -80,6 +80,7 @@ def render(
 
     if source.suffix.lower() in LEVEL_SUFFIXES + UNREAD_SUFFIXES and not source.is_dir():
         from paintover.serving.level_memory import LevelMemory
+        from paintover.serving.level_opening import level_style
         from paintover.serving.level_render import Paint, render_level
         from paintover.serving.level_shots import Framing
 
@@ -87,7 +88,7 @@ def render(
         if view == "blockout":
             _refuse(context, _FOR_PAINT, "--view blockout paints nothing")
         kept = None if memory == Path("off") else LevelMemory.of(source, memory)
-        paint = Paint(renderer, find_style(style).adjusted(strength), seed, kept) if view == "painted" else None
+        paint = Paint(renderer, level_style(style).adjusted(strength), seed, kept) if view == "painted" else None
         framing = Framing(eye=eye, target=target, camera=camera, size=size, seconds=seconds, fps=fps)
         render_level(source, output, framing, paint, scale=scale, up=up, force=force)
         print(f"Wrote {output}")

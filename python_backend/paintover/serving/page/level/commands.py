@@ -1,5 +1,6 @@
 """The `paintover render` command that the page offers, quoted for this machine's shell."""
 
+import hashlib
 import os
 import re
 import shlex
@@ -32,6 +33,11 @@ def render_command(level: OpenedLevel, style: Path | None) -> str:
     return joined([*words, *level.render_options])
 
 
-def camera_options(level: Path, name: str, *, moves: bool) -> str:
-    stem = re.sub(r"[\W_]+", "-", f"{level.stem[:40]} {name[:40]}").strip("-") or "view"
-    return joined(["--camera", name, "-o", stem + (".mp4" if moves else ".png")])
+def camera_options(level: Path, name: str, *, moves: bool, windows: bool = os.name == "nt") -> str:
+    """Empty if the name cannot be pasted safely. cmd ignores PowerShell's quotes, and would run what follows an &."""
+    if not name.isprintable() or (windows and _for_windows(name).startswith("'")):
+        return ""
+    stem = re.sub(r"\W+", "-", f"{level.stem[:40]} {name[:40]}").strip("-")
+    if not re.fullmatch(r"\w+( \w+)*", name) or len(name) > 40:  # Two views must not share a file.
+        stem += "-" + hashlib.sha256(name.encode()).hexdigest()[:6]
+    return joined(["--camera", name, "-o", stem.lstrip("-") + (".mp4" if moves else ".png")], windows=windows)

@@ -36,7 +36,8 @@ function setMode(mode) {
 const edit = reporting(async (action) => {
   if (!live || waiting) return;
   const text = "All of its paint that is not pinned is forgotten, even if it was saved, and is painted afresh.";
-  if (action === "clear" && !region && !(await ask({ title: "Clear the whole view?", text, button: "Clear" }))) return;
+  const button = { clear: "Clear", reroll: "Reroll" }[action];
+  if (button && !region && !(await ask({ title: `${button} the whole view?`, text, button }))) return;
   const scope = region ? "the selection" : "the whole view";
   const answer = call({ type: "edit", action, ...(region && { region }) }, shownPicture()?.number);
   waiting = true;
