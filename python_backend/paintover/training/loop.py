@@ -4,14 +4,15 @@ import math
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any, Protocol
 
 import torch
 from torch import nn
 
 from paintover.core.errors import PaintoverError
-from paintover.training.objective import Objective, Sample
+from paintover.training.objective import Sample
+from paintover.training.optimiser import MuonAdamW
 from paintover.training.process_group import ProcessGroup, gathered
-from paintover.training.sampler import BatchSampler
 from paintover.training.settings import TrainingSettings
 
 _LARGEST_GRADIENT = 1.0
@@ -29,10 +30,21 @@ class StepReport:
     waited_s: float
 
 
+class Trainable(Protocol):
+    """The part of an `Objective` that the loop needs. The recipes for shipped weights have only this."""
+
+    def groups(self, loss_module: nn.Module, settings: TrainingSettings) -> list[dict[str, Any]]: ...
+    def blocks(self, loss_module: nn.Module) -> list[nn.Module]: ...
+
+
+class Batches(Protocol):
+    def batches(self, first: int, process: int, processes: int) -> Iterator[list[Sample]]: ...
+
+
 class Loop:
     def __init__(
         self,
-        objective: Objective,
+        objective: Trainable,
         loss_module: nn.Module,
         settings: TrainingSettings,
         processes: ProcessGroup,
@@ -43,9 +55,9 @@ class Loop:
         groups = objective.groups(loss_module, settings)
         self._peaks = [group["lr"] for group in groups]
         self._weights = [weight for group in groups for weight in group["params"]]
-        self.optimizer = torch.optim.AdamW(groups, weight_decay=settings.weight_decay, fused=not processes.sharded)
+        self.optimizer = MuonAdamW(groups, weight_decay=settings.weight_decay, fused=not processes.sharded)
 
-    def steps(self, sampler: BatchSampler, first: int) -> Iterator[StepReport]:
+    def steps(self, sampler: Batches, first: int) -> Iterator[StepReport]:
         started = time.perf_counter()
         for step, samples in enumerate(sampler.batches(first, self._processes.index, self._processes.size), first):
             waited_s, share = time.perf_counter() - started, self._settings.rate_share(step)

@@ -11,6 +11,30 @@ def rate_at(step: int, steps: int) -> float:
     return min(1.0, (step + 1) / 100, 0.01 + (1 - step / steps) / 0.7)
 
 
+def _orthogonal_update(gradient: Tensor, momentum: Tensor) -> Tensor:
+    momentum.lerp_(gradient, 0.05)
+    x = gradient.lerp(momentum, 0.95).flatten(1)
+    tall = x.shape[0] > x.shape[1]
+    x = (x.T if tall else x) / (x.norm() + 1e-12)
+    for _ in range(5):
+        gram = x @ x.T
+        x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
+    return (x.T if tall else x).reshape(gradient.shape)
+
+
+class MuonAdamW(torch.optim.AdamW):
+    """AdamW, but for the groups that say `"muon": True`."""
+
+    def step(self, closure: None = None) -> None:  # type: ignore[override]
+        for group in (group for group in self.param_groups if group.get("muon")):
+            for weight in (weight for weight in group["params"] if weight.grad is not None):
+                momentum = self.state[weight].setdefault("momentum", torch.zeros_like(weight))
+                update = _orthogonal_update(weight.grad, momentum)
+                weight.data.mul_(1 - group["lr"] * group["weight_decay"]).sub_(update, alpha=group["lr"])
+                weight.grad = None
+        super().step(closure)  # type: ignore[no-untyped-call]
+
+
 class Muon:
     """Momentum whose update is made orthogonal, which suits a short run.
 
@@ -28,14 +52,7 @@ class Muon:
     def step(self, scale: float) -> None:
         for weight, momentum, cap in zip(self._weights, self.momenta, self._caps, strict=True):
             assert weight.grad is not None
-            momentum.lerp_(weight.grad, 0.05)
-            x = weight.grad.lerp(momentum, 0.95).flatten(1)
-            tall = x.shape[0] > x.shape[1]
-            x = (x.T if tall else x) / (x.norm() + 1e-12)
-            for _ in range(5):
-                gram = x @ x.T
-                x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
             rate = self._rate * scale
-            weight.mul_(1 - rate * self._decay).sub_((x.T if tall else x).reshape(weight.shape), alpha=rate)
+            weight.mul_(1 - rate * self._decay).sub_(_orthogonal_update(weight.grad, momentum), alpha=rate)
             weight.mul_((cap / weight.norm()).clamp(max=1))
             weight.grad = None
