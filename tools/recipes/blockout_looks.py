@@ -1,5 +1,7 @@
 """Random ways to draw a blockout, since studios differ and training must meet them all."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.random import Generator
 from paintover.core.frame import Array, Class, Vec3
@@ -50,3 +52,15 @@ def random_look(rng: Generator) -> BlockoutLook:
         proxy_wash=rng.uniform(0, 0.4),
         boxy=bool(rng.random() < 0.1),
     )
+
+
+def dark_look(rng: Generator) -> BlockoutLook:
+    """With next to no sky light, so that what faces away from the sun is nearly black, or with dark walls."""
+    look = random_look(rng)
+    if rng.random() < 0.3:
+        albedo = look.albedo.copy()
+        albedo[[Class.WALL, Class.ROOF]] *= rng.uniform(0.1, 0.45)
+        return replace(look, albedo=albedo, fog_m=1e5)
+    dimmed, ambient = rng.uniform(0.55, 1), float(np.exp(rng.uniform(np.log(0.004), np.log(0.12))))
+    look = replace(look, albedo=look.albedo * dimmed, steep=_vec3(np.multiply(look.steep, dimmed)))
+    return replace(look, ambient=ambient, shadows=bool(rng.random() < 0.3), fog_m=1e5)

@@ -29,6 +29,12 @@ def random_sun(rng: Generator) -> Vec3:
     return x, y, z
 
 
+def any_sun(rng: Generator) -> Vec3:
+    """Often straight overhead, where an engine's new light points, so that no wall is lit."""
+    x, y, z = direction(rng.uniform(0, 2 * np.pi), min(rng.uniform(0.5, 2.0), 1.565))
+    return x, y, z
+
+
 def random_camera(simulation: Simulation, time_s: float, size: tuple[int, int], rng: Generator) -> Camera:
     """First person, third person, orbiting or top-down, aimed near an actor."""
     focus = simulation.actors[rng.integers(len(simulation.actors))].at(time_s).world_from_entity[:3, 3]

@@ -15,7 +15,7 @@ from paintover.recording.importing.scenery import raise_scenery
 from paintover.recording.importing.shapes import HULLS, RayCastImage, Shape
 from paintover.recording.importing.tracks import Track
 from paintover.renderers.inverse.estimate import Estimate
-from paintover.renderers.nano.odometry import FARTHEST_M, Odometer, floor_depth
+from paintover.renderers.inverse.odometry import FARTHEST_M, Odometer, floor_depth
 
 _FARTHEST_M, _FITTINGS, _MAX_BOXES = 120.0, 6, 300
 

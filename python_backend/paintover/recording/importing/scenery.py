@@ -9,7 +9,7 @@ from paintover.core.frame import Array, Camera, Class
 from paintover.recording.importing.shapes import SKY_COLOR, RayCastImage
 from paintover.renderers.inverse import planes as p
 from paintover.renderers.inverse.estimate import Estimate
-from paintover.renderers.nano.odometry import floor_depth
+from paintover.renderers.inverse.odometry import floor_depth
 from paintover.sandbox.looks import BlockoutLook
 
 # In the camera's space, so that no side of a solid that can be seen is left unlit.

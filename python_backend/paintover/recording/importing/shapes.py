@@ -10,7 +10,7 @@ from paintover.clips.visibility import outline_of
 from paintover.core.camera import unproject
 from paintover.core.frame import PROXY_COLORS, Array, Camera, Class, Entity
 from paintover.core.proxies import class_of
-from paintover.renderers.nano.odometry import FARTHEST_M, floor_depth
+from paintover.renderers.inverse.odometry import FARTHEST_M, floor_depth
 
 Shape = Literal["box", "wireframe", "cylinder", "ellipsoid"]
 SHAPES: tuple[Shape, ...] = get_args(Shape)

@@ -6,6 +6,8 @@ import numpy as np
 from paintover.core.frame import Array
 from paintover.core.kernels import f32, kernel
 
+_REACH, _EDGE_LEVELS = 0.97, 3.5
+
 
 def enlarged(cells: Array, color: Array) -> Array:
     """Cells (h x w x C) at the picture's size. Each pixel follows the nearby cells that look like it."""
@@ -76,3 +78,47 @@ def spread(values: Array, guide: Array) -> Array:
                     image[y, x] = (sums[x] + total) / (weights[x] + weight)
                     total, weight = (total + own) * link[x], (weight + f32(1)) * link[x]
     return out
+
+
+@kernel
+def spread_over_faces(values: Array, guide: Array) -> Array:
+    """Average `values` (H x W x C) along rows and columns, as far as the `guide` picture runs without an edge."""
+    out, (height, width, planes) = values.copy(), values.shape
+    across, down = np.zeros((height, width), np.float32), np.zeros((height, width), np.float32)
+    for y in range(height):
+        for x in range(width):
+            right = below = f32(0)
+            for c in range(3):
+                right = max(right, abs(f32(guide[y, x, c]) - f32(guide[y, max(x - 1, 0), c])))
+                below = max(below, abs(f32(guide[y, x, c]) - f32(guide[max(y - 1, 0), x, c])))
+            across[y, x] = f32(_REACH) / (f32(1) + (right / f32(_EDGE_LEVELS)) ** 4)
+            down[y, x] = f32(_REACH) / (f32(1) + (below / f32(_EDGE_LEVELS)) ** 4)
+    for _ in range(2):
+        for y in range(height):
+            _spread_along(out[y], across[y])
+        for x in range(width):
+            column = out[:, x].copy()
+            _spread_along(column, down[:, x].copy())
+            for y in range(height):
+                for c in range(planes):
+                    out[y, x, c] = column[y, c]
+    return out
+
+
+@kernel
+def _spread_along(line: Array, links: Array) -> None:
+    """`links` is how much passes between each cell and the one before it."""
+    count, planes = line.shape
+    sums, weights = line.copy(), np.ones(count, np.float32)
+    for i in range(1, count):
+        weights[i] += weights[i - 1] * links[i]
+        for c in range(planes):
+            sums[i, c] += sums[i - 1, c] * links[i]
+    total, weight = np.zeros(planes, np.float32), f32(0)
+    for i in range(count - 1, -1, -1):
+        share = f32(1) / (weights[i] + weight)
+        for c in range(planes):
+            own = line[i, c]
+            line[i, c] = (sums[i, c] + total[c]) * share
+            total[c] = (total[c] + own) * links[i]
+        weight = (weight + f32(1)) * links[i]

@@ -41,7 +41,8 @@ class Estimate:
         return math.exp(np.average(np.log(floor_m[rows, None]) - self.cells[..., p.LOG_DEPTH], weights=weights))
 
     def labels(self, color: Array) -> Array:
-        return edges.likeliest(np.ascontiguousarray(self.cells[..., p.CHANCES]), color)
+        """Each pixel's label, of the scene that any overlay hides."""
+        return edges.likeliest(self.cells[..., p.CHANCES] * (np.arange(p.LABELS) != p.OVERLAY), color)
 
     def buffers(self, color: Array, labels: Array | None = None) -> dict[str, Array]:
         """A frame's images at the picture's size, by name. Normals are in the camera's space, and the sky has none."""

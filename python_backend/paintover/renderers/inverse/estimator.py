@@ -1,6 +1,7 @@
 """Runs the inverse renderer over a video's frames."""
 
 from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path
 
 import cv2
@@ -54,7 +55,8 @@ def _warped(image: Array, flow: Array, border: int) -> Array:
     return np.asarray(cv2.remap(image, grid + flow, None, cv2.INTER_LINEAR, borderMode=border))
 
 
-def _network_input(color: Array) -> Array:
+def network_input(color: Array) -> Array:
+    """The picture at the size that the network reads."""
     width = np.clip(_MULTIPLE * round(SIZE[1] * color.shape[1] / color.shape[0] / _MULTIPLE), *_WIDTHS)
     return np.asarray(cv2.resize(color, (int(width), SIZE[1]), interpolation=cv2.INTER_AREA))
 
@@ -69,8 +71,7 @@ class Estimator:
     def estimate(self, color: Array) -> Estimate:
         """The estimate of one picture (uint8 RGB, any size) by itself."""
         with torch.inference_mode():
-            output, view = self._network(torch.from_numpy(_network_input(color)).permute(2, 0, 1)[None] / 255)
-            output[:, Class.UNLABELLED] = -torch.inf
+            output, view = self._network(torch.from_numpy(network_input(color)).permute(2, 0, 1)[None] / 255)
             output[:, p.CHANCES] = output[:, p.CHANCES].softmax(dim=1)
             output[:, p.FINISH].sigmoid_()
         cells = np.ascontiguousarray(output[0].permute(1, 2, 0).numpy())
@@ -90,6 +91,12 @@ class Estimator:
                 estimate = before.estimate
             else:
                 elapsed_s = frame.time_s - before.time_s if before else 0.0
-                estimate = temporal_filter(self.estimate(frame.color), _network_input(frame.color), elapsed_s)
+                estimate = temporal_filter(self.estimate(frame.color), network_input(frame.color), elapsed_s)
             before = Inferred(**vars(frame), estimate=estimate)
             yield before
+
+
+@cache
+def shipped_estimator() -> Estimator:
+    """One for the process. It keeps no state, so sessions can share it."""
+    return Estimator()

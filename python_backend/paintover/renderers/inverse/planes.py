@@ -7,6 +7,9 @@ from paintover.core.frame import Class
 ROCK, STEP = len(Class), len(Class) + 1
 """Ground and road that stand above the floor, which a class alone would confuse with it."""
 
+OVERLAY = Class.UNLABELLED
+"""Lettering and panels, which are drawn over the scene."""
+
 LABELS = len(Class) + 2
 CLASS_OF_LABEL = np.array([*Class, Class.GROUND, Class.ROAD], np.uint8)
 FLOORS = [Class.GROUND, Class.ROAD, Class.WATER]

@@ -1,0 +1,101 @@
+"""Gives the frames of one shot of plain video a scene: depth, classes, a moving camera and characters."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from paintover.core.frame import Array, Class, Frame
+from paintover.renderers.inverse import edges
+from paintover.renderers.inverse import planes as p
+from paintover.renderers.inverse.estimate import Estimate, Inferred
+from paintover.renderers.inverse.estimator import TemporalFilter, network_input, shipped_estimator
+from paintover.renderers.inverse.layout import FLOOR, SKY, LayoutTracker
+from paintover.renderers.inverse.odometry import Odometer, floor_depth
+from paintover.renderers.inverse.proxy_blobs import MIN_CHROMA, Blob, chroma_of, find_patches, judged
+from paintover.renderers.inverse.proxy_tracks import ProxyTracker
+from paintover.renderers.inverse.regions import RegionFilter
+
+_SENT_TRUST = 0.98
+
+
+def actor_and_overlay(chances: Array, size: tuple[int, int]) -> tuple[Array, Array]:
+    """Each pixel's chance of being an actor, and of being lettering or a panel."""
+    return cv2.resize(chances[..., p.ACTORS].sum(axis=2), size), cv2.resize(chances[..., p.OVERLAY], size)
+
+
+def _padded_estimate(frame: Inferred) -> Estimate:
+    """A stream pads frames on the right and below, and the camera still says where the picture ended."""
+    cells, camera = frame.estimate.cells, frame.camera or frame.estimate.camera(frame.size)
+    stretch = np.diag([frame.size[0] / camera.cx / 2, frame.size[1] / camera.cy / 2, 1])[:2]
+    flags = cv2.WARP_INVERSE_MAP | cv2.INTER_NEAREST
+    cells = cv2.warpAffine(cells, stretch, cells.shape[1::-1], flags=flags, borderMode=cv2.BORDER_REPLICATE)
+    return Estimate(cells, frame.estimate.view)
+
+
+def _with_sent_classes(chances: Array, classes: Array | None) -> Array:
+    if classes is None or not classes.any():
+        return chances
+    sent = cv2.resize(classes, chances.shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT)[..., None]
+    trust = np.float32(_SENT_TRUST) * (sent != Class.UNLABELLED)
+    return np.asarray(chances + trust * ((sent == np.arange(p.LABELS)) - chances))
+
+
+class PlainShot:
+    def __init__(self) -> None:
+        self._filter, self._regions, self._layout = TemporalFilter(), RegionFilter(), LayoutTracker()
+        self._proxies = ProxyTracker()
+        self._odometer: Odometer | None = None
+
+    def __call__(self, frame: Frame, elapsed_s: float) -> tuple[Frame, Array]:
+        """The frame with its scene, and how unsure each pixel of that is."""
+        color, picture, height = frame.color, network_input(frame.color), frame.size[1]
+        if isinstance(frame, Inferred):
+            fresh = estimate = _padded_estimate(frame)
+        else:
+            fresh = shipped_estimator().estimate(picture)
+            estimate = self._filter(fresh, picture, elapsed_s)
+        chances = _with_sent_classes(np.ascontiguousarray(estimate.cells[..., p.CHANCES]), frame.classes)
+        regions = self._regions(chances, picture, elapsed_s)
+
+        horizon = min(estimate.horizon(height), regions.floor_top() * height)
+        if self._odometer is None:
+            guess = estimate.camera(frame.size)
+            self._odometer = Odometer(frame.size, horizon, guess.fy)
+            self._odometer.eye[1] = guess.world_from_camera[1, 3]
+        moved, camera = self._odometer.advance(color, horizon), self._odometer.camera
+        layout = self._layout(estimate, regions, camera, color)
+        depth_m, classes = layout.depth_m, regions.classes(color, layout.owners == SKY, layout.owners == FLOOR)
+
+        def distance(_: Blob, feet: Array) -> float:
+            return float(floor_depth(camera, feet[1]))
+
+        # Averaging along the flow would smear a character that walks.
+        actor, overlay = actor_and_overlay(_with_sent_classes(fresh.cells[..., p.CHANCES], frame.classes), frame.size)
+        chroma = chroma_of(color)
+        blobs = judged(find_patches(color, chroma), color, actor, overlay)
+        cover = (layout.owners > FLOOR) & (actor < 0.3)
+        entities, instances = self._proxies.follow(blobs, cover, camera, frame.time_s, distance)
+        shown = _shown_through(chances, color, chroma, instances)
+        if moved:
+            self._odometer.mark(depth_m, (instances == 0) & (shown == 0))
+        if frame.classes is not None:
+            np.copyto(classes, frame.classes, where=(frame.classes > Class.SKY) & (classes != Class.SKY))
+        if entities:
+            pixels = np.flatnonzero(instances > 0)
+            ids = np.array([entity.id for entity in entities])
+            centres = np.array([entity.world_from_entity[:3, 3] for entity in entities])
+            depths = (centres - camera.world_from_camera[:3, 3]) @ camera.world_from_camera[:3, 2]
+            order = ids.argsort()
+            depth_m.flat[pixels] = depths[order[np.searchsorted(ids, instances.flat[pixels], sorter=order)]]
+            classes.flat[pixels] = Class.CHARACTER
+        scene = replace(frame, depth_m=depth_m, classes=classes, instances=instances, camera=camera, entities=entities)
+        return replace(scene, passthrough=shown if shown.any() else None), layout.unsure
+
+
+def _shown_through(chances: Array, color: Array, chroma: Array, instances: Array) -> Array:
+    """A mask of what must not be painted over: lettering, panels, and coloured actors that get no figure."""
+    actor, overlay = chances[..., p.ACTORS].sum(axis=2), chances[..., p.OVERLAY]
+    kinds = edges.likeliest(np.dstack([0.5 * (1 - actor - overlay), overlay, 0.5 * actor]), color)
+    shown = ((kinds == 1) | ((kinds == 2) & (chroma > MIN_CHROMA))) & (instances == 0)
+    return np.asarray(shown.view(np.uint8) * np.uint8(255))
