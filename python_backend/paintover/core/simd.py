@@ -76,6 +76,9 @@ class Vector:
     def sqrt(self) -> "Vector":
         return self._call(f"llvm.sqrt.v{LANES}f32", _FLOATS, self.value)
 
+    def floor(self) -> "Vector":
+        return self._call(f"llvm.floor.v{LANES}f32", _FLOATS, self.value)
+
     def int(self) -> "Vector":
         return self.made((self.builder.zext if self.value.type == _MASK else self.builder.fptosi)(self.value, _INTS))
 

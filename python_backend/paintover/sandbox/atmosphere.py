@@ -6,19 +6,12 @@ from typing import Any
 import cv2
 import numpy as np
 
+from paintover.core.atmosphere import SIGHT_M, at_hour, in_weather
 from paintover.core.frame import Array
 from paintover.sandbox.patterns import rgb
 from paintover.sandbox.themes import Theme
 
 _LIGHTS = ("sun", "ambient", "zenith", "horizon", "cloud")
-_SUN, _AMBIENT, _HORIZON, _SKY = 0, 1, 3, slice(2, 5)
-# What multiplies each of those colours, with the sun on the horizon and with it well below.
-_LOW_SUN = np.array([(1.1, 0.72, 0.42), (0.9, 0.76, 0.8), (0.75, 0.6, 0.72), (1.25, 0.72, 0.48), (1.0, 0.72, 0.58)])
-_NIGHT = np.array([(0.3, 0.36, 0.55), (0.44, 0.5, 0.68), (0.12, 0.11, 0.18), (0.14, 0.17, 0.3), (0.18, 0.2, 0.3)])
-# The share of sunlight that gets through, and the most that one can see, in metres.
-_WEATHER = {
-    "clear": (1.0, np.inf), "overcast": (0.4, 170.0), "fog": (0.3, 38.0), "rain": (0.25, 110.0), "snow": (0.4, 80.0),
-}  # fmt: skip
 _DROPS = np.random.default_rng(0).random((420, 3))
 
 
@@ -33,19 +26,10 @@ class Atmosphere:
     def uniforms(self, theme: Theme) -> dict[str, Any]:
         values = {k: rgb(v) if isinstance(v, str) else v for k, v in vars(theme).items() if k != "surfaces"}
         lights = np.array([values[name] for name in _LIGHTS])
-        if self.hour is not None:
-            height = np.sin((self.hour - 6) * np.pi / 12)
-            low, night = np.clip((1 - height / 0.5, -height / 0.2), 0, 1)
-            lights *= (1 + low * (_LOW_SUN - 1)) * (1 - night) + _NIGHT * night
-        sunlight, sight_m = _WEATHER[self.weather]
-        if sunlight < 1:
-            grey = lights[_HORIZON].mean() * (0.78 if self.weather == "rain" else 0.95)
-            lights[_AMBIENT] = np.hypot(lights[_AMBIENT], lights[_SUN].mean() * 0.55 * (1 - sunlight))
-            lights[_SUN] *= sunlight
-            lights[_SKY] += (grey - lights[_SKY]) * (0.97 if self.weather == "fog" else 0.85)
+        lights = in_weather(lights if self.hour is None else at_hour(lights, self.hour), self.weather)
         values |= dict(zip(_LIGHTS, lights.clip(0, 1), strict=True))
         wet, snow = float(self.weather == "rain"), float(self.weather == "snow")
-        return values | {"haze_m": min(theme.haze_m, sight_m), "wet": wet, "snow": snow}
+        return values | {"haze_m": min(theme.haze_m, SIGHT_M[self.weather]), "wet": wet, "snow": snow}
 
     def with_precipitation(self, picture: Array, time_s: float) -> Array:
         """Rain or snow falling in front of the lens."""

@@ -1,0 +1,1 @@
+"""Per-pixel programs that are written once, as torch code, and run by torch or compiled to SIMD."""

@@ -1,0 +1,69 @@
+"""From a style's entry for a material to its maps."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from paintover.core.errors import PaintoverError
+from paintover.core.text_files import choices
+from paintover.styles.look import Material, rgb_of
+from paintover.styles.materials.library.catalog import FAMILIES, LIBRARY
+from paintover.styles.materials.reading import read_texture_set
+from paintover.styles.materials.texture_set import TextureSet
+
+_NEVER_WEATHERED = {preset.name for family in ("elements", "plants", "terrain") for preset in FAMILIES[family]}
+_DEFAULT_SIZE_M = 2.0
+
+
+def located(material: Material, folder: Path) -> Material:
+    """With its texture as a library name or an absolute path. A file or folder beside the style comes first."""
+    path, name = folder / material.texture.replace("\\", "/"), "_".join(material.texture.lower().split())
+    if _exists(path) and not (name in LIBRARY and (path / "style.toml").exists()):
+        if material.colors:
+            raise PaintoverError(f"{path} has no named colours, as library materials do. Give it one `color`.")
+        return material.model_copy(update={"texture": str(path.resolve())})
+    if name not in LIBRARY:
+        text = f"{material.texture!r} is not in the library, and {path} does not exist. {choices(name, LIBRARY)}"
+        raise PaintoverError(text)
+    for color in material.colors.keys() - LIBRARY[name].colors.keys():
+        raise PaintoverError(f"{name} has no colour named {color!r}. {choices(color, LIBRARY[name].colors)}")
+    return material.model_copy(update={"texture": name})
+
+
+def _exists(path: Path) -> bool:
+    try:
+        return path.exists()
+    except (OSError, ValueError):  # Words may be too long for a file's name.
+        return False
+
+
+def files_of(material: Material) -> list[Path]:
+    path = material.path
+    return [] if path is None else sorted(filter(Path.is_file, path.rglob("*"))) if path.is_dir() else [path]
+
+
+def is_weathered(material: Material) -> bool:
+    return material.texture not in _NEVER_WEATHERED if material.weathered is None else material.weathered
+
+
+def load_material(material: Material) -> TextureSet:
+    if material.path:
+        maps = read_texture_set(material.path, material.size_m or _DEFAULT_SIZE_M)
+    else:
+        maps = LIBRARY[material.texture].generate(material.colors, material.seed)
+        maps = replace(maps, size_m=(material.size_m,) * 2) if material.size_m else maps
+    if material.color:
+        gain = 255 * np.array(rgb_of(material.color)) / np.maximum(maps.color.mean(axis=(0, 1)), 1)
+        maps = replace(maps, color=(maps.color * gain.astype(np.float32)).clip(0, 255).astype(np.uint8))
+    if material.relief != 1:
+        normal = maps.normal * np.array([material.relief, material.relief, 1], np.float32)
+        normal /= np.linalg.norm(normal, axis=2, keepdims=True) + 1e-6
+        occlusion = (1 + (maps.occlusion - 1) * material.relief).clip(0, 1)
+        maps = replace(maps, normal=normal, height_m=maps.height_m * material.relief, occlusion=occlusion)
+    if material.roughness is not None:
+        maps = replace(maps, roughness=(maps.roughness + (material.roughness - maps.roughness.mean())).clip(0, 1))
+    if material.glow is not None:
+        glow = (maps.glow if maps.glow.any() else maps.color) * np.float32(material.glow)
+        maps = replace(maps, glow=glow.clip(0, 255).astype(np.uint8))
+    return maps
