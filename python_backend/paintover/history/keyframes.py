@@ -1,13 +1,14 @@
 """Painted frames, kept with their pose and depth."""
 
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from paintover.core.camera import rescaled, same_camera
 from paintover.core.frame import Array, Camera, Frame
-from paintover.history.reproject import bordered, copy_softly, correspond, listed, pull, reusable_depth
+from paintover.history.reproject import bordered, copy_softly, correspond, listed, pull, resample, reusable_depth
 
 RECENT, RETRIEVED = 2, 2
 MAX_KEYFRAMES, MAX_BYTES = 24, 48 << 20
@@ -44,6 +45,17 @@ def overlaps(frame: Frame, keyframes: list[Keyframe]) -> list[float]:
     ]
 
 
+def with_pins(color: Array, frame: Frame, pins: Sequence[Keyframe], wanted: Array | None = None) -> Array:
+    """A pin shows wherever the surface is still where it was."""
+    todo = np.ones(color.shape[:2], bool) if wanted is None else wanted
+    for pin in pins:
+        assert frame.depth_m is not None and frame.camera and pin.depth_m is not None and pin.camera
+        positions, found = correspond(frame.depth_m, frame.camera, pin.depth_m, pin.camera, todo)
+        if found.any():
+            color, todo = np.where(found[..., None], resample(pin.color, positions), color), todo & ~found
+    return color
+
+
 class History:
     """The first frame as an anchor, a bounded set of distinct views, and the most recent frames."""
 
@@ -51,18 +63,20 @@ class History:
         self.anchor: Keyframe | None = None
         self.views: list[Keyframe] = []
         self.saved: list[Keyframe] = []
+        self.pins: list[Keyframe] = []
+        self.started = False
         self.recent: deque[Keyframe] = deque(maxlen=RECENT)
         self._ranked: list[tuple[float, Keyframe]] = []
         self._added = 0
 
     def clear(self) -> None:
         self.anchor, self.views, self._ranked, self._added = None, [], [], 0
-        self.saved = []
+        self.saved, self.pins, self.started = [], [], False
         self.recent.clear()
 
-    def start_from(self, saved: list[Keyframe], frame: Frame) -> None:
+    def start_from(self, pins: list[Keyframe], views: list[Keyframe], frame: Frame) -> None:
         """Offer views that were painted on another day. They do not count against the bounds."""
-        self.saved = saved
+        self.saved, self.pins, self.started = [*pins, *views], pins, True
         self._rank(frame)
 
     def add(self, frame: Frame, color: Array, moving: Array | None = None) -> None:

@@ -16,7 +16,8 @@ class RendererSpec:
     With `whole_chunks`, every chunk has exactly `chunk_frames` frames. Without, a chunk may be shorter, and the paint
     must not depend on where chunks are split. `inputs` names the optional images of a frame that it reads.
     With `enlarges`, small frames are scaled up to `max_pixels`. `patience_s` is the time limit for one chunk.
-    One that reads no text but is `directable` follows the instructions that `direction` names.
+    One that reads no text but is `directable` follows the instructions that `core.instructions` names.
+    Without `reads_history`, its paint is not kept for it, and its history has only pins.
     """
 
     name: str
@@ -29,6 +30,7 @@ class RendererSpec:
     enlarges: bool = False
     patience_s: float = 60.0
     directable: bool = False
+    reads_history: bool = True
 
 
 @dataclass(frozen=True, eq=False)

@@ -52,14 +52,14 @@ def pass_through(color: Array, frame: Frame) -> None:
 class Stream:
     """Holds a renderer session and its history. `notices` collects what the user should be told, each thing once.
 
-    `recall`, if set, gives the views that an empty history starts with.
+    `recall`, if set, gives the pins and the views that an empty history starts with.
     """
 
     def __init__(self, renderer: Renderer, style: Style, seed: int = 0, *, remember: bool = True) -> None:
         self.spec = renderer.spec
         self.history = History()
-        self._session, self._remember = renderer.open_session(seed), remember
-        self.recall: Callable[[Frame], list[Keyframe]] | None = None
+        self._session, self._remember = renderer.open_session(seed), remember and self.spec.reads_history
+        self.recall: Callable[[Frame], tuple[list[Keyframe], list[Keyframe]]] | None = None
         self._last: Frame | None = None
         self._notices: dict[str, str | None] = {}
         self._depth_unit = DepthUnitCheck()
@@ -73,13 +73,11 @@ class Stream:
         if style.own_text and not self.spec.reads_text:
             self._notices["text"] = (
                 f"{name} reads no free text, so the prompt and descriptions do not change the picture; "
-                "it follows a LoRA and a reference image. "
+                "it follows the style's materials, light, LoRA and reference image. "
                 "The image, wan and h3 renderers read text: choose one with --renderer."
             )
-        if not self.spec.reads_text and name not in style.loras and (style.loras or style.strength != 1):
-            self._notices["lora"] = (
-                f"The style {style.name} has no LoRA for {name}, so it paints the base look at any strength."
-            )
+        if not self.spec.reads_text and name not in style.loras and style.loras:
+            self._notices["lora"] = f"The style {style.name} has no LoRA for {name}, so it paints without one."
 
     def take_notices(self) -> list[str]:
         for notice in self._session.take_notices():
@@ -117,8 +115,8 @@ class Stream:
             # A streaming model may ease from look to look. In live mode that blend would be remembered as the new one.
             if context is not None and self.spec.whole_chunks:
                 frames[0] = replace(frames[0], cut=True)
-        if self.recall and self.history.anchor is None and not self.history.saved:
-            self.history.start_from(self.recall(first), frames[0])
+        if self.recall and not self.history.started:
+            self.history.start_from(*self.recall(first), frames[0])
         self._last = chunk[-1]
         self._inspect(first, fit)
         for frame in chunk:

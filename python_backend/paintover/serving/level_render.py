@@ -2,9 +2,8 @@
 
 import logging
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import chain
 from pathlib import Path
 from typing import Literal
 
@@ -17,8 +16,7 @@ from paintover.core.frame import Array, Class, Frame
 from paintover.core.outputs import check_outputs, write_marked_png
 from paintover.core.picture_encoding import encoded
 from paintover.core.progress import tracked
-from paintover.history.keyframes import Keyframe
-from paintover.history.reproject import correspond, resample
+from paintover.history.keyframes import Keyframe, with_pins
 from paintover.levels.reading import level_files, read_level
 from paintover.levels.views import ViewsFile
 from paintover.live.options import LiveOptions
@@ -68,29 +66,18 @@ class LevelPainter:
         for painted in self._stream.paint_all(sent()):
             for notice in self._stream.take_notices():
                 _warn(notice)
-            yield _with_pins(painted.color, waiting.popleft(), self._stored[0] if self._stored else [])
+            yield with_pins(painted.color, waiting.popleft(), self._stored[0] if self._stored else [])
 
-    def _recall(self, frame: Frame) -> list[Keyframe]:
+    def _recall(self, frame: Frame) -> tuple[list[Keyframe], list[Keyframe]]:
         paint, memory = self._paint, self._paint.memory
         if memory and self._stored is None:
             settings = self._renderer, paint.style, paint.seed, memory.project, LiveOptions(memory_folder=memory.folder)
             self._stored = stored_paint(*settings, _warn, replace(frame, level=memory.level))
-        return list(chain(*self._stored or ()))
+        return self._stored or ([], [])
 
 
 def _warn(notice: str) -> None:
     log.warning("%s", notice)
-
-
-def _with_pins(color: Array, frame: Frame, pins: Sequence[Keyframe]) -> Array:
-    """A pin shows wherever the surface is still where it was."""
-    todo = np.ones(color.shape[:2], bool)
-    for pin in pins:
-        assert frame.depth_m is not None and frame.camera and pin.depth_m is not None and pin.camera
-        positions, found = correspond(frame.depth_m, frame.camera, pin.depth_m, pin.camera, todo)
-        if found.any():
-            color, todo = np.where(found[..., None], resample(pin.color, positions), color), todo & ~found
-    return color
 
 
 def _pictures(frames: Iterable[Frame], painter: LevelPainter | None) -> Iterator[Array]:

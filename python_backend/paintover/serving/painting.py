@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import chain
 
 from paintover.core.errors import PaintoverError
 from paintover.core.frame import Frame
@@ -64,8 +63,7 @@ class ExactPainting(Painting):
     def _use_memory(self, stream: Stream) -> None:
         if (hello := self._session.hello).memory:
             settings = self._renderer, stream.style, hello.seed, hello.project
-            stored = partial(stored_paint, *settings, self._options, self._session.notices.add)
-            stream.recall = lambda frame: list(chain(*stored(frame)))
+            stream.recall = partial(stored_paint, *settings, self._options, self._session.notices.add)
 
 
 class LivePainting(Painting):

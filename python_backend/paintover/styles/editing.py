@@ -21,6 +21,8 @@ from paintover.core.files import ASSETS, replacing
 from paintover.core.frame import PROXY_COLORS, Array, Class
 from paintover.core.picture_encoding import write_png
 from paintover.core.text_files import read_text
+from paintover.styles.look import Material
+from paintover.styles.materials.loading import located
 from paintover.styles.style import VERSION, Library, Style, read_style
 from paintover.wire.messages import MAX_STRENGTH, Name
 
@@ -168,7 +170,12 @@ class StyleFolder(Library):
 
 
 def _repoint(document: Any, old: Path, new: Path) -> None:
-    for table, key in [(document, "reference"), *((document["lora"], key) for key in document.get("lora", ()))]:
+    paths = [(document, "reference"), *((document["lora"], key) for key in document.get("lora", ()))]
+    for key, material in document.get("materials", {}).items():
+        table, name = (document["materials"], key) if isinstance(material, str) else (material, "texture")
+        if located(Material(texture=str(table[name])), old).path:
+            paths.append((table, name))
+    for table, key in paths:
         if key in table and not Path(table[key]).is_absolute():
             table[key] = Path(os.path.relpath(old / table[key].replace("\\", "/"), new)).as_posix()
 

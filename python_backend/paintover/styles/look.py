@@ -25,7 +25,7 @@ def _checked_color(color: str) -> str:
             return color
     except ValueError:
         pass
-    raise ValueError('it is no colour. Write it as "#8a4b38"')
+    raise ValueError('It is no colour. Write it as "#8a4b38"')
 
 
 Color = Annotated[str, Field(max_length=64), AfterValidator(_checked_color)]

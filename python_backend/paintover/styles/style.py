@@ -3,16 +3,19 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import ConfigDict, Field, ValidationError
 
 from paintover.core.errors import PaintoverError
 from paintover.core.files import ASSETS
 from paintover.core.frame import PROXY_COLORS, Array, Class
 from paintover.core.pictures import read_picture
 from paintover.core.text_files import choices, quoted, read_toml
+from paintover.styles.look import Look, Material
+from paintover.styles.materials.loading import located
 from paintover.wire.messages import MAX_STRENGTH, Name
 
 VERSION = 1
@@ -24,8 +27,8 @@ _Text = Annotated[str, Field(max_length=16_384)]
 _Table = Annotated[dict[Name, _Text], Field(max_length=1024)]
 
 
-class _StyleFile(BaseModel):
-    model_config = ConfigDict(strict=True, allow_inf_nan=False)
+class _StyleFile(Look):
+    model_config = ConfigDict(extra="ignore")
     version: int = VERSION
     extends: Name | None = None
     prompt: _Text | None = None
@@ -35,15 +38,18 @@ class _StyleFile(BaseModel):
     negative: _Text | None = None
     control: Literal["depth", "colors", "edges"] | None = None
     reference: _Text | None = None
-    lora: _Table = {}
-    colors: _Table = {}
-    classes: _Table = {}
-    groups: _Table = {}
+    lora: _Table = Field(default_factory=dict)
+    colors: _Table = Field(default_factory=dict)
+    classes: _Table = Field(default_factory=dict)
+    groups: _Table = Field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Style:
-    """`loras` has a folder or file for each renderer. `own_text` is set when any of the words are the user's."""
+    """`loras` has a folder or file for each renderer. `own_text` is set when any of the words are the user's.
+
+    `look` is what its own file sets, over `inherited_look`, or where that is None over the default style's.
+    """
 
     name: str
     prompt: str = ""
@@ -58,6 +64,13 @@ class Style:
     negative: str = ""
     guidance: float | None = None
     control: str = "depth"
+    look: Look = field(default_factory=Look)
+    inherited_look: Look | None = None
+
+    def full_look(self, trained: Look | None = None) -> Look:
+        """What a LoRA was `trained` to look like replaces what the style inherits, but not what it sets."""
+        inherited = default_look() if self.inherited_look is None else self.inherited_look
+        return (trained or inherited).updated(self.look)
 
     def lora_for(self, renderer: str) -> Path | None:
         """wan-stream has wan's layers, so it takes wan's LoRA if it has none of its own."""
@@ -96,9 +109,16 @@ def _parse(path: Path) -> _StyleFile:
         fault = error.errors()[0]
         key = ".".join(map(str, fault["loc"]))
         example = ' Write it as [lora] with a line nano = "folder".' if key == "lora" else ""
+        if fault["type"] == "extra_forbidden":
+            table, name = fault["loc"][0], str(fault["loc"][-1])
+            names = (Material if table == "materials" else type(getattr(Look(), str(table)))).model_fields
+            misplaced = "Move it above the first table." if name in _StyleFile.model_fields else choices(name, names)
+            raise _refusal(f"{path}: there is no key {key}. {misplaced}") from None
         if fault["type"] in ("int_type", "float_type") and isinstance(fault["input"], str):
             example = " Write it without quotes."
-        raise _refusal(f"{path}: {key} is {quoted(fault['input'])}. {fault['msg']}.{example}") from None
+        raise _refusal(
+            f"{path}: {key} is {quoted(fault['input'])}. {fault['msg'].removeprefix('Value error, ')}.{example}"
+        ) from None
     known = (("key", fields, _StyleFile.model_fields), ("colour", parsed.colors, PROXY_COLORS),
              ("class", parsed.classes, [c.name.lower() for c in Class]))  # fmt: skip
     for what, given, names in (*known, ("shipped style", filter(None, [parsed.extends]), Library().paths())):
@@ -106,16 +126,36 @@ def _parse(path: Path) -> _StyleFile:
             if key not in names:
                 raise _refusal(f"{path}: there is no {what} {key!r}. {choices(key, names)}")
     # A key written below a table's header belongs to that table, where it would be ignored.
-    for table, entries in (("lora", parsed.lora), ("groups", parsed.groups)):
-        for key in entries.keys() & _StyleFile.model_fields.keys():
+    for table, entries in (("lora", parsed.lora), ("groups", parsed.groups), ("materials", parsed.materials)):
+        for key in entries.keys() & _StyleFile.model_fields.keys() - Look.model_fields.keys():
             raise _refusal(f"{path}: {key} is inside [{table}]. Move it above the first table.")
     return parsed
+
+
+def _look_of(parsed: _StyleFile, path: Path) -> Look:
+    materials = {}
+    for key, material in parsed.materials.items():
+        try:
+            materials[key] = located(material, None if path.parent == _SHIPPED else path.parent)
+        except PaintoverError as error:
+            raise _refusal(f"{path}: materials.{key} cannot be used. {error}") from None
+    return Look(**{name: getattr(parsed, name) for name in Look.model_fields} | {"materials": materials})
+
+
+def read_look(path: Path) -> Look:
+    """What a style file sets of a look, with nothing inherited."""
+    return _look_of(_parse(path), path)
+
+
+@cache
+def default_look() -> Look:
+    return read_look(_SHIPPED / f"{DEFAULT_STYLE}.toml")
 
 
 def read_style(path: Path) -> Style:
     """Read a style file, or a folder that holds style.toml. Paths in it are relative to it."""
     path = path / _FOLDER_FILE if _exists(path) and path.is_dir() else path
-    parsed = _parse(path)
+    parsed, shipped = _parse(path), path.parent == _SHIPPED
     name = path.resolve().parent.name if path.name == _FOLDER_FILE else path.stem
     base = Library().get(parsed.extends) if parsed.extends else Style(name)
 
@@ -136,11 +176,13 @@ def read_style(path: Path) -> Style:
         {**base.loras, **{renderer: beside(f"lora.{renderer}", folder) for renderer, folder in parsed.lora.items()}},
         {**base.colors, **parsed.colors},
         {**base.classes, **parsed.classes},
-        own_text=path.parent != _SHIPPED and bool(parsed.prompt or parsed.colors or parsed.classes or parsed.groups),
+        own_text=not shipped and bool(parsed.prompt or parsed.colors or parsed.classes or parsed.groups),
         groups={**base.groups, **parsed.groups},
         negative=base.negative if parsed.negative is None else parsed.negative,
         guidance=parsed.guidance or base.guidance,
         control=parsed.control or base.control,
+        look=Look() if shipped else _look_of(parsed, path),
+        inherited_look=_look_of(parsed, path) if shipped else base.inherited_look,
     )
 
 

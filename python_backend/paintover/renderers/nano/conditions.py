@@ -7,8 +7,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from paintover.core.frame import MAX_PARTS, Class, Frame
-from paintover.core.shaders.maths import Vec, ramp, saturate, vec
+from paintover.core.frame import Class, Frame
+from paintover.core.shaders.maths import Vec, ramp, vec
 from paintover.core.shaders.pixels import Images, Pixels, Runner, Uniforms, Wide, bordered, repeat_edges
 from paintover.renderers.finishes import classes_of
 from paintover.renderers.nano.cells import BORDER, Cell, factor_for, sample_cells
@@ -17,16 +17,21 @@ from paintover.renderers.nano.light_meter import LightMeter
 from paintover.renderers.nano.light_network import SIZE_MULTIPLE
 
 NORMAL, UP, SUN, IS_SKY, DISTANCE, HEIGHT, LIGHT, CONVEX, CONCAVE = slice(0, 3), *range(3, 11)
-OCCLUDED, SKY_NEAR, CELL_SIZE = slice(11, 14), 14, 15
+OCCLUDED, NEAR_FLOOR, CELL_SIZE = slice(11, 14), 14, 15
 CONDITIONS = 16
 
-_RADII = (2.5, 8, 24)
+WEAR_M, GRIME_M, BAND_M = 0.15, 0.4, 0.8
+"""How far wear reaches from an edge, grime from a corner, and the band up a wall."""
+
+# How many cells away the four upright and the four slanting taps are, for each occlusion, and its reach in metres.
+_OCCLUSIONS = (((1, 4), (2,), 1.0), ((13,), (6,), 1.8), ((28,), (16,), 8.0))
+_FARTHEST_FACE = 13
 _MEDIAN_TAPS = ((-3, -1), (-1, 3), (3, 1), (1, -3), (-2, 2), (2, -2), (-1, -2), (1, 2))
 
 
 @dataclass(frozen=True, eq=False)
 class Conditioned:
-    """`images` adds `cells`, `meter`, `conditions` and `level`, the blockout's light without its grid, to the G-buffer's.
+    """`images` has the G-buffer's, `cells`, `meter`, `conditions`, and `level`: the blockout's light without its grid.
 
     `size` is in cells, with the padding that the network needs.
     """
@@ -48,11 +53,10 @@ class Conditioner:
 
     def __init__(self, run: Runner, *, scan_in_torch: bool = False) -> None:
         self._run, self._scan_in_torch = run, scan_in_torch
-        self._no_rows = torch.zeros(MAX_PARTS, dtype=torch.int32, device=run.device)
         self._meter, self._level = LightMeter(run.device), ""
         self._size = (0, 0)
 
-    def __call__(self, frame: Frame, row_of_part: Tensor | None = None, *, estimated: bool = False) -> Conditioned:
+    def __call__(self, frame: Frame, *, estimated: bool = False) -> Conditioned:
         """The frame has depth and a camera."""
         run, factor = self._run, factor_for(frame.size)
         columns, rows = (side // factor for side in frame.size)
@@ -64,8 +68,7 @@ class Conditioner:
             self._planes = torch.empty((CONDITIONS + 1, *size[::-1]), device=run.device)
         if (frame.level or "") != self._level:
             self._meter, self._level = LightMeter(run.device), frame.level or ""
-        rows_of_parts = self._no_rows if row_of_part is None else row_of_part
-        gbuffer = self._gbuffer(frame, classes_of(frame), rows_of_parts, scan_in_torch=self._scan_in_torch)
+        gbuffer = self._gbuffer(frame, classes_of(frame), scan_in_torch=self._scan_in_torch)
         camera, sun = gbuffer.camera, np.array(frame.sun_direction or (0.0, 0.0, 0.0))
         to_sun = sun @ camera.world_from_camera[:3, :3] / max(float(np.linalg.norm(sun)), 1e-9)
         uniforms = {**gbuffer.uniforms, "factor": factor, "to_sun": to_sun.tolist(), "has_sun": float(sun.any())}
@@ -97,47 +100,64 @@ def _log2(px: Pixels, value: Wide) -> Wide:
     return px.as_ints(value).float() * (1 / (1 << 23)) - 127.0
 
 
+def _vector_at(px: Pixels, first: Cell, down: int = 0, right: int = 0) -> Vec:
+    return Vec(*(px.read("cells", first + axis, down, right) for axis in range(3)))
+
+
+def _surroundings(px: Pixels, position: Vec, normal: Vec, cell_m: Wide) -> tuple[Wide, Wide, list[Wide], Wide]:
+    """Guesses from the cells around: nearness to an edge and to a corner, three occlusions, and nearness to the floor.
+
+    The distance to another cell's plane is the same wherever on it that cell lies, so few cells give smooth ramps.
+    """
+    edge_m = corner_m = floor_m = cell_m * 0.0 + 1.0
+    near_m2, up, occluded = (cell_m * 3.0 + 0.8) * (cell_m * 3.0 + 0.8), vec(px, "world_from_camera", 3), []
+    for upright, slanting, reach_m in _OCCLUSIONS:
+        taps = [tap for r in upright for tap in ((r, 0), (-r, 0), (0, r), (0, -r))]
+        taps += [(down, right) for r in slanting for down in (r, -r) for right in (r, -r)]
+        total = cell_m * 0.0
+        for down, right in taps:
+            to, radius = _vector_at(px, Cell.X, down, right) - position, abs(down + right)
+            span_m2, rise_m = to.dot(to) + 1e-8, to.dot(normal)
+            total = total + (rise_m / span_m2.sqrt()).clamp(min=0.0) * ramp(3 * reach_m**2, 0.0, span_m2)
+            if down > 0:
+                drop_m = 0.0 - to.dot(up)
+                is_floor = (px.read("cells", Cell.UP, down, right) > 0.6) & (span_m2 < near_m2 * 2.5)
+                floor_m = drop_m.clamp(max=floor_m).where(is_floor & (drop_m > 0.01) & (rise_m > 0.005), floor_m)
+            if not down * right and radius <= _FARTHEST_FACE:
+                facing, step_m = _vector_at(px, Cell.NORMAL_X, down, right), cell_m * radius
+                under_m = to.dot(facing)
+                meets = (facing.dot(normal) < 0.8) & (span_m2 < near_m2) & (under_m * rise_m < 0.0)
+                corner_m = (0.0 - under_m).clamp(max=corner_m).where(meets & (rise_m > 0.0), corner_m)
+                # Beyond a silhouette, the edge is known only to be somewhere on the way.
+                found_m = under_m.where(meets, (step_m * 0.65 + 0.03).where(rise_m < step_m * -3.0, 1.0))
+                edge_m = found_m.clamp(max=edge_m).where(rise_m < 0.0, edge_m)
+        occluded.append(total * (4 / len(taps)))
+    return ramp(WEAR_M, 0.0, edge_m), ramp(GRIME_M, 0.0, corner_m), occluded, ramp(BAND_M, 0.0, floor_m)
+
+
 def _conditions(px: Pixels) -> None:
-    def beside(down: int, right: int) -> tuple[Wide, Wide]:
-        """The sine of another cell's height above this one's plane, and its distance."""
-        to = Vec(*(px.read("cells", plane, down, right) for plane in (Cell.X, Cell.Y, Cell.DEPTH))) - position
-        span = (to.dot(to) + 1e-8).sqrt()
-        return to.dot(normal) / span, span
+    def is_alike(down: int, right: int) -> Wide:
+        to = _vector_at(px, Cell.X, down, right) - position
+        rise = to.dot(normal)
+        return (rise * rise < to.dot(to) * 0.01) & px.read("cells", Cell.CLASS, down, right).eq(label)
 
-    def ring(radius: float, count: int) -> list[tuple[int, int]]:
-        angles = (2 * math.pi * i / count + radius for i in range(count))
-        return [(round(radius * math.sin(angle)), round(radius * math.cos(angle))) for angle in angles]
-
-    position = Vec(*(px.read("cells", plane) for plane in (Cell.X, Cell.Y, Cell.DEPTH)))
-    normal = Vec(*(px.read("cells", plane) for plane in (Cell.NORMAL_X, Cell.NORMAL_Y, Cell.NORMAL_Z)))
+    position, normal = _vector_at(px, Cell.X), _vector_at(px, Cell.NORMAL_X)
     label, value = px.read("cells", Cell.CLASS), px.read("cells", Cell.VALUE)
     solid = 1.0 - label.eq(float(Class.SKY)).float()
 
     # A median over the same plane drops the blockout's grid lines, and keeps the edges of its shadows.
-    alike = [
-        px.read("cells", Cell.VALUE, *tap).where(
-            (beside(*tap)[0].abs() < 0.1) & px.read("cells", Cell.CLASS, *tap).eq(label), value
-        )
-        for tap in _MEDIAN_TAPS
-    ]
+    alike = [px.read("cells", Cell.VALUE, *tap).where(is_alike(*tap), value) for tap in _MEDIAN_TAPS]
     level = _median([value, *alike]) / px.gather("meter", label.int() * 4, 1)[0]
     px.write("level", level)
 
-    near = [beside(*tap) for tap in ((0, 1), (0, -1), (1, 0), (-1, 0))]
-    convex = sum(saturate(0.0 - rise) for rise, _ in near)
-    concave = sum(saturate(rise) * ramp(2.0, 0.3, span) for rise, span in near)
-    occluded = []
-    for radius, reach_m in zip(_RADII, (1.0, 2.5, 8.0), strict=True):
-        taps = [beside(*tap) for tap in ring(radius, 8)]
-        occluded.append(sum(saturate(rise) * ramp(2 * reach_m, 0.5 * reach_m, span) for rise, span in taps) * 0.5)
-    sky_near = sum(px.read("cells", Cell.CLASS, *tap).eq(float(Class.SKY)).float() for tap in ring(BORDER - 2, 8))
+    reach = position.z.clamp(0.1, 400.0).where(px.uniform("lens", ORTHOGRAPHIC) < 0.5, 1.0)
+    cell_m = reach * px.uniform("factor") / px.uniform("lens", FX)
+    convex, concave, occluded, floor = _surroundings(px, position, normal, cell_m)
     height = position.dot(vec(px, "world_from_camera", 3))
     distance = _log2(px, position.z.clamp(0.1, 400.0)) * 0.25 - 0.75
-    reach = position.z.clamp(0.1, 400.0).where(px.uniform("lens", ORTHOGRAPHIC) < 0.5, 1.0)
-    cell_size = _log2(px, reach * px.uniform("factor") / px.uniform("lens", FX)) * 0.3 + 1.2
     # With no sun given, no surface faces it and none faces away.
     sun = px.read("cells", Cell.SUN).where(px.uniform("has_sun") > 0.5, -0.5)
-    planes = [*normal, px.read("cells", Cell.UP), sun, None, distance]
-    planes += [height / (height.abs() + 3.0) * 2.0, level.clamp(max=1.5) * 2.0 - 1.0, convex, concave, *occluded]
-    for plane, each in enumerate([*planes, sky_near * 0.25, cell_size]):
+    planes = [*normal, px.read("cells", Cell.UP), sun, None, distance, height / (height.abs() + 3.0) * 2.0]
+    planes += [level.clamp(max=1.5) * 2.0 - 1.0, convex * 2.0, concave * 2.0, *occluded, floor * 2.0]
+    for plane, each in enumerate([*planes, _log2(px, cell_m) * 0.3 + 1.2]):
         px.write("conditions", 1.0 - solid if each is None else each * solid, plane)

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from paintover.core.errors import PaintoverError
 from paintover.renderers.nano import weights
-from paintover.renderers.nano.figures import FEATURES, VOXELS, CustomFigures, Figures
+from paintover.renderers.nano.figures import FEATURES, VOXELS, CustomFigures, Volumes
 
-FILE = "figures.safetensors"
+FILE = weights.FIGURES_FILE
 
 
 def read_custom_figures(lora: Path) -> CustomFigures | None:
@@ -21,7 +21,7 @@ def read_custom_figures(lora: Path) -> CustomFigures | None:
     ):
         raise PaintoverError(f"{lora / FILE} does not hold figures. Train the style again.", code="style")
     return (
-        CustomFigures([tuple(key) for key in figure_keys.tolist()], Figures(volumes.numpy()))
+        CustomFigures([tuple(key) for key in figure_keys.tolist()], Volumes(volumes.numpy()))
         if len(figure_keys)
         else None
     )

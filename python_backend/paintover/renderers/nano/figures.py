@@ -4,17 +4,15 @@ Reading them in local coordinates is what lets a figure turn and walk while its 
 A voxel holds density, a colour, and how much of the proxy colour is added to it.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+from scipy import ndimage
 
-from paintover.core.camera import lens_of, project
-from paintover.core.frame import PROXY_COLORS, Array, Camera, Entity
-from paintover.core.kernels import f32, kernel
-from paintover.core.simd_filtering import blend
+from paintover.core.camera import project
+from paintover.core.frame import PROXY_COLORS, Array, Entity, Frame
 from paintover.core.surfaces import STRIDE_M
-from paintover.renderers.nano.geometry import CX, CY, FX, FY, ORTHO
 
 POSES = 10
 GRID = (24, 44, 24)
@@ -23,7 +21,13 @@ VOLUMES = POSES + 3
 DENSITY = 30.0
 # A figure may reach past its proxy: this is its volume's size as a multiple of the entity's.
 _MARGINS = {"character": (1.2, 1.06, 1.5), "vehicle": (1.06, 1.08, 1.04), "pickup": (1.1, 1.1, 1.1)}
-_STEP, _FAINTEST = 0.06, 0.02
+_FAINTEST = 0.02
+
+COLOR, LIGHTING = range(2)
+"""The words of the figures' layer. The first is premultiplied RGBA. The second has a byte each for the upward part of
+the normal, its facing to the sun, the blockout's light on the proxy, and the square root of the depth."""
+
+MAX_LEVEL, MAX_DEPTH_M = 1.25, 400.0
 
 
 def has_figure(entity: Entity) -> bool:
@@ -46,83 +50,74 @@ def proxy_color_of(entity: Entity) -> Array:
     return np.array(named or [byte / 255 for byte in bytes.fromhex(entity.color[1:])], np.float32)
 
 
-@dataclass(frozen=True, eq=False)
-class Rays:
-    """The pixels that look into one entity's volume: N x 2 (row, column), and N x 6 (entry, exit) within -1 to 1.
+FigureKey = tuple[int, ...]
+"""A kind (0 character, 1 vehicle, 2 pickup) and a proxy colour's three bytes."""
 
-    `proxy_color` is the entity's proxy colour.
+
+@dataclass(frozen=True, eq=False)
+class Placement:
+    """One entity in view. `local` (3 x 4) takes the camera's space to its volume's, which spans -1 to 1.
+
+    `low` and `high` are the corners of its box in the picture, and `up` and `sun` directions in its volume.
+    `level` is the blockout's light on its proxy, where 1 is full sun.
     """
 
     id: int
     volume: int
     proxy_color: Array
-    pixels: Array
-    spans: Array
+    local: Array
+    low: Array
+    high: Array
+    up: Array
+    sun: Array
+    level: float
+    depth_m: float
+
+    @property
+    def key(self) -> FigureKey:
+        return max(self.volume - POSES, 0), *(round(255 * share) for share in self.proxy_color.tolist())
+
+    @property
+    def lighting(self) -> int:
+        """The two high bytes of its `LIGHTING` words."""
+        level, depth = min(self.level / MAX_LEVEL, 1), np.sqrt(min(max(self.depth_m, 0) / MAX_DEPTH_M, 1))
+        return int.from_bytes([0, 0, round(255 * level), round(255 * depth)], "little", signed=True)
 
 
-FigureKey = tuple[int, ...]
-"""A kind (0 character, 1 vehicle, 2 pickup) and a proxy colour's three bytes."""
-
-
-def figure_key(rays: Rays) -> FigureKey:
-    return max(rays.volume - POSES, 0), *(round(255 * share) for share in rays.proxy_color.tolist())
-
-
-@dataclass(frozen=True, eq=False)
-class CustomFigures:
-    """`figures` has a volume for each key."""
-
-    figure_keys: list[FigureKey]
-    figures: "Figures"
-
-
-def cast(entities: list[Entity], camera: Camera, depth: Array, instances: Array) -> Iterator[Rays]:
-    """Rays for each entity in view, farthest first. `depth` is the scenery's, which hides what lies behind it."""
-    if not entities:
-        return
-    height, width = depth.shape
-    sizes = np.array([(*extent_of(e) / 2, 1) for e in entities])
-    poses = np.linalg.inv(camera.world_from_camera) @ np.array([e.world_from_entity for e in entities]) * sizes[:, None]
+def placements(frame: Frame) -> list[Placement]:
+    """Farthest first."""
+    camera, entities = frame.camera, [entity for entity in frame.entities if has_figure(entity)]
+    if not entities or camera is None:
+        return []
+    in_world = np.array([entity.world_from_entity for entity in entities])
+    sizes = np.array([(*extent_of(entity) / 2, 1) for entity in entities])
+    poses = np.linalg.inv(camera.world_from_camera) @ in_world * sizes[:, None]
     corners = poses[:, :3] @ np.array([(*(2 * np.array(c) - 1), 1) for c in np.ndindex(2, 2, 2)]).T
     screen = project(camera, corners.transpose(0, 2, 1), 0.02)
-    low = np.floor(screen.min(axis=1)).clip(0, (width, height)).astype(np.int64)
-    high = np.ceil(screen.max(axis=1)).clip(0, (width, height)).astype(np.int64)
+    low = np.floor(screen.min(axis=1)).clip(0, frame.size).astype(np.int64)
+    high = np.ceil(screen.max(axis=1)).clip(0, frame.size).astype(np.int64)
     seen = np.flatnonzero((high > low).all(axis=1) & (corners[:, 2].max(axis=1) > 0))
-    lens = lens_of(camera)
-    for i in seen[np.argsort(-poses[seen, 2, 3])]:
-        entity, local = entities[i], np.linalg.inv(poses[i])[:3]
-        if entity.kind == "vehicle":  # The grid's long axis goes along the vehicle.
-            local = local[[0, 2, 1]]
-        pixels, spans = _intersect(local.astype(np.float32), lens, low[i], high[i], depth, instances, entity.id)
-        if len(pixels):
-            yield Rays(entity.id, volume_of(entity), proxy_color_of(entity), pixels, spans)
+    seen, found = seen[np.argsort(-poses[seen, 2, 3])], []
+    directions = np.array([(0.0, 1.0, 0.0), frame.sun_direction or (0.0, 1.0, 0.0)]) @ in_world[seen, :3, :3]
+    directions /= np.linalg.norm(directions, axis=2, keepdims=True) + 1e-9
+    for i, local, (up, sun) in zip(seen, np.linalg.inv(poses[seen]).astype("f4"), directions.astype("f4"), strict=True):
+        entity, color = entities[i], proxy_color_of(entities[i])
+        axes = [0, 2, 1] if entity.kind == "vehicle" else [0, 1, 2]  # The grid's long axis goes along a vehicle.
+        level = _light_on(frame, entity.id, low[i], high[i]) / max(float(color.max()), 0.1)
+        box = local[axes], low[i], high[i], up[axes], sun[axes]
+        found.append(Placement(entity.id, volume_of(entity), color, *box, level, poses[i, 2, 3]))
+    return found
 
 
-@kernel
-def _intersect(
-    local: Array, lens: Array, low: Array, high: Array, depth: Array, instances: Array, own: int
-) -> tuple[Array, Array]:
-    most = (high[0] - low[0]) * (high[1] - low[1])
-    pixels, spans, count = np.empty((most, 2), np.int32), np.empty((most, 6), np.float32), 0
-    origin, direction = np.empty(3, np.float32), np.empty(3, np.float32)
-    for y in range(low[1], high[1]):
-        for x in range(low[0], high[0]):
-            a, b = (x + 0.5 - lens[CX]) / lens[FX], (y + 0.5 - lens[CY]) / lens[FY]
-            enter, leave = 0.1, 1e9 if instances[y, x] == own else min(depth[y, x], 1e9)
-            for k in range(3):
-                across = local[k, 0] * a + local[k, 1] * b
-                origin[k] = local[k, 3] + (across if lens[ORTHO] > 0 else 0)
-                direction[k] = local[k, 2] + (0 if lens[ORTHO] > 0 else across)
-                per = 1 / (direction[k] if abs(direction[k]) > 1e-9 else 1e-9)
-                first, second = (-1 - origin[k]) * per, (1 - origin[k]) * per
-                enter, leave = max(enter, min(first, second)), min(leave, max(first, second))
-            if leave > enter:
-                pixels[count, 0], pixels[count, 1] = y, x
-                for k in range(3):
-                    spans[count, k] = origin[k] + enter * direction[k]
-                    spans[count, 3 + k] = origin[k] + leave * direction[k]
-                count += 1
-    return pixels[:count], spans[:count]
+def _light_on(frame: Frame, id_: int, low: Array, high: Array) -> float:
+    """The brightness of the proxy's lighter side."""
+    step = max(1, int(max(high - low)) // 24)
+    box = np.s_[low[1] : high[1] : step, low[0] : high[0] : step]
+    own = () if frame.instances is None else frame.color[box][frame.instances[box] == id_]
+    if not len(own):
+        return 0.7
+    values = np.sort(np.max(own, axis=1))
+    return float(values[len(values) // 2 :].mean()) / 255
 
 
 def _dilated(cells: Array, *, both_ways: bool) -> Array:
@@ -135,106 +130,51 @@ def _dilated(cells: Array, *, both_ways: bool) -> Array:
     return cells
 
 
-class Figures:
-    """Draws entities from a table of volumes x GRID x FEATURES, or as their custom figures."""
+class Volumes:
+    """A table of volumes x GRID x FEATURES, and what drawing them needs."""
 
-    def __init__(self, table: Array, custom: CustomFigures | None = None) -> None:
-        volumes, self._custom = table.astype(np.float32).reshape(-1, VOXELS, FEATURES), custom
-        self._density, self._colors = volumes[..., 0].copy(), volumes[..., 1:].copy()
-        # For each cell, how many cells a ray can cross from it without meeting anything.
-        near = _dilated((self._density > _FAINTEST).reshape(-1, *GRID), both_ways=False)
+    def __init__(self, table: Array) -> None:
+        self.table = table.astype(np.float32).reshape(-1, VOXELS, FEATURES)
+        self.density, self.colors = self.table[..., 0].copy(), self.table[..., 1:].copy()
+
+    @cached_property
+    def normals(self) -> Array:
+        """Volumes x VOXELS x 4, of which the last is padding."""
+        solid = ndimage.gaussian_filter((self.density > 0.3).reshape(-1, *GRID).astype(np.float32), (0, 1.2, 1.2, 1.2))
+        outwards = -np.stack([*np.gradient(solid, axis=(1, 2, 3)), np.zeros_like(solid)], axis=-1)
+        return np.asarray(outwards / (np.linalg.norm(outwards, axis=-1, keepdims=True) + 0.02)).reshape(-1, VOXELS, 4)
+
+    @cached_property
+    def clearance(self) -> Array:
+        """For each cell, how many cells a ray can cross from it without meeting anything."""
+        near = _dilated((self.density > _FAINTEST).reshape(-1, *GRID), both_ways=False)
         clearance = np.zeros(near.shape, np.uint8)
         for _ in range(6):
             clearance, near = clearance + ~near, _dilated(near, both_ways=True)
-        self._clearance = clearance.reshape(-1, VOXELS)
-
-    def has_custom(self, rays: Rays) -> bool:
-        return self._custom is not None and figure_key(rays) in self._custom.figure_keys
-
-    def draw(self, rays: Rays, figure: Array, local: Array) -> None:
-        """Lay one entity over `figure` (premultiplied RGBA planes), and put its coordinates in half-size `local`."""
-        if self._custom and self.has_custom(rays):
-            self._custom.figures.draw(
-                replace(rays, volume=self._custom.figure_keys.index(figure_key(rays))), figure, local
-            )
-            return
-        tables = self._density[rays.volume], self._colors[rays.volume], self._clearance[rays.volume]
-        _march(*tables, rays.pixels, rays.spans, rays.proxy_color, figure, local)
+        return clearance.reshape(-1, VOXELS)
 
 
-class PosedFigures:
-    """Draws the entities with these `ids` from other figures."""
+@dataclass(frozen=True, eq=False)
+class CustomFigures:
+    """A style's own. `volumes` has one for each key."""
 
-    def __init__(self, default: Figures, posed_figures: Figures, ids: frozenset[int]) -> None:
-        self._default, self._posed_figures, self._ids = default, posed_figures, ids
-
-    def draw(self, rays: Rays, figure: Array, local: Array) -> None:
-        posed = rays.id in self._ids and not self._default.has_custom(rays)
-        (self._posed_figures if posed else self._default).draw(rays, figure, local)
+    figure_keys: list[FigureKey]
+    volumes: Volumes
 
 
-@kernel
-def _march(
-    density: Array,
-    colors: Array,
-    clearance: Array,
-    pixels: Array,
-    spans: Array,
-    proxy_color: Array,
-    figure: Array,
-    local: Array,
-) -> None:
-    sx, sy, sz = f32((GRID[0] - 1.001) / 2), f32((GRID[1] - 1.001) / 2), f32((GRID[2] - 1.001) / 2)
-    one, next_y, next_x = f32(1), GRID[2], GRID[1] * GRID[2]
-    for n in range(len(pixels)):
-        x0, y0, z0 = spans[n, 0], spans[n, 1], spans[n, 2]
-        dx, dy, dz = spans[n, 3] - x0, spans[n, 4] - y0, spans[n, 5] - z0
-        length = np.sqrt(dx * dx + dy * dy + dz * dz)
-        per = one / np.floor(length / f32(_STEP) + one)
-        steps_per_cell = one / (per * max(abs(dx) * sx, abs(dy) * sy, abs(dz) * sz, f32(1e-3)))
-        t, transmittance = f32(0.5) * per, one
-        red = green = blue = share = hit = f32(0)
-        while t < 1 and transmittance > 0.02:
-            x, y, z = (x0 + t * dx + one) * sx, (y0 + t * dy + one) * sy, (z0 + t * dz + one) * sz
-            i, j, k = (
-                min(max(int(x), 0), GRID[0] - 2),
-                min(max(int(y), 0), GRID[1] - 2),
-                min(max(int(z), 0), GRID[2] - 2),
-            )
-            cell = i * next_x + j * next_y + k
-            free = clearance[cell]
-            if free > 0:
-                t += per * np.floor(f32(free - 1) * steps_per_cell + one)
-                continue
-            fx, fy, fz = x - f32(i), y - f32(j), z - f32(k)
-            a, b, c, d = (one - fy) * (one - fz), (one - fy) * fz, fy * (one - fz), fy * fz
-            near, far = cell, cell + next_x
-            low = (
-                a * density[near] + b * density[near + 1] + c * density[near + next_y] + d * density[near + next_y + 1]
-            )
-            high = a * density[far] + b * density[far + 1] + c * density[far + next_y] + d * density[far + next_y + 1]
-            amount = low + fx * (high - low)
-            if amount > 0:
-                weight = transmittance * (one - np.exp(-f32(DENSITY) * amount * length * per))
-                for at, part in ((near, weight * (one - fx)), (far, weight * fx)):
-                    f0, f1, f2, f3 = blend(colors, (at, at + 1, at + next_y, at + next_y + 1), (a, b, c, d))
-                    red, green, blue, share = red + part * f0, green + part * f1, blue + part * f2, share + part * f3
-                hit, transmittance = hit + weight * t, transmittance - weight
-            t += per
-        if transmittance == 1:
-            continue
-        row, column = pixels[n, 0], pixels[n, 1]
-        for f, value in enumerate(
-            (
-                red + share * proxy_color[0],
-                green + share * proxy_color[1],
-                blue + share * proxy_color[2],
-                f32(1) - transmittance,
-            )
-        ):
-            figure[f, row, column] = value + transmittance * figure[f, row, column]
-        if transmittance < 0.5 and row % 2 == 0 and column % 2 == 0:
-            hit /= 1 - transmittance
-            local[0, row // 2, column // 2] = x0 + hit * dx
-            local[1, row // 2, column // 2] = y0 + hit * dy
-            local[2, row // 2, column // 2] = z0 + hit * dz
+@dataclass(frozen=True, eq=False)
+class Figures:
+    """`attack` is a scale and a shift for each voxel, shared by every pose, so that the legs go on walking."""
+
+    walking: Volumes
+    attack: tuple[Array, Array]
+    custom: CustomFigures | None = None
+
+    @cached_property
+    def attacking(self) -> Volumes:
+        return Volumes(self.walking.table[: POSES + 1] * (1 + self.attack[0]) + self.attack[1])
+
+    def volume_for(self, placed: Placement, *, attacks: bool) -> tuple[Volumes, int]:
+        if self.custom and placed.key in self.custom.figure_keys:
+            return self.custom.volumes, self.custom.figure_keys.index(placed.key)
+        return self.attacking if attacks else self.walking, placed.volume

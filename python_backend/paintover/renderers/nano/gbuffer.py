@@ -28,7 +28,7 @@ class GBuffer:
 
     - `field`, which is linear across any plane: inverse depth, or minus depth for an orthographic camera.
     - `blockout`: its colour, and in the high byte its class.
-    - `surface`: a row of the materials, and in the high half a row of `spaces`, which is 0 for the world.
+    - `surface`: its part, and in the high half a row of `spaces`, which is 0 for the world.
     - `owner`: negative on the proxy of a figure.
     """
 
@@ -57,7 +57,7 @@ class GBufferPass:
         self._words = torch.zeros((3, *size[::-1]), dtype=torch.int32, device=run.device)
         self._nothing = torch.zeros(size[::-1], dtype=torch.int16, device=run.device)
 
-    def __call__(self, frame: Frame, classes: Array | None, row_of_part: Tensor, *, scan_in_torch: bool) -> GBuffer:
+    def __call__(self, frame: Frame, classes: Array | None, *, scan_in_torch: bool) -> GBuffer:
         assert frame.depth_m is not None and frame.camera is not None
         device, (blockout, surface, owner) = self._run.device, self._words
         entities = sorted(frame.entities, key=lambda entity: entity.id) if frame.instances is not None else []
@@ -77,7 +77,6 @@ class GBufferPass:
             "depth_m": on_device(frame.depth_m.astype(np.float32, copy=False), device),
             "classes": self._nothing.view(torch.uint8) if classes is None else on_device(classes, device),
             "parts": self._nothing if frame.parts is None else on_device(frame.parts, device),
-            "row_of_part": row_of_part,
         }
         pose = frame.camera.world_from_camera.copy()
         spaces = np.array([pose, *(_rigid_inverse(mover.world_from_entity) @ pose for mover in movers)])[:, :3]
@@ -141,10 +140,9 @@ def _gather_scenery(px: Pixels) -> None:
     names, owner = ("color", "depth_m", "classes", "parts"), px.read("owner")
     own = sample(*map(px.read, names))
     color, depth, label, part = px.when(owner < 0, behind, own)
-    [row] = px.when(part > 0, lambda: px.gather("row_of_part", part, 1), [part])
     px.write("field", depth_of(px, depth))  # It is its own inverse.
     px.write("blockout", color | (label << CLASS_SHIFT))
-    px.write("surface", row.where(row > 0, label) | (owner.clamp(min=0) << SPACE_SHIFT))
+    px.write("surface", part | (owner.clamp(min=0) << SPACE_SHIFT))
 
 
 @kernel

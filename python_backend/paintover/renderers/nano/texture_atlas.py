@@ -67,7 +67,7 @@ def packed_material(maps: TextureSet, *, weathered: bool = True) -> PackedMateri
     return PackedMaterial(texels, side, maps.size_m, flags | (side.bit_length() - 1) << SIDE_SHIFT)
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=40)
 def _loaded(entry: str, _modified: tuple[int, ...]) -> PackedMaterial:
     material = Material.model_validate_json(entry)
     return packed_material(load_material(material), weathered=is_weathered(material))

@@ -16,9 +16,10 @@ from paintover.core import limits
 from paintover.core.errors import PaintoverError
 from paintover.core.text_files import read_text
 
-VERSION = 1
+VERSION = 2
 VERSION_KEY, BASE_KEY = "paintover_version", "paintover_base_sha256"
-BASE_FILE, LORA_FILE, LORA_CONFIG = "base.safetensors", "adapter_model.safetensors", "adapter_config.json"
+BASE_FILE, LORA_FILE, LORA_CONFIG = "light.safetensors", "adapter_model.safetensors", "adapter_config.json"
+CONTROL_FILE, FIGURES_FILE, LOOK_FILE = "control_branch.safetensors", "figures.safetensors", "look.toml"
 PEFT_PREFIX = "base_model.model."
 MAX_ALPHA = 1_000_000
 
@@ -32,9 +33,10 @@ def read(path: Path) -> tuple[dict[str, Tensor], dict[str, str]]:
             tensors = {name: file.get_tensor(name) for name in names}
     except (OSError, SafetensorError) as error:
         raise PaintoverError(f"Cannot read the weights in {path} ({error}). Restore the file.", code="style") from error
-    if metadata.get(VERSION_KEY, str(VERSION)) != str(VERSION):
+    if metadata.get(VERSION_KEY, "1") not in map(str, range(1, VERSION + 1)):
         message = (
-            f"{path} has format version {metadata[VERSION_KEY]}, and this release reads {VERSION}. Upgrade Paintover."
+            f"{path} has format version {metadata[VERSION_KEY]}, and this release reads up to {VERSION}. "
+            "Upgrade Paintover."
         )
         raise PaintoverError(message, code="style")
     tensors = {name: t.float() if t.is_floating_point() else t for name, t in tensors.items()}

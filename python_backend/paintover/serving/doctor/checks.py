@@ -86,7 +86,7 @@ def _nano() -> Iterator[Diagnosis]:
     from paintover.renderers.nano.renderer import NanoRenderer
     from paintover.styles.style import Library
 
-    renderer, names = NanoRenderer(backend="plain"), list(Library().paths())
+    renderer, names = NanoRenderer(), list(Library().paths())
     for name in names:
         renderer.open_session(0).set_style(Library().get(name))
     yield Diagnosis("nano", "ok", f"its weights and {len(names)} styles load")

@@ -1,0 +1,100 @@
+"""From a frame's conditions and light to its picture, in one look."""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from paintover.core.frame import Array
+from paintover.core.shaders.pixels import Images, Runner, Uniforms, bordered, repeat_edges
+from paintover.renderers.nano.conditions import Conditioned
+from paintover.renderers.nano.lighting import LIT_PLANES, Lit, light_cells, look_uniforms
+from paintover.renderers.nano.shading import resolve, shade, shade_in_floats
+from paintover.renderers.nano.texture_atlas import TextureAtlas
+from paintover.renderers.nano.texturing import noise_table
+from paintover.styles.look import Look
+
+# Where light comes from if the frame names no sun, and where the shade's comes from.
+_TO_LIGHT, _TO_FILL = np.array([0.48, 0.77, 0.42]), np.array([0.33, 0.8, 0.5])
+
+
+class Compositor:
+    """`tints` multiply materials, by their keys. Another `variation`, from 0 to 1, moves the stains."""
+
+    def __init__(
+        self, run: Runner, look: Look, atlas: TextureAtlas, tints: Mapping[str, Array], variation: float = 0.0
+    ) -> None:
+        self._run, self.look, self._atlas, self._variation = run, look, atlas, variation
+        self._noise = torch.from_numpy(noise_table()).to(run.device)
+        self._tables = lru_cache(maxsize=1)(lambda names: atlas.tables(names, tints))
+        self._look_uniforms = lru_cache(maxsize=4)(lambda instructions: look_uniforms(look, dict(instructions)))
+        self._buffers = lru_cache(maxsize=1)(self._new_buffers)
+
+    def inputs(
+        self, frame: Conditioned, part_names: Sequence[str], instructions: Mapping[str, str], layers: Images
+    ) -> tuple[Images, Uniforms]:
+        """`layers` has `light` and `figures`, and may have `control` and `unsure`."""
+        look, rotation = (
+            self._look_uniforms(tuple(instructions.items())),
+            frame.gbuffer.camera.world_from_camera[:3, :3],
+        )
+        outdoors = np.reshape(look["timed"], (2, 3)) * np.reshape(look["weathered"], (2, 3)) * look["exposure"]
+        uniforms = {
+            **frame.uniforms, **look, "variation": self._variation, "estimated": float("unsure" in layers),
+            "to_light": frame.uniforms["to_sun"] if frame.uniforms["has_sun"] else (_TO_LIGHT @ rotation).tolist(),
+            "to_fill": (_TO_FILL @ rotation).tolist(),
+            "figure_sun": (outdoors[0] * look["sun"]).tolist(),
+            "figure_ambient": (outdoors[1] * look["ambient"]).tolist(),
+        }  # fmt: skip
+        materials, rows = self._tables(tuple(part_names))
+        tables = {"texels": self._atlas.texels, "materials": materials, "row_of_part": rows, "noise": self._noise}
+        # Their uniforms keep the shaders from using these stand-ins.
+        unused = {"control": layers["light"], "unsure": frame.images["field"]}
+        return {**frame.images, **tables, **unused, "light": layers["light"], **layers}, uniforms
+
+    def paint(self, frame: Conditioned, images: Images, uniforms: Uniforms) -> tuple[Tensor, Tensor]:
+        """The picture (H x W x 3) and the figures' matte, as bytes."""
+        size, (lit, shaded) = frame.gbuffer.size, self._buffers(frame.size, frame.gbuffer.size)
+        color = torch.empty((*size[::-1], 3), dtype=torch.uint8, device=self._run.device)
+        matte = torch.empty(size[::-1], dtype=torch.uint8, device=self._run.device)
+        images = {**images, "lit": lit, "shaded": shaded}
+        self._light(frame, images, uniforms)
+        repeat_edges(lit, 1)
+        self._run(shade, size, images, uniforms, frame.factor)
+        repeat_edges(shaded, 1)
+        self._run(resolve, size, {"shaded": shaded, "figures": images["figures"], "color": color, "matte": matte}, {})
+        return color, matte
+
+    def paint_in_floats(self, frame: Conditioned, images: Images, uniforms: Uniforms) -> Tensor:
+        """3 x H x W, about 0 to 1. With a `TorchRunner`, it has a gradient with respect to the light."""
+        lit = torch.zeros((LIT_PLANES, *frame.size[::-1]), device=self._run.device)
+        picture = torch.zeros((3, *frame.gbuffer.size[::-1]), device=self._run.device)
+        images = {**images, "lit": lit, "picture": picture}
+        self._light(frame, images, uniforms)
+        self._run(shade_in_floats, frame.gbuffer.size, images, uniforms, frame.factor)
+        return picture
+
+    def _light(self, frame: Conditioned, images: Images, uniforms: Uniforms) -> None:
+        self._run(light_cells, frame.size, images, uniforms)
+        if self.look.light.bloom:
+            images["lit"][Lit.BLOOM :] = _blurred(images["lit"][None, Lit.BLOOM :].detach())[0]
+
+    def _new_buffers(self, cells: tuple[int, int], size: tuple[int, int]) -> tuple[Tensor, Tensor]:
+        device = self._run.device
+        return bordered(LIT_PLANES, cells, 1, torch.float32, device), bordered(1, size, 1, torch.int32, device)
+
+
+def _blurred(glow: Tensor) -> Tensor:
+    """A narrow halo and a wide one."""
+
+    def box(planes: Tensor) -> Tensor:
+        return functional.avg_pool2d(planes, 3, 1, 1, count_include_pad=False)
+
+    def enlarged(planes: Tensor, factor: int) -> Tensor:
+        return functional.interpolate(planes, scale_factor=factor, mode="bilinear")
+
+    narrow = box(functional.avg_pool2d(glow, 4))
+    return enlarged(0.6 * narrow + 0.9 * enlarged(box(functional.avg_pool2d(narrow, 4)), 4), 4)

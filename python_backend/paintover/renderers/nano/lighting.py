@@ -1,0 +1,133 @@
+"""Colours the network's light, and the blockout's own, as a look and the instructions say. It works on cells."""
+
+from collections.abc import Mapping
+from enum import IntEnum
+
+import numpy as np
+
+from paintover.core import atmosphere
+from paintover.core.frame import Array, Class
+from paintover.core.instructions import HOURS
+from paintover.core.shaders.maths import Vec, mix, ramp, saturate, smoothstep, vec
+from paintover.core.shaders.pixels import Pixels, Uniforms, Wide
+from paintover.renderers.nano import control_branch, light_meter, light_network
+from paintover.renderers.nano.cells import Cell, pixel_of_cell, surface_of_cell
+from paintover.renderers.nano.light_meter import SHADE
+from paintover.renderers.nano.texturing import texel_at
+from paintover.styles.look import Look, rgb_of
+
+
+class Lit(IntEnum):
+    """The planes that are enlarged. Colours take three, and are linear. `OPEN` is 1 outdoors."""
+
+    AMBIENT, DIRECT, LEVEL, OPEN, WEAR, GRIME, BAND, SNOW, WET, FIELD, BLOOM = 0, 3, *range(6, 15)
+
+
+LIT_PLANES = Lit.BLOOM + 3
+_AMBIENT, _SUN = 0.62, 0.85
+"""The light of a white sky and a white sun, at strength 1."""
+
+
+def _linear(color: str, strength: float = 1.0) -> Array:
+    """The shaders take sRGB's curve as a square."""
+    return np.square(rgb_of(color)) * strength
+
+
+def look_uniforms(look: Look, instructions: Mapping[str, str]) -> Uniforms:
+    """`instructions` are those that `understood` gives."""
+    light, sky, grade, weather = look.light, look.sky, look.grade, instructions.get("weather", "clear")
+    sun, ambient = _linear(light.sun, light.sun_strength), _linear(light.ambient, light.ambient_strength)
+    own = np.array([np.sqrt(sun), np.sqrt(ambient), *map(rgb_of, (sky.zenith, sky.horizon, sky.cloud))]) + 1e-3
+    timed = atmosphere.at_hour(own, HOURS[instructions["time"]]) if "time" in instructions else own
+    final = atmosphere.in_weather(timed, weather)
+    haze = np.array(rgb_of(look.haze.color or sky.horizon)) * final[atmosphere.HORIZON] / own[atmosphere.HORIZON]
+    clear, night = weather == "clear", instructions.get("time") == "night"
+
+    greys = np.tile((0.3, 0.59, 0.11), (3, 1))
+    shadows, highlights = np.array(rgb_of(grade.shadows)), np.array(rgb_of(grade.highlights))
+    matrix = (highlights - shadows)[:, None] * grade.contrast * (greys + grade.saturation * (np.eye(3) - greys))
+    weathering, lines = look.weathering, look.lines
+    values = {
+        "sun": sun * _SUN, "ambient": ambient * _AMBIENT, "indoors": _linear(light.indoors, _AMBIENT),
+        "lamps": _linear(light.lamps, _SUN), "occlusion": light.occlusion, "bounce": light.bounce,
+        "exposure": 2**light.exposure, "bloom": light.bloom,
+        "timed": np.square(timed / own)[:2], "weathered": np.square(final / timed)[:2],
+        "directed": bool(instructions), "wet_or_snowy": weather in ("rain", "snow"),
+        "zenith": final[atmosphere.ZENITH], "horizon": final[atmosphere.HORIZON], "cloud": final[atmosphere.CLOUD],
+        "clouds": sky.clouds if clear else 0.9, "stars": max(sky.stars, 0.7 * night) * clear,
+        "sun_disc": final[atmosphere.SUN] * clear,
+        "haze": haze, "per_haze_m": 1 / min(look.haze.distance_m, atmosphere.SIGHT_M[weather]),
+        "grade": matrix, "lift": shadows + (highlights - shadows) * 0.45 * (1 - grade.contrast),
+        "weathering": (weathering.edges, weathering.grime, weathering.band, weathering.stains),
+        "edge_color": rgb_of(weathering.edge_color), "grime_color": rgb_of(weathering.grime_color),
+        "band_color": rgb_of(weathering.band_color),
+        "lines": (lines.silhouettes, lines.creases, lines.convex_color is not None),
+        "line_color": rgb_of(lines.color), "convex_color": rgb_of(lines.convex_color or "white"),
+    }  # fmt: skip
+    return {name: np.ravel(value).astype(float).tolist() for name, value in values.items()}
+
+
+def daylight(px: Pixels, like: Wide) -> Wide:
+    """How bright the blockout's day is, from 0 to 1. `like` is any int."""
+    return px.gather("meter", like * 0 + light_meter.DAYLIGHT, 1)[0]
+
+
+def dimmed(level: Wide) -> Wide:
+    """The share of the ambient light that a place gets where the blockout has this level. The dark stays readable."""
+    share = (level * (1 / SHADE)).clamp(0.06, 1.0)
+    return share * share.sqrt().sqrt()
+
+
+def _lamp_hue(px: Pixels, level: Wide, sunny: Wide) -> Vec:
+    """The blockout's hue, less its surface's own, as a linear colour."""
+    label, value = px.read("cells", Cell.CLASS).int(), px.read("cells", Cell.VALUE)
+    own = px.gather("meter", label * 4, 4)[light_meter.RED :]
+    hue = Vec(*(px.read("cells", Cell.RED + i).clamp(min=0.004) / own[i] for i in range(3)))
+    hue = hue * (1.0 / hue.greatest())
+    # A faint hue is the engine's blue shade, a black pixel has none, and in full sun a strong one is paint.
+    kept = ramp(0.05, 0.2, 1.0 - hue.least()) * ramp(0.03, 0.1, value) * (1.0 - sunny * ramp(0.75, 0.95, level))
+    hue = (hue - 1.0) * kept + 1.0
+    return hue * hue
+
+
+def light_cells(px: Pixels) -> None:
+    def gains(name: str, plane: int) -> tuple[Vec, Vec]:
+        reach = px.read("control", plane) * px.uniform("directed") * (1.0 - lamplit)
+        sun, ambient = ((vec(px, name, first) - 1.0) * reach + 1.0 for first in (0, 3))
+        return sun, ambient
+
+    occlusion, sky, bounce, wear, grime, band, *tint = (px.read("light", i) for i in range(light_network.OUTPUTS))
+    level, solid = px.read("level"), 1.0 - px.read("cells", Cell.CLASS).eq(float(Class.SKY)).float()
+    outdoors = smoothstep(0.03, 0.3, sky)
+    hue = _lamp_hue(px, level, outdoors * ramp(0.6, 1.0, daylight(px, px.row)))
+    lamplit = ramp(0.2, 0.7, 1.0 - hue.least())
+    (timed_sun, timed_sky), (weather_sun, weather_sky) = (
+        gains("timed", control_branch.TIMED),
+        gains("weathered", control_branch.WEATHERED),
+    )
+
+    # A coloured lamp keeps its colour whatever the look's light is.
+    direct = mix(vec(px, "lamps"), vec(px, "sun"), outdoors) * timed_sun * weather_sun
+    direct = mix(direct, hue * (vec(px, "lamps").greatest() * 1.15), lamplit) * mix(hue, hue * 0.0 + 1.0, lamplit)
+    fill = mix(vec(px, "indoors"), vec(px, "ambient"), outdoors) * (sky * 0.62 + 0.62) * timed_sky * weather_sky
+    fill = mix(fill, hue * 0.0 + fill.greatest().clamp(min=0.35), lamplit) * hue
+    shut = saturate(1.0 - (1.0 - occlusion) * px.uniform("occlusion") * 0.85)
+    gain = Vec(*tint).map(lambda more: (more + 1.0).clamp(min=0.0)) * px.uniform("exposure")
+    ambient = (fill * (dimmed(level) * shut) + direct * (bounce * px.uniform("bounce") * 0.7 * shut)) * gain
+    direct = direct * gain * (shut * 0.35 + 0.65)
+
+    def glow() -> list[Wide]:
+        word = px.fetch("surface", *pixel_of_cell(px))
+        emitted = texel_at(
+            px, surface_of_cell(px), word, px.read("cells", Cell.CLASS).int(), px.uniform("factor") * 2.0
+        ).emitted
+        return list((emitted + hue * (lamplit * ramp(0.6, 1.3, level) * 0.12)) * (px.uniform("bloom") * solid))
+
+    nothing = level * 0.0
+    bloom = px.when(nothing + px.uniform("bloom") > 0.0, glow, [nothing] * 3)
+    snow, wet = (
+        px.read("control", plane) * px.uniform("wet_or_snowy") for plane in (control_branch.SNOW, control_branch.WET)
+    )
+    planes = [*ambient, *direct, level, outdoors, wear, grime, band, snow, wet, px.read("cells", Cell.FIELD), *bloom]
+    for plane, value in enumerate(planes):
+        px.write("lit", value, plane)
