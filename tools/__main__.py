@@ -18,7 +18,7 @@ COMMANDS = {
     "measure instructions": ("measurements.instructions", "How often nano follows an instruction."),
     "measure instructed-entities": ("measurements.instructed_entities", "The entity score under instructions."),
     "measure inverse": ("measurements.inverse", "The accuracy and steadiness of estimated buffers."),
-    "measure plain-video": ("measurements.plain_video", "nano on plain video, with estimated buffers and without."),
+    "measure plain-video": ("measurements.plain_video", "The scene guessed from plain video, and its paint."),
     "measure likeness": ("measurements.likeness", "How like a game's own pictures a style paints."),
     "measure validator": ("measurements.validator", "How often true clips are rejected, and planted faults caught."),
     "recipe nano": ("recipes.nano", "nano's base and its styles."),

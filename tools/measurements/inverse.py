@@ -12,6 +12,7 @@ import typer
 from paintover.clips.augment import flow_between, motion_blurred
 from paintover.core.frame import Array, Frame, images_of
 from paintover.history.reproject import correspond
+from paintover.levels.reading import read_level
 from paintover.renderers.inverse.estimator import Estimator
 from paintover.renderers.inverse.network import SIZE
 from paintover.sandbox.atmosphere import Atmosphere
@@ -20,19 +21,21 @@ from paintover.sandbox.simulation import Simulation
 from paintover.sandbox.stage import Stage
 from paintover.sandbox.themes import THEMES
 from paintover.sandbox.tour import tour
+from paintover.sandbox.viewer.viewer import Viewer
 
 from tools.measurements.buffer_metrics import COLUMNS, constant_guess, errors_of
-from tools.recipes.blockout_looks import random_look
-from tools.recipes.inverse_views import open_shots, true_blockout, true_finished
-from tools.recipes.viewpoints import nudged
+from tools.recipes.blockout_looks import dark_look, random_look
+from tools.recipes.inverse_levels import level_shots, standing_places
+from tools.recipes.inverse_views import open_shots, true_blockout, true_finished, true_textured
+from tools.recipes.viewpoints import any_sun, nudged
 
-_VIEWS, _CLIP_FRAMES = 6, 24
+_VIEWS, _LEVEL_VIEWS, _CLIP_FRAMES = 6, 12, 24
 _LEVELS = (town, yard, town, rooms)
 _WEATHERS = ("overcast", "fog", "rain", "snow")
 _SEEDS = range(101, 113)
 
 
-def _views(stage: Stage) -> Iterator[tuple[str, Frame]]:
+def sandbox_views(stage: Stage) -> Iterator[tuple[str, Frame]]:
     for seed in _SEEDS:
         rng, simulation = np.random.default_rng(seed), Simulation(_LEVELS[seed % len(_LEVELS)](seed), seed)
         stage.load(simulation.level)
@@ -52,9 +55,24 @@ def _row(name: str, rows: Sequence[Sequence[float]]) -> None:
     print(f"{name:30}" + "".join(f"{value:12.3f}" for value in np.mean(rows, axis=0)), flush=True)
 
 
-def accuracy(stage: Stage, estimator: Estimator) -> None:
+def level_views(paths: Sequence[Path]) -> Iterator[tuple[str, Frame]]:
+    with Viewer() as viewer:
+        for scene in map(read_level, paths):
+            rng = np.random.default_rng(0)
+            shots = list(islice(level_shots(scene, standing_places(scene), rng, SIZE), _LEVEL_VIEWS))
+            viewer.load(scene)
+            for shot in shots:
+                yield "blockout", true_blockout(viewer, shot, random_look(rng))
+                yield "finished", true_textured(viewer, shot)
+            viewer.load(replace(scene, lights=()), labels=viewer.labels)
+            for shot in shots:
+                viewer.light(any_sun(rng))
+                yield "dark blockout", true_blockout(viewer, shot, replace(dark_look(rng), shadows=False))
+
+
+def accuracy(views: Iterable[tuple[str, Frame]], estimator: Estimator) -> None:
     kinds = defaultdict(list)
-    for kind, frame in _views(stage):
+    for kind, frame in views:
         kinds[kind].append(frame)
     print(" " * 30 + "".join(f"{name:>12}" for name in COLUMNS))
     for kind, frames in kinds.items():
@@ -95,9 +113,15 @@ def steadiness(stage: Stage, estimator: Estimator) -> None:
         _row(name, values)
 
 
-def main(weights: Annotated[Path | None, typer.Option(help="In place of the shipped ones.")] = None) -> None:
+def main(
+    levels: Annotated[list[Path] | None, typer.Argument(help="Textured level files, in place of the sandbox.")] = None,
+    weights: Annotated[Path | None, typer.Option(help="In place of the shipped ones.")] = None,
+) -> None:
     """Print the accuracy and the steadiness of the estimated buffers."""
     estimator = Estimator(path=weights) if weights else Estimator()
+    if levels:
+        accuracy(level_views(levels), estimator)
+        return
     with Stage() as stage:
-        accuracy(stage, estimator)
+        accuracy(sandbox_views(stage), estimator)
         steadiness(stage, estimator)

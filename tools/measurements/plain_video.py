@@ -1,4 +1,4 @@
-"""`python -m tools measure plain-video` measures nano on plain video, with the inverse renderer and without."""
+"""`python -m tools measure plain-video` measures the scene that is guessed from colour alone, and its paint."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -14,73 +14,87 @@ from paintover.clips.augment import flow_between
 from paintover.clips.video_in import VideoReader
 from paintover.core.frame import Array, Frame
 from paintover.history.reproject import resample
-from paintover.renderers.nano.renderer import NanoRenderer
-from paintover.renderers.plain_video import Geometry
+from paintover.levels.reading import is_level_file, read_level
+from paintover.renderers.interface import Painted, Renderer
+from paintover.renderers.inverse.completion import SceneCompleter
+from paintover.renderers.registry import load_renderer
 from paintover.renderers.stream import Stream
 from paintover.sandbox.generate import rooms, town, yard
 from paintover.sandbox.looks import BlockoutLook
 from paintover.sandbox.simulation import Simulation
 from paintover.sandbox.stage import Shot, Stage
 from paintover.sandbox.tour import RATE
-from paintover.scoring.picture_metrics import Perceptual, picture_edges, psnr
-from paintover.styles.style import DEFAULT_STYLE, Library
+from paintover.sandbox.viewer.viewer import Viewer
+from paintover.scoring.picture_metrics import picture_edges
+from paintover.styles.style import Library
 
-from tools.measurements.paint_metrics import reprojection_error, surviving_edges
-from tools.measurements.quality import SIZE
-from tools.recipes.blockout_looks import random_look
-from tools.recipes.inverse_views import open_shots
+from tools.measurements.buffer_metrics import SCENE_COLUMNS, scene_counts
+from tools.measurements.paint_metrics import reprojection_error
+from tools.recipes.blockout_looks import dark_look, random_look
+from tools.recipes.inverse_levels import level_shots, standing_places
+from tools.recipes.inverse_views import open_shots, true_blockout
+from tools.recipes.viewpoints import any_sun
 
-_CLIP_FRAMES, _VIDEO_STEP, _BROAD_PX = 8, 5, 6
+SIZE = (512, 288)
+_CLIP_FRAMES, _LEVEL_SHOTS, _VIDEO_STEP, _BROAD_PX = 5, 6, 5, 6
 _LEVELS = (town, town, town, town, yard, yard, rooms, rooms)
 
 
-class Painters:
-    """Paints frames twice, from their colour alone."""
-
-    def __init__(self) -> None:
-        self._nano, self._ways = NanoRenderer(), {"off": Geometry(False), "on": Geometry(True)}
-
-    def __call__(self, frames: Sequence[Frame]) -> Iterator[tuple[str, list[Array], float]]:
-        """Each way's name, its paint, and the mean number of figures in a frame."""
-        for name, geometry in self._ways.items():
-            plain = geometry.added((Frame(f.index, f.time_s, f.color) for f in frames), self._nano.spec)
-            results = list(Stream(self._nano, Library().get(None)).paint_all(plain))
-            mattes = [(painted.matte > 64).view(np.uint8) for painted in results if painted.matte is not None]
-            figures = np.mean([cv2.connectedComponents(cv2.dilate(matte, None))[0] - 1 for matte in mattes])
-            yield name, [painted.color for painted in results], float(figures)
-
-
-def _dolly(stage: Stage, simulation: Simulation, rng: np.random.Generator) -> Iterator[Shot]:
-    """A random view, whose camera slides sideways at 2 m/s."""
-    first = next(open_shots(stage, simulation, rng, SIZE))
+def _slid(first: Shot) -> Iterator[Shot]:
+    """The camera slides sideways at 2 m/s."""
     for index in range(_CLIP_FRAMES):
-        pose, time_s = first.camera.world_from_camera.copy(), first.time_s + index / RATE
+        pose = first.camera.world_from_camera.copy()
         pose[:3, 3] += 2 * index / RATE * pose[:3, 0]
-        yield Shot(replace(first.camera, world_from_camera=pose), SIZE, simulation.entities(time_s), index, time_s)
+        yield replace(first, camera=replace(first.camera, world_from_camera=pose), index=index, time_s=index / RATE)
 
 
-def sandbox(painters: Painters, first_seed: int = 101) -> None:
-    perceptual, rows = Perceptual(), defaultdict(list)
+def sandbox_clips() -> Iterator[tuple[str, list[Frame]]]:
     with Stage() as stage:
-        for seed, make in enumerate(_LEVELS, first_seed):
+        for seed, make in enumerate(_LEVELS, 101):
             rng, simulation = np.random.default_rng(seed), Simulation(make(seed), seed)
             stage.load(simulation.level)
-            for look in (BlockoutLook(), random_look(rng)):
-                shots = list(_dolly(stage, simulation, rng))
-                frames = [stage.blockout(shot, look) for shot in shots]
-                truth = stage.finished(shots[-1], [DEFAULT_STYLE]).colors[DEFAULT_STYLE]
-                for way, paint, _ in painters(frames):
-                    flicker = np.mean(
-                        [reprojection_error(*b, *a) for a, b in pairwise(zip(frames, paint, strict=True))]
-                    )
-                    fidelity = psnr(paint[-1], truth), *perceptual.distances(truth, paint[-1])
-                    rows[make.__name__, way].append(
-                        [*fidelity, float(flicker), *surviving_edges(frames[-1], paint[-1])]
-                    )
-    for (kind, way), values in rows.items():
-        decibels, distance, flicker, kept, edges = np.mean(values, axis=0)
-        text = f"{decibels:.1f} dB, perceptual {distance:.3f}, flicker {flicker:.2f}, edges kept {kept / edges:.1%}"
-        print(f"{kind:6}{way:4}{text}", flush=True)
+            for kind, look in (("", BlockoutLook()), ("", random_look(rng)), (", dark", dark_look(rng))):
+                shots = _slid(next(open_shots(stage, simulation, rng, SIZE)))
+                yield f"sandbox{kind}", [true_blockout(stage, shot, look) for shot in shots]
+
+
+def level_clips(path: Path) -> Iterator[tuple[str, list[Frame]]]:
+    """Under the level's lamps, and then dark, with a sun alone."""
+    scene, rng = read_level(path), np.random.default_rng(0)
+    shots = level_shots(scene, standing_places(scene), rng, SIZE)
+    with Viewer() as viewer:
+        viewer.load(scene)
+        for first in islice(shots, _LEVEL_SHOTS):
+            yield "levels", [true_blockout(viewer, shot, BlockoutLook()) for shot in _slid(first)]
+        viewer.load(replace(scene, lights=()), labels=viewer.labels)
+        for first in islice(shots, _LEVEL_SHOTS):
+            viewer.light(any_sun(rng))
+            look = replace(dark_look(rng), shadows=False)
+            yield "levels, dark", [true_blockout(viewer, shot, look) for shot in _slid(first)]
+
+
+def _plain(frames: Sequence[Frame]) -> list[Frame]:
+    return [Frame(frame.index, frame.time_s, frame.color) for frame in frames]
+
+
+def _painted(nano: Renderer, frames: Sequence[Frame]) -> list[Painted]:
+    return list(Stream(nano, Library().get(None)).paint_all(_plain(frames)))
+
+
+def scenes(nano: Renderer, clips: Iterator[tuple[str, list[Frame]]]) -> None:
+    """The guess is judged on each clip's last frame."""
+    counts, paints = defaultdict(list), defaultdict(list)
+    for kind, frames in clips:
+        *_, guess = map(SceneCompleter().complete, _plain(frames))
+        counts[kind].append(scene_counts(guess.frame, guess.unsure, frames[-1]))
+        paint = [painted.color for painted in _painted(nano, frames)]
+        flicker = np.mean([reprojection_error(*b, *a) for a, b in pairwise(zip(frames, paint, strict=True))])
+        paints[kind].append((flicker, *_edges_kept(frames[-1], paint[-1])))
+    for kind, rows in counts.items():
+        shares = (part / max(whole, 1) for part, whole in np.sum(rows, axis=0))
+        flicker, kept, lucky, edges = np.mean(paints[kind], axis=0)
+        print(f"{kind}:", ", ".join(f"{name} {share:.1%}" for name, share in zip(SCENE_COLUMNS, shares, strict=True)))
+        print(f"  flicker {flicker:.2f}, edges kept {kept / edges:.1%} ({lucky / edges:.1%} if shifted)", flush=True)
 
 
 def _changes(frames: Sequence[Frame], paint: Sequence[Array]) -> Iterator[tuple[float, float]]:
@@ -96,42 +110,47 @@ def _changes(frames: Sequence[Frame], paint: Sequence[Array]) -> Iterator[tuple[
         )
 
 
-def _edges_kept(frame: Frame, paint: Array) -> float:
-    """Of the video's strong edges, the share at which the paint, with its patterns filtered away, has an edge too."""
+def _edges_kept(frame: Frame, paint: Array) -> tuple[int, int, int]:
+    """At how many of the source's strong edges the paint has one too, at how many if it is shifted, and of how many."""
+    # The median removes the paint's patterns.
     near = cv2.dilate(picture_edges(cv2.medianBlur(paint, 7) // 2).view(np.uint8), np.ones((3, 3), np.uint8))
-    return float(near[cv2.Canny(frame.color, 60, 120) > 0].mean())
+    strong = cv2.Canny(frame.color, 60, 120) > 0
+    return int(near[strong].sum()), int(np.roll(near, (9, 9), (0, 1))[strong].sum()), int(strong.sum())
 
 
-def video(painters: Painters, path: Path, strips: Path | None) -> None:
+def video(nano: Renderer, path: Path, strips: Path | None) -> None:
     with VideoReader(path) as reader:
-        size = SIZE[0], round(SIZE[0] * reader.layout.size[1] / reader.layout.size[0])
+        size, tick_s = (
+            (SIZE[0], round(SIZE[0] * reader.layout.size[1] / reader.layout.size[0])),
+            reader.layout.time_base,
+        )
         frames = [
-            Frame(
-                index, float(p.pts * reader.layout.time_base), cv2.resize(p.color, size, interpolation=cv2.INTER_AREA)
-            )
-            for index, p in enumerate(islice(reader, 0, None, _VIDEO_STEP))
+            Frame(index, float(picture.pts * tick_s), cv2.resize(picture.color, size, interpolation=cv2.INTER_AREA))
+            for index, picture in enumerate(islice(reader, 0, None, _VIDEO_STEP))
         ]
-    shown = np.linspace(0, len(frames) - 1, 8).astype(int)
-    columns = [[frames[i].color for i in shown]]
-    for way, paint, figures in painters(frames):
-        flicker, jumps = np.mean(list(_changes(frames, paint)), axis=0)
-        kept = np.mean([_edges_kept(*pair) for pair in zip(frames, paint, strict=True)])
-        text = f"flicker {flicker:.2f}, jumps {jumps:.2%}, edges kept {kept:.1%}, figures {figures:.2f}"
-        print(f"{path.name} {way:4}{text}", flush=True)
-        columns.append([paint[i] for i in shown])
+    results = _painted(nano, frames)
+    paint, guesses = [result.color for result in results], [result.guessed for result in results if result.guessed]
+    flicker, jumps = np.mean(list(_changes(frames, paint)), axis=0)
+    kept, lucky, edges = np.sum([_edges_kept(*pair) for pair in zip(frames, paint, strict=True)], axis=0)
+    sky = np.mean([np.isinf(guess.depth_m).mean() for guess in guesses if guess.depth_m is not None])
+    print(
+        f"{path.name}: flicker {flicker:.2f}, jumps {jumps:.2%}, edges kept {kept / edges:.1%} "
+        f"({lucky / edges:.1%} if shifted), sky {sky:.1%}, figures {np.mean([len(g.entities) for g in guesses]):.2f}"
+    )
     if strips:
         strips.mkdir(parents=True, exist_ok=True)
-        sheet = np.hstack([np.vstack(column) for column in columns])
+        shown = np.linspace(0, len(frames) - 1, 8).astype(int)
+        sheet = np.vstack([np.hstack([frames[i].color, paint[i]]) for i in shown])
         (strips / f"{path.stem}.png").write_bytes(cv2.imencode(".png", sheet[..., ::-1])[1].tobytes())
 
 
 def main(
-    videos: Annotated[list[Path] | None, typer.Argument(help="Blockout videos, in place of the sandbox.")] = None,
-    strips: Annotated[Path | None, typer.Option(help="A folder for each video's frames beside both paints.")] = None,
+    files: Annotated[list[Path] | None, typer.Argument(help="Videos or level files, in place of the sandbox.")] = None,
+    strips: Annotated[Path | None, typer.Option(help="A folder for each video's frames beside their paint.")] = None,
 ) -> None:
-    """Print what the inverse renderer does for nano's paint of plain video."""
-    painters = Painters()
-    for path in videos or ():
-        video(painters, path, strips)
-    if not videos:
-        sandbox(painters)
+    """Print how true and how steady nano is on plain video."""
+    nano, levels = load_renderer("nano"), [path for path in files or () if is_level_file(path.name)]
+    scenes(nano, (clip for path in levels for clip in level_clips(path)) if files else sandbox_clips())
+    for path in files or ():
+        if path not in levels:
+            video(nano, path, strips)

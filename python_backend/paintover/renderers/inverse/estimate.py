@@ -12,6 +12,7 @@ from paintover.renderers.inverse import edges
 from paintover.renderers.inverse import planes as p
 
 _PITCHES, _FOCALS, _HEIGHTS_M = (-1.2, 1.55), (0.4, 3.0), (0.5, 80.0)
+_SQUARE_ON = math.radians(10)
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +33,13 @@ class Estimate:
     def horizon(self, height: int) -> float:
         """Its row in a picture of this height. It may lie far outside."""
         return height / 2 - self.camera((1, height)).fy * math.tan(np.clip(self.view[p.PITCH], *_PITCHES))
+
+    def yaw_to_walls(self) -> float:
+        """The turn of its camera that lays most walls along the world's axes, as a floor's tiles are."""
+        x, _, z = self.camera((1, 1)).world_from_camera[:3, :3] @ self.cells[..., p.NORMAL].reshape(-1, 3).T
+        # The fourth power makes directions that differ by right angles agree.
+        yaw = -float(np.angle((z + 1j * x) ** 4 @ self.cells[..., Class.WALL].ravel())) / 4
+        return yaw if abs(yaw) > _SQUARE_ON else 0.0
 
     def scale_to(self, floor_m: Array) -> float:
         """What multiplies its depth to agree with a floor that has these depths, from the top row to the bottom."""

@@ -24,7 +24,7 @@ class Odometer:
 
     def __init__(self, size: tuple[int, int], horizon_row: float, focal_px: float | None = None) -> None:
         self._size, self._focal = size, focal_px or _FOCAL_OF_WIDTH * max(size)
-        self._yaw, self._pitch = 0.0, self._pitch_for(horizon_row)
+        self.yaw, self._pitch = 0.0, self._pitch_for(horizon_row)
         self.eye = np.array((0.0, _EYE_M, 0.0))
         self._shrink = min(1.0, _TRACKED_WIDTH / max(size))
         self._grey: Array | None = None
@@ -32,7 +32,7 @@ class Odometer:
 
     @property
     def camera(self) -> Camera:
-        cy, sy, cp, sp = math.cos(self._yaw), math.sin(self._yaw), math.cos(self._pitch), math.sin(self._pitch)
+        cy, sy, cp, sp = math.cos(self.yaw), math.sin(self.yaw), math.cos(self._pitch), math.sin(self._pitch)
         forward, right, pose = np.array((sy * cp, -sp, cy * cp)), np.array((-cy, 0, sy)), np.eye(4)
         pose[:3] = np.stack([right, np.cross(forward, right), forward, self.eye], axis=1)
         return Camera(self._focal, self._focal, self._size[0] / 2, self._size[1] / 2, pose)
@@ -91,4 +91,4 @@ class Odometer:
             weights = 1 / (1 + (residual / (2 * np.median(residual) + 0.02)) ** 2)
         self.eye += rotation @ step[:3]
         self.eye[1] = np.clip(self.eye[1], 0.8, 80)
-        self._pitch, self._yaw = float(np.clip(self._pitch + step[3], -1.2, 1.55)), self._yaw + step[4]
+        self._pitch, self.yaw = float(np.clip(self._pitch + step[3], -1.2, 1.55)), self.yaw + step[4]

@@ -6,7 +6,6 @@ import cv2
 import numpy as np
 
 from paintover.core.frame import Array, Class, Frame
-from paintover.renderers.inverse import edges
 from paintover.renderers.inverse import planes as p
 from paintover.renderers.inverse.estimate import Estimate, Inferred
 from paintover.renderers.inverse.estimator import TemporalFilter, network_input, shipped_estimator
@@ -16,7 +15,7 @@ from paintover.renderers.inverse.proxy_blobs import MIN_CHROMA, Blob, chroma_of,
 from paintover.renderers.inverse.proxy_tracks import ProxyTracker
 from paintover.renderers.inverse.regions import RegionFilter
 
-_SENT_TRUST = 0.98
+_SENT_TRUST, _INK_LEVELS = 0.98, 30
 
 
 def actor_and_overlay(chances: Array, size: tuple[int, int]) -> tuple[Array, Array]:
@@ -62,7 +61,7 @@ class PlainShot:
         if self._odometer is None:
             guess = estimate.camera(frame.size)
             self._odometer = Odometer(frame.size, horizon, guess.fy)
-            self._odometer.eye[1] = guess.world_from_camera[1, 3]
+            self._odometer.eye[1], self._odometer.yaw = guess.world_from_camera[1, 3], estimate.yaw_to_walls()
         moved, camera = self._odometer.advance(color, horizon), self._odometer.camera
         layout = self._layout(estimate, regions, camera, color)
         depth_m, classes = layout.depth_m, regions.classes(color, layout.owners == SKY, layout.owners == FLOOR)
@@ -72,11 +71,10 @@ class PlainShot:
 
         # Averaging along the flow would smear a character that walks.
         actor, overlay = actor_and_overlay(_with_sent_classes(fresh.cells[..., p.CHANCES], frame.classes), frame.size)
-        chroma = chroma_of(color)
-        blobs = judged(find_patches(color, chroma), color, actor, overlay)
+        blobs = judged(find_patches(color, chroma_of(color)), color, actor, overlay)
         cover = (layout.owners > FLOOR) & (actor < 0.3)
         entities, instances = self._proxies.follow(blobs, cover, camera, frame.time_s, distance)
-        shown = _shown_through(chances, color, chroma, instances)
+        shown = _shown_through(chances, color, instances)
         if moved:
             self._odometer.mark(depth_m, (instances == 0) & (shown == 0))
         if frame.classes is not None:
@@ -93,9 +91,17 @@ class PlainShot:
         return replace(scene, passthrough=shown if shown.any() else None), layout.unsure
 
 
-def _shown_through(chances: Array, color: Array, chroma: Array, instances: Array) -> Array:
+def _shown_through(chances: Array, color: Array, instances: Array) -> Array:
     """A mask of what must not be painted over: lettering, panels, and coloured actors that get no figure."""
-    actor, overlay = chances[..., p.ACTORS].sum(axis=2), chances[..., p.OVERLAY]
-    kinds = edges.likeliest(np.dstack([0.5 * (1 - actor - overlay), overlay, 0.5 * actor]), color)
-    shown = ((kinds == 1) | ((kinds == 2) & (chroma > MIN_CHROMA))) & (instances == 0)
-    return np.asarray(shown.view(np.uint8) * np.uint8(255))
+    size, shown = color.shape[1::-1], np.zeros(color.shape[:2], np.uint8)
+    actor, overlay = chances[..., p.ACTORS].sum(axis=2), np.ascontiguousarray(chances[..., p.OVERLAY])
+    if overlay.max() > 0.3:
+        # A stroke is thinner than a cell, so near lettering each pixel is compared with what probably lies behind it.
+        near = cv2.dilate((overlay > 0.2).view(np.uint8), None)
+        behind = cv2.inpaint(cv2.resize(color, near.shape[::-1], interpolation=cv2.INTER_AREA), near, 2, cv2.INPAINT_NS)
+        alike = cv2.inRange(cv2.absdiff(color, cv2.resize(behind, size)), (0, 0, 0), (_INK_LEVELS,) * 3)
+        chance = cv2.resize(overlay, size)
+        shown[(chance > 0.8) | ((chance > 0.12) & (alike == 0))] = 255
+    shown[(cv2.resize(actor, size) > 0.5) & (chroma_of(color) > MIN_CHROMA)] = 255
+    shown[instances > 0] = 0
+    return shown
