@@ -1,7 +1,7 @@
 """What the trainer needs to know of a renderer."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
@@ -86,6 +86,9 @@ class Objective(ABC):
     facts: Mapping[str, object] = {}
     """What else must be the same for a run to resume."""
 
+    fitted: Path
+    """The folder for what `fit` writes, which the run sets."""
+
     @property
     def work_name(self) -> str:
         """Of the folder that holds its cache and its checkpoint."""
@@ -104,6 +107,9 @@ class Objective(ABC):
     @abstractmethod
     def examples(self, clip: Clip, pairs: Pairs, rng: Generator) -> Iterator[Example]:
         """Condition and encode one clip's frames, each of which comes with its target."""
+
+    def fit(self, init_examples: Callable[[], Iterator[tuple[Clip, Tensors]]]) -> None:  # noqa: B027
+        """Write in `fitted` what is not learned step by step. One process does it, before any makes a loss module."""
 
     @abstractmethod
     def loss_module(self, settings: TrainingSettings, *, checkpointing: bool) -> nn.Module:

@@ -14,13 +14,14 @@ import torch
 from paintover.core.errors import PaintoverError
 from paintover.core.files import hash_of, new_folder, updating_folder
 from paintover.core.outputs import blank_mark, check_writable
-from paintover.renderers.nano import custom_figures, weights
+from paintover.renderers.nano import weights
 from paintover.scoring.detection.registry import DetectorFor
 from paintover.styles.style import Style, read_style
 from paintover.training.cache import ExampleCache
 from paintover.training.checkpoint import Checkpoint, adapter_of
 from paintover.training.loop import Loop, StepReport
 from paintover.training.lora_marks import check_lora, labels_in, lora_files, lora_label
+from paintover.training.nano.look_file import PICTURES
 from paintover.training.objective import Objective
 from paintover.training.previews import Previews, spread_over_levels
 from paintover.training.process_group import ProcessGroup
@@ -73,7 +74,7 @@ class TrainingRun:
         self._output, self._options, self._processes = output, options, processes
         self.work = output / WORK / objective.work_name
         self._checkpoint = Checkpoint(self.work / CHECKPOINT, _facts(selection, objective, settings))
-        self._lora = output / objective.name
+        self._lora, objective.fitted = output / objective.name, self.work / "fitted"
         self._find_step(restart=options.restart)
         self.seconds = self.waited_s = 0.0
         clips = spread_over_levels(selection.held_out, options.previews)
@@ -149,6 +150,9 @@ class TrainingRun:
         objective, processes, settings, options = self._objective, self._processes, self._settings, self._options
         if processes.is_main:
             self._note_existing_lora()
+            if not (self.step and objective.fitted.is_dir()):
+                objective.fit(sampler.init_examples)
+        processes.wait()
         torch.manual_seed(settings.seed)
         self._loss_module = objective.loss_module(settings, checkpointing=options.checkpointing)
         if not self.step:
@@ -203,7 +207,7 @@ class TrainingRun:
         if self._processes.is_main:
             label = lora_label(self._checkpoint.run, self.step)
             if labels_in(self._lora) != [label]:
-                outdated = [*lora_files(self._lora), self._lora / custom_figures.FILE]
+                outdated = [*lora_files(self._lora), self._lora / weights.FIGURES_FILE, *self._lora.glob(PICTURES)]
                 with updating_folder(self._lora, weights.LORA_FILE, outdated) as partial:
                     self._objective.save(adapter, partial, blank_mark(label))
             self._checkpoint.replaces = []

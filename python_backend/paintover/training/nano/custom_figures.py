@@ -14,9 +14,10 @@ import numpy as np
 import torch
 
 from paintover.core.camera import pixel_from_world
-from paintover.core.frame import Array, Camera, Entity, Frame
-from paintover.renderers.nano import conditioning, figures
-from paintover.training.nano.targets import ALIKE, resemblance
+from paintover.core.frame import Array, Camera, Entity
+from paintover.renderers.nano import figures
+from paintover.renderers.nano.figure_layer import FigureLayer
+from paintover.training.nano.views import Moment
 from paintover.training.objective import Tensors
 
 MAX_CUSTOM_FIGURES = 16
@@ -24,8 +25,10 @@ MAX_CUSTOM_FIGURES = 16
 _WIDE, _TALL = 2 * figures.GRID[0], 2 * figures.GRID[1]
 _SHORTEST_PX, _IN_A_FRAME, _MAX_HIDDEN, _STEEPEST = 16, 4, 0.1, 0.6
 _MIN_PORTRAITS, _CANDIDATES, _MIN_COVER = 4, 16, 0.06
-# A figure is painted in one light wherever it stands, and must show in a dark room.
+# A figure must show even if it was only ever seen in a dark room.
 _DIMMEST = 0.25
+_ALIKE = 0.55
+"""The resemblance from which the base's figure is taken to be the target's."""
 
 
 def _pixel_from_portrait(entity: Entity, camera: Camera) -> tuple[Array, Array]:
@@ -52,29 +55,43 @@ def _warped(image: Array, pixel_from_portrait: Array) -> Array:
     )
 
 
-def portraits(frame: Frame, planes: conditioning.Conditions, target: Array, target_ids: Array) -> Iterator[Tensors]:
+def _resemblance(figure: Array, target: Array) -> float:
+    """The correlation of a drawn figure (N x 4, premultiplied) with the target (N x 3), where the figure is solid."""
+    if (solid := figure[:, 3] > 230).sum() < 8:
+        return 0.0
+    ours, theirs = (colors - colors.mean(axis=0) for colors in (figure[solid, :3], target[solid]))
+    return float((ours * theirs).sum() / (np.linalg.norm(ours) * np.linalg.norm(theirs) + 1e-6))
+
+
+def portraits(moment: Moment, shipped: figures.Figures) -> Iterator[Tensors]:
     """Premultiplied RGBA of the largest characters and pickups that are seen whole, and not from above."""
-    assert frame.camera is not None
-    entities = {entity.id: entity for entity in frame.entities}
-    for rays in sorted(planes.rays, key=lambda rays: -len(rays.pixels))[:_IN_A_FRAME]:
-        entity, rows = entities[rays.id], np.ptp(rays.pixels[:, 0])
-        if entity.kind == "vehicle" or rows < _SHORTEST_PX or frame.instances is None:
+    frame, device = moment.frame, moment.conditioned.planes.device
+    placed = sorted(figures.placements(frame), key=lambda each: -np.prod(each.high - each.low))[:_IN_A_FRAME]
+    if not placed or moment.target_ids is None or frame.instances is None or frame.camera is None:
+        return
+    entities, layer = {e.id: e for e in frame.entities}, FigureLayer(frame.size, device, in_torch=device.type != "cpu")
+    layer.draw(frame, moment.conditioned.gbuffer, shipped)
+    drawn = layer.words[figures.COLOR].cpu().numpy()[..., None].view(np.uint8)
+    for each in placed:
+        entity, rows = entities[each.id], each.high[1] - each.low[1]
+        if entity.kind == "vehicle" or rows < _SHORTEST_PX:
             continue
         matrix, towards = _pixel_from_portrait(entity, frame.camera)
-        clear = _warped((frame.instances == rays.id).astype(np.float32), matrix)[
+        clear = _warped((frame.instances == each.id).astype(np.float32), matrix)[
             _TALL // 8 : -_TALL // 8, _WIDE // 4 : -_WIDE // 4
         ]
-        portrait = _warped(cv2.cvtColor(target, cv2.COLOR_RGB2RGBA) * (target_ids == rays.id)[..., None], matrix)
+        own = (moment.target_ids == each.id) & moment.shown
+        portrait = _warped(cv2.cvtColor(moment.target, cv2.COLOR_RGB2RGBA) * own[..., None], matrix)
         if abs(towards[1]) > _STEEPEST or clear.mean() < 1 - _MAX_HIDDEN or portrait[..., 3].mean() < 255 * _MIN_COVER:
             continue
-        drawn = _warped(planes.fine[conditioning.FIGURE].transpose(1, 2, 0), matrix)
+        alike = _resemblance(_warped(drawn, matrix).reshape(-1, 4), portrait[..., :3].reshape(-1, 3))
         frontal = (1.1 + towards[2]) ** 2 if entity.kind == "character" else 1
         yield {
             "portrait": torch.from_numpy(portrait),
-            "wearer": torch.tensor(figures.figure_key(rays)),
+            "wearer": torch.tensor(each.key),
             "group": torch.tensor(zlib.crc32((entity.group or "").encode())),
             "view": torch.tensor(frontal * min(rows / _TALL, 1)),
-            "resemblance": torch.tensor(resemblance(drawn.reshape(-1, 4), portrait[..., :3].reshape(-1, 3) / 255)),
+            "resemblance": torch.tensor(alike),
         }
 
 
@@ -116,7 +133,7 @@ def fit_custom_figures(found: Iterable[Tensors]) -> Iterator[tuple[figures.Figur
     for tensors in found:
         by_key[tuple(tensors["wearer"].tolist())].append(tensors)
     for key, own in sorted(by_key.items(), key=lambda pair: -len(pair[1]))[:MAX_CUSTOM_FIGURES]:
-        if len(own) < _MIN_PORTRAITS or np.quantile([float(one["resemblance"]) for one in own], 0.75) >= ALIKE:
+        if len(own) < _MIN_PORTRAITS or np.quantile([float(one["resemblance"]) for one in own], 0.75) >= _ALIKE:
             continue
         shown: dict[int, float] = defaultdict(float)
         for tensors in own:

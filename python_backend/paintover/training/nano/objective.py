@@ -1,40 +1,44 @@
 """`nano` behind the trainer's interface."""
 
-from collections.abc import Iterator, Sequence
+import math
+import shutil
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
+import numpy as np
 import torch
 from numpy.random import Generator
 from torch import nn
 
 from paintover.clips.clip import Clip
 from paintover.core.errors import PaintoverError
-from paintover.core.files import ASSETS, hash_of
+from paintover.core.files import hash_of, new_folder
 from paintover.core.instructions import understood
 from paintover.core.outputs import MARK_KEY
 from paintover.renderers.interface import Renderer
-from paintover.renderers.nano import custom_figures, weights
-from paintover.renderers.nano.figures import Figures
-from paintover.renderers.nano.network import Nano
-from paintover.renderers.nano.renderer import NanoRenderer
-from paintover.training.nano import windows
-from paintover.training.nano.custom_figures import fit_custom_figures
+from paintover.renderers.nano import weights
+from paintover.renderers.nano.light_network import LightNetwork
+from paintover.renderers.nano.renderer import BASE, NanoRenderer
+from paintover.styles.style import read_look
+from paintover.training.nano.custom_figures import fit_custom_figures, portraits
 from paintover.training.nano.lora_file import lora_stamp, save_halves
 from paintover.training.nano.loss_module import NanoLossModule
-from paintover.training.nano.patterns import started_table
+from paintover.training.nano.recovery import recover_look
+from paintover.training.nano.views import View, bytes_of_a_view, moments, spread, views_in
 from paintover.training.objective import Example, Footprint, Objective, Pairs, Tensors
 from paintover.training.settings import TrainingSettings
 
-_BASE = ASSETS / "nano" / weights.BASE_FILE
-_ACTIVATION_BYTES = 24 << 20
+_ACTIVATION_BYTES = 60 << 20
+_PORTRAIT_FRAMES = 12
 
 
-class NanoObjective(Objective):
+class ViewObjective(Objective):
+    """What a style and a student share. An example is a `View`'s tensors, and `base` is the frozen network."""
+
     name = family = "nano"
-    fewest_frames, reads_text, micro_batch, cache_key = 1, False, 8, "windows 1"
+    fewest_frames, reads_text, micro_batch, cache_key = 1, False, 8, "views 1"
 
     def check(self, clip: Clip) -> None:
         """Instructions are applied over a style's paint, so a style that had learned them would show them twice."""
@@ -45,63 +49,75 @@ class NanoObjective(Objective):
 
     def footprint(self, clips: Sequence[Clip], settings: TrainingSettings, *, checkpointing: bool) -> Footprint:
         with torch.device("meta"):
-            base = Nano()
-        factors = sum(settings.rank * (w.shape[0] + w[0].numel()) for w in base.painter.parameters() if w.ndim == 4)
-        tables = base.atlas.weight.numel() + base.figures.weight.numel()
-        cache = sum(map(windows.pairs_in, clips)) * windows.BYTES_PER_PAIR
-        return Footprint(sum(w.numel() for w in base.parameters()), factors + tables, _ACTIVATION_BYTES, cache)
+            tensors = list(LightNetwork().parameters())
+        factors = sum(settings.rank * (len(w) + w[0].numel()) for w in tensors if w.ndim == 4)
+        cache = sum(2 * views_in(clip) * bytes_of_a_view(clip) for clip in clips)
+        return Footprint(sum(w.numel() for w in tensors), factors, _ACTIVATION_BYTES, cache)
 
     def load(self, device: torch.device, dtype: torch.dtype, *, sharded: bool = False) -> None:
-        """The weights stay float32 at any precision, since the lookups read them on the CPU."""
-        self._device, self._base, self.base_hash = device, Nano().eval().requires_grad_(False), hash_of(_BASE)
-        self._base.load_state_dict(weights.read(_BASE)[0])
-        self._figures, self.encoders = Figures(self._base.figures.weight.numpy()), self.base_hash
+        """The weights are too few to gain from being anything but float32."""
+        self.base, self.base_device = LightNetwork().eval().requires_grad_(False), device
+        self.base.load_state_dict(weights.read(BASE)[0])
+        self.base.to(device)
+        self.base_hash = self.encoders = hash_of(BASE)
 
     def examples(self, clip: Clip, pairs: Pairs, rng: Generator) -> Iterator[Example]:
-        return windows.cut(clip, pairs, self._base.reader, self._figures, rng)
-
-    def loss_module(self, settings: TrainingSettings, *, checkpointing: bool) -> nn.Module:
-        self._loss_module = NanoLossModule(self._base, settings.rank).to(self._device)
-        return self._loss_module
-
-    @torch.no_grad()
-    def start(self, loss_module: nn.Module, init_examples: Iterator[tuple[Clip, Tensors]]) -> None:
-        nano, portraits = self._loss_module.nano, list[Tensors]()
-
-        def swatches() -> Iterator[tuple[Clip, Tensors]]:
-            for clip, tensors in init_examples:
-                if "swatch" in tensors:
-                    yield clip, tensors
-                else:
-                    portraits.append(tensors)
-
-        table = nano.atlas.weight.cpu().numpy()
-        self._loss_module.change_of("atlas").copy_(torch.from_numpy(started_table(table, swatches()) - table).T)
-        for place, (key, volume) in enumerate(fit_custom_figures(portraits)):
-            nano.lora_wearers[place], nano.lora_volumes[place] = torch.tensor(key), torch.from_numpy(volume)
-
-    def groups(self, loss_module: nn.Module, settings: TrainingSettings) -> list[dict[str, Any]]:
-        factors = [weight for weight in self._loss_module.nano.painter.parameters() if weight.requires_grad]
-        # A table's rows are seen rarely. The long memory and the floor keep a lone faint gradient from making speckle.
-        sparse = {"betas": (0.9, 0.998), "eps": 1e-6}
-        return [
-            {"params": factors, "lr": settings.rate, "betas": (0.9, 0.99)},
-            {"params": [self._loss_module.change_of("atlas")], "lr": settings.rate, **sparse},
-            {"params": [self._loss_module.change_of("figures")], "lr": 10 * settings.rate, **sparse},
-        ]
-
-    def save(self, adapter: Tensors, folder: Path, mark: str) -> None:
-        named = {weights.PEFT_PREFIX + k.removeprefix("nano.").replace(".default", ""): v for k, v in adapter.items()}
-        figure_keys, volumes = (named.pop(f"{weights.PEFT_PREFIX}lora_{name}") for name in ("wearers", "volumes"))
-        own, stamp = figure_keys[:, 0] >= 0, lora_stamp(self.base_hash)
-        save_halves({"wearers": figure_keys[own].int(), "volumes": volumes[own]}, folder / custom_figures.FILE, stamp)
-        self._loss_module.config.save_pretrained(str(folder))
-        save_halves(named, folder / weights.LORA_FILE, stamp | {MARK_KEY: mark})
+        chosen = spread(views_in(clip), clip.manifest.frames, 0.75)
+        for number, moment in enumerate(moments(clip, pairs, self.base_device)):
+            if number in chosen:
+                yield _example(moment.view(self.base))
 
     @cached_property
-    def _renderer(self) -> Renderer:
-        return NanoRenderer()
+    def renderer(self) -> NanoRenderer:
+        return NanoRenderer(BASE)
 
     @contextmanager
     def previewing(self) -> Iterator[Renderer]:
-        yield self._renderer
+        yield self.renderer
+
+
+def _example(view: View) -> Example:
+    return Example("{1}x{0}".format(*view.tensors["trust"].shape), view.tensors)
+
+
+class NanoObjective(ViewObjective):
+    """The materials, the look and the figures are fitted first. The LoRA then learns what they leave."""
+
+    def examples(self, clip: Clip, pairs: Pairs, rng: Generator) -> Iterator[Example]:
+        """The look is fitted on other frames than the LoRA's, so the LoRA sees the errors that new views have."""
+        frames = clip.manifest.frames
+        for_look, for_lora = (spread(views_in(clip), frames, offset) for offset in (0.25, 0.75))
+        for number, moment in enumerate(moments(clip, pairs, self.base_device)):
+            if number in for_lora:
+                yield _example(moment.view(self.base))
+            if number in for_look:
+                yield Example(None, {k: v for k, v in moment.view(self.base).tensors.items() if k != "conditions"})
+            if number % math.ceil(frames / _PORTRAIT_FRAMES) == 0:
+                yield from (Example(None, one) for one in portraits(moment, self.renderer.figures))
+
+    @torch.no_grad()
+    def fit(self, init_examples: Callable[[], Iterator[tuple[Clip, Tensors]]]) -> None:
+        shutil.rmtree(self.fitted, ignore_errors=True)
+        with new_folder(self.fitted) as folder:
+            recover_look(lambda: (View(tensors) for _, tensors in init_examples() if "target" in tensors), folder)
+            if found := dict(fit_custom_figures(tensors for _, tensors in init_examples() if "portrait" in tensors)):
+                tensors = {"wearers": np.array(list(found), np.int32), "volumes": np.stack(list(found.values()))}
+                save_halves(
+                    {name: torch.from_numpy(array) for name, array in tensors.items()},
+                    folder / weights.FIGURES_FILE,
+                    lora_stamp(self.base_hash),
+                )
+
+    def loss_module(self, settings: TrainingSettings, *, checkpointing: bool) -> nn.Module:
+        look = read_look(self.fitted / weights.LOOK_FILE)
+        self._loss_module = NanoLossModule(self.base, look, settings.rank, self.base_device)
+        return self._loss_module
+
+    def save(self, adapter: Tensors, folder: Path, mark: str) -> None:
+        shutil.copytree(self.fitted, folder, dirs_exist_ok=True)
+        named = {
+            weights.PEFT_PREFIX + key.removeprefix("network.").replace(".default", ""): value
+            for key, value in adapter.items()
+        }
+        self._loss_module.config.save_pretrained(str(folder))
+        save_halves(named, folder / weights.LORA_FILE, lora_stamp(self.base_hash) | {MARK_KEY: mark})

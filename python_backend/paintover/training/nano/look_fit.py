@@ -1,0 +1,110 @@
+"""Fits a look's light, sky, haze, grade, weathering and lines to finished views, by least squares through the shader.
+
+The materials are not known yet. A picture is nearly linear in a material's colour, so each trial paints two greys, and
+gives every material the flat colour that suits the trial best.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.optimize import least_squares
+
+from paintover.core.frame import Array
+from paintover.styles.look import Look
+from paintover.training.nano.surfaces import in_grey
+from paintover.training.nano.views import Scene
+
+# Each number's least value, its start and its greatest value. The bounds keep figures readable in any fitted look.
+_COLORS = {
+    "light.sun": (0.2, 0.95, 1.5), "light.ambient": (0.3, 0.9, 1.5), "light.indoors": (0.2, 0.8, 1.0),
+    "light.lamps": (0.1, 0.85, 1.0), "sky.zenith": (0.0, 0.6, 1.0), "sky.horizon": (0.0, 0.7, 1.0),
+    "haze.color": (0.0, 0.6, 1.0),
+}  # fmt: skip
+_NUMBERS = {
+    "light.occlusion": (0.0, 0.8, 1.3), "light.bounce": (0.0, 1.0, 3.0), "light.exposure": (-1.5, 0.0, 2.0),
+    "haze.distance_m": (0.001, 0.003, 0.08), "grade.contrast": (0.7, 1.0, 1.2), "grade.saturation": (0.6, 1.0, 1.4),
+    "weathering.edges": (0.0, 0.1, 1.0), "weathering.grime": (0.0, 0.1, 1.0), "weathering.band": (0.0, 0.1, 1.0),
+    "lines.silhouettes": (0.0, 0.2, 1.0), "lines.creases": (0.0, 0.2, 1.0),
+}  # fmt: skip
+_LOW, _START, _HIGH = np.array([*(row for row in _COLORS.values() for _ in "rgb"), *_NUMBERS.values()]).T
+_GREYS, _BRIGHTEST = (0.15, 0.6), 0.85
+_PIXELS, _TRIALS = 40_000, 5
+_PRIOR = 0.015
+"""Pulls towards the start, and so decides what the views cannot: a warm light or warm materials."""
+
+_CLOUDY_SPREAD = 0.035
+
+
+def hex_of(color: Array) -> str:
+    return "#" + bytes((255 * np.clip(color, 0, 1)).round().astype(np.uint8)).hex()
+
+
+def _look_of(values: Array, mean_color: Array) -> Look:
+    colors = dict(zip(_COLORS, values[: 3 * len(_COLORS)].reshape(-1, 3), strict=True))
+    flat: dict[str, Any] = dict(zip(_NUMBERS, values[3 * len(_COLORS) :].tolist(), strict=True))
+    flat["haze.distance_m"] = 1 / flat["haze.distance_m"]  # It is the haze's density that acts linearly.
+    for name in ("light.sun", "light.ambient"):
+        flat[f"{name}_strength"], colors[name] = float(colors[name].max()) ** 2, colors[name] / colors[name].max()
+    colors |= {"weathering.edge_color": 1.8 * mean_color, "lines.color": 0.2 * mean_color}
+    colors |= {"weathering.grime_color": 0.35 * mean_color, "weathering.band_color": 0.5 * mean_color}
+    # The materials will hold their own stains and glow, and clouds that are not in place only add to the error.
+    tables: dict[str, dict[str, Any]] = {"light": {"bloom": 0.0}, "sky": {"clouds": 0.0}, "weathering": {"stains": 0.0}}
+    for name, value in (flat | colors).items():
+        table, key = name.split(".")
+        tables.setdefault(table, {})[key] = hex_of(value) if name in colors else round(value, 3)
+    return Look.model_validate(tables)
+
+
+@dataclass(frozen=True, eq=False)
+class _Pixels:
+    """Some of a scene's, by their places in the flattened picture."""
+
+    scene: Scene
+    at: Array
+
+    def of(self, picture: Array) -> Array:
+        return np.asarray(picture.reshape(self.scene.view.tensors["trust"].numel(), -1)[self.at])
+
+
+def fit_look(scenes: Sequence[Scene], groups: Sequence[Array]) -> Look:
+    """`groups` has an image for each scene, which numbers its materials from 1 and is 0 in the sky."""
+    rng, chosen = np.random.default_rng(0), []
+    for scene in scenes:
+        trusted = np.flatnonzero(scene.view.tensors["trust"].numpy())
+        chosen.append(_Pixels(scene, np.sort(rng.permutation(trusted)[: _PIXELS // len(scenes)])))
+    target = np.concatenate([one.of(one.scene.view.tensors["target"].numpy()) for one in chosen]) / 255
+    group = np.concatenate([one.of(image)[:, 0] for one, image in zip(chosen, groups, strict=True)])
+    mean_color = target[group > 0].mean(axis=0)
+
+    def errors(look: Look) -> Array:
+        dark, light = (
+            np.concatenate([one.of(one.scene.painted(compositor)) for one in chosen]) / 255
+            for compositor in (in_grey(look, grey) for grey in _GREYS)
+        )
+        slope = (light - dark) / (_GREYS[1] - _GREYS[0])
+        wanted = target - dark + _GREYS[0] * slope
+        moment, square = (np.stack([np.bincount(group, x) for x in (slope * y).T], axis=1) for y in (wanted, slope))
+        return np.asarray(wanted - slope * (moment / (square + 1e-9)).clip(0, _BRIGHTEST)[group])
+
+    # From 1 to 2, so that each step for a derivative is large beside the rounding of colours to bytes.
+    def look_at(x: Array) -> Look:
+        return _look_of((_LOW + (x - 1) * (_HIGH - _LOW)).clip(_LOW, _HIGH), mean_color)
+
+    def residuals(x: Array) -> Array:
+        return np.r_[errors(look_at(x)).ravel() / np.sqrt(target.size), _PRIOR * (x - start)]
+
+    start = 1 + (_START - _LOW) / (_HIGH - _LOW)
+    fit = least_squares(residuals, start, bounds=(1, 2), method="dogbox", diff_step=0.04, ftol=0.01, max_nfev=_TRIALS)
+    look = look_at(fit.x)
+    return _with_clouds(look, target[group == 0], errors(look)[group == 0])
+
+
+def _with_clouds(look: Look, sky: Array, errors: Array) -> Look:
+    """What a smooth gradient leaves of the sky is taken for clouds."""
+    if len(sky) < 100 or (spread := float(np.median(np.abs(errors.mean(axis=1))))) < _CLOUDY_SPREAD:
+        return look
+    brightest = sky[errors.mean(axis=1) > spread / 2]
+    cloud = {"clouds": 0.4, "cloud": hex_of(brightest.mean(axis=0))} if len(brightest) else {}
+    return look.model_copy(update={"sky": look.sky.model_copy(update=cloud)})

@@ -1,0 +1,101 @@
+"""Recovers a look from finished views: its light, and a material for each part."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from paintover.core.errors import PaintoverError
+from paintover.core.frame import Array
+from paintover.styles.look import Look
+from paintover.training.nano.charts import Chart, charts_of
+from paintover.training.nano.look_file import Recovered, write_look
+from paintover.training.nano.look_fit import fit_look
+from paintover.training.nano.surfaces import Delighter, Source, Surfaces, surfaces_of
+from paintover.training.nano.tiles import tile_of
+from paintover.training.nano.views import Scene, View, conditioner_on, spread
+
+MAX_RECOVERED = 40
+# The views that are read for materials, and for the light: at least so many, and else so many pixels.
+_FOR_MATERIALS, _FOR_LIGHT = (48, 24_000_000), (8, 3_000_000)
+_MOST_FOR_LIGHT, _MOST_CHARTED, _CHARTS_OF_A_GROUP = 32, 64, 20
+_TEXEL_M = (0.002, 0.5)
+# A group that covers less than this gets a material of its own only if no other has nearly its colour.
+_RARE, _ALIKE = 0.003, 0.05
+_CPU = torch.device("cpu")
+
+Views = Callable[[], Iterator[View]]
+
+
+def _some(views: Views, budget: tuple[int, int], most: int | None = None) -> Views:
+    areas = [view.tensors["trust"].numel() for view in views()]
+    count = min(len(areas), most or len(areas), max(budget[0], math.ceil(len(areas) * budget[1] / sum(areas))))
+    chosen = spread(count, len(areas), 0.5)
+    return lambda: (view for number, view in enumerate(views()) if number in chosen)
+
+
+def _group_image(surfaces: Surfaces, groups: Sequence[str]) -> Array:
+    """Numbers the groups from 1."""
+    numbers = {group: number for number, group in enumerate(groups, 1)}
+    return np.array([*(numbers.get(source.group, 0) for source in surfaces.sources), 0])[surfaces.source]
+
+
+def _survey(views: Views) -> tuple[Counter[Source], dict[str, float]]:
+    """Each source's pixels, and a texel for each group, commonest first: as fine as its nearer views."""
+    coverage, widths, conditioner = Counter[Source](), defaultdict[str, list[Array]](list), conditioner_on(_CPU)
+    totals = Counter[str]()
+    for view in views():
+        surfaces = surfaces_of(Scene(view, conditioner))
+        counts, some = np.bincount(surfaces.source.ravel() + 1)[1:], np.s_[::5, ::5]
+        for number, (source, count) in enumerate(zip(surfaces.sources, counts.tolist(), strict=True)):
+            coverage[source] += count
+            totals[source.group] += count
+            widths[source.group].append(surfaces.pixel_m[some][surfaces.source[some] == number])
+    typical = {group: np.quantile(np.concatenate([*widths[group], [_TEXEL_M[1]]]), 0.35) for group in totals}
+    return coverage, {group: float(np.clip(typical[group], *_TEXEL_M)) for group, _ in totals.most_common()}
+
+
+def _gathered(views: Views, look: Look, texels_m: dict[str, float]) -> tuple[Array, list[list[Chart]]]:
+    """Each group's mean colour, and its best charts."""
+    groups, delight, conditioner = list(texels_m), Delighter(look), conditioner_on(_CPU)
+    charted_m = np.array([0.0, *texels_m.values()]) * (np.arange(len(groups) + 1) <= _MOST_CHARTED)
+    sums, charts = np.zeros((4, len(groups) + 1)), [list[Chart]() for _ in range(len(groups) + 1)]
+    for view in views():
+        surfaces = surfaces_of(scene := Scene(view, conditioner))
+        group, (color, weight) = _group_image(surfaces, groups), delight(scene)
+        planes = [*(color[..., channel] * weight for channel in range(3)), weight]
+        sums += [np.bincount(group.ravel(), plane.ravel(), len(groups) + 1) for plane in planes]
+        for own, chart in charts_of(surfaces, group, charted_m, color, weight):
+            charts[own] = sorted([*charts[own], chart], key=lambda one: -one.quality)[:_CHARTS_OF_A_GROUP]
+    return (sums[:3, 1:] / sums[3, 1:]).T, charts[1:]
+
+
+def recover_look(all_views: Views, folder: Path) -> None:
+    """Writes look.toml and its pictures."""
+    views = _some(all_views, _FOR_MATERIALS)
+    coverage, texels_m = _survey(views)
+    if not coverage:
+        raise PaintoverError("The clips show only sky, figures and HUD, so they have no material. Record scenery.")
+    with_scenery = (view for view in _some(views, _FOR_LIGHT, _MOST_FOR_LIGHT)())
+    scenes = [Scene(view, conditioner_on(_CPU)) for view in with_scenery]
+    look = fit_look(scenes, [_group_image(surfaces_of(scene), list(texels_m)) for scene in scenes])
+    scenes.clear()
+    shares, materials, means = Counter[str](), list[Recovered](), list[Array]()
+    for source, pixels in coverage.items():
+        shares[source.group] += pixels
+    for (group, texel_m), mean, charts in zip(texels_m.items(), *_gathered(views, look, texels_m), strict=True):
+        apart = [float(np.linalg.norm(mean - other)) for other in means]
+        is_rare = shares[group] < _RARE * shares.total() and min(apart, default=1) < _ALIKE
+        if is_rare or len(materials) == MAX_RECOVERED:
+            materials[int(np.argmin(apart))].groups.append(group)
+            continue
+        means.append(mean)
+        if tile := tile_of(charts) if charts else None:
+            color = mean + (mean + 0.02) * tile.pattern
+            materials.append(Recovered([group], color, tile.width * texel_m, tile.in_place))
+        else:
+            materials.append(Recovered([group], np.full((16, 16, 3), mean), 1.0, in_place=True))
+    write_look(folder, look, coverage, materials)
