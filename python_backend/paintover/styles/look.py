@@ -48,6 +48,8 @@ class Material(_Table):
     roughness: Share | None = None
     glow: Gain | None = None
     weathered: bool | None = None
+    stochastic: bool | None = None
+    """Whether patches of it may be shifted to hide its repeat. Without one, its maps decide."""
     seed: Annotated[int, Field(ge=0, le=2**32)] = 0
 
     @property

@@ -31,6 +31,7 @@ from paintover.renderers.nano.pipeline import Pipeline, StyleModel
 from paintover.renderers.nano.texture_atlas import PackedMaterial, TextureAtlas, load_materials
 from paintover.renderers.nano.tints import material_tints
 from paintover.renderers.nano.travel import TravelTracker
+from paintover.renderers.nano.version_1.migration import Migration, is_version_1
 from paintover.renderers.stream import Stream, with_passthrough
 from paintover.styles.look import Look
 from paintover.styles.style import Style, default_look, read_look, read_reference
@@ -114,6 +115,11 @@ class NanoRenderer(Renderer):
 
     def _merge(self, lora: Path | None, strength: float, _modified: tuple[int, ...]) -> MergedModel:
         tensors, figures, look, network = self._tensors, self.figures, None, LightNetwork()
+        if lora is not None and is_version_1(lora):
+            base = self._cached_merge(None, 0.0, ())
+            look, figures = Migration(self.backend, base.run, self.weights_hash, figures).converted(lora, strength)
+            figures = figures if strength >= CUSTOM_FIGURES_FROM else replace(figures, custom=None)
+            return replace(base, figures=figures, look=look)
         if lora is not None:
             tensors = weights.merged(self._tensors, self.weights_hash, lora, strength)
             look = read_look(lora / weights.LOOK_FILE) if (lora / weights.LOOK_FILE).exists() else None

@@ -66,4 +66,4 @@ def load_material(material: Material) -> TextureSet:
     if material.glow is not None:
         glow = (maps.glow if maps.glow.any() else maps.color) * np.float32(material.glow)
         maps = replace(maps, glow=glow.clip(0, 255).astype(np.uint8))
-    return maps
+    return maps if material.stochastic is None else replace(maps, regular=not material.stochastic)

@@ -1,0 +1,130 @@
+"""Fits a look to a LoRA of version 1 once, and keeps it in the user's cache. The LoRA's own folder is only read."""
+
+import atexit
+import hashlib
+import shutil
+import tempfile
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+import cv2
+import numpy as np
+import tomlkit
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save_file
+from torch import Tensor
+
+from paintover.core.errors import PaintoverError
+from paintover.core.files import ASSETS, hash_of, new_folder
+from paintover.core.frame import Array
+from paintover.core.picture_encoding import write_png
+from paintover.renderers.nano import weights
+from paintover.renderers.nano.backends import Backend
+from paintover.renderers.nano.custom_figures import read_custom_figures
+from paintover.renderers.nano.figures import FEATURES, Figures, Volumes
+from paintover.renderers.nano.inference import Model
+from paintover.renderers.nano.version_1 import BASE_HASH
+from paintover.renderers.nano.version_1.fitting import FIGURES, TILE_OF_KIND, Fit, fitted
+from paintover.renderers.nano.version_1.teacher import TILE_M, Teacher
+from paintover.renderers.user_data import home
+from paintover.styles.look import Look
+from paintover.styles.materials.texture_set import MIN_SIDE_PX
+from paintover.styles.style import VERSION, read_look
+
+_BASE = ASSETS / "nano" / "version_1.safetensors"
+_CACHE, _COLORING = "cache/nano-looks", "figure_coloring.safetensors"
+
+
+def is_version_1(lora: Path) -> bool:
+    """False of what cannot be read, which is refused where LoRAs are merged."""
+    with suppress(OSError, SafetensorError), safe_open(lora / weights.LORA_FILE, "pt") as file:
+        return bool((file.metadata() or {}).get(weights.BASE_KEY) == BASE_HASH)
+    return False
+
+
+class Migration:
+    """`network` is the base, whose hash is `base_hash`, and `figures` are the shipped ones."""
+
+    def __init__(self, backend: Backend, network: Model, base_hash: str, figures: Figures) -> None:
+        self._backend, self._network, self._base_hash, self._figures = backend, network, base_hash, figures
+
+    def converted(self, lora: Path, strength: float) -> tuple[Look, Figures]:
+        """The look is at full strength, since the renderer fades between looks. The figures are at `strength`."""
+        shipped, custom = self._figures.walking.table, read_custom_figures(lora)
+        base = weights.read(_BASE)[0] | {"figures.weight": torch.from_numpy(shipped).view(-1, FEATURES)}
+        tensors = weights.merged(base, BASE_HASH, lora, 1.0)
+        look, coloring = self._cached(lora, tensors)
+
+        def faded(table: Array, start: Array) -> Volumes:
+            return Volumes(start + strength * (_recolored(table, coloring) - start))
+
+        walking = faded(tensors["figures.weight"].numpy().reshape(shipped.shape), shipped)
+        custom = custom and replace(custom, volumes=faded(custom.volumes.table, custom.volumes.table))
+        return look, replace(self._figures, walking=walking, custom=custom)
+
+    def _cached(self, lora: Path, tensors: Mapping[str, Tensor]) -> tuple[Look, Array]:
+        sources = [*(hash_of(lora / name) for name in (weights.LORA_FILE, weights.LORA_CONFIG)), self._base_hash]
+        name = hashlib.sha256(repr([sources, _shader_hash()]).encode()).hexdigest()[:16]
+        with suppress(OSError, RuntimeError, PaintoverError):  # Path.home raises where there is none.
+            return _read(home() / _CACHE / name)
+        teacher, figures = Teacher(tensors), replace(self._figures, walking=Volumes(tensors["figures.weight"].numpy()))
+        try:
+            with torch.no_grad(), np.errstate(over="raise"):
+                fit = fitted(teacher, self._backend, self._network, figures)
+        except (FloatingPointError, ValueError) as error:
+            text = f"The LoRA in {lora} paints no picture, as its weights are too large. Restore it, or train it again."
+            raise PaintoverError(text, code="style") from error
+        with suppress(OSError, RuntimeError, PaintoverError):
+            return _stored(home() / _CACHE / name, fit, teacher)
+        return _stored(_temporary_folder() / name, fit, teacher)
+
+
+@cache
+def _shader_hash() -> list[str]:
+    """A fit holds only for the code that it was made through."""
+    return [hash_of(file) for file in sorted(Path(__file__).parents[1].rglob("*.py"))]
+
+
+@cache
+def _temporary_folder() -> Path:
+    """For a home that cannot be written to."""
+    atexit.register(shutil.rmtree, folder := tempfile.mkdtemp(prefix="paintover-"), ignore_errors=True)
+    return Path(folder)
+
+
+def _recolored(table: Array, coloring: Array) -> Array:
+    """A voxel's share of the proxy colour is one number, so it takes the mean gain."""
+    colors = (2 * table[..., 1:4] - 1) @ coloring[:3] + coloring[-1]
+    return np.concatenate([table[..., :1], colors, table[..., 4:] * 2 * coloring.diagonal().mean()], axis=-1)
+
+
+def _enlarged(colors: Array) -> Array:
+    """As bytes, at the least size of a material, since the usual linear filter would soften it."""
+    factor = MIN_SIDE_PX // len(colors)
+    wrapped = np.pad(255 * colors, ((4, 4), (4, 4), (0, 0)), "wrap").astype(np.float32)
+    large = cv2.resize(wrapped, None, fx=factor, fy=factor, interpolation=cv2.INTER_CUBIC)
+    return large[4 * factor :, 4 * factor :][:MIN_SIDE_PX, :MIN_SIDE_PX].round().clip(0, 255).astype(np.uint8)
+
+
+def _read(folder: Path) -> tuple[Look, Array]:
+    return read_look(folder / weights.LOOK_FILE), weights.read(folder / _COLORING)[0]["coloring"].numpy()
+
+
+def _stored(folder: Path, fit: Fit, teacher: Teacher) -> tuple[Look, Array]:
+    with suppress(OSError, PaintoverError):  # Another process may have stored it meanwhile, and be reading it.
+        return _read(folder)
+    plain = {"size_m": TILE_M, "relief": 0.0, "roughness": 1.0, "weathered": False, "stochastic": False}
+    materials = {kind: {"texture": f"materials/{tile.name.lower()}.png"} | plain for kind, tile in TILE_OF_KIND.items()}
+    shutil.rmtree(folder, ignore_errors=True)
+    with new_folder(folder) as partial:
+        for tile in set(TILE_OF_KIND.values()):
+            colors = fit.colors(tile, teacher.tiles[tile, ::-1])
+            write_png(partial / "materials" / f"{tile.name.lower()}.png", _enlarged(colors))
+        text = tomlkit.dumps({"version": VERSION, "materials": materials, **fit.tables})
+        (partial / weights.LOOK_FILE).write_text(text, "utf-8")
+        save_file({"coloring": torch.tensor(fit.colorings[FIGURES])}, partial / _COLORING)
+    return _read(folder)
