@@ -75,7 +75,7 @@ class Conditioner:
         images = {**gbuffer.images, "cells": self._cells}
         run(sample_cells, size, images, uniforms)
         repeat_edges(self._cells[: Cell.DEPTH + 1], BORDER)
-        repeat_edges(self._cells[Cell.CLASS : Cell.VALUE + 1], BORDER)
+        repeat_edges(self._cells[Cell.CLASS : Cell.BLUE + 1], BORDER)
         looks_down = camera.orthographic or camera.world_from_camera[1, 2] < -0.45
         seen = self._cells[:, :rows, :columns]
         meter = self._meter.read(seen, has_sun=bool(sun.any()), looks_down=looks_down, estimated=estimated)

@@ -10,7 +10,7 @@ from torch import Tensor, nn, relu_
 from torch.nn.functional import avg_pool2d
 
 from paintover.core.instructions import CHOICES
-from paintover.renderers.nano.light_network import INPUTS, FEATURES, OUTPUTS, enlarged
+from paintover.renderers.nano.light_network import FEATURES, INPUTS, OUTPUTS, enlarged
 
 TIMED, WEATHERED, SNOW, WET = range(4)
 """Planes in 0 to 1: how much of a place's light follows the time, and the weather; where snow lies; where rain wets."""

@@ -55,7 +55,8 @@ class LightNetwork(nn.Module):
         self.up8, self.dec8 = _conv(64, FEATURES, 1), _conv(FEATURES, FEATURES)
         self.up4, self.dec4 = _conv(FEATURES, 32, 1), _conv(32, 32)
         self.up2, self.mix = _conv(32, 32, 1), _conv(32, 32, 1)
-        self.head, self.tint = _conv(32, 4 * TINT.start, 1), _conv(32, 4 * 3, 1)
+        self.head, self.tint = _conv(32, 4 * TINT.start, 1), _conv(32, 3, 1)
+        self.detail = _conv(INPUTS, TINT.start, 1)
         self.keep, self.surprise = _conv(FEATURES, 1, 1), _conv(2, 1, 1)
         for layer in (self.tint, self.keep, self.surprise):
             for weight in layer.parameters():
@@ -84,7 +85,9 @@ class LightNetwork(nn.Module):
         x4 = relu_(x4 + self.dec4(x4))
         x2 = relu_(x2 + enlarged(self.up2(x4)))
         x2 = relu_(x2 + self.mix(x2))
-        light = pixel_shuffle(torch.cat([self.head(x2).sigmoid(), self.tint(x2)], dim=1), 2)
+        # Half size is too coarse for a thin edge, so the conditions also reach the head directly.
+        logits = pixel_shuffle(self.head(x2), 2) + self.detail(conditions)
+        light = torch.cat([logits.sigmoid(), enlarged(self.tint(x2))], dim=1)
         return light if history is None else self.steadied(light, x8, history), x8
 
     def steadied(self, fresh: Tensor, features: Tensor, history: Tensor) -> Tensor:
