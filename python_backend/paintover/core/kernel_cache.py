@@ -1,4 +1,4 @@
-"""Keeps compiled kernels on disk, named by the contents of every source file that may have gone into them.
+"""Keeps kernels and other costly results on disk, named by every source file that may have gone into them.
 
 numba's own cache watches only the kernel's file, so it misses an edit to an inlined helper or to a constant. It also
 fails on import where no folder can be written.
@@ -7,22 +7,24 @@ fails on import where no folder can be written.
 import ast
 import hashlib
 import logging
+import os
 import pickle
 import sys
 import time
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from importlib.util import resolve_name
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import compiler, config, serialize
 from numba.misc.appdirs import user_cache_dir
 
 _PACKAGE, _ROOT = sys.modules["paintover"], Path(__file__).parents[1]
+_Value = TypeVar("_Value")
 
 
 def _hash(*parts: object) -> str:
@@ -105,34 +107,56 @@ class KernelCache:
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         context.refresh()
-        for folder in _folders() if self._sources else ():
-            with suppress(OSError, EOFError, pickle.UnpicklingError):  # Absent, or cut short by a power cut.
-                stored = pickle.loads((folder / self._name(signature, context)).read_bytes())
-                return compiler.CompileResult._rebuild(context, *stored)
-        return None
+        stored = _load(self._name(signature, context)) if self._sources else None
+        return None if stored is None else compiler.CompileResult._rebuild(context, *stored)
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         # Dynamic globals are addresses, which mean nothing to another process.
-        if not self._sources or compiled.library.has_dynamic_globals:
-            return
-        name, data = self._name(signature, compiled.target_context), serialize.dumps(compiled._reduce())
-        for folder in _folders():
-            partial = folder / f"{name}.{uuid.uuid4().hex[:8]}"
-            try:
-                folder.mkdir(parents=True, exist_ok=True)
-                self._prune(folder)
-                partial.write_bytes(data)
-                partial.replace(folder / name)
-                return
-            except OSError:
-                with suppress(OSError):
-                    partial.unlink()
-        _warn_once()
+        if self._sources and not compiled.library.has_dynamic_globals:
+            _store(self._name(signature, compiled.target_context), serialize.dumps(compiled._reduce()))
 
-    def _prune(self, folder: Path) -> None:
-        """Remove the entries of this module's earlier sources, and those of modules that are gone."""
-        for entry in folder.glob("*-*-*"):
-            module, sources = entry.name.split("-")[:2]
-            if sources != self._sources if module == self._module else not _file_of(module):
-                with suppress(OSError):
-                    entry.unlink()
+
+def cached(modules: Sequence[str], key: object, make: Callable[[], _Value], most: int | None = None) -> _Value:
+    """`make()`, which depends only on the sources of these modules and on `key`. The `most` newest are kept."""
+    sources = [*map(_source_hash, modules)]
+    if None in sources:
+        return make()
+    name = f"{modules[0]}-{sources[0]}-{_hash(sources, key)}"
+    if (value := _load(name)) is None:
+        _store(name, pickle.dumps(value := make()), most)
+    return cast(_Value, value)
+
+
+def _load(name: str) -> Any:
+    for folder in _folders():
+        with suppress(OSError, EOFError, pickle.UnpicklingError):  # Absent, or cut short by a power cut.
+            return pickle.loads((folder / name).read_bytes())
+    return None
+
+
+def _store(name: str, data: bytes, most: int | None = None) -> None:
+    for folder in _folders():
+        partial = folder / f"{name}.{uuid.uuid4().hex[:8]}"
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            _prune(folder, name, most)
+            partial.write_bytes(data)
+            partial.replace(folder / name)
+            return
+        except OSError:
+            with suppress(OSError):
+                partial.unlink()
+    _warn_once()
+
+
+def _prune(folder: Path, name: str, most: int | None) -> None:
+    """Remove the entries of this module's earlier sources, those of modules that are gone, and any beyond `most`."""
+    own_module, own_sources, _ = name.split("-")
+    for entry in folder.glob("*-*-*"):
+        module, sources = entry.name.split("-")[:2]
+        if sources != own_sources if module == own_module else not _file_of(module):
+            with suppress(OSError):
+                entry.unlink()
+    with suppress(OSError):  # Another process may be pruning too.
+        for entry in sorted(folder.glob(f"{own_module}-*"), key=os.path.getmtime)[: 1 - most] if most else ():
+            entry.unlink()

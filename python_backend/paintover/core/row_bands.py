@@ -4,15 +4,18 @@ import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
-_WORTH_SHARING, _BAND_PIXELS, _MAX_BANDS = 60_000, 12_000, 24
+from paintover.core.threads import own_pool
+
+_WORTH_SHARING, _BAND_PIXELS, _MAX_BANDS, _MAX_THREADS = 60_000, 12_000, 24, 8
 _HELPERS = min(3, (os.cpu_count() or 1) - 1)
 _pool = ThreadPoolExecutor(max(1, _HELPERS), "paintover-presenter")
 
 
-def in_bands(work: Callable[[int, int], object], height: int, width: int) -> None:
+def in_bands(work: Callable[[int, int], object], height: int, width: int, threads: int | None = None) -> None:
     """Call `work(first row, last row)` over all rows. The caller works too, so a helper that is late is not missed.
 
-    `width` is a row's cost, in pixels composed.
+    `width` is a row's cost, in pixels composed. With a number of `threads`, the helpers are the caller's own, and have
+    its priority. Otherwise they are the presenter's.
     """
     count = min(_MAX_BANDS, height * width // _BAND_PIXELS) if height * width > _WORTH_SHARING else 1
     bands = iter([(height * i // count, height * (i + 1) // count) for i in range(count)])
@@ -21,7 +24,8 @@ def in_bands(work: Callable[[int, int], object], height: int, width: int) -> Non
         for band in bands:
             work(*band)
 
-    helpers = [_pool.submit(drain) for _ in range(min(_HELPERS, count - 1))]
+    most, pool = (_HELPERS, _pool) if threads is None else (min(threads, _MAX_THREADS) - 1, own_pool("bands"))
+    helpers = [pool.submit(drain) for _ in range(min(most, count - 1))]
     drain()
     for helper in helpers:
         if not helper.cancel():

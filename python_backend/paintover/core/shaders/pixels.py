@@ -24,6 +24,11 @@ class Pixels(Protocol):
 
     def uniform(self, name: str, index: int = 0) -> Wide: ...
 
+    def constant(self, value: float) -> Wide: ...
+
+    def element(self, name: str, index: int) -> Wide:
+        """One value of a flat table, for every pixel."""
+
     def read(self, name: str, plane: int = 0, down: int = 0, right: int = 0) -> Wide: ...
 
     def read_cell(self, name: str, plane: int, down: int, right: int) -> Wide:

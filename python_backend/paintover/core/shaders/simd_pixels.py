@@ -58,6 +58,12 @@ class _SimdPixels:
         at = self._builder.gep(self._uniforms, [LONG(self._starts[name] + index)])
         return Vector(self._builder, self._builder.load(at))
 
+    def constant(self, value: float) -> Vector:
+        return Vector(self._builder, (INT if isinstance(value, int) else FLOAT)(value))
+
+    def element(self, name: str, index: int) -> Vector:
+        return Vector(self._builder, self._builder.load(self._pointer(name, 0, LONG(0), LONG(index))))
+
     def read(self, name: str, plane: int = 0, down: int = 0, right: int = 0) -> Vector:
         b = self._builder
         pointer = self._pointer(name, plane, b.add(self._y, LONG(down)), b.add(self._x, LONG(right)))
@@ -90,11 +96,8 @@ class _SimdPixels:
     def _gathered(self, start: Any, at: Vector, count: int) -> list[Vector]:
         """One load for each pixel, and then a transposition. It beats the gather instructions on most processors."""
         b = self._builder
-        slot = cgutils.alloca_once(b, at.value.type)
-        b.store(at.value, slot)
-        indices = b.bitcast(slot, INT.as_pointer())
         runs = [
-            self._load(b.gep(start, [b.sext(_volatile(b, b.gep(indices, [INT(lane)])), LONG)]), count)
+            self._load(b.gep(start, [b.sext(b.extract_element(at.value, INT(lane)), LONG)]), count)
             for lane in range(LANES)
         ]
         if count == 4:
@@ -145,16 +148,12 @@ class _SimdPixels:
         return floats.made(self._builder.bitcast(floats.value, ir.VectorType(INT, LANES)))
 
 
-def _volatile(builder: Any, pointer: Any) -> Any:
-    """A load that stays one. LLVM would extract each index from its register, on the ports that shuffles need."""
-    return builder.load_atomic(pointer, "monotonic", 4)
-
-
 def traced(shader: Shader, signature: Signature) -> str:
     """A module with `FUNCTION`(descriptors, uniforms, width, first row, last row)."""
     module = ir.Module()
     arguments = [LONG.as_pointer(), FLOAT.as_pointer(), LONG, LONG, LONG]
     function = ir.Function(module, ir.FunctionType(ir.VoidType(), arguments), FUNCTION)
+    function.attributes.alignstack = 64  # Or half of the vectors that spill would straddle two cache lines.
     descriptors, uniforms, width, top, bottom = function.args
     for constant in (descriptors, uniforms):
         constant.add_attribute("noalias")

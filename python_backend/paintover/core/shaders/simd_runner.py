@@ -10,6 +10,7 @@ import torch
 from llvmlite import binding as llvm
 from numba.core.compiler_lock import global_compiler_lock
 
+from paintover.core.kernel_cache import cached
 from paintover.core.row_bands import in_bands
 from paintover.core.shaders.pixels import Images, Shader, Uniforms, is_rgb
 from paintover.core.shaders.simd_pixels import FUNCTION, Signature, traced
@@ -20,14 +21,25 @@ _Function = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_void_p, *[ctypes.c_
 @cache
 def _compiled(shader: Shader, signature: Signature) -> tuple[Callable[..., None], Any]:
     """The function, and the engine that owns its code."""
-    source = traced(shader, signature)
-    with global_compiler_lock:
+
+    def object_code() -> bytes:
+        module = llvm.parse_assembly(traced(shader, signature))
+        module.triple, module.data_layout = machine.triple, str(machine.target_data)
+        passes = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=1))
+        passes.getModulePassManager().run(module, passes)
+        return bytes(machine.emit_object(module))
+
+    with global_compiler_lock:  # LLVM's context is shared with numba.
         llvm.initialize_native_target()
         llvm.initialize_native_asmprinter()
-        machine = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(
-            llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten(), opt=2, jit=True
-        )
-        engine = llvm.create_mcjit_compiler(llvm.parse_assembly(source), machine)
+        processor = llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
+        target = llvm.Target.from_triple(llvm.get_process_triple())
+        # Constants are then read relative to the code, beside which llvmlite's memory manager puts them.
+        machine = target.create_target_machine(*processor, reloc="pic", codemodel="small", jit=True)
+        key = shader.__qualname__, signature, processor, llvm.llvm_version_info
+        code = cached([shader.__module__, __name__], key, object_code)
+        engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine, use_lmm=True)
+        engine.add_object_file(llvm.ObjectFileRef.from_data(code))
         engine.finalize_object()
         return _Function(engine.get_function_address(FUNCTION)), engine
 
@@ -55,4 +67,4 @@ class SimdRunner:
         descriptors = np.array([*map(_descriptor, images.values())], np.int64)
         numbers = np.array([number for value in values for number in value], np.float32)
         arguments = descriptors.ctypes.data, numbers.ctypes.data, size[0]
-        in_bands(lambda top, bottom: function(*arguments, top, bottom), size[1], 2 * size[0])
+        in_bands(lambda top, bottom: function(*arguments, top, bottom), size[1], 2 * size[0], torch.get_num_threads())

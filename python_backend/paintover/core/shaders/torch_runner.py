@@ -40,6 +40,12 @@ class _TorchPixels:
     def uniform(self, name: str, index: int = 0) -> Tensor:
         return self._uniforms[self._starts[name] + index]
 
+    def constant(self, value: float) -> Tensor:
+        return self.row.new_full((), value, dtype=torch.int32 if isinstance(value, int) else torch.float32)
+
+    def element(self, name: str, index: int) -> Tensor:
+        return self._images[name][index]
+
     def read(self, name: str, plane: int = 0, down: int = 0, right: int = 0) -> Tensor:
         if is_rgb(self._images[name]):
             return _word(self._images[name])

@@ -3,10 +3,10 @@
 import math
 from enum import IntEnum
 
-from paintover.core.shaders.maths import unpacked, vec
+from paintover.core.shaders.maths import Vec, unpacked, vec
 from paintover.core.shaders.pixels import Pixels, Wide
-from paintover.renderers.nano.gbuffer import CLASS_SHIFT
-from paintover.renderers.nano.surface import Surface, in_world, surface_at
+from paintover.renderers.nano.gbuffer import CLASS_SHIFT, FX, ORTHOGRAPHIC
+from paintover.renderers.nano.surface import Point, in_world, surface_at
 
 BORDER = 32
 """How far beside a cell its planes may be read."""
@@ -35,13 +35,17 @@ def pixel_of_cell(px: Pixels) -> tuple[Wide, Wide]:
     return column, row
 
 
-def surface_of_cell(px: Pixels) -> Surface:
-    column, row = pixel_of_cell(px)
-    return surface_at(px, column, row, lambda down, right: px.fetch("field", column + right, row + down))
+def point_of_cell(px: Pixels) -> Point:
+    position, normal = (Vec(*(px.read("cells", first + i) for i in range(3))) for first in (Cell.X, Cell.NORMAL_X))
+    in_perspective = px.uniform("lens", ORTHOGRAPHIC) < 0.5
+    facing = position.unit().dot(normal).where(in_perspective, normal.z).abs()
+    return Point(position, normal, facing, position.z.where(in_perspective, 1.0) / px.uniform("lens", FX))
 
 
 def sample_cells(px: Pixels) -> None:
-    surface, word = surface_of_cell(px), px.fetch("blockout", *pixel_of_cell(px))
+    column, row = pixel_of_cell(px)
+    surface = surface_at(px, column, row, lambda down, right: px.fetch("field", column + right, row + down))
+    word = px.fetch("blockout", column, row)
     color, sun = unpacked(word), surface.normal.dot(vec(px, "to_sun")).clamp(min=0.0)
     up, label = in_world(px, surface.normal).y, (word >> CLASS_SHIFT).float()
     planes = (*surface.position, *surface.normal, up, sun, label, color.greatest(), *color, surface.field)

@@ -17,8 +17,8 @@ from paintover.renderers.nano.texture_atlas import TextureAtlas
 from paintover.renderers.nano.texturing import noise_table
 from paintover.styles.look import Look
 
-# Where light comes from if the frame names no sun, and where the shade's comes from.
-_TO_LIGHT, _TO_FILL = np.array([0.48, 0.77, 0.42]), np.array([0.33, 0.8, 0.5])
+_USUAL_SUN = [0.48, 0.77, 0.42]
+"""Relief and reflections need a direction, even if the frame names no sun."""
 
 
 class Compositor:
@@ -37,15 +37,12 @@ class Compositor:
         self, frame: Conditioned, part_names: Sequence[str], instructions: Mapping[str, str], layers: Images
     ) -> tuple[Images, Uniforms]:
         """`layers` has `light` and `figures`, and may have `control` and `unsure`."""
-        look, rotation = (
-            self._look_uniforms(tuple(instructions.items())),
-            frame.gbuffer.camera.world_from_camera[:3, :3],
-        )
+        look = self._look_uniforms(tuple(instructions.items()))
+        sun = frame.gbuffer.camera.world_from_camera[:3, :3] @ frame.uniforms["to_sun"]
         outdoors = np.reshape(look["timed"], (2, 3)) * np.reshape(look["weathered"], (2, 3)) * look["exposure"]
         uniforms = {
             **frame.uniforms, **look, "variation": self._variation, "estimated": float("unsure" in layers),
-            "to_light": frame.uniforms["to_sun"] if frame.uniforms["has_sun"] else (_TO_LIGHT @ rotation).tolist(),
-            "to_fill": (_TO_FILL @ rotation).tolist(),
+            "to_light": sun.tolist() if frame.uniforms["has_sun"] else _USUAL_SUN,
             "figure_sun": (outdoors[0] * look["sun"]).tolist(),
             "figure_ambient": (outdoors[1] * look["ambient"]).tolist(),
         }  # fmt: skip
@@ -79,8 +76,9 @@ class Compositor:
 
     def _light(self, frame: Conditioned, images: Images, uniforms: Uniforms) -> None:
         self._run(light_cells, frame.size, images, uniforms)
-        if self.look.light.bloom:
-            images["lit"][Lit.BLOOM :] = _blurred(images["lit"][None, Lit.BLOOM :].detach())[0]
+        glow = images["lit"][None, Lit.BLOOM :]
+        if self.look.light.bloom and (not glow.is_cpu or glow.amax() > 0):
+            glow.copy_(_blurred(glow.detach()))
 
     def _new_buffers(self, cells: tuple[int, int], size: tuple[int, int]) -> tuple[Tensor, Tensor]:
         device = self._run.device

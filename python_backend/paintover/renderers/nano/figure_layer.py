@@ -1,5 +1,7 @@
 """Draws a frame's figures into a layer that the shader lights: in torch, or with a kernel that skips empty space."""
 
+from functools import partial
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -9,11 +11,14 @@ from paintover.core.camera import lens_of
 from paintover.core.frame import Array, Frame
 from paintover.core.instructions import attackers
 from paintover.core.kernels import f32, inline, kernel
+from paintover.core.row_bands import in_bands
 from paintover.core.simd_filtering import blend
 from paintover.renderers.nano.figures import COLOR, DENSITY, GRID, LIGHTING, Figures, Placement, placements
 from paintover.renderers.nano.gbuffer import CX, CY, FX, FY, ORTHOGRAPHIC, GBuffer, on_device
 
 _SAMPLES, _STEP, _NEAREST_M = 48, 0.06, 0.1
+_ALPHA, _UP, _SUN, _DEPTH, _RAY_FIELDS = 3, 4, 5, 6, 8
+"""What a ray has after its colour. All are multiplied by its alpha."""
 
 
 class FigureLayer:
@@ -38,9 +43,12 @@ class FigureLayer:
                 continue
             tables = volumes.density[at], volumes.colors[at], volumes.normals[at], volumes.clearance[at]
             light = each.proxy_color, each.up, each.sun, each.lighting
-            _draw(
-                *tables, each.local, each.low, each.high, lens, field.numpy(), ids, each.id, *light, self.words.numpy()
-            )
+            view, (width, height) = (lens, field.numpy(), ids, each.id), (each.high - each.low).tolist()
+            # A figure has no detail finer than a voxel, so a near one needs no ray for every pixel.
+            voxel_px = max(width, height) / max(GRID)
+            step = 1 if voxel_px < 2.2 else max(2, int(voxel_px / 3))
+            draw = partial(_draw, *tables, each.local, each.low, each.high, *view, *light, self.words.numpy(), step)
+            in_bands(draw, (height - 1) // step + 1, 8 * width // step, torch.get_num_threads())
 
 
 def ray_spans(placed: Placement, lens: Array, farthest_m: Tensor) -> tuple[Tensor, Tensor]:
@@ -97,43 +105,62 @@ def _draw_in_torch(volume: Tensor, placed: Placement, lens: Array, field: Tensor
 def _draw(
     density: Array, colors: Array, normals: Array, clearance: Array, local: Array, low: Array, high: Array,
     lens: Array, field: Array, ids: Array, own: int, proxy_color: Array, up: Array, sun: Array, lighting: int,
-    words: Array,
+    words: Array, step: int, top: int, bottom: int,
 ) -> None:  # fmt: skip
-    flat, one = lens[ORTHOGRAPHIC], f32(1)
-    for y in range(low[1], high[1]):
+    """Rows `top` to `bottom` of a grid of rays that are `step` pixels apart. Pixels between them are interpolated."""
+    flat, one, spare = lens[ORTHOGRAPHIC], f32(1), int(step > 1)
+    columns = (high[0] - low[0] - 1) // step + 1
+    rays = np.zeros((bottom - top + 1, columns + 1, _RAY_FIELDS), np.float32)
+    for j in range(bottom - top + spare):
+        y = low[1] + (top + j) * step
         b = (f32(y) + f32(0.5) - lens[CY]) / lens[FY]
-        for x in range(low[0], high[0]):
+        for i in range(columns + spare):
+            x, enter, leave = low[0] + i * step, f32(_NEAREST_M), f32(1e9)
             a = (f32(x) + f32(0.5) - lens[CX]) / lens[FX]
-            enter, leave = (
-                f32(_NEAREST_M),
-                f32(1e9) if ids[y, x] == own else -field[y, x] if flat else one / field[y, x],
-            )
+            if step == 1 and ids[y, x] != own:
+                leave = -field[y, x] if flat else one / field[y, x]
             x0, dx, enter, leave = _slab(local, 0, a, b, flat, enter, leave)
             y0, dy, enter, leave = _slab(local, 1, a, b, flat, enter, leave)
             z0, dz, enter, leave = _slab(local, 2, a, b, flat, enter, leave)
-            if leave <= enter:
+            if leave > enter:
+                entry, reach, ray = (x0 + enter * dx, y0 + enter * dy, z0 + enter * dz), leave - enter, rays[j, i]
+                span = reach * dx, reach * dy, reach * dz
+                rgbs, (nx, ny, nz), alpha, hit = _march(density, colors, normals, clearance, entry, span)
+                unit = alpha / max(np.sqrt(nx * nx + ny * ny + nz * nz), f32(1e-4))
+                for c in range(3):
+                    ray[c] = rgbs[c] + rgbs[3] * proxy_color[c]
+                ray[_ALPHA], ray[_DEPTH] = alpha, alpha * (enter + hit * reach)
+                ray[_UP] = (nx * up[0] + ny * up[1] + nz * up[2]) * unit
+                ray[_SUN] = (nx * sun[0] + ny * sun[1] + nz * sun[2]) * unit
+    pixel = np.empty(_RAY_FIELDS, np.float32)
+    for j in range(bottom - top):
+        for i in range(columns):
+            right, below = i + spare, j + spare
+            if rays[j, i, _ALPHA] + rays[j, right, _ALPHA] + rays[below, i, _ALPHA] + rays[below, right, _ALPHA] == 0:
                 continue
-            entry, reach = (x0 + enter * dx, y0 + enter * dy, z0 + enter * dz), leave - enter
-            rgbs, (nx, ny, nz), alpha = _march(
-                density, colors, normals, clearance, entry, (reach * dx, reach * dy, reach * dz)
-            )
-            if alpha == 0:
-                continue
-            before, word = words[COLOR, y, x], np.int64(0)
-            for c in range(4):
-                fresh = alpha if c == 3 else rgbs[c] + rgbs[3] * proxy_color[c]
-                value = f32(255) * fresh + f32(before >> 8 * c & 255) * (one - alpha) + f32(0.5)
-                word |= np.int64(min(max(value, f32(0)), f32(255))) << 8 * c
-            words[COLOR, y, x] = word
-            if f32(255) * alpha >= f32(before >> 24 & 255) * (one - alpha):
-                unit = one / max(np.sqrt(nx * nx + ny * ny + nz * nz), f32(1e-4))
-                rise, facing = (
-                    (nx * up[0] + ny * up[1] + nz * up[2]) * unit,
-                    (nx * sun[0] + ny * sun[1] + nz * sun[2]) * unit,
-                )
-                words[LIGHTING, y, x] = (
-                    min(int(127.5 * rise + 128), 255) | int(255 * min(max(facing, 0), 1)) << 8 | lighting
-                )
+            left, upper = low[0] + i * step, low[1] + (top + j) * step
+            for y in range(upper, min(upper + step, high[1])):
+                for x in range(left, min(left + step, high[0])):
+                    across, down = f32(x - left) / f32(step), f32(y - upper) / f32(step)
+                    for c in range(_RAY_FIELDS):
+                        higher = rays[j, i, c] + (rays[j, right, c] - rays[j, i, c]) * across
+                        lower = rays[below, i, c] + (rays[below, right, c] - rays[below, i, c]) * across
+                        pixel[c] = higher + (lower - higher) * down
+                    scenery = -field[y, x] if flat else one / field[y, x]
+                    if pixel[_ALPHA] > 0 and (ids[y, x] == own or pixel[_DEPTH] <= scenery * pixel[_ALPHA]):
+                        _lay(pixel, lighting, words, y, x)
+
+
+@inline
+def _lay(pixel: Array, lighting: int, words: Array, y: int, x: int) -> None:
+    before, word, clear = words[COLOR, y, x], np.int64(0), f32(1) - pixel[_ALPHA]
+    for c in range(4):
+        value = f32(255) * pixel[c] + f32(before >> 8 * c & 255) * clear + f32(0.5)
+        word |= np.int64(min(max(value, f32(0)), f32(255))) << 8 * c
+    words[COLOR, y, x] = word
+    if f32(255) * pixel[_ALPHA] >= f32(before >> 24 & 255) * clear:
+        rise, facing = pixel[_UP] / pixel[_ALPHA], min(max(pixel[_SUN] / pixel[_ALPHA], f32(0)), f32(1))
+        words[LIGHTING, y, x] = min(int(f32(127.5) * rise + f32(128)), 255) | int(f32(255) * facing) << 8 | lighting
 
 
 @inline
@@ -148,20 +175,27 @@ def _slab(
     return origin, direction, max(enter, min(first, second)), min(leave, max(first, second))
 
 
+@inline
+def _exp_of_minus(x: float) -> float:
+    """Within 0.015, at a tenth of the cost."""
+    return f32(1) / (f32(1) + x * (f32(1) + x * (f32(0.45) + x * f32(0.26))))
+
+
 Three = tuple[float, float, float]
 
 
 @inline
 def _march(
     density: Array, colors: Array, normals: Array, clearance: Array, entry: Three, span: Three
-) -> tuple[tuple[float, float, float, float], Three, float]:
+) -> tuple[tuple[float, float, float, float], Three, float, float]:
+    """Colour and share of the proxy's, normal, alpha, and how far along the ray the figure is."""
     sx, sy, sz = f32((GRID[0] - 1.001) / 2), f32((GRID[1] - 1.001) / 2), f32((GRID[2] - 1.001) / 2)
     one, next_y, next_x, (x0, y0, z0), (dx, dy, dz) = f32(1), GRID[2], GRID[1] * GRID[2], entry, span
     length = np.sqrt(dx * dx + dy * dy + dz * dz)
     per = one / np.floor(length / f32(_STEP) + one)
     steps_per_cell = one / (per * max(abs(dx) * sx, abs(dy) * sy, abs(dz) * sz, f32(1e-3)))
     t, transmittance = f32(0.5) * per, one
-    red = green = blue = share = nx = ny = nz = f32(0)
+    red = green = blue = share = nx = ny = nz = hit = f32(0)
     while t < 1 and transmittance > f32(0.02):
         x, y, z = (x0 + t * dx + one) * sx, (y0 + t * dy + one) * sy, (z0 + t * dz + one) * sz
         i, j, k = min(max(int(x), 0), GRID[0] - 2), min(max(int(y), 0), GRID[1] - 2), min(max(int(z), 0), GRID[2] - 2)
@@ -177,14 +211,15 @@ def _march(
             near, far = np.int64(np.uint32(at)), np.int64(np.uint32(at + next_y))
             amount += part * (a * density[near] + b * density[near + 1] + c * density[far] + d * density[far + 1])
         if amount > 0:
-            weight = transmittance * (one - np.exp(-f32(DENSITY) * amount * length * per))
+            weight = transmittance * (one - _exp_of_minus(f32(DENSITY) * amount * length * per))
             for at, part in ((cell, weight * (one - fx)), (cell + next_x, weight * fx)):
                 corners = at, at + 1, at + next_y, at + next_y + 1
                 f0, f1, f2, f3 = blend(colors, corners, (a, b, c, d))
                 red, green, blue, share = red + part * f0, green + part * f1, blue + part * f2, share + part * f3
                 f0, f1, f2, _ = blend(normals, corners, (a, b, c, d))
                 nx, ny, nz = nx + part * f0, ny + part * f1, nz + part * f2
-            transmittance -= weight
+            hit, transmittance = hit + weight * t, transmittance - weight
         t += per
     whole = one / (one - transmittance) if transmittance <= f32(0.02) else one
-    return (red * whole, green * whole, blue * whole, share * whole), (nx, ny, nz), (one - transmittance) * whole
+    color, alpha = (red * whole, green * whole, blue * whole, share * whole), one - transmittance
+    return color, (nx, ny, nz), alpha * whole, hit / max(alpha, f32(1e-6))

@@ -6,6 +6,7 @@ A voxel holds density, a colour, and how much of the proxy colour is added to it
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 from scipy import ndimage
@@ -22,6 +23,7 @@ DENSITY = 30.0
 # A figure may reach past its proxy: this is its volume's size as a multiple of the entity's.
 _MARGINS = {"character": (1.2, 1.06, 1.5), "vehicle": (1.06, 1.08, 1.04), "pickup": (1.1, 1.1, 1.1)}
 _FAINTEST = 0.02
+_CORNERS = np.array(list(product((-1, 1), (-1, 1), (-1, 1), (1,)))).T
 
 COLOR, LIGHTING = range(2)
 """The words of the figures' layer. The first is premultiplied RGBA. The second has a byte each for the upward part of
@@ -90,9 +92,9 @@ def placements(frame: Frame) -> list[Placement]:
     if not entities or camera is None:
         return []
     in_world = np.array([entity.world_from_entity for entity in entities])
-    sizes = np.array([(*extent_of(entity) / 2, 1) for entity in entities])
+    sizes = np.array([(*e.size_m, 2) for e in entities]) * [(*_MARGINS[e.kind], 1) for e in entities] / 2
     poses = np.linalg.inv(camera.world_from_camera) @ in_world * sizes[:, None]
-    corners = poses[:, :3] @ np.array([(*(2 * np.array(c) - 1), 1) for c in np.ndindex(2, 2, 2)]).T
+    corners = poses[:, :3] @ _CORNERS
     screen = project(camera, corners.transpose(0, 2, 1), 0.02)
     low = np.floor(screen.min(axis=1)).clip(0, frame.size).astype(np.int64)
     high = np.ceil(screen.max(axis=1)).clip(0, frame.size).astype(np.int64)
@@ -103,20 +105,20 @@ def placements(frame: Frame) -> list[Placement]:
     for i, local, (up, sun) in zip(seen, np.linalg.inv(poses[seen]).astype("f4"), directions.astype("f4"), strict=True):
         entity, color = entities[i], proxy_color_of(entities[i])
         axes = [0, 2, 1] if entity.kind == "vehicle" else [0, 1, 2]  # The grid's long axis goes along a vehicle.
-        level = _light_on(frame, entity.id, low[i], high[i]) / max(float(color.max()), 0.1)
+        level = _light_on(frame, entity.id, low[i], high[i], int(color.argmax())) / max(float(color.max()), 0.1)
         box = local[axes], low[i], high[i], up[axes], sun[axes]
         found.append(Placement(entity.id, volume_of(entity), color, *box, level, poses[i, 2, 3]))
     return found
 
 
-def _light_on(frame: Frame, id_: int, low: Array, high: Array) -> float:
+def _light_on(frame: Frame, id_: int, low: Array, high: Array, channel: int) -> float:
     """The brightness of the proxy's lighter side."""
-    step = max(1, int(max(high - low)) // 24)
+    step = max(1, int(max(high - low)) // 12)
     box = np.s_[low[1] : high[1] : step, low[0] : high[0] : step]
     own = () if frame.instances is None else frame.color[box][frame.instances[box] == id_]
     if not len(own):
         return 0.7
-    values = np.sort(np.max(own, axis=1))
+    values = np.sort(own[:, channel])
     return float(values[len(values) // 2 :].mean()) / 255
 
 

@@ -1,6 +1,7 @@
 """Runs the light network and the control branch: in torch on any device, or in ONNX Runtime on the CPU."""
 
 import copy
+import hashlib
 import io
 import threading
 import warnings
@@ -9,9 +10,10 @@ from typing import Any, Protocol
 import torch
 from torch import Tensor, nn
 
+from paintover.core.kernel_cache import cached
 from paintover.renderers.nano.light_network import NOISE, OUTPUTS, path_planes
 
-_EXPORTING = threading.Lock()
+_EXPORTING, _KEPT_GRAPHS = threading.Lock(), 16
 
 
 class Model(Protocol):
@@ -34,6 +36,17 @@ class OnnxModel:
 def _session(module: nn.Module, inputs: tuple[Tensor, ...]) -> Any:
     import onnxruntime
 
+    digest = hashlib.sha256(b"".join(weight.numpy().tobytes() for weight in module.state_dict().values()))
+    key = digest.hexdigest(), len(inputs), torch.__version__
+    graph = cached([__name__, type(module).__module__], key, lambda: _exported(module, inputs), _KEPT_GRAPHS)
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = min(torch.get_num_threads(), 4)
+    # Spinning would take the core that the socket or the next stage needs.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+
+
+def _exported(module: nn.Module, inputs: tuple[Tensor, ...]) -> bytes:
     file, names = io.BytesIO(), [f"input{i}" for i in range(len(inputs))]
     sizes = {
         name: {2: f"{name}_rows", 3: f"{name}_columns"} for name, x in zip(names, inputs, strict=True) if x.dim() == 4
@@ -42,11 +55,7 @@ def _session(module: nn.Module, inputs: tuple[Tensor, ...]) -> Any:
     with _EXPORTING, warnings.catch_warnings():
         warnings.simplefilter("ignore")  # The newer exporter needs another package, and takes ten times as long.
         torch.onnx.export(module, examples, file, input_names=names, dynamic_axes=sizes, dynamo=False)  # type: ignore[arg-type]
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = min(torch.get_num_threads(), 4)
-    # Spinning would take the core that the socket or the next stage needs.
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    return onnxruntime.InferenceSession(file.getvalue(), options, ["CPUExecutionProvider"])
+    return file.getvalue()
 
 
 def on_device(module: nn.Module, device: torch.device) -> Model:

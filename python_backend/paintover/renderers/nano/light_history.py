@@ -74,7 +74,7 @@ def _reproject(px: Pixels) -> None:
     (a, b), (c, d) = px.gather("kept_depth", at, 2), px.gather("kept_depth", at + pitch, 2)
     seen = (a + (b - a) * across) * (1.0 - down) + (c + (d - c) * across) * down
     known = (known & ((seen - depth).abs() < depth * 0.015 + 0.02)).float()
-    weights, values = bilinear_weights(across, down, at * 0 + 256), []
+    weights, values = bilinear_weights(across, down, px.constant(256)), []
     for word in range(_WORDS):
         first = at + pitch * px.uniform("pitch", 1).int() * word
         values += blended([*px.gather("kept", first, 2), *px.gather("kept", first + pitch, 2)], weights)[:3]

@@ -1,6 +1,6 @@
 """Colours the network's light, and the blockout's own, as a look and the instructions say. It works on cells."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from enum import IntEnum
 
 import numpy as np
@@ -11,9 +11,10 @@ from paintover.core.instructions import HOURS
 from paintover.core.shaders.maths import Vec, mix, ramp, saturate, smoothstep, vec
 from paintover.core.shaders.pixels import Pixels, Uniforms, Wide
 from paintover.renderers.nano import control_branch, light_meter, light_network
-from paintover.renderers.nano.cells import Cell, pixel_of_cell, surface_of_cell
+from paintover.renderers.nano.cells import Cell, pixel_of_cell, point_of_cell
 from paintover.renderers.nano.light_meter import SHADE
-from paintover.renderers.nano.texturing import texel_at
+from paintover.renderers.nano.texture_atlas import GLOWS, WEATHERED
+from paintover.renderers.nano.texturing import BLOTCH, STAIN, Projected, noise_on, projected, texel_at
 from paintover.styles.look import Look, rgb_of
 
 
@@ -24,6 +25,9 @@ class Lit(IntEnum):
 
 
 LIT_PLANES = Lit.BLOOM + 3
+_TINT_LIMITS = (0.4, 2.5)
+"""No LoRA can turn a surface black or white, however unlike its clips the scene is."""
+
 _AMBIENT, _SUN = 0.62, 0.85
 """The light of a white sky and a white sun, at strength 1."""
 
@@ -67,9 +71,9 @@ def look_uniforms(look: Look, instructions: Mapping[str, str]) -> Uniforms:
     return {name: np.ravel(value).astype(float).tolist() for name, value in values.items()}
 
 
-def daylight(px: Pixels, like: Wide) -> Wide:
-    """How bright the blockout's day is, from 0 to 1. `like` is any int."""
-    return px.gather("meter", like * 0 + light_meter.DAYLIGHT, 1)[0]
+def daylight(px: Pixels) -> Wide:
+    """How bright the blockout's day is, from 0 to 1."""
+    return px.element("meter", light_meter.DAYLIGHT)
 
 
 def dimmed(level: Wide) -> Wide:
@@ -82,8 +86,17 @@ def _lamp_hue(px: Pixels, level: Wide, sunny: Wide) -> Vec:
     """The blockout's hue, less its surface's own, as a linear colour."""
     label, value = px.read("cells", Cell.CLASS).int(), px.read("cells", Cell.VALUE)
     own = px.gather("meter", label * 4, 4)[light_meter.RED :]
-    hue = Vec(*(px.read("cells", Cell.RED + i).clamp(min=0.004) / own[i] for i in range(3)))
-    hue = hue * (1.0 / hue.greatest())
+    per_own = Vec(*own).map(lambda part: 1.0 / part)
+
+    def hue_at(down: int, right: int) -> Vec:
+        color = Vec(*(px.read("cells", Cell.RED + i, down, right).clamp(min=0.004) for i in range(3))) * per_own
+        return color * (1.0 / color.greatest())
+
+    # A lamp's colour is broad. A thin one has bled from a proxy, so the greyest of the cells around is taken.
+    hue = hue_at(0, 0)
+    for tap in ((0, -3), (0, 3), (-3, 0), (3, 0)):
+        other = hue_at(*tap)
+        hue = other.where((other.least() > hue.least()) & px.read("cells", Cell.CLASS, *tap).int().eq(label), hue)
     # A faint hue is the engine's blue shade, a black pixel has none, and in full sun a strong one is paint.
     kept = ramp(0.05, 0.2, 1.0 - hue.least()) * ramp(0.03, 0.1, value) * (1.0 - sunny * ramp(0.75, 0.95, level))
     hue = (hue - 1.0) * kept + 1.0
@@ -99,7 +112,7 @@ def light_cells(px: Pixels) -> None:
     occlusion, sky, bounce, wear, grime, band, *tint = (px.read("light", i) for i in range(light_network.OUTPUTS))
     level, solid = px.read("level"), 1.0 - px.read("cells", Cell.CLASS).eq(float(Class.SKY)).float()
     outdoors = smoothstep(0.03, 0.3, sky)
-    hue = _lamp_hue(px, level, outdoors * ramp(0.6, 1.0, daylight(px, px.row)))
+    hue = _lamp_hue(px, level, outdoors * ramp(0.6, 1.0, daylight(px)))
     lamplit = ramp(0.2, 0.7, 1.0 - hue.least())
     (timed_sun, timed_sky), (weather_sun, weather_sky) = (
         gains("timed", control_branch.TIMED),
@@ -112,22 +125,32 @@ def light_cells(px: Pixels) -> None:
     fill = mix(vec(px, "indoors"), vec(px, "ambient"), outdoors) * (sky * 0.62 + 0.62) * timed_sky * weather_sky
     fill = mix(fill, hue * 0.0 + fill.greatest().clamp(min=0.35), lamplit) * hue
     shut = saturate(1.0 - (1.0 - occlusion) * px.uniform("occlusion") * 0.85)
-    gain = Vec(*tint).map(lambda more: (more + 1.0).clamp(min=0.0)) * px.uniform("exposure")
+    gain = Vec(*tint).map(lambda more: (more + 1.0).clamp(*_TINT_LIMITS)) * px.uniform("exposure")
     ambient = (fill * (dimmed(level) * shut) + direct * (bounce * px.uniform("bounce") * 0.7 * shut)) * gain
     direct = direct * gain * (shut * 0.35 + 0.65)
 
-    def glow() -> list[Wide]:
-        word = px.fetch("surface", *pixel_of_cell(px))
-        emitted = texel_at(
-            px, surface_of_cell(px), word, px.read("cells", Cell.CLASS).int(), px.uniform("factor") * 2.0
-        ).emitted
-        return list((emitted + hue * (lamplit * ramp(0.6, 1.3, level) * 0.12)) * (px.uniform("bloom") * solid))
+    word, label = px.fetch("surface", *pixel_of_cell(px)), px.read("cells", Cell.CLASS).int()
+    place = projected(px, point_of_cell(px), word, label, px.uniform("factor") * 2.0)
+    emitted = px.when(place.has(GLOWS), lambda: list(texel_at(px, place).emitted()), [px.constant(0.0)] * 3)
+    bloom = (Vec(*emitted) + hue * (lamplit * ramp(0.6, 1.3, level) * 0.12)) * (px.uniform("bloom") * solid)
+    stained, masks = _weathering(px, place, (wear, grime, band))
+    planes = [*ambient * stained, *direct * stained, level, outdoors, *masks, px.read("cells", Cell.FIELD), *bloom]
+    for plane, value in enumerate(planes):
+        px.write("lit", value, plane)
 
-    nothing = level * 0.0
-    bloom = px.when(nothing + px.uniform("bloom") > 0.0, glow, [nothing] * 3)
+
+def _weathering(px: Pixels, place: Projected, ramps: Sequence[Wide]) -> tuple[Wide, list[Wide]]:
+    """A gain for broad stains, and the planes from `WEAR` to `WET`, broken up by noise."""
+    noise = noise_on(px, place)
+    stain = (noise[STAIN] - 0.5) * ramp(3.0, 0.8, place.footprint_m)
+    blotch = (noise[BLOTCH] - 0.5) * ramp(1.0, 0.3, place.footprint_m)
+    breakup = (blotch * 2.6 + 1.0).clamp(min=0.0) * place.has(WEATHERED).float() * (1.0 - px.uniform("estimated"))
+    masks = [mask * breakup * px.uniform("weathering", i) for i, mask in enumerate(ramps)]
     snow, wet = (
         px.read("control", plane) * px.uniform("wet_or_snowy") for plane in (control_branch.SNOW, control_branch.WET)
     )
-    planes = [*ambient, *direct, level, outdoors, wear, grime, band, snow, wet, px.read("cells", Cell.FIELD), *bloom]
-    for plane, value in enumerate(planes):
-        px.write("lit", value, plane)
+    snow = snow * (stain * 1.1 + blotch * 0.4 + 0.8)
+    # Above 1, a wet surface has puddles.
+    wet = wet * (1.0 + ramp(0.0, 0.16, stain) * ramp(0.9, 0.98, px.read("cells", Cell.UP)))
+    gain = stain * px.uniform("weathering", len(ramps)) * (1.0 - ramp(0.2, 0.5, snow) * 0.8) * 0.9 + 1.0
+    return gain * gain, [*masks, snow, wet]

@@ -1,8 +1,9 @@
 """`nano` behind the renderer interface."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
+from itertools import cycle
 from pathlib import Path
 
 import cv2
@@ -10,7 +11,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from paintover.core.camera import lens_of
+from paintover.core.camera import lens_of, rescaled
 from paintover.core.errors import PaintoverError
 from paintover.core.files import ASSETS, hash_of
 from paintover.core.frame import Array, Camera, Entity, Frame, images_of
@@ -20,7 +21,7 @@ from paintover.history.keyframes import History, with_pins
 from paintover.renderers.interface import Painted, Renderer, RendererSession, RendererSpec
 from paintover.renderers.inverse.completion import SceneCompleter
 from paintover.renderers.nano import weights
-from paintover.renderers.nano.backends import backend_named
+from paintover.renderers.nano.backends import backend_named, choose_backend
 from paintover.renderers.nano.compositor import Compositor
 from paintover.renderers.nano.control_branch import ControlBranch
 from paintover.renderers.nano.custom_figures import read_custom_figures
@@ -66,7 +67,11 @@ class NanoRenderer(Renderer):
 
     def __init__(self, base: Path = BASE, backend: str | None = None) -> None:
         self._base, self._tensors, self.weights_hash = base, weights.read(base)[0], hash_of(base)
-        self.backend, self.stopwatch = backend_named(backend), Stopwatch()
+        self.ships_weights = base == BASE
+        self.backend, self.stopwatch = (
+            backend_named(backend or choose_backend(partial(_sample_painter, base))),
+            Stopwatch(),
+        )
         shipped = {name: x.numpy() for name, x in weights.read(BASE.with_name(weights.FIGURES_FILE))[0].items()}
         self.figures = Figures(Volumes(shipped["volumes"]), (shipped["attack.scale"], shipped["attack.shift"]))
         self._cached_merge, self._cached_atlas = lru_cache(maxsize=8)(self._merge), lru_cache(maxsize=3)(self._atlas)
@@ -77,6 +82,8 @@ class NanoRenderer(Renderer):
     def warm_up(self) -> None:
         frame = replace(_sample_frame(), instructions={"time": "dusk"})
         frames = [frame, replace(frame, color=frame.color // 2), Frame(0, 0.0, frame.color, cut=True)]
+        # Shaders are compiled for each factor of reduction.
+        frames += [_sample_frame(scale) for scale in (2, 3)]
         list(Stream(self, Style("warm-up")).paint_all(frames))
 
     @cached_property
@@ -182,7 +189,13 @@ def _same(a: Frame, b: Frame) -> bool:
     return summary(a) == summary(b) and all(map(np.array_equal, arrays(a), arrays(b)))  # type: ignore[arg-type]
 
 
-def _sample_frame() -> Frame:
+def _sample_painter(base: Path, backend: str) -> Callable[[], Array]:
+    stream, frame = Stream(NanoRenderer(base, backend), Style("sample")), _sample_frame(5)
+    frames = cycle([frame, replace(frame, color=frame.color // 2)])
+    return lambda: next(stream.paint([next(frames)])).color
+
+
+def _sample_frame(scale: int = 1) -> Frame:
     """A floor, a sky and a character: enough to reach every kernel."""
     height, width = 144, 256
     below = np.tile(np.arange(height, dtype=np.float32)[:, None] - 49.5, width)
@@ -191,13 +204,6 @@ def _sample_frame() -> Frame:
     color[50:], color[55:110, 117:139], ids[55:110, 117:139] = 110, (220, 40, 40), 1
     eye, stands = np.diag([-1.0, -1, 1, 1]), np.eye(4)
     eye[1, 3], stands[1:3, 3] = 2, (0.9, 6.5)
-    return Frame(
-        0,
-        0.0,
-        color,
-        depth,
-        None,
-        ids,
-        Camera(200, 200, 128, 50, eye),
-        [Entity(1, "character", "red", stands, (0.7, 1.8, 0.7))],
-    )
+    color, depth, ids = (image.repeat(scale, 0).repeat(scale, 1) for image in (color, depth, ids))
+    camera = rescaled(Camera(200, 200, 128, 50, eye), scale, scale)
+    return Frame(0, 0.0, color, depth, None, ids, camera, [Entity(1, "character", "red", stands, (0.7, 1.8, 0.7))])

@@ -21,12 +21,16 @@ from paintover.renderers.nano.gbuffer import CLASS_SHIFT
 from paintover.renderers.nano.light_meter import SHADE, TYPICAL_FACING
 from paintover.renderers.nano.lighting import Lit, daylight, dimmed
 from paintover.renderers.nano.sky import sky_color
-from paintover.renderers.nano.surface import Surface, edges_of, in_world, surface_at
-from paintover.renderers.nano.texturing import Texel, texel_at
+from paintover.renderers.nano.surface import LEAST_TURN, Surface, edges_of, in_world, surface_at
+from paintover.renderers.nano.texture_atlas import METAL
+from paintover.renderers.nano.texturing import Texel, projected, texel_at
 
-_EDGES, _GRIME, _BAND, _STAINS = range(4)
 _SILHOUETTES, _CREASES, _COLORED_CONVEX = range(3)
 _TAPS = ((0, 0), (0, 1), (1, 0), (1, 1))
+_MATT = 0.72
+"""The roughness from which nothing is reflected."""
+
+_TO_FILL = (0.33, 0.8, 0.5)
 _SNOW = (0.93, 0.95, 1.0)
 
 Enlarged = Callable[[int], Wide]
@@ -37,14 +41,13 @@ def _enlarging(px: Pixels, surface: Surface) -> tuple[Enlarged, Enlarged]:
     factor = px.uniform("factor")
     last = factor.int() - 1
     x, y = (((at - (factor.int() >> 1)) & last).float() for at in (px.column, px.row))
-    across, down, tolerance = x / factor, y / factor, 2.5 / (surface.field_per_pixel * factor)
+    across, down, tolerance = x * (1.0 / factor), y * (1.0 / factor), 7.0 / (surface.field_per_pixel * factor)
     bilinear, guided = [], []
     for below, right in _TAPS:
         bilinear.append((across if right else 1.0 - across) * (down if below else 1.0 - down))
         expected = surface.field + surface.slopes[0] * (factor * right - x) + surface.slopes[1] * (factor * below - y)
         apart = (px.read_cell("lit", Lit.FIELD, below, right) - expected) * tolerance
-        apart = (apart * apart).clamp(max=1e6)
-        guided.append((bilinear[-1] + 0.01) / (apart * 8.0 + 1.0))
+        guided.append((bilinear[-1] + 0.01) / ((apart * apart).clamp(max=1e7) + 1.0))
     total = 1.0 / sum(guided)
 
     def reader(weights: list[Wide]) -> Enlarged:
@@ -61,28 +64,27 @@ def _color(read: Enlarged, first: int) -> Vec:
     return Vec(*map(read, range(first, first + 3)))
 
 
-def _weathered(px: Pixels, texel: Texel, lit: Enlarged, clear: Wide) -> Vec:
-    """The masks are smooth ramps. The material's height and a noise break them up at full size."""
+def _weathered(px: Pixels, texel: Texel, lit: Enlarged) -> Vec:
+    """The masks are smooth. The material's height sharpens them: dirt lies in its hollows, and wear on its peaks."""
 
-    def amount(plane: int, which: int, relief: float) -> Wide:
-        mask = lit(plane)
-        return saturate(mask * (breakup + texel.height * relief)) * px.uniform("weathering", which) * applies
+    def covered() -> list[Wide]:
+        grain, hollow = texel.color.luma() * 0.8 + 0.6, 1.0 - texel.height * 1.5
+        color = mix(texel.color, vec(px, "band_color") * grain, (band * hollow).clamp(max=0.9))
+        color = mix(color, vec(px, "grime_color") * grain, (grime * hollow).clamp(max=1.0) * 0.8)
+        return list(
+            mix(color, vec(px, "edge_color") * (grain * 0.9), saturate(wear * (texel.height * 2.0 + 1.0)) * 0.55)
+        )
 
-    breakup, applies = texel.blotch * 2.6 + 1.0, texel.weathered * clear
-    color = texel.color * (texel.stain * px.uniform("weathering", _STAINS) * 0.9 + 1.0)
-    grain = color.luma() * 0.8 + 0.6
-    color = mix(color, vec(px, "band_color") * grain, amount(Lit.BAND, _BAND, -1.5))
-    color = mix(color, vec(px, "grime_color") * grain, amount(Lit.GRIME, _GRIME, -1.5) * 0.8)
-    return mix(color, vec(px, "edge_color") * (grain * 0.9), amount(Lit.WEAR, _EDGES, 2.0) * 0.55)  # type: ignore[no-any-return]
+    wear, grime, band = map(lit, (Lit.WEAR, Lit.GRIME, Lit.BAND))
+    return Vec(*px.when(wear + grime + band > 0.02, covered, list(texel.color)))
 
 
-def _in_weather(px: Pixels, texel: Texel, lit: Enlarged, color: Vec) -> list[Wide]:
+def _in_weather(texel: Texel, lit: Enlarged, color: Vec) -> list[Wide]:
     """The colour, the roughness, and how much relief is left, under snow or rain."""
-    snow = smoothstep(0.35, 0.6, lit(Lit.SNOW) * (texel.stain * 1.1 + texel.blotch * 0.4 + 0.8 - texel.height * 0.5))
-    snow, wet = snow * (1.0 - texel.glow), lit(Lit.WET)
-    puddle = wet * smoothstep(0.02, 0.14, texel.stain - texel.height * 0.25)
-    covered = mix(color * (1.0 - wet * 0.25), color * 0.0 + Vec(*_SNOW), snow)
-    roughness = mix(texel.roughness * (1.0 - wet * 0.45) * (1.0 - puddle * 0.9), 0.8, snow)
+    snow, wet = ramp(0.35, 0.6, lit(Lit.SNOW) * (1.0 - texel.height * 0.6)) * (1.0 - texel.glow), lit(Lit.WET)
+    puddle, wet = ramp(1.3, 1.7, wet * (1.0 - texel.height * 0.6)), wet.clamp(max=1.0)
+    covered = color * ((1.0 - wet * 0.25) * (1.0 - snow)) + Vec(*(snow * white for white in _SNOW))
+    roughness = mix(texel.roughness * (1.0 - wet * 0.35) * (1.0 - puddle * 0.9), 0.8, snow)
     return [*covered, roughness, (1.0 - snow * 0.75) * (1.0 - puddle * 0.9)]
 
 
@@ -102,98 +104,117 @@ def _blockout_light(px: Pixels, word: Wide, lit: Enlarged, facing: Wide, outdoor
 
 def _toned(light: Vec) -> Vec:
     """Linear light as sRGB, with a shoulder."""
-    return light.map(lambda value: (value / (value * value * value * 0.42 + 1.0).sqrt().sqrt()).clamp(min=1e-6).sqrt())
+
+    def channel(value: Wide) -> Wide:
+        value = value.clamp(1e-6, 1.69).sqrt()
+        over = (value - 0.7).clamp(min=0.0)
+        return value - over * over * (1 / 1.2)
+
+    return light.map(channel)
 
 
 def _hazed(px: Pixels, color: Vec, depth_m: Wide, brightness: Wide) -> Vec:
     thickness = depth_m * px.uniform("per_haze_m")
     clear = 1.0 / (thickness * (thickness * (thickness * 0.25 + 0.5) + 1.0) + 1.0)
-    return mix(vec(px, "haze") * brightness, color, clear)  # type: ignore[no-any-return]
+    return color * clear + vec(px, "haze") * (brightness * (1.0 - clear))
+
+
+def _reflections(px: Pixels, ray: Vec, normal: Vec, roughness: Wide, sunlight: Vec, mirrored: Vec) -> Vec:
+    normal, width = normal.unit(), (roughness * roughness).clamp(min=0.06)
+    halfway, width = (vec(px, "to_light") - ray).unit().dot(normal), width * width
+    highlight = width / ((1.0 - halfway * halfway) * (1.0 - width) + width)
+    grazing, gloss = 1.0 - normal.dot(ray).abs(), ramp(_MATT, 0.0, roughness)
+    grazing = grazing * grazing
+    return (sunlight * (highlight * highlight) + mirrored * (grazing * grazing * 0.5 + 0.035)) * (gloss * gloss.sqrt())
+
+
+def _with_lines(px: Pixels, surface: Surface, color: Vec) -> list[Wide]:
+    """The colour, and how much of the pixel is on a silhouette."""
+    (silhouette, convex, concave), creases = edges_of(surface), px.uniform("lines", _CREASES)
+    lightened = (color * 1.45 + 0.05).where(px.uniform("lines", _COLORED_CONVEX) < 0.5, vec(px, "convex_color"))
+    inked = (concave * creases).clamp(min=silhouette * px.uniform("lines", _SILHOUETTES))
+    return [*mix(mix(color, lightened, convex * creases), vec(px, "line_color"), inked), silhouette]
 
 
 def _scenery(px: Pixels, surface: Surface, word: Wide, lit: Enlarged) -> list[Wide]:
     """sRGB, and how much the pixel needs anti-aliasing."""
-    measured, none = 1.0 - px.uniform("estimated"), surface.field * 0.0
-    [unsure] = px.when(none + measured < 0.5, lambda: [px.read("unsure")], [none])
-    texel = texel_at(px, surface, px.read("surface"), word >> CLASS_SHIFT, unsure * unsure * unsure * 300.0 + 1.0)
-    color = _weathered(px, texel, lit, measured)
-    weather = px.when(
-        none + px.uniform("wet_or_snowy") > 0.5,
-        lambda: _in_weather(px, texel, lit, color),
-        [*color, texel.roughness, none + 1.0],
-    )
-    color, roughness, bump = Vec(*weather[:3]), weather[3], texel.bump * weather[4]
 
-    outdoors, to_light = lit(Lit.OPEN), vec(px, "to_light")
-    facing = surface.normal.dot(to_light).clamp(min=0.0).where(px.uniform("has_sun") > 0.5, TYPICAL_FACING)
+    def reflected() -> list[Wide]:
+        sky = vec(px, "horizon") * vec(px, "horizon") * (skylight.luma() * 2.2)
+        shine = _reflections(
+            px, in_world(px, surface.ray), normal + bump, roughness, sunlight, mix(skylight, sky, outdoors)
+        )
+        return list(light + shine * ((albedo * 2.5 - 1.0) * place.has(METAL).float() + 1.0))
+
+    def glowing() -> list[Wide]:
+        emitted = texel.emitted()
+        rest = (color - emitted).map(lambda value: value.clamp(min=0.0) * value)
+        return list(light + (rest - albedo) * (sunlight + skylight) + emitted * emitted * 1.5)
+
+    estimated, none = px.uniform("estimated") > 0.5, px.constant(0.0)
+    [unsure] = px.when(estimated, lambda: [px.read("unsure")], [none])
+    place = projected(px, surface, px.read("surface"), word >> CLASS_SHIFT, unsure * unsure * unsure * 300.0 + 1.0)
+    texel = texel_at(px, place)
+    color = _weathered(px, texel, lit)
+    *channels, roughness, relief = px.when(
+        px.uniform("wet_or_snowy") > 0.5,
+        lambda: _in_weather(texel, lit, color),
+        [*color, texel.roughness, px.constant(1.0)],
+    )
+    color, right, upwards = Vec(*channels), texel.slopes[0] * relief, texel.slopes[1] * relief
+    bump = Vec(
+        place.along.x * right + place.up.x * upwards, place.up.y * upwards, place.along.z * right + place.up.z * upwards
+    )
+    normal = in_world(px, surface.normal)
+
+    outdoors, to_light, to_fill = lit(Lit.OPEN), vec(px, "to_light"), _TO_FILL
+    facing = normal.dot(to_light).clamp(min=0.0).where(px.uniform("has_sun") > 0.5, TYPICAL_FACING)
     direct, ambient = _blockout_light(px, word, lit, facing, outdoors)
-    normal = (surface.normal + bump).unit()
-    tilt = normal - surface.normal
     # Light from above and from one side, so that relief and the turn of a corner show in the shade too.
-    ambient = ambient * (tilt.dot(vec(px, "to_fill")) * 0.9 + surface.normal.dot(vec(px, "to_fill")) * 0.13 + 1.0)
-    sunlight = _color(lit, Lit.DIRECT) * (direct * (tilt.dot(to_light) * 1.1 + 1.0).clamp(min=0.15))
-    skylight = _color(lit, Lit.AMBIENT) * ambient.clamp(min=0.1)
+    ambient = ambient * (bump.dot(to_fill) * 0.75 + normal.dot(to_fill) * 0.13 + 1.0).clamp(0.35, 1.6)
+    sunlight = _color(lit, Lit.DIRECT) * (direct * (bump.dot(to_light) + 1.0).clamp(0.15, 1.6))
+    skylight, albedo = _color(lit, Lit.AMBIENT) * ambient, color * color
+    light = albedo * (sunlight + skylight)
+    light = Vec(*px.when(roughness < _MATT, reflected, list(light)))
+    color = _toned(Vec(*px.when(texel.glow > 0.0, glowing, list(light))))
 
-    gloss, width = (1.0 - roughness) * (1.0 - roughness), (roughness * roughness).clamp(min=0.06)
-    halfway = (to_light - surface.ray).unit().dot(normal)
-    highlight = width * width / ((1.0 - halfway * halfway) * (1.0 - width * width) + width * width)
-    grazing = 1.0 - normal.dot(surface.ray).abs()
-    grazing = grazing * grazing
-    emitted = texel.emitted
-    albedo = (color - emitted).map(lambda value: value.clamp(min=0.0) * value)
-    shine = sunlight * (highlight * highlight * gloss * 1.2)
-    mirrored = mix(skylight, vec(px, "horizon") * vec(px, "horizon") * skylight.luma() * 2.2, outdoors)
-    shine = shine + mirrored * (gloss * (grazing * grazing * 0.55 + 0.035))
-    light = albedo * (sunlight + skylight) + shine * mix(albedo * 0.0 + 1.0, albedo * 2.5, texel.metal)
-    color = _toned(light + emitted * emitted * 1.5)
-
-    silhouette, convex, concave = (edge * measured for edge in edges_of(surface))
-    creases = px.uniform("lines", _CREASES)
-    lightened = (color * 1.45 + 0.05).where(px.uniform("lines", _COLORED_CONVEX) < 0.5, vec(px, "convex_color"))
-    color = mix(color, lightened, convex * creases)
-    color = mix(
-        color, vec(px, "line_color"), (concave * creases).clamp(min=silhouette * px.uniform("lines", _SILHOUETTES))
-    )
+    is_bent = surface.bends[0].abs().clamp(min=surface.bends[1].abs()) > surface.field_per_pixel * LEAST_TURN
+    has_lines = is_bent & (px.uniform("estimated") < 0.5)
+    *channels, silhouette = px.when(has_lines, lambda: _with_lines(px, surface, color), [*color, none])
     # Haze is lit as the place is, or it would light up a dark room.
-    brightness = mix(
-        saturate(skylight.luma() * 1.6).sqrt() * 0.75,
-        daylight(px, word),
-        outdoors.clamp(min=ramp(25.0, 70.0, surface.depth_m)),
-    )
-    return [*_hazed(px, color, surface.depth_m, brightness), silhouette]
+    afar = outdoors.clamp(min=ramp(25.0, 70.0, surface.position.z))
+    brightness = mix((skylight.y * 1.3 + 0.15).clamp(max=0.75), daylight(px), afar)
+    return [*_hazed(px, Vec(*channels), surface.position.z, brightness), silhouette]
 
 
 def _with_figure(px: Pixels, behind: Vec, word: Wide) -> list[Wide]:
-    up, facing, level, distance = blended([px.read("figures", figures.LIGHTING)], [word * 0 + 256])
+    lighting = px.read("figures", figures.LIGHTING)
+    (up, facing, level), distance = unpacked(lighting), ((lighting >> 24) & 255).float() * (1 / 255)
     alpha = ((word >> 24) & 255).float() * (1 / 255)
     albedo, level = unpacked(word) * (1.0 / alpha.clamp(min=0.004)), level * figures.MAX_LEVEL
     # An enemy must never be lost, so a figure keeps some plain light in any place and look.
-    ambient = (vec(px, "figure_ambient") * (up * 0.5 + 0.7) * dimmed(level)).map(lambda value: value * 0.72 + 0.2)
+    ambient = (vec(px, "figure_ambient") * ((up * 0.5 + 0.7) * dimmed(level))).map(lambda value: value * 0.72 + 0.2)
     sunlight = vec(px, "figure_sun") * (facing * smoothstep(0.62, 0.8, level))
-    color = _hazed(
-        px,
-        _toned(albedo * albedo * (ambient + sunlight)),
-        distance * distance * figures.MAX_DEPTH_M,
-        daylight(px, word),
-    )
-    return list(mix(behind, color, alpha))
+    color = _toned(albedo * albedo * (ambient + sunlight))
+    return list(mix(behind, _hazed(px, color, distance * distance * figures.MAX_DEPTH_M, daylight(px)), alpha))
 
 
 def shaded(px: Pixels) -> tuple[Vec, Wide]:
     """The finished sRGB colour, and how much it needs anti-aliasing."""
     surface = surface_at(px, px.column, px.row, lambda down, right: px.read("field", 0, down, right))
-    word, none, (lit, blurred) = px.read("blockout"), surface.field * 0.0, _enlarging(px, surface)
+    word, none, (lit, blurred) = px.read("blockout"), px.constant(0.0), _enlarging(px, surface)
     is_sky = (word >> CLASS_SHIFT).eq(int(Class.SKY))
 
     def sky() -> list[Wide]:
-        color = sky_color(px, in_world(px, surface.ray), surface.ray.dot(vec(px, "to_sun")))
-        return list(color * daylight(px, word))
+        ray = in_world(px, surface.ray)
+        color = sky_color(px, ray, ray.dot(vec(px, "to_light")) * px.uniform("has_sun"))
+        return list(color * daylight(px))
 
     *channels, jagged = px.when(is_sky.float() < 0.5, lambda: _scenery(px, surface, word, lit), [none] * 4)
     color, figure = Vec(*px.when(is_sky, sky, channels)), px.read("figures", figures.COLOR)
     color = Vec(*px.when((figure >> 24) & 255 > 0, lambda: _with_figure(px, color, figure), list(color)))
-    bloom = px.when(none + px.uniform("bloom") > 0.0, lambda: list(_color(blurred, Lit.BLOOM)), [none] * 3)
-    color = color + Vec(*bloom) * (color * -0.8 + 1.0)
+    blooms = Vec(*(px.read_cell("lit", Lit.BLOOM + i, 0, 0) for i in range(3))).greatest() > 0.001
+    color = Vec(*px.when(blooms, lambda: list(color + _color(blurred, Lit.BLOOM) * (color * -0.8 + 1.0)), list(color)))
     return transformed(px, "grade", color) + vec(px, "lift"), jagged
 
 

@@ -2,7 +2,7 @@
 
 from paintover.core.shaders.maths import Vec, mix, ramp, saturate, smoothstep, vec
 from paintover.core.shaders.pixels import Pixels, Wide
-from paintover.renderers.nano.texturing import noise_at
+from paintover.renderers.nano.texturing import CLOUD, noise_at
 
 _STAR_CELLS = 90.0
 
@@ -31,7 +31,7 @@ def sky_color(px: Pixels, ray: Vec, to_sun: Wide) -> Vec:
 
     spread = 0.11 / (rise + 0.22)
     u, v = ray.x * spread, ray.z * spread
-    broad, fine = noise_at(px, u, v)[3], noise_at(px, u * 3.0 + 0.3, v * 3.0)[3]
+    broad, fine = noise_at(px, u, v)[CLOUD], noise_at(px, u * 3.0 + 0.3, v * 3.0)[CLOUD]
     density = broad + (fine - 0.5) * 0.35 + px.uniform("clouds") * 0.7 - 0.85
     cover = smoothstep(-0.03, 0.2, density) * ramp(0.0, 0.16, rise) * saturate(px.uniform("clouds") * 6.0)
     cloud = mix(vec(px, "cloud"), color * 0.85, ramp(0.1, 0.6, density) * 0.55)

@@ -7,21 +7,26 @@ from paintover.core.shaders.maths import Vec, ramp, transformed, vec
 from paintover.core.shaders.pixels import Pixels, Wide
 from paintover.renderers.nano.gbuffer import CX, CY, FX, FY, ORTHOGRAPHIC, depth_of
 
+LEAST_TURN = 0.12
+"""A gentler bend, in about radians, is no crease."""
+
 
 @dataclass(frozen=True)
-class Surface:
-    """Vectors are in the camera's space. `slopes` are the field's, to the right and down, and `bends` their changes.
+class Point:
+    """In the camera's space. `facing` is the cosine of the angle to the eye, and `pixel_m` a pixel's width there."""
 
-    `pixel_m` is a pixel's width at this depth, and `facing` the cosine between the normal and the way to the eye.
-    """
-
-    field: Wide
-    depth_m: Wide
     position: Vec
     normal: Vec
-    ray: Vec
     facing: Wide
     pixel_m: Wide
+
+
+@dataclass(frozen=True)
+class Surface(Point):
+    """`slopes` are the field's, to the right and down, and `bends` are their changes."""
+
+    ray: Vec
+    field: Wide
     slopes: tuple[Wide, Wide]
     bends: tuple[Wide, Wide]
     field_per_pixel: Wide
@@ -42,13 +47,13 @@ def surface_at(px: Pixels, column: Wide, row: Wide, field_at: Callable[[int, int
     x, y = column.float() + 0.5 - px.uniform("lens", CX), row.float() + 0.5 - px.uniform("lens", CY)
     away = (x * slopes[0] + y * slopes[1] - here).where(px.uniform("lens", ORTHOGRAPHIC) < 0.5, -1.0)
     normal, depth = Vec(0.0 - fx * slopes[0], 0.0 - fy * slopes[1], away).unit(), depth_of(px, here)
-    one = fx * 0.0 + 1.0
+    one = px.constant(1.0)
     reach, per_fx = one.where(orthographic, depth), 1.0 / fx
-    x, y = x * per_fx, y / fy
-    leans = (one * 0.0).where(orthographic, one)
-    ray = Vec(x * leans, y * leans, here * 0.0 + 1.0).unit()
+    x, y = x * per_fx, y * (1.0 / fy)
+    leans = px.constant(0.0).where(orthographic, one)
+    ray = Vec(x * leans, y * leans, one).unit()
     return Surface(
-        here, depth, Vec(x * reach, y * reach, depth), normal, ray, normal.dot(ray).abs(), reach * per_fx,
+        Vec(x * reach, y * reach, depth), normal, normal.dot(ray).abs(), reach * per_fx, ray, here,
         (slopes[0], slopes[1]), (bends[0], bends[1]), one.where(orthographic, here) * per_fx,
     )  # fmt: skip
 
@@ -57,7 +62,7 @@ def in_world(px: Pixels, direction: Vec) -> Vec:
     return transformed(px, "world_from_camera", direction)
 
 
-def world_position(px: Pixels, surface: Surface) -> Vec:
+def world_position(px: Pixels, surface: Point) -> Vec:
     return in_world(px, surface.position) + vec(px, "eye")
 
 
@@ -74,7 +79,7 @@ def edges_of(surface: Surface) -> tuple[Wide, Wide, Wide]:
         steps.append(bend * scale / (steepness * 0.25 + 1.0))
     outwards, inwards = turns[0].clamp(min=turns[1]), turns[0].clamp(max=turns[1])
     silhouette = ramp(3.0, 7.0, steps[0].clamp(min=steps[1]))
-    convex = ramp(0.12, 0.8, outwards) * (1.0 - silhouette)
+    convex = ramp(LEAST_TURN, 0.8, outwards) * (1.0 - silhouette)
     # The far side of a silhouette bends inwards too, but much more.
-    concave = ramp(-0.12, -0.8, inwards) * ramp(-14.0, -5.0, inwards)
+    concave = ramp(-LEAST_TURN, -0.8, inwards) * ramp(-14.0, -5.0, inwards)
     return silhouette, convex, concave

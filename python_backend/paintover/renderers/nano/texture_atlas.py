@@ -10,6 +10,7 @@ import torch
 
 from paintover.core.errors import PaintoverError
 from paintover.core.frame import MAX_PARTS, Array, Class
+from paintover.core.kernel_cache import cached
 from paintover.core.threads import own_pool
 from paintover.styles.look import Material
 from paintover.styles.materials.choosing import Choice, choice_of_class, choice_of_part
@@ -20,10 +21,12 @@ PERIOD_M = 16384
 """World positions wrap at this distance, to stay precise. Sizes are rounded so that tiles fit it."""
 
 MAX_SIDE_PX, MAX_BYTES = 1024, 1 << 30
-SIDE_SHIFT, STOCHASTIC, WEATHERED, METAL = 24, 1 << 28, 1 << 29, 1 << 30
-"""The high bits of a row's last word, whose low bytes are a tint in which 128 is 1."""
+SIDE_SHIFT, GLOWS, STOCHASTIC, WEATHERED, METAL = 24, 1 << 27, 1 << 28, 1 << 29, 1 << 30
+"""The high bits of a row's last word, whose low bytes are a tint in which 128 is 1. The side is in doublings."""
 
 MAX_SLOPE = 1.5
+_KEPT = 64
+"""How many materials stay in memory, and how many generated ones on disk."""
 
 
 def level_start(side: int) -> int:
@@ -64,13 +67,18 @@ def packed_material(maps: TextureSet, *, weathered: bool = True) -> PackedMateri
         wrapped = np.pad(rounded, ((0, 1), (0, 1), (0, 0)), "wrap").reshape(-1, 8)
         texels[level_start(small) :][: len(wrapped)] = wrapped
     flags = STOCHASTIC * (not maps.regular) | WEATHERED * weathered | METAL * bool(maps.metallic.mean() > 0.5)
-    return PackedMaterial(texels, side, maps.size_m, flags | (side.bit_length() - 1) << SIDE_SHIFT)
+    flags |= GLOWS * bool(glow.any())
+    return PackedMaterial(texels, side, maps.size_m, flags | ((side // MIN_SIDE_PX).bit_length() - 1) << SIDE_SHIFT)
 
 
-@lru_cache(maxsize=40)
+@lru_cache(maxsize=_KEPT)
 def _loaded(entry: str, _modified: tuple[int, ...]) -> PackedMaterial:
     material = Material.model_validate_json(entry)
-    return packed_material(load_material(material), weathered=is_weathered(material))
+
+    def make() -> PackedMaterial:
+        return packed_material(load_material(material), weathered=is_weathered(material))
+
+    return make() if material.path else cached([__name__], entry, make, _KEPT)
 
 
 def load_materials(materials: Mapping[str, Material]) -> dict[str, PackedMaterial]:

@@ -11,19 +11,22 @@ import cv2
 import numpy as np
 
 from paintover.core.frame import Array
-from paintover.core.shaders.maths import Vec, bilinear_weights, blended, ramp, unpacked
+from paintover.core.shaders.maths import Vec, bilinear_weights, blended, mix, ramp, unpacked
 from paintover.core.shaders.pixels import Pixels, Wide
 from paintover.renderers.nano.gbuffer import SPACE_SHIFT
-from paintover.renderers.nano.surface import Surface, in_world, world_position
-from paintover.renderers.nano.texture_atlas import MAX_SLOPE, METAL, SIDE_SHIFT, STOCHASTIC, WEATHERED
+from paintover.renderers.nano.surface import Point, in_world, world_position
+from paintover.renderers.nano.texture_atlas import MAX_SLOPE, SIDE_SHIFT, STOCHASTIC
 from paintover.styles.materials.choosing import FACING_LIMITS, Facing
+from paintover.styles.materials.texture_set import MIN_SIDE_PX
 
 NOISE_SIDE, NOISE_M = 256, 32.0
+STAIN, PATCH, BLOTCH, CLOUD = range(4)
 TURN_AT = 0.452
 """The tangent at which the next direction takes over: 24.3 degrees, at which no level is built."""
 
-_EXPONENT, _MANTISSA, _ONE = 0x7F800000, 0x7FFFFF, 0x3F800000
-_VARIANTS = 9.0
+_EXPONENT, _MANTISSA, _SMALLEST_SIDE = 0x7F800000, 0x7FFFFF, int(np.float32(MIN_SIDE_PX).view(np.int32))
+_VARIANTS, _DIAGONAL = 9.0, 0.5**0.5
+_SHARPNESS, _BLENDED = 1.25, 0.42
 
 
 @cache
@@ -46,7 +49,7 @@ def noise_at(px: Pixels, u: Wide, v: Wide) -> list[Wide]:
     left, top = x.floor(), y.floor()
     at = (top.int() & NOISE_SIDE - 1) * (NOISE_SIDE + 1) + (left.int() & NOISE_SIDE - 1)
     words = [*px.gather("noise", at, 2), *px.gather("noise", at + NOISE_SIDE + 1, 2)]
-    return blended(words, bilinear_weights(x - left, y - top, at * 0 + 256))
+    return blended(words, bilinear_weights(x - left, y - top, px.constant(256)))
 
 
 def projection_axes(normal: Vec) -> tuple[Vec, Vec]:
@@ -56,38 +59,38 @@ def projection_axes(normal: Vec) -> tuple[Vec, Vec]:
     # Opposite faces share their axes, as they do under any triplanar material.
     sign = snapped.z.where(snapped.z.abs() > 0.5, 0.0 - snapped.x)
     outwards = snapped.x * snapped.x + snapped.z * snapped.z
-    level, per_outwards = outwards < 0.5, (outwards * 0.0 + 0.70710678).where(outwards > 1.5, 1.0)
+    level, per_outwards = outwards < 0.5, 1.0 - (outwards > 1.5).float() * (1 - _DIAGONAL)
     x, z, slants = snapped.x * per_outwards, snapped.z * per_outwards, snapped.y.abs() > 0.5
     along = Vec((z * sign).where(outwards > 0.5, 1.0), limit * 0.0, 0.0 - x * sign)
-    rise = per_outwards * 0.0 + (1.0 + (0.70710678 - 1.0) * slants.float())
-    lean = snapped.y * -0.70710678
+    rise = 1.0 - slants.float() * (1 - _DIAGONAL)
+    lean = snapped.y * -_DIAGONAL
     return along, Vec(x * lean, rise.where(outwards > 0.5, 0.0), z * lean + level.float())
 
 
 @dataclass(frozen=True)
-class Texel:
-    """`color` is sRGB, and `bump` is what relief adds to the normal, in the camera's space.
+class Projected:
+    """Where a surface reads its material. `along` and `up` are in the world, or in the space of what it moves with.
 
-    `stain` and `blotch` are noise about 0, and `height` is about 0 too.
+    `start` and `flags` are its material's, and `footprint_m` is the width to average over.
     """
 
-    color: Vec
-    glow: Wide
-    bump: Vec
-    roughness: Wide
-    height: Wide
-    stain: Wide
-    blotch: Wide
-    weathered: Wide
-    metal: Wide
+    along: Vec
+    up: Vec
+    u_m: Wide
+    v_m: Wide
+    layer_m: Wide
+    """It differs between parallel walls."""
+    footprint_m: Wide
+    start: Wide
+    tiles_per_m: tuple[Wide, Wide]
+    flags: Wide
 
-    @property
-    def emitted(self) -> Vec:
-        return self.color * (self.glow / self.color.greatest().clamp(min=self.glow).clamp(min=0.01))
+    def has(self, flag: int) -> Wide:
+        return (self.flags & flag) > 0
 
 
-def texel_at(px: Pixels, surface: Surface, word: Wide, label: Wide, blur: Wide | float) -> Texel:
-    """`word` is the G-buffer's `surface`, `label` the class, and `blur` the width to average over, in pixels."""
+def projected(px: Pixels, surface: Point, word: Wide, label: Wide, width_px: Wide) -> Projected:
+    """`word` is the G-buffer's `surface`, and `label` the class."""
 
     def moved() -> list[Wide]:
         rows = [px.gather("spaces", (word >> SPACE_SHIFT) * 12 + 4 * i, 4) for i in range(3)]
@@ -95,52 +98,70 @@ def texel_at(px: Pixels, surface: Surface, word: Wide, label: Wide, blur: Wide |
 
     placed = px.when(word >> SPACE_SHIFT > 0, moved, [*world_position(px, surface), *in_world(px, surface.normal)])
     position, normal = Vec(*placed[:3]), Vec(*placed[3:])
-    along, up = projection_axes(normal)
-    u_m, v_m = position.dot(along), position.dot(up)
-    facing = sum(((normal.y < limit).int() for limit in FACING_LIMITS), word * 0)
-    part = word & 0xFFFF
+    facing, part = sum((normal.y < limit).int() for limit in FACING_LIMITS), word & 0xFFFF
     [row] = px.when(part > 0, lambda: px.gather("row_of_part", part, 1), [part])
-    start, *scales, flags = px.gather("materials", (row.where(row > 0, label) * len(Facing) + facing) * 4, 4)
-    u_scale, v_scale = map(px.as_floats, scales)
-
+    start, u_scale, v_scale, flags = px.gather("materials", (row.where(row > 0, label) * len(Facing) + facing) * 4, 4)
+    along, up = projection_axes(normal)
     # Between the pixel's two widths on the surface: the longer would blur floors, and the shorter make them shimmer.
     root = surface.facing.clamp(min=0.01).sqrt()
-    footprint_m = surface.pixel_m * blur / (root * root.sqrt())
-    across = (position.x + position.y + position.z) * 0.125  # So that parallel walls differ.
-    shift = px.uniform("variation")
-    stain, patch, blotch, _ = noise_at(px, (u_m + across) * (1 / NOISE_M) + shift, v_m * (1 / NOISE_M) + shift * 7.0)
-    # Patches with ragged borders each offset the tile, which hides its repeat with no second lookup.
-    variant = (patch * _VARIANTS).floor().where((flags & STOCHASTIC) > 0, 0.0)
-    u, v = u_m * u_scale + variant * 0.381, variant * 0.617 - v_m * v_scale
-    colors, relief = _trilinear(
-        px, start, flags, u - u.floor(), v - v.floor(), footprint_m * u_scale.clamp(min=v_scale)
-    )
-
-    bump = along * (relief[0] * (2 * MAX_SLOPE) - MAX_SLOPE) + up * (relief[1] * (2 * MAX_SLOPE) - MAX_SLOPE)
-    turned = Vec(*(bump.dot(px.uniform("world_from_camera", 3 * j + i) for j in range(3)) for i in range(3)))
-    return Texel(
-        Vec(*colors[:3]) * unpacked(flags) * (255 / 128), colors[3], turned, relief[2], relief[3] - 0.5,
-        (stain - 0.5) * ramp(2.0, 0.5, footprint_m), (blotch - 0.5) * ramp(0.5, 0.15, footprint_m),
-        ((flags & WEATHERED) > 0).float(), ((flags & METAL) > 0).float(),
+    return Projected(
+        along, up, position.x * along.x + position.z * along.z, position.dot(up), position.x + position.y + position.z,
+        surface.pixel_m * width_px / (root * root.sqrt()), start, (px.as_floats(u_scale), px.as_floats(v_scale)), flags,
     )  # fmt: skip
 
 
-def _trilinear(
-    px: Pixels, start: Wide, flags: Wide, u: Wide, v: Wide, footprint: Wide
-) -> tuple[list[Wide], list[Wide]]:
-    """The texel's first four bytes and its last four. `footprint` is in tiles."""
-    finest = px.as_floats((((flags >> SIDE_SHIFT) & 15) << 23) + _ONE)
-    wanted = px.as_ints((0.8 / footprint).clamp(min=1.0).clamp(max=finest * 0.999))
-    coarser, finer_share = px.as_floats(wanted & _EXPONENT), (wanted & _MANTISSA) >> 15
-    colors, relief, weights = [], [], []
-    for side, share in ((coarser, 256 - finer_share), (coarser * 2.0, finer_share)):
+def noise_on(px: Pixels, place: Projected) -> list[Wide]:
+    u, v, shift = (
+        (place.u_m + place.layer_m * 0.125) * (1 / NOISE_M),
+        place.v_m * (1 / NOISE_M),
+        px.uniform("variation"),
+    )
+    return noise_at(px, u + shift, v + shift * 7.0)
+
+
+@dataclass(frozen=True)
+class Texel:
+    """`color` is sRGB, `slopes` are along the projection's axes, and `height` is about 0."""
+
+    color: Vec
+    glow: Wide
+    slopes: tuple[Wide, Wide]
+    roughness: Wide
+    height: Wide
+
+    def emitted(self) -> Vec:
+        return self.color * (self.glow / self.color.greatest().clamp(min=self.glow).clamp(min=0.01))
+
+
+def texel_at(px: Pixels, place: Projected) -> Texel:
+    def level(side: Wide) -> list[Wide]:
         x, y, whole = u * side - 0.5, v * side - 0.5, side.int()
         left, top = x.floor(), y.floor()
-        at = start + (whole * whole >> 1) + (whole << 2) + (top.int() & whole - 1) * (whole + 1)
+        at = place.start + ((whole >> 1) + (top.int() & whole - 1)) * whole + (top.int() & whole - 1) + (whole << 2)
         at = at + (left.int() & whole - 1)
-        for row in (at, at + whole + 1):
-            words = px.gather("texels", row << 1, 4)
-            colors += words[::2]
-            relief += words[1::2]
-        weights += bilinear_weights(x - left, y - top, share)
-    return blended(colors, weights), blended(relief, weights)
+        words = [*px.gather("texels", at << 1, 4), *px.gather("texels", (at + whole + 1) << 1, 4)]
+        weights = bilinear_weights(x - left, y - top, px.constant(256))
+        return blended(words[::2], weights) + blended(words[1::2], weights)
+
+    # Patches with ragged borders each offset the tile, which hides its repeat with no second lookup.
+    [variant] = px.when(
+        place.has(STOCHASTIC), lambda: [(noise_on(px, place)[PATCH] * _VARIANTS).floor()], [px.constant(0.0)]
+    )
+    u, v = place.u_m * place.tiles_per_m[0] + variant * 0.381, variant * 0.617 - place.v_m * place.tiles_per_m[1]
+    u, v, footprint = (
+        u - u.floor(),
+        v - v.floor(),
+        place.footprint_m * place.tiles_per_m[0].clamp(min=place.tiles_per_m[1]),
+    )
+    finest = px.as_floats((((place.flags >> SIDE_SHIFT) & 7) << 23) + _SMALLEST_SIDE)
+    wanted = px.as_ints((_SHARPNESS / footprint).clamp(min=2.0).clamp(max=finest * 1.99))
+    side, between = px.as_floats(wanted & _EXPONENT), (wanted & _MANTISSA).float() * (1 / (1 << 23))
+    # Levels are blended only near where they change, so most pixels need one.
+    finer, coarser_share = level(side), ramp(_BLENDED, 0.0, between)
+    red, green, blue, glow, right, upwards, roughness, height = px.when(
+        between < _BLENDED,
+        lambda: [mix(a, b, coarser_share) for a, b in zip(finer, level(side * 0.5), strict=True)],
+        finer,
+    )
+    slopes = right * (2 * MAX_SLOPE) - MAX_SLOPE, upwards * (2 * MAX_SLOPE) - MAX_SLOPE
+    return Texel(Vec(red, green, blue) * unpacked(place.flags) * (255 / 128), glow, slopes, roughness, height - 0.5)
