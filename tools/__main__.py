@@ -15,17 +15,19 @@ COMMANDS = {
     "schema": ("schema.write", "Write the JSON Schema and the golden messages."),
     "materials": ("materials", "Draw a contact sheet of the material library, or of a folder of textures."),
     "measure quality": ("measurements.quality", "nano's fidelity, edges and drift on unseen levels."),
+    "measure light": ("measurements.light", "The light network's error against Cycles, beside a linear fit."),
     "measure instructions": ("measurements.instructions", "How often nano follows an instruction."),
     "measure instructed-entities": ("measurements.instructed_entities", "The entity score under instructions."),
     "measure inverse": ("measurements.inverse", "The accuracy and steadiness of estimated buffers."),
     "measure plain-video": ("measurements.plain_video", "The scene guessed from plain video, and its paint."),
     "measure likeness": ("measurements.likeness", "How like a game's own pictures a style paints."),
     "measure validator": ("measurements.validator", "How often true clips are rejected, and planted faults caught."),
-    "recipe nano": ("recipes.nano", "nano's base and its styles."),
+    "recipe light-views": ("recipes.render_light", "Views lit by Cycles, which teach and measure nano's network."),
+    "recipe nano": ("recipes.nano", "nano's light network and its control branch."),
+    "recipe figures": ("recipes.train_figures", "nano's figures."),
     "recipe inverse": ("recipes.train_inverse", "The inverse renderer's weights."),
     "recipe detector": ("recipes.detector", "The scoring detector's weights."),
     "recipe demo-clip": ("recipes.demo_clip", "The clip that the demo replays without OpenGL."),
-    "recipe calibration-frames": ("recipes.calibration_frames", "The frames on which INT8 ranges are measured."),
 }
 _PLAIN: dict[str, Any] = {"add_completion": False, "pretty_exceptions_enable": False, "rich_markup_mode": None}
 

@@ -4,12 +4,10 @@ from helpers import open_stage
 from paintover.clips.clip import Clip
 from paintover.clips.demo_clip import demo_frames
 from paintover.core.errors import PaintoverError
-from paintover.renderers.nano.int8.calibration import calibration_frames
 from typer.testing import CliRunner
 
 from tools.__main__ import COMMANDS, command_line
 from tools.recipes import demo_clip
-from tools.recipes.calibration_frames import write_calibration_frames
 
 
 @pytest.mark.parametrize("name", COMMANDS)
@@ -27,11 +25,3 @@ def test_the_recipe_makes_the_shipped_demo_clip_and_spares_other_folders(tmp_pat
     assert np.mean(made.classes == shipped.classes) > 0.99
     with pytest.raises(PaintoverError, match="is not a clip"):
         demo_clip.main(tmp_path)
-
-
-def test_calibration_frames_are_kept_to_the_bit(tmp_path):
-    frame = next(demo_frames())
-    write_calibration_frames(tmp_path / "frames.safetensors", [frame])
-    (read,) = calibration_frames(tmp_path / "frames.safetensors")
-    for name in ("color", "depth_m", "classes", "instances"):
-        np.testing.assert_array_equal(getattr(read, name), getattr(frame, name))

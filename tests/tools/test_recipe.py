@@ -1,71 +1,76 @@
-from dataclasses import replace
+"""nano's recipes at a tiny size. Blender is not installed with the project, so noise stands in for its light."""
 
 import numpy as np
 import pytest
 import torch
-from helpers import difference, paint
-from paintover.renderers.nano import atlas, weights
-from paintover.renderers.nano.renderer import NanoRenderer
+from helpers import open_stage
+from paintover.core.errors import PaintoverError
+from paintover.renderers.nano import weights
+from paintover.renderers.nano.figures import GRID, POSES
+from paintover.renderers.nano.light_network import SKY, TINT, LightNetwork
+from paintover.renderers.nano.renderer import BASE, NanoRenderer
+from paintover.sandbox import shapes
 from paintover.sandbox.tour import DEMO_SEED
-from paintover.styles.style import Style
 
+from tools.measurements import light
 from tools.measurements.quality import HELD_OUT_SEEDS
-from tools.recipes import viewpoints
-from tools.recipes.nano import Recipe, train
-from tools.recipes.train_painter import fit_painter
+from tools.recipes import light_views, nano, ray_labels, train_figures, viewpoints
+from tools.recipes.light_examples import read_views
+
+
+class NoisyLight(light_views.Cycles):
+    def _light(self, request):
+        noise = np.random.default_rng(request["seed"]).uniform(0, 0.1, light_views.SIZE[::-1]).astype(np.float16)
+        return {"occlusion": 1 - noise, "sky": 0.9 - noise, "sun_bounce": noise, "lamp_bounce": 0 * noise}
 
 
 @pytest.fixture(scope="module")
-def work(tmp_path_factory, walk):
-    folder = tmp_path_factory.mktemp("run")
-    steps = {"figure_steps": 3, "painter_steps": 16, "student_steps": 4, "attack_steps": 2, "control_steps": 4}
-    recipe = replace(Recipe().scaled(0), figure_views=13, attack_views=3, shard_size=18, **steps)
-    train(recipe, folder, folder / "weights", 1)
+def views(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("views")
+    NoisyLight(None, folder).render(light_views.generated_stage(0), 4, 1, folder, np.random.default_rng(0))
     return folder
 
 
-def test_a_tiny_run_gives_a_base_and_loras_that_paint(work, walk):
-    frames, finished = walk
-    renderer = NanoRenderer(work / "weights" / weights.BASE_FILE)
-    for theme, loras in (("village", {}), ("neon", {"nano": work / "weights" / "neon"})):
-        (color,) = paint(renderer, frames[-1:], Style(theme, loras=loras))
-        assert difference(color, finished.colors[theme]) < difference(frames[-1].color, finished.colors[theme])
+def test_edges_and_corners_are_labelled_by_distance_but_seams_and_hidden_faces_are_not():
+    """Two boxes overlap to make one block, from x = -2 to 2 and 1 m high, on a floor. Its front is at z = 1."""
+    boxes = [((0, -0.5, 0), (20, 1, 20)), ((-0.9, 0.5, 0), (2.2, 1, 2)), ((1, 0.5, 0), (2, 1, 2))]
+    corners = np.concatenate([shapes.placed(shapes.box(), *box)[:, :3] for box in boxes]).reshape(-1, 3, 3)
+    collider = light_views.Stage("block", corners, np.zeros((1, 3)), np.zeros((0, 3))).collider()
+    points = np.array([(0.15, 1, 0), (1.95, 1, 0), (0, 0, 1.1), (0.15, 0.2, 1), (0, 0, 3)], float)
+    normals = np.array([(0, 1, 0), (0, 1, 0), (0, 1, 0), (0, 0, 1), (0, 1, 0)], float)
+    wear, grime = ray_labels.wear_and_grime(collider, points, normals, np.random.default_rng(0))
+    np.testing.assert_allclose(wear, [0, 2 / 3, 0, 0, 0], atol=1e-3)
+    np.testing.assert_allclose(grime, [0, 0, 0.75, 0.5, 0], atol=1e-3)
+    np.testing.assert_allclose(ray_labels.band(collider, points, normals), [0, 0, 0, 0.75, 0], atol=1e-3)
 
 
-def test_a_tiny_run_keeps_the_teacher_and_gives_the_student_a_branch(work, walk):
-    teacher, student = (NanoRenderer(work / name / weights.BASE_FILE) for name in ("teacher", "weights"))
-    frame = walk[0][-1]
-    assert teacher.weights_hash != student.weights_hash
-    day, night = (
-        paint(student, [replace(frame, instructions=told)], Style("s"))[0] for told in ({}, {"time": "night"})
-    )
-    assert night.mean() < day.mean()
+def test_a_tiny_run_learns_and_gives_weights_that_load(views, tmp_path, monkeypatch):
+    monkeypatch.setattr(nano, "prepare", lambda: None)
+    nano.main(views, tmp_path, 0.0015)
+    assert NanoRenderer(tmp_path / weights.BASE_FILE).control
+    network, seen = LightNetwork(), read_views(views, denoise=False)[:1]
+    network.load_state_dict(weights.read(tmp_path / weights.BASE_FILE)[0])
+    own, fitted = light.errors(network, light.baselines(seen), seen)
+    # It starts at 0.4, which is 0.45 from the truth, and no fit can do better than the noise's spread.
+    assert own[SKY] < 0.42 and fitted[SKY] == pytest.approx(0.1 / 12**0.5, rel=0.1)
+    assert not network(torch.randn(1, 16, 16, 16), None)[0][:, TINT].any()
 
 
-def test_a_stopped_run_resumes_to_the_same_weights(work, monkeypatch):
-    def fit(name, stop_at=None):
-        def advance(step, _):
-            if step == stop_at:
-                raise KeyboardInterrupt
-
-        return fit_painter([work / "tiles" / "0000.npy"], 6, work / name, torch.device("cpu"), advance).state_dict()
-
-    monkeypatch.setattr("tools.recipes.train_painter._SAVE_EVERY", 2)
-    with pytest.raises(KeyboardInterrupt):
-        fit("stopped.pt", 5)
-    torch.testing.assert_close(fit("stopped.pt"), fit("whole.pt"))
+def test_what_is_missing_is_named(tmp_path):
+    with pytest.raises(PaintoverError, match="holds no views"):
+        read_views(tmp_path, denoise=False)
+    with pytest.raises(PaintoverError, match="--blender-python"), light_views.cycles(tmp_path / "python"):
+        pass
 
 
-def test_the_atlas_gradient_is_the_lookups_adjoint():
-    rng = np.random.default_rng(0)
-    levels = atlas.pyramid(torch.randn(atlas.ROWS, atlas.FEATURES)).numpy()
-    surface, tint = rng.integers(0, 12, (9, 9), np.uint8), rng.uniform(0.5, 1.5, (12, 3)).astype(np.float32)
-    place = np.array([*rng.normal(0, 9, (2, 9, 9)), 10 ** rng.uniform(-3, 1, (9, 9))], np.float32)
-    (out, offset, probe), back = rng.normal(size=(3, 4, 9, 9)).astype(np.float32), np.zeros_like(levels)
-    atlas.sample(levels, surface, place, tint, out)
-    atlas.sample(back, surface, place, tint, offset)
-    atlas.scatter(probe, surface, place, tint, back)
-    assert ((out - offset) * probe).sum() == pytest.approx((levels * back).sum(), rel=1e-3)
+def test_a_tiny_run_carves_figures_where_the_shipped_ones_are():
+    open_stage().__exit__()
+    table, shipped = train_figures.fit_figures(2, 8), weights.read(BASE.with_name(weights.FIGURES_FILE))[0]
+    density, solid = table[POSES, :, 0], shipped["volumes"][POSES, :, 0] > 0.3
+    assert table.shape == shipped["volumes"].shape and density[solid].mean() > density[~solid].mean() + 0.05
+    scale, shift = train_figures.fit_attack(shipped["volumes"], 1, 2)
+    assert scale.shape == shift.shape == shipped["attack.scale"].shape
+    assert scale.view(*GRID, -1)[:, : GRID[1] // 3].min() > -0.5 > scale.min()
 
 
 def test_training_never_draws_a_held_out_level():

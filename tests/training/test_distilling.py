@@ -12,7 +12,7 @@ import pytest
 import tiny_models
 import torch
 from helpers import difference, paint
-from paintover import PaintoverError, read_clip
+from paintover import PaintoverError, read_clip, write_clip
 from paintover.cli.main import app
 from paintover.clips import manifest as mf
 from paintover.history.keyframes import History
@@ -26,11 +26,12 @@ from paintover.training.distilling import comparison, pretrained
 from paintover.training.distilling import nano as nano_student
 from paintover.training.distilling.registry import student_for
 from paintover.training.distilling.wan import WanStudent
+from paintover.training.nano.lora_file import lora_config, lora_stamp, save_halves
 from paintover.training.previews import labelled
 from safetensors.torch import load_file, save_file
 from training_helpers import clip, lora_in
 
-SIZE, LOSS = (32, 16), cache(nano_student.PerceptualLoss)
+SIZE, LOSS = (32, 16), cache(pretrained.PerceptualLoss)
 
 
 class PixelDistance:
@@ -45,8 +46,7 @@ def made(monkeypatch):
     """The run's student."""
     students = []
     monkeypatch.setattr(comparison, "Perceptual", PixelDistance)
-    for module in (nano_student, pretrained):
-        monkeypatch.setattr(module, "PerceptualLoss", LOSS)
+    monkeypatch.setattr(pretrained, "PerceptualLoss", LOSS)
     monkeypatch.setattr(command, "student_for", lambda *given: students.append(student_for(*given)) or students[-1])
     return students
 
@@ -148,25 +148,38 @@ def small(tmp_path_factory):
     return grey(clip(tmp_path_factory.mktemp("grey") / "clip", 3, size=(48, 32)))
 
 
-def test_nano_learns_features_and_then_outputs_on_its_own_history_and_resumes(small, tmp_path, monkeypatch, nano):
+def nano_teacher(folder, renderer):
+    """It has a texture of its own, a LoRA that reddens the light, and a reference."""
+    (lora := folder / "nano").mkdir(parents=True)
+    lora_config(1, {"tint": 1}).save_pretrained(str(lora))
+    factors = {"A": torch.full((1, 32, 1, 1), 0.1), "B": torch.tensor([0.5, 0, -0.2]).view(3, 1, 1, 1)}
+    factors = {f"base_model.model.tint.lora_{name}.weight": factor for name, factor in factors.items()}
+    save_halves(factors, lora / "adapter_model.safetensors", lora_stamp(renderer.weights_hash))
+    cv2.imwrite(str(folder / "concept.png"), np.random.default_rng(0).integers(0, 255, (64, 64, 3), np.uint8))
+    (folder / "style.toml").write_text(
+        'strength = 0.6\nreference = "concept.png"\n[materials]\nground = "concept.png"\n[lora]\nnano = "nano"'
+    )
+    return folder
+
+
+def test_nano_learns_features_and_then_outputs_keeps_the_whole_look_and_resumes(small, tmp_path, monkeypatch, nano):
     served, frames, calls = nano, list(read_clip(small)), []
-    for name in ("feature_loss", "reprojected_history", "output_loss"):
+    for name in ("feature_loss", "output_loss"):
         monkeypatch.setattr(nano_student, name, noted(getattr(nano_student, name), calls))
-    monkeypatch.setattr(nano_student.NanoStudent, "_renderer", served)
-    cv2.imwrite(str(tmp_path / "concept.png"), frames[0].color)
-    (teacher := tmp_path / "teacher.toml").write_text('extends = "neon"\nstrength = 0.6\nreference = "concept.png"')
+    monkeypatch.setattr(nano_student.NanoStudent, "renderer", served)
+    teacher = nano_teacher(tmp_path / "teacher", served)
     options = {"style": teacher, "steps": 3, "rate": 1e-6, "preview_every": 99}
     distill(small, tmp_path / "whole", **options)
-    assert [name for name, _ in calls][:6] == [
-        x for n in ("feature", "output") for x in (f"{n}_loss", "reprojected_history", f"{n}_loss")
-    ]
-    student, teacher_output = (prediction.picture[0].detach().permute(1, 2, 0).numpy() for prediction in calls[0][1])
-    assert np.array_equal(calls[1][1][1], student) and not np.array_equal(student, teacher_output)
+    assert [name for name, _ in calls] == ["output_loss", "feature_loss", "output_loss", "output_loss"]
+    assert not torch.equal(*(prediction.light for prediction in calls[0][1]))
 
     # At so low a rate it is still the teacher's look, which must have come through whole.
-    stream = Stream(served, read_style(tmp_path / "whole"))
+    stream, taught = Stream(served, read_style(tmp_path / "whole")), read_style(teacher)
     assert stream.style.steps == 1 and stream.style.reference.parent.name == "whole" and not stream.take_notices()
-    assert difference([p.color for p in stream.paint_all(frames)], paint(served, frames, read_style(teacher))) < 0.5
+    painted = [p.color for p in stream.paint_all(frames)]
+    assert difference(painted, paint(served, frames, taught)) < 0.5
+    assert difference(painted, paint(served, frames, replace(taught, loras={}))) > 2
+    assert served.merged_model(stream.style).look.materials["ground"].path.is_relative_to(tmp_path / "whole")
 
     distill(small, tmp_path / "paused", pause_after=0.001, **options)
     for change, said in (({"style": "ink"}, "another teacher"), ({"student_steps": 2}, "student steps 1, not 2")):
@@ -176,9 +189,21 @@ def test_nano_learns_features_and_then_outputs_on_its_own_history_and_resumes(sm
     torch.testing.assert_close(lora_in(tmp_path / "paused"), lora_in(tmp_path / "whole"), atol=0, rtol=0)
     distill(small, tmp_path / "paused", steps=1, student_steps=3, restart=True)
     assert (style := read_style(tmp_path / "paused")).steps == 3 and style.reference is None
-    teacher.write_text('[lora]\nnano = "whole/nano"')
+    (teacher := tmp_path / "teacher.toml").write_text('[lora]\nnano = "whole/nano"')
     with pytest.raises(PaintoverError, match="holds the teacher's LoRA"):
         distill(small, tmp_path / "whole", style=teacher, force=True)
+
+
+def test_a_nano_student_uses_a_target_only_if_it_shows_the_teachers_look(tmp_path, monkeypatch, nano):
+    monkeypatch.setattr(nano_student.NanoStudent, "renderer", nano)
+    frames = list(read_clip(other := clip(tmp_path / "other", 1, size=(48, 32))))
+    own = tmp_path / "own"
+    write_clip(own, zip(frames, paint(nano, frames, find_style("village")), strict=True), fps=24)
+    module, calls = nano_student._StudentLossModule, []
+    monkeypatch.setattr(module, "picture_loss", noted(module.picture_loss, calls))
+    for source, used in ((other, False), (own, True)):
+        distill(source, tmp_path / f"of-{source.name}", steps=2, preview_every=99)
+        assert any(light.requires_grad for _, (*_, light) in calls) == used
 
 
 @pytest.mark.parametrize(

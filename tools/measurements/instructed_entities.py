@@ -26,7 +26,7 @@ from paintover.scoring.score import Scored, follow, results
 from paintover.scoring.tables import as_text
 from paintover.styles.style import DEFAULT_STYLE, Library
 
-from tools.recipes.train_control import INSTRUCTIONS, atmosphere_of
+from tools.measurements.skies import INSTRUCTIONS, atmosphere_of
 
 
 def _directed(clip: Clip, seed: int) -> Iterator[Frame]:

@@ -29,8 +29,8 @@ from paintover.styles.style import Library
 
 from tools.measurements.classifier import Judge, trained_judge
 from tools.measurements.quality import HELD_OUT_SEEDS
+from tools.measurements.skies import INSTRUCTIONS, atmosphere_of
 from tools.recipes import viewpoints
-from tools.recipes.train_control import INSTRUCTIONS, atmosphere_of
 
 SIZE, _GLANCE, _PORTRAIT = (256, 144), (64, 36), (48, 64)
 _FIRST_JUDGE_SEED, _VIEWS_A_LEVEL, _FRAMES_AN_INSTRUCTION = 40_000, 30, 2

@@ -1,115 +1,118 @@
-"""Learns the figure volumes from finished pictures of lone entities and their instance maps."""
+"""`python -m tools recipe figures` learns the figure volumes from finished pictures of lone entities."""
 
 from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
 
 import numpy as np
 import torch
-from paintover.core.camera import look_at
-from paintover.core.frame import PROXY_COLORS, Class, Entity
+import typer
+from numpy.random import Generator
+from paintover.core.camera import lens_of, look_at
+from paintover.core.frame import PROXY_COLORS, Class, Entity, Frame
 from paintover.core.proxies import SIZES_M
 from paintover.core.surfaces import STRIDE_M
-from paintover.renderers.nano import figures
-from paintover.renderers.nano.control import AttackPose
+from paintover.renderers.nano import weights
+from paintover.renderers.nano.figure_layer import ray_spans, render_rays
+from paintover.renderers.nano.figures import FEATURES, GRID, POSES, VOLUMES, VOXELS, placements
 from paintover.sandbox.entity_models import Appearance
 from paintover.sandbox.level import Builder
 from paintover.sandbox.simulation import perspective
 from paintover.sandbox.stage import Shot, Stage
 from paintover.sandbox.themes import THEMES
-from paintover.training.nano.figure_rays import render_rays
-from torch import Tensor
-from torch.nn import functional
+from paintover.training.objective import Sample, Tensors
+from paintover.training.settings import TrainingSettings
+from torch import Tensor, nn
 
+from tools.recipes.fitting import fit, prepare, save_halves
 from tools.recipes.viewpoints import direction
 
-# The columns of a ray that hold what the finished picture shows along it.
-_TRUE_COLOR, _COVERAGE = slice(10, 13), 13
+# A ray's columns: where it enters and leaves, its proxy's colour, and the finished picture's colour and coverage.
+_COLUMNS = (3, 3, 3, 3, 1)
 _SIZE, _RAYS = (96, 96), 4096
+_CHARACTERS = POSES + 1
+_VIEWS, _STEPS, _ATTACK_VIEWS, _ATTACK_STEPS = 120, 2200, 40, 700
 
 
-def _photograph(views: int, volumes: int, appearance: Appearance) -> Tensor:
-    """A row per ray: entry and exit (6), volume (1), proxy colour (3), finished colour (3), coverage (1)."""
-    rng, rows, theme = np.random.default_rng(0), [], next(iter(THEMES))
-    builder = Builder()
+def _photograph(volumes: int, views: int, appearance: Appearance) -> list[Tensor]:
+    """For each volume, a row for each ray of that many views."""
+    rng, theme, builder = np.random.default_rng(0), next(iter(THEMES)), Builder()
     builder.box((0, -900, 0), (0.1, 0.1, 0.1), Class.GROUND)
-    nothing = np.full(_SIZE, np.inf, np.float32), np.zeros(_SIZE, np.uint32)
+
+    def rays(stage: Stage, volume: int) -> Tensor:
+        kind = {POSES + 1: "vehicle", POSES + 2: "pickup"}.get(volume, "character")
+        walked = STRIDE_M * (1 + volume / POSES) if volume < POSES else 0.0
+        entity = Entity(1, kind, str(rng.choice(list(PROXY_COLORS))), np.eye(4), SIZES_M[kind], travelled_m=walked)
+        eye = 2.6 * max(entity.size_m) * direction(rng.uniform(0, 2 * np.pi), rng.triangular(-0.4, 0.1, 1.55))
+        camera = perspective(_SIZE, 25, look_at(eye, rng.normal(0, 0.02, 3)))
+        finished = stage.finished(Shot(camera, _SIZE, [entity], appearances={1: appearance}), [theme], shadows=False)
+        (placed,) = placements(Frame(0, 0.0, finished.colors[theme], camera=camera, entities=[entity]))
+        entry, leave = ray_spans(placed, lens_of(camera), torch.tensor(1e3))
+        shown = np.dstack([np.tile(placed.proxy_color, (*_SIZE, 1)), finished.colors[theme] / 255, finished.matte])
+        box = torch.from_numpy(shown[placed.low[1] : placed.high[1], placed.low[0] : placed.high[0]])
+        return torch.cat([entry, leave, box], dim=2).float()[(entry != leave).any(dim=2)]
+
     with Stage() as stage:
         stage.load(builder.build("void", 10.0, [], []), (0, 1, 0))
-        for view in range(views):
-            volume = view % volumes
-            kind = {figures.POSES + 1: "vehicle", figures.POSES + 2: "pickup"}.get(volume, "character")
-            walked = STRIDE_M * (1 + volume / figures.POSES) if volume < figures.POSES else 0.0
-            entity = Entity(1, kind, str(rng.choice(list(PROXY_COLORS))), np.eye(4), SIZES_M[kind], travelled_m=walked)
-            eye = 2.6 * max(entity.size_m) * direction(rng.uniform(0, 2 * np.pi), rng.triangular(-0.4, 0.1, 1.55))
-            camera = perspective(_SIZE, 25, look_at(eye, rng.normal(0, 0.02, 3)))
-            finished = stage.finished(
-                Shot(camera, _SIZE, [entity], appearances={1: appearance}), [theme], shadows=False
-            )
-            for rays in figures.cast([entity], camera, *nothing):
-                at = tuple(rays.pixels.T)
-                fixed = np.tile([volume, *rays.proxy_color], (len(rays.pixels), 1))
-                rows.append(np.column_stack([rays.spans, fixed, finished.colors[theme][at] / 255, finished.matte[at]]))
-    return torch.from_numpy(np.concatenate(rows, dtype=np.float32))
+        return [torch.cat([rays(stage, volume) for _ in range(views)]) for volume in range(volumes)]
 
 
-def fit_figures(views: int, steps: int, device: torch.device, advance: Callable[[int, float], None]) -> Tensor:
-    """The figure table, a row per voxel."""
-    torch.manual_seed(0)
-    rays = _photograph(views, figures.VOLUMES, Appearance()).to(device)
-    start = torch.tensor([0.02, 0.35, 0.3, 0.25, 0.2], device=device).view(1, -1, 1, 1, 1)
-    shape = (1, figures.FEATURES, figures.VOLUMES * figures.GRID[0], *figures.GRID[1:])
-    own = torch.zeros(shape, device=device, requires_grad=True)
+def _fit(volumes: Callable[[], Tensor], rates: dict[nn.Parameter, float], rays: list[Tensor], steps: int) -> None:
+    def draw(rng: Generator) -> Tensors:
+        picked = torch.stack([own[rng.integers(len(own), size=_RAYS // len(rays))] for own in rays])
+        return {"rays": picked, "jitter": torch.from_numpy(rng.random((*picked.shape[:2], 1), np.float32))}
+
+    def error(volume: Tensor, own: Tensor, jitter: Tensor) -> Tensor:
+        entry, leave, proxy_color, truth, coverage = own.split(_COLUMNS, dim=1)
+        found, alpha = render_rays(volume, entry, leave, jitter)
+        color = found[:, :3] + found[:, 3:] * proxy_color
+        return 3 * ((coverage == 1) * (color - truth) ** 2).mean() + ((alpha - coverage[:, 0]) ** 2).mean()
+
+    def loss_of(samples: list[Sample]) -> Tensor:
+        table = volumes()
+        given = (samples[0].tensors[name].to(table.device) for name in ("rays", "jitter"))
+        return torch.stack(list(map(error, table, *given))).mean()
+
+    groups = [{"params": [weight], "lr": rate, "betas": (0.9, 0.99), "eps": 1e-9} for weight, rate in rates.items()]
+    settings = TrainingSettings(steps, batch=1, rank=0, rate=1.0, warm_up=50, weight_decay=0.0)
+    fit(nn.ParameterList(rates), groups, draw, loss_of, settings)
+
+
+def fit_figures(views: int, steps: int) -> Tensor:
+    """Volumes x voxels x features."""
     # Poses differ only in the limbs, so they learn the rest together.
-    shared = torch.zeros_like(own[:, :, : figures.GRID[0]], requires_grad=True)
-    scale = torch.tensor([4.0, 1, 1, 1, 1], device=device).view_as(start)
+    own, shared = (nn.Parameter(torch.zeros(count, VOXELS, FEATURES)) for count in (VOLUMES, 1))
 
     def volumes() -> Tensor:
-        tiled = functional.pad(shared.repeat(1, 1, figures.POSES + 1, 1, 1), (0, 0, 0, 0, 0, 2 * figures.GRID[0]))
-        return start + scale * (own + tiled)
+        change = own + shared * (torch.arange(VOLUMES, device=own.device) < _CHARACTERS)[:, None, None]
+        return own.new_tensor([0.02, 0.35, 0.3, 0.25, 0.2]) + own.new_tensor([4.0, 1, 1, 1, 1]) * change
 
-    _fit(volumes, [(own, 0.015), (shared, 0.03)], rays, steps, advance)
-    return volumes().detach()[0].permute(1, 2, 3, 0).reshape(-1, figures.FEATURES).cpu()
+    _fit(volumes, {own: 0.015, shared: 0.03}, _photograph(VOLUMES, views, Appearance()), steps)
+    return volumes().detach()
 
 
-def fit_attack(
-    table: Tensor, views: int, steps: int, device: torch.device, advance: Callable[[int, float], None]
-) -> AttackPose:
-    """The scale and shift that turn the frozen `table`'s characters into ones that attack."""
-    torch.manual_seed(0)
-    rays = _photograph(views, figures.POSES + 1, Appearance(attacking=True)).to(device)
-    attack, table = AttackPose().to(device), table.to(device)
-
-    def volumes() -> Tensor:
-        posed: Tensor = attack(table)
-        return posed.T.reshape(1, figures.FEATURES, -1, *figures.GRID[1:])
-
+def fit_attack(table: Tensor, views: int, steps: int) -> tuple[Tensor, Tensor]:
+    """The scale and shift for each voxel that turn the `table`'s characters into ones that attack."""
     # Where the arms swing, the poses differ, and no shift could make them one. So each voxel starts out forgetting
     # as much as they differ there, above the hips.
-    poses = table.view(figures.VOLUMES, *figures.GRID, -1)[: figures.POSES + 1]
-    arms = (poses[..., 0].relu().std(dim=0) > 0.05) & (torch.linspace(-1, 1, figures.GRID[1], device=device) > -0.2)[
-        :, None
-    ]
-    with torch.no_grad():
-        attack.scale[arms.flatten()] = -1
-        attack.shift[arms.flatten()] = poses.mean(dim=0)[arms]
-    _fit(volumes, [(attack.scale, 0.02), (attack.shift, 0.06)], rays, steps, advance)
-    return attack.cpu()
+    poses, above_hips = table[:_CHARACTERS], (torch.linspace(-1, 1, GRID[1]) > -0.2)[:, None].expand(GRID).flatten()
+    arms = ((poses[..., 0].relu().std(dim=0) > 0.05) & above_hips)[:, None]
+    scale, shift = nn.Parameter(-torch.ones(FEATURES) * arms), nn.Parameter(poses.mean(dim=0) * arms)
+    rays = _photograph(_CHARACTERS, views, Appearance(attacking=True))
+    _fit(lambda: poses.to(scale.device) * (1 + scale) + shift, {scale: 0.02, shift: 0.06}, rays, steps)
+    return scale, shift
 
 
-def _fit(
-    volumes: Callable[[], Tensor], rates: list[tuple[Tensor, float]], rays: Tensor, steps: int,
-    advance: Callable[[int, float], None],
-) -> None:  # fmt: skip
-    groups = [{"params": [weight], "peak": rate} for weight, rate in rates]
-    optimizer = torch.optim.Adam(groups, betas=(0.9, 0.99), eps=1e-9, fused=True)
-    for step in range(steps):
-        for group in optimizer.param_groups:
-            group["lr"] = group["peak"] * (1 - 0.95 * step / steps) * min(1, (step + 1) / 50)
-        batch = rays[torch.randint(len(rays), (_RAYS,))]
-        color, alpha = render_rays(volumes(), batch, torch.rand_like(batch[:, :1]))
-        truth, coverage = batch[:, _TRUE_COLOR], batch[:, _COVERAGE]
-        solid = (coverage == 1)[:, None]
-        loss = 3 * (solid * (color - truth) ** 2).mean() + ((alpha - coverage) ** 2).mean()
-        optimizer.zero_grad()
-        loss.backward()  # type: ignore[no-untyped-call]
-        optimizer.step()
-        advance(step + 1, loss.item())
+def main(
+    out: Annotated[Path, typer.Option("--out", "-o", help="The folder for the file.")] = Path("runs/nano"),
+    scale: Annotated[float, typer.Option(min=1e-4, max=100, help="Multiplies the views and the steps.")] = 1.0,
+) -> None:
+    """Fit nano's figures to the sandbox's. LoRAs of version 1 hold changes to the shipped ones, and fit no others."""
+    prepare()
+    views, steps, attack_views, attack_steps = (
+        max(1, round(scale * amount)) for amount in (_VIEWS, _STEPS, _ATTACK_VIEWS, _ATTACK_STEPS)
+    )
+    table = fit_figures(views, steps)
+    gain, shift = fit_attack(table, attack_views, attack_steps)
+    save_halves({"volumes": table, "attack.scale": gain, "attack.shift": shift}, out / weights.FIGURES_FILE)
+    typer.echo(f"Wrote {out / weights.FIGURES_FILE}")

@@ -21,7 +21,7 @@ from paintover.styles.style import Library
 
 from tools.measurements.classifier import trained_judge
 from tools.measurements.paint_metrics import surviving_edges
-from tools.recipes.train_control import atmosphere_of
+from tools.measurements.skies import atmosphere_of
 
 
 def told(frames, **instructions):

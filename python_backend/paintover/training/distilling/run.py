@@ -61,6 +61,8 @@ class Distillation(TrainingRun):
         if path.exists():
             return
         fields = {"version": VERSION, "steps": student.steps, **_words(student.teacher)}
+        if student.strength != 1:
+            fields["strength"] = student.strength
         if student.teacher.control != "depth":
             fields["control"] = student.teacher.control
         if reference := student.teacher.reference:

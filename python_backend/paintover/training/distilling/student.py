@@ -16,7 +16,7 @@ MAX_STUDENT_STEPS = 4
 
 
 def _contents(path: Path | None) -> list[str]:
-    files = [] if path is None else sorted(path.iterdir()) if path.is_dir() else [path]
+    files = [] if path is None else sorted(path.rglob("*")) if path.is_dir() else [path]
     return [hash_of(file) for file in files if file.is_file()]
 
 
@@ -24,6 +24,8 @@ class Student(Objective):
     """It learns from its teacher's paint, so its clips need neither a finished view nor a caption."""
 
     needs_target = False
+    strength = 1.0
+    """Of its style. A student whose LoRA holds all of the teacher's strength has 1."""
 
     def set_teacher(self, teacher: Style, steps: int, teacher_steps: int, most_teacher_steps: int) -> None:
         """A style's own steps are the teacher's if they are more than a student's could be."""
