@@ -12,7 +12,7 @@ from paintover.core.frame import Array, Frame
 from paintover.core.instructions import attackers
 from paintover.core.kernels import f32, inline, kernel
 from paintover.core.row_bands import in_bands
-from paintover.core.simd_filtering import blend
+from paintover.core.simd_filtering import Four, blend
 from paintover.renderers.nano.figures import COLOR, DENSITY, GRID, LIGHTING, Figures, Placement, placements
 from paintover.renderers.nano.gbuffer import CX, CY, FX, FY, ORTHOGRAPHIC, GBuffer, on_device
 
@@ -41,12 +41,18 @@ class FigureLayer:
                 table = np.concatenate([volumes.table[at], volumes.normals[at, :, :3]], axis=1)
                 _draw_in_torch(torch.from_numpy(table).to(device), each, lens, field, ids_on_device, self.words)
                 continue
-            tables = volumes.density[at], volumes.colors[at], volumes.normals[at], volumes.clearance[at]
+            tables = (
+                volumes.density[at],
+                volumes.colors[at],
+                volumes.normals[at],
+                volumes.clearance[at],
+                volumes.bounds[at],
+            )
             light = each.proxy_color, each.up, each.sun, each.lighting
             view, (width, height) = (lens, field.numpy(), ids, each.id), (each.high - each.low).tolist()
             # A figure has no detail finer than a voxel, so a near one needs no ray for every pixel.
             voxel_px = max(width, height) / max(GRID)
-            step = 1 if voxel_px < 2.2 else max(2, int(voxel_px / 3))
+            step = 1 if voxel_px < 2 else max(2, int(voxel_px / 2.2))
             draw = partial(_draw, *tables, each.local, each.low, each.high, *view, *light, self.words.numpy(), step)
             in_bands(draw, (height - 1) // step + 1, 8 * width // step, torch.get_num_threads())
 
@@ -103,9 +109,9 @@ def _draw_in_torch(volume: Tensor, placed: Placement, lens: Array, field: Tensor
 
 @kernel
 def _draw(
-    density: Array, colors: Array, normals: Array, clearance: Array, local: Array, low: Array, high: Array,
-    lens: Array, field: Array, ids: Array, own: int, proxy_color: Array, up: Array, sun: Array, lighting: int,
-    words: Array, step: int, top: int, bottom: int,
+    density: Array, colors: Array, normals: Array, clearance: Array, bounds: Array, local: Array, low: Array,
+    high: Array, lens: Array, field: Array, ids: Array, own: int, proxy_color: Array, up: Array, sun: Array,
+    lighting: int, words: Array, step: int, top: int, bottom: int,
 ) -> None:  # fmt: skip
     """Rows `top` to `bottom` of a grid of rays that are `step` pixels apart. Pixels between them are interpolated."""
     flat, one, spare = lens[ORTHOGRAPHIC], f32(1), int(step > 1)
@@ -119,9 +125,9 @@ def _draw(
             a = (f32(x) + f32(0.5) - lens[CX]) / lens[FX]
             if step == 1 and ids[y, x] != own:
                 leave = -field[y, x] if flat else one / field[y, x]
-            x0, dx, enter, leave = _slab(local, 0, a, b, flat, enter, leave)
-            y0, dy, enter, leave = _slab(local, 1, a, b, flat, enter, leave)
-            z0, dz, enter, leave = _slab(local, 2, a, b, flat, enter, leave)
+            x0, dx, enter, leave = _slab(local, bounds, 0, a, b, flat, enter, leave)
+            y0, dy, enter, leave = _slab(local, bounds, 1, a, b, flat, enter, leave)
+            z0, dz, enter, leave = _slab(local, bounds, 2, a, b, flat, enter, leave)
             if leave > enter:
                 entry, reach, ray = (x0 + enter * dx, y0 + enter * dy, z0 + enter * dz), leave - enter, rays[j, i]
                 span = reach * dx, reach * dy, reach * dz
@@ -132,46 +138,49 @@ def _draw(
                 ray[_ALPHA], ray[_DEPTH] = alpha, alpha * (enter + hit * reach)
                 ray[_UP] = (nx * up[0] + ny * up[1] + nz * up[2]) * unit
                 ray[_SUN] = (nx * sun[0] + ny * sun[1] + nz * sun[2]) * unit
-    pixel = np.empty(_RAY_FIELDS, np.float32)
+    quads, per_step = rays.reshape(-1, 4), one / f32(step)
     for j in range(bottom - top):
         for i in range(columns):
             right, below = i + spare, j + spare
             if rays[j, i, _ALPHA] + rays[j, right, _ALPHA] + rays[below, i, _ALPHA] + rays[below, right, _ALPHA] == 0:
                 continue
             left, upper = low[0] + i * step, low[1] + (top + j) * step
+            first, lower = 2 * (j * (columns + 1) + i), 2 * (below * (columns + 1) + i)
             for y in range(upper, min(upper + step, high[1])):
                 for x in range(left, min(left + step, high[0])):
-                    across, down = f32(x - left) / f32(step), f32(y - upper) / f32(step)
-                    for c in range(_RAY_FIELDS):
-                        higher = rays[j, i, c] + (rays[j, right, c] - rays[j, i, c]) * across
-                        lower = rays[below, i, c] + (rays[below, right, c] - rays[below, i, c]) * across
-                        pixel[c] = higher + (lower - higher) * down
+                    across, down = f32(x - left) * per_step, f32(y - upper) * per_step
+                    weights = (one - across) * (one - down), across * (one - down), (one - across) * down, across * down
+                    p, q, r, s = first, first + 2 * spare, lower, lower + 2 * spare
+                    rgba, rest = (
+                        blend(quads, (p, q, r, s), weights),
+                        blend(quads, (p + 1, q + 1, r + 1, s + 1), weights),
+                    )
                     scenery = -field[y, x] if flat else one / field[y, x]
-                    if pixel[_ALPHA] > 0 and (ids[y, x] == own or pixel[_DEPTH] <= scenery * pixel[_ALPHA]):
-                        _lay(pixel, lighting, words, y, x)
+                    if rgba[3] > 0 and (ids[y, x] == own or rest[2] <= scenery * rgba[3]):
+                        _lay(rgba, rest[0], rest[1], lighting, words, y, x)
 
 
 @inline
-def _lay(pixel: Array, lighting: int, words: Array, y: int, x: int) -> None:
-    before, word, clear = words[COLOR, y, x], np.int64(0), f32(1) - pixel[_ALPHA]
+def _lay(rgba: Four, up: float, sun: float, lighting: int, words: Array, y: int, x: int) -> None:
+    before, word, clear = words[COLOR, y, x], np.int64(0), f32(1) - rgba[3]
     for c in range(4):
-        value = f32(255) * pixel[c] + f32(before >> 8 * c & 255) * clear + f32(0.5)
+        value = f32(255) * rgba[c] + f32(before >> 8 * c & 255) * clear + f32(0.5)
         word |= np.int64(min(max(value, f32(0)), f32(255))) << 8 * c
     words[COLOR, y, x] = word
-    if f32(255) * pixel[_ALPHA] >= f32(before >> 24 & 255) * clear:
-        rise, facing = pixel[_UP] / pixel[_ALPHA], min(max(pixel[_SUN] / pixel[_ALPHA], f32(0)), f32(1))
+    if f32(255) * rgba[3] >= f32(before >> 24 & 255) * clear:
+        rise, facing = up / rgba[3], min(max(sun / rgba[3], f32(0)), f32(1))
         words[LIGHTING, y, x] = min(int(f32(127.5) * rise + f32(128)), 255) | int(f32(255) * facing) << 8 | lighting
 
 
 @inline
 def _slab(
-    local: Array, axis: int, a: float, b: float, flat: float, enter: float, leave: float
+    local: Array, bounds: Array, axis: int, a: float, b: float, flat: float, enter: float, leave: float
 ) -> tuple[float, float, float, float]:
     """The ray's origin and direction along one axis, and the depths between which it is still inside."""
     across = local[axis, 0] * a + local[axis, 1] * b
     origin, direction = local[axis, 3] + across * flat, local[axis, 2] + across * (f32(1) - flat)
     per = f32(1) / (direction if abs(direction) > f32(1e-9) else f32(1e-9))
-    first, second = (f32(-1) - origin) * per, (f32(1) - origin) * per
+    first, second = (bounds[axis, 0] - origin) * per, (bounds[axis, 1] - origin) * per
     return origin, direction, max(enter, min(first, second)), min(leave, max(first, second))
 
 
@@ -187,7 +196,7 @@ Three = tuple[float, float, float]
 @inline
 def _march(
     density: Array, colors: Array, normals: Array, clearance: Array, entry: Three, span: Three
-) -> tuple[tuple[float, float, float, float], Three, float, float]:
+) -> tuple[Four, Three, float, float]:
     """Colour and share of the proxy's, normal, alpha, and how far along the ray the figure is."""
     sx, sy, sz = f32((GRID[0] - 1.001) / 2), f32((GRID[1] - 1.001) / 2), f32((GRID[2] - 1.001) / 2)
     one, next_y, next_x, (x0, y0, z0), (dx, dy, dz) = f32(1), GRID[2], GRID[1] * GRID[2], entry, span

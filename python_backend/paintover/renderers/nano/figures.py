@@ -147,6 +147,16 @@ class Volumes:
         return np.asarray(outwards / (np.linalg.norm(outwards, axis=-1, keepdims=True) + 0.02)).reshape(-1, VOXELS, 4)
 
     @cached_property
+    def bounds(self) -> Array:
+        """Volumes x 3 x 2: along each axis, where from -1 to 1 a volume is not empty."""
+        filled, bounds = (self.density > _FAINTEST).reshape(-1, *GRID), np.empty((len(self.table), 3, 2), np.float32)
+        for axis, side in enumerate(GRID):
+            along = filled.any(axis=tuple({1, 2, 3} - {axis + 1}))
+            cells = np.stack([along.argmax(axis=1) - 1, side - along[:, ::-1].argmax(axis=1)], axis=1)
+            bounds[:, axis] = (2 * cells / (side - 1) - 1).clip(-1, 1)
+        return bounds
+
+    @cached_property
     def clearance(self) -> Array:
         """For each cell, how many cells a ray can cross from it without meeting anything."""
         near = _dilated((self.density > _FAINTEST).reshape(-1, *GRID), both_ways=False)
