@@ -79,7 +79,7 @@ def test_a_memory_key_changes_only_with_what_its_renderer_follows():
         return memory_key(renderer, Style("village"), 0, None, shoot(level="docks", instructions=instructions)).path
 
     assert name(deaf, time="night") == name(simple, mood="grim", time="noon", weather="clear") == name(simple)
-    assert name(simple) == Path("docks-b3d5acfcd336/village-d260231512e3")
+    assert name(simple) == Path("docks-b3d5acfcd336/village-37d57554d52c")
     assert name(simple, time="night", weather="fog").name.startswith("village-night_fog-")
     assert len({name(reads), name(reads, mood="grim"), name(reads, sky="grim"), name(reads, time="dusk")}) == 4
 

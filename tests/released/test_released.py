@@ -18,6 +18,8 @@ import pytest
 from helpers import open_stage
 from paintover import Client, read_clip
 from PIL import Image
+from safetensors import safe_open
+from safetensors.numpy import save_file
 
 HERE = Path(__file__).parent
 SAMPLES = {"small": HERE / "602e01f", "full-size": HERE.parents[2] / "shared" / "released" / "602e01f"}
@@ -44,7 +46,9 @@ def stored(request, tmp_path_factory):
         path.chmod(0o755)
     for archive in folder.glob("*.zip"):
         shutil.unpack_archive(archive, folder)
-    return folder
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PAINTOVER_HOME", str(folder.with_name("home")))
+        yield folder
 
 
 @pytest.fixture(scope="module")
@@ -64,13 +68,13 @@ def backend(stored, nano):
 def paintover(stored, monkeypatch, capsys):
     """Runs a command in the samples' folder and returns what it prints. In this process, torch is loaded already."""
 
-    def run(*arguments):
+    def run(*arguments, fails=False):
         monkeypatch.chdir(stored)
         monkeypatch.setattr(sys, "argv", ["paintover", *map(str, arguments)])
         with pytest.raises(SystemExit) as ending:
             runpy.run_module("paintover", run_name="__main__")
-        assert not ending.value.code
-        return capsys.readouterr().out
+        assert bool(ending.value.code) == fails
+        return ending.value.code or capsys.readouterr().out
 
     return run
 
@@ -116,13 +120,39 @@ def test_the_clip_trains(paintover, tmp_path):
     assert (tmp_path / "new" / "nano" / "adapter_model.safetensors").is_file()
 
 
+def contents(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_a_paused_run_is_left_as_it_is_with_a_way_on(stored, paintover, tmp_path):
+    style = shutil.copytree(stored / "styles" / "dusk", tmp_path / "dusk")
+    with safe_open(style / "nano" / "adapter_model.safetensors", "np") as file:
+        facts = {"steps": 20, "base weights": file.metadata()["paintover_base_sha256"]}
+    (work := style / "training" / "nano").mkdir(parents=True)
+    header = json.dumps({"version": 1, "step": 10, "facts": facts})
+    save_file({}, work / "checkpoint.safetensors", {"paintover_checkpoint": header})
+    before, said = contents(style), paintover("train", "clip", "-o", style, "--steps", "20", fails=True)
+    assert "earlier release" in said and "another folder" in said and before.items() <= contents(style).items()
+
+
 def test_the_trained_style_paints_as_it_did(stored, backend):
-    frames, scores = list(read_clip(stored / "clip"))[:6], {}
+    frames, scores, before = list(read_clip(stored / "clip"))[:6], {}, contents(stored / "styles")
     for style in ("dusk", "desert"):
         with Client(backend.address, mode="exact", style=style) as client:
             paint = list(client.stream(frames))[5].color
         scores[style] = psnr(paint, picture(stored / "expected" / "dusk-frame-5.png"))
-    assert scores["dusk"] > 26 > scores["desert"]
+    assert scores["dusk"] > 26 > scores["desert"] and contents(stored / "styles") == before
+
+
+def test_the_trained_style_fades_with_its_strength(stored, backend):
+    def painted(strength):
+        with Client(backend.address, mode="exact", style="dusk", strength=strength) as client:
+            return next(client.stream([frame])).color.astype(float)
+
+    frame = next(read_clip(stored / "clip"))
+    none, half, full, beyond = map(painted, (0, 0.5, 1, 1.25))
+    assert psnr(none, full) < 22 and psnr(half, (none + full) / 2) > 28
+    assert psnr(beyond, none) < psnr(full, none) - 1
 
 
 def held_still(client, frame, first_index):
@@ -140,15 +170,20 @@ def held_still(client, frame, first_index):
 
 def test_the_memory_shows_its_pinned_scenery(stored, backend):
     frame = next(read_clip(stored / "clip"))
-    scenery = frame.instances == 0
+    (file,) = (stored / "memory").glob("*.safetensors")
+    with safe_open(file, "np") as memory:  # The pin is of this view, but for the figures and their shadows.
+        (pin,) = (sheet["name"] for sheet in json.loads(memory.metadata()["sheets"]) if sheet["pinned"])
+        scenery, before = memory.get_tensor(f"{pin}.depths") > 0, file.read_bytes()
     expected = picture(stored / "expected" / "memory-frame-0.png")[scenery]
+    with Client(backend.address, mode="exact", style="desert", memory=True) as client:
+        assert psnr(next(client.stream([frame])).color[scenery], expected) > 28
     with Client(backend.address, mode="live", style="desert") as client:
         opened = psnr(held_still(client, frame, 0)[scenery], expected)
         client.edit_memory("clear")  # Which only pins survive.
         cleared = psnr(held_still(client, frame, 1_000_000)[scenery], expected)
     with Client(backend.address, mode="live", style="desert", memory=False) as client:
         fresh = psnr(held_still(client, frame, 0)[scenery], expected)
-    assert min(opened, cleared) > max(36, fresh + 6)
+    assert min(opened, cleared) > max(40, fresh + 6) and file.read_bytes() == before
 
 
 def test_the_snapshot_is_listed_and_repaints(stored, paintover, backend, tmp_path):
@@ -159,8 +194,9 @@ def test_the_snapshot_is_listed_and_repaints(stored, paintover, backend, tmp_pat
     np.testing.assert_array_equal(picture(BytesIO(backend.get("/api/snapshot", name=folder.name))), shown)
 
     paintover("repaint", folder, "-o", tmp_path / "again.png")
-    repainted = stored / "expected" / "snapshot-repainted.png"
-    expected = picture(repainted) if repainted.exists() else shown
-    assert psnr(picture(tmp_path / "again.png"), expected) > 26
+    # It is of the clip's first frame. The shipped styles have changed since, so its own picture is no guide.
+    with Client(backend.address, mode="exact", style="desert") as client:
+        expected = next(client.stream([next(read_clip(stored / "clip"))])).color
+    assert psnr(picture(tmp_path / "again.png"), expected) > 36
     on_the_page = picture(BytesIO(backend.get("/api/snapshot", name=folder.name, style="desert")))
     assert psnr(on_the_page, expected) > 26

@@ -263,6 +263,22 @@ def test_other_settings_name_the_pins_and_changing_back_finds_them(tmp_path, cap
     np.testing.assert_array_equal(look("", 2), first)
 
 
+@pytest.mark.parametrize("shipped", [True, False])
+def test_new_shipped_weights_keep_the_pins_and_hide_the_other_paint(tmp_path, shipped):
+    def look(weights, painted, *edits):
+        renderer = Muralist(fickle=True)
+        renderer.chunks, renderer.weights_hash, renderer.ships_weights = [[]] * painted, weights, shipped
+        with serving(renderer, live=live_options(0, tmp_path, 64)) as address, playing(address) as player:
+            color = player.settle(DOCKS).color
+            for edit in edits:
+                player.client.edit_memory(*edit)
+        return color
+
+    first, later = look("old", 0, ("save",), ("pin", REGION)), look("new", 1, ("save",))
+    assert (difference(later[LEFT], first[LEFT]) < 0.5) == shipped and difference(later[RIGHT], first[RIGHT]) > 8
+    assert difference(look("old", 2), first) < 0.5
+
+
 def test_names_cannot_choose_a_path(tmp_path):
     for name in ("../../outside", "/уровень [1]", "/关卡 [1]"):
         visit(tmp_path / "a" / "memory", shoot(level=name), ("save",), project=name)

@@ -1,7 +1,5 @@
 """A session's worlds: one for each level, style and set of instructions, within one budget."""
 
-import hashlib
-import json
 import uuid
 from collections.abc import Callable
 from dataclasses import replace
@@ -11,8 +9,9 @@ from paintover.core.frame import Frame
 from paintover.history.keyframes import Keyframe
 from paintover.live.impostors.cache import ImpostorCache
 from paintover.live.options import LiveOptions
-from paintover.live.storage.key import MemoryKey
+from paintover.live.storage.key import SHIPPED, MemoryKey
 from paintover.live.storage.store import MemoryStore
+from paintover.live.storage.style_hashes import style_hashes
 from paintover.live.storage.sync import Persistence
 from paintover.live.view import has_geometry, view_of
 from paintover.live.world import World
@@ -26,16 +25,12 @@ _MAX_LISTED, _MAX_NOTICES = 6, 256
 
 
 def memory_key(renderer: Renderer, style: Style, seed: int, project: str | None, frame: Frame) -> MemoryKey:
-    spec, digest = renderer.spec, hashlib.sha256()
-    lora = style.lora_for(spec.name)
-    for path in filter(None, [style.reference, *(sorted(lora.rglob("*")) if lora and lora.is_dir() else [lora])]):
-        digest.update(path.read_bytes() if path.is_file() else b"")
-    words = [style.colors, style.classes, style.groups, style.negative, style.guidance, style.control]
-    digest.update(json.dumps([style.steps, *(words if spec.reads_text else [])]).encode())
+    spec, hashes = renderer.spec, style_hashes(renderer, style)
     return MemoryKey(
         project, frame.level, style.name, spec.name, float(style.strength), seed,
-        style.prompt if spec.reads_text else "", style.steps, renderer.weights_hash, digest.hexdigest(),
-        followed(frame.instructions, spec),
+        style.prompt if spec.reads_text else "", style.steps,
+        SHIPPED if renderer.ships_weights else renderer.weights_hash, hashes.own, followed(frame.instructions, spec),
+        hashes.edition, hashes.version_1,
     )  # fmt: skip
 
 

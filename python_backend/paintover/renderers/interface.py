@@ -69,6 +69,8 @@ class Renderer(ABC):
     spec: RendererSpec
     weights_hash: str = ""
     """Saved paint is reopened only by a renderer with the same one."""
+    ships_weights: bool = False
+    """Its weights come with Paintover and are not the user's choice, so pins outlast a change of them."""
 
     @abstractmethod
     def open_session(self, seed: int) -> RendererSession:

@@ -49,6 +49,7 @@ class Style:
     """`loras` has a folder or file for each renderer. `own_text` is set when any of the words are the user's.
 
     `look` is what its own file sets, over `inherited_look`, or where that is None over the default style's.
+    `extends` names the shipped style that it is, or is based on.
     """
 
     name: str
@@ -66,6 +67,7 @@ class Style:
     control: str = "depth"
     look: Look = field(default_factory=Look)
     inherited_look: Look | None = None
+    extends: str | None = None
 
     def full_look(self, trained: Look | None = None) -> Look:
         """What a LoRA was `trained` to look like replaces what the style inherits, but not what it sets."""
@@ -183,6 +185,7 @@ def read_style(path: Path) -> Style:
         control=parsed.control or base.control,
         look=Look() if shipped else _look_of(parsed, path),
         inherited_look=_look_of(parsed, path) if shipped else base.inherited_look,
+        extends=name if shipped else parsed.extends,
     )
 
 

@@ -15,6 +15,7 @@ from torch import nn
 from paintover.core import limits
 from paintover.core.errors import PaintoverError
 from paintover.core.files import replacing
+from paintover.renderers.nano import version_1
 from paintover.training.objective import Tensors
 from paintover.training.process_group import gathered, placed_like
 
@@ -67,6 +68,11 @@ class Checkpoint:
         if not self.path.exists():
             return 0
         saved = self.saved()
+        if saved.facts.get("base weights") == version_1.BASE_HASH:
+            raise PaintoverError(
+                f"{self.path.parent} holds a run on the nano of an earlier release, which cannot be resumed. Its LoRA "
+                "still paints. To keep that and train anew, give another folder after -o; --restart replaces it."
+            )
         for key, value in self.facts.items():
             if (earlier := saved.facts.get(key)) != value:
                 change = _HASHED.get(key, f"{key} {earlier}, not {value}")

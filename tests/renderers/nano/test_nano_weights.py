@@ -1,82 +1,117 @@
+import hashlib
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
-from helpers import difference, paint
 from paintover import PaintoverError
 from paintover.core.files import ASSETS, hash_of
-from paintover.renderers.nano import backends, weights
-from paintover.renderers.nano.network import Nano
-from paintover.renderers.nano.renderer import NanoRenderer
+from paintover.renderers.nano import weights
+from paintover.renderers.nano.light_network import LightNetwork
+from paintover.renderers.nano.renderer import BASE, NanoRenderer
+from paintover.renderers.nano.version_1 import fitting, migration
+from paintover.renderers.nano.version_1.teacher import Tile
 from paintover.styles.style import Style
 from safetensors.torch import save_file
 
-FOLDER = ASSETS / "nano"
-BASE = FOLDER / weights.BASE_FILE
+HEAD = "base_model.model.head.lora_A.weight"
+
+
+@pytest.fixture(scope="module")
+def adapted(tmp_path_factory):
+    """A LoRA as stock peft writes it, and the weights that peft merges from it."""
+    from peft import LoraConfig, get_peft_model
+
+    network, folder = LightNetwork(), tmp_path_factory.mktemp("lora")
+    network.load_state_dict(weights.read(BASE)[0])
+    config = LoraConfig(r=2, lora_alpha=3, target_modules=["enc4", "head"], init_lora_weights=False)
+    (model := get_peft_model(network, config)).save_pretrained(folder)
+    rewrite(folder, {}, {weights.VERSION_KEY: str(weights.VERSION), weights.BASE_KEY: hash_of(BASE)})
+    return folder, dict(model.merge_and_unload().state_dict())
+
+
+@pytest.fixture
+def old_lora(tmp_path, monkeypatch):
+    monkeypatch.setenv("PAINTOVER_HOME", str(tmp_path / "home"))
+    shutil.unpack_archive(Path(__file__).parents[2] / "released" / "602e01f" / "styles.zip", tmp_path)
+    return tmp_path / "styles" / "dusk" / "nano"
+
+
+@pytest.fixture
+def fits(monkeypatch):
+    """One entry for each fit, which is skipped. tests/released checks what a real one paints."""
+    made, colorings = [], np.tile(fitting._UNCHANGED, (len(Tile) + 1, 1, 1))
+    monkeypatch.setattr(migration, "fitted", lambda *_: made.append(1) or fitting.Fit({}, colorings))
+    yield made
+    migration._temporary_folder.cache_clear()
+
+
+def rewrite(lora, tensors, metadata):
+    old, stamp = weights.read(lora / weights.LORA_FILE)
+    save_file({name: x.clone() for name, x in (old | tensors).items()}, lora / weights.LORA_FILE, stamp | metadata)
+
+
+def merged(lora, strength=1.0):
+    return NanoRenderer().merged_model(Style("mine", strength=strength, loras={"nano": lora}))
 
 
 def test_the_shipped_weights_fit_their_budget():
-    assert sum(path.stat().st_size for path in FOLDER.rglob("*") if path.is_file()) <= 16_000_000
+    assert sum(path.stat().st_size for path in (ASSETS / "nano").iterdir()) <= 10_000_000
 
 
-@pytest.mark.parametrize("style", ["desert", "winter", "neon", "ink"])
-def test_stock_peft_loads_each_lora_to_the_same_weights(style):
-    from peft import PeftModel
-
-    model, base = Nano(), weights.read(BASE)[0]
-    model.load_state_dict(base)
-    theirs = PeftModel.from_pretrained(model, FOLDER / style).merge_and_unload().state_dict()
-    ours = weights.merged(base, hash_of(BASE), FOLDER / style, 1.0)
-    torch.testing.assert_close(ours, dict(theirs), atol=1e-5, rtol=1e-4)
-    assert not torch.equal(ours["painter.head.weight"], base["painter.head.weight"])
+def test_a_lora_merges_to_the_weights_that_stock_peft_gives(adapted):
+    ours = dict(merged(adapted[0]).network.state_dict())
+    torch.testing.assert_close(ours, adapted[1], atol=1e-5, rtol=1e-4)
+    assert not torch.equal(ours["head.weight"], weights.read(BASE)[0]["head.weight"])
 
 
 @pytest.mark.parametrize(
     ("tensors", "metadata", "message"),
     [
         ({}, {weights.BASE_KEY: "0" * 64}, "is for base 0000"),
-        ({}, {weights.VERSION_KEY: "2"}, "Upgrade Paintover"),
+        ({}, {weights.VERSION_KEY: "3"}, "Upgrade Paintover"),
         ({"unet.attn.lora_A.weight": torch.zeros(2, 2)}, {}, "match nothing"),
-        ({"base_model.model.painter.head.lora_A.weight": torch.zeros(8, 5, 1, 1)}, {}, "does not fit"),
-        ({"base_model.model.painter.head.lora_A.weight": torch.full((8, 48, 1, 1), torch.nan)}, {}, "NaN"),
+        ({HEAD: torch.zeros(2, 5, 1, 1)}, {}, "does not fit"),
+        ({HEAD: torch.full((2, 32, 1, 1), torch.nan)}, {}, "NaN"),
     ],
 )
-def test_a_bad_lora_is_refused(nano, walk, tmp_path, tensors, metadata, message):
-    lora = shutil.copytree(FOLDER / "ink", tmp_path / "lora")
-    good, stamp = weights.read(FOLDER / "ink" / weights.LORA_FILE)
-    save_file(good | tensors, lora / weights.LORA_FILE, stamp | metadata)
+def test_a_bad_lora_is_refused(adapted, tmp_path, tensors, metadata, message):
+    rewrite(lora := shutil.copytree(adapted[0], tmp_path / "lora"), tensors, metadata)
     with pytest.raises(PaintoverError, match=message):
-        paint(nano, walk[0][:1], Style("bad", loras={"nano": lora}))
+        merged(lora)
 
 
-@pytest.mark.parametrize("backend", ["onnx", "torch", "bf16"])
-def test_each_backend_matches_the_plain_one(walk, backend):
-    style, frames = Style("s", steps=2, loras={"nano": FOLDER / "desert"}), walk[0][:2]
-    plain, tuned = (paint(NanoRenderer(backend=name), frames, style) for name in ("plain", backend))
-    assert difference(plain, tuned) < (1.0 if backend == "bf16" else 0.05)
-
-
-@pytest.mark.parametrize(("fault", "warning"), [("wrong", "differs from the plain one"), ("raises", "failed")])
-def test_a_faulty_accelerator_is_passed_over_with_a_warning(monkeypatch, caplog, fault, warning):
-    def broken(painter):
-        if fault == "raises":
-            raise RuntimeError("no driver")
-        return lambda fine, *_: (np.zeros((*fine.shape[1:], 3), np.uint8), None, True)
-
-    monkeypatch.setitem(backends.BACKENDS, "cuda", broken)
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
-    assert NanoRenderer().backend != "cuda"
-    assert f"cuda backend {warning}" in caplog.text
-
-
-def test_a_working_gpu_is_preferred(monkeypatch):
-    monkeypatch.setitem(backends.BACKENDS, "cuda", backends.BACKENDS["plain"])
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
-    assert NanoRenderer().backend == "cuda"
-
-
-def test_too_many_steps_are_refused(nano, walk):
+def test_too_many_steps_are_refused():
     with pytest.raises(PaintoverError, match="1 to 8"):
-        paint(nano, walk[0][:1], replace(Style("s"), steps=9))
+        NanoRenderer().style_model(replace(Style("s"), steps=9), 0)
+
+
+def test_the_shipped_figures_are_those_that_old_loras_add_to():
+    volumes = weights.read(BASE.with_name(weights.FIGURES_FILE))[0]["volumes"]
+    assert hashlib.sha256(volumes.numpy().tobytes()).hexdigest().startswith("a6e0155c9d20")
+
+
+def test_an_old_lora_is_converted_once_for_its_contents_and_again_if_that_is_damaged(old_lora, fits, tmp_path):
+    look = merged(old_lora).look
+    assert merged(shutil.copytree(old_lora, tmp_path / "copy"), 0.3).look == look and len(fits) == 1
+    look.materials["wall"].path.unlink()
+    assert merged(old_lora).look.materials["wall"].path.exists() and len(fits) == 2
+    rewrite(old_lora, {}, {"trained": "further"})
+    assert merged(old_lora).look != look
+
+
+def test_an_old_loras_figures_follow_the_strength_and_need_no_home(old_lora, fits, tmp_path):
+    (tmp_path / "home").touch()
+    none, weak, full = (merged(old_lora, strength).figures for strength in (0, 0.25, 1))
+    change = full.walking.table - none.walking.table
+    np.testing.assert_allclose(weak.walking.table - none.walking.table, change / 4, atol=1e-5)
+    assert np.abs(change).max() > 0.1 and full.custom and not weak.custom and len(fits) == 1
+
+
+def test_an_old_lora_that_paints_no_picture_is_refused(old_lora):
+    factors = weights.read(old_lora / weights.LORA_FILE)[0]
+    rewrite(old_lora, {name: x * 1e12 for name, x in factors.items() if "painter" in name}, {})
+    with pytest.raises(PaintoverError, match="too large"):
+        merged(old_lora)

@@ -9,6 +9,7 @@ from paintover import PaintoverError
 from paintover.core.frame import images_of
 from paintover.core.picture_encoding import write_png
 from paintover.serving.snapshots import repainting
+from paintover.serving.snapshots.looks import stored_look
 from paintover.serving.snapshots.store import Provenance, SnapshotStore, StyleValues, read_snapshot
 from paintover.styles.style import Library, read_reference
 from yard import shoot, walker, with_parts
@@ -90,6 +91,27 @@ def test_mistaken_paths_are_named(store, tmp_path):
 def test_reworded_styles_come_back_as_they_were():
     edited = replace(STYLE, prompt="a moon base", groups={"orcs": "green"}, guidance=3.0, own_text=True)
     assert StyleValues.of(edited).applied_to(Library().get("winter")) == edited
+
+
+def test_it_keeps_a_styles_look_and_finds_its_textures_by_name(store, tmp_path):
+    def taken_with(look):
+        origin = Provenance(client="", renderer="nano", base_sha256="", seed=0, style=StyleValues.of(then), look=look)
+        return read_snapshot(store.add(shoot(), shoot().color, origin).folder).style(Library(styles))
+
+    (styles := tmp_path / "styles").mkdir()
+    write_png(styles / "brick.png", np.zeros((8, 8, 3), np.uint8))
+    (styles / "mine.toml").write_text('light.sun = "red"\nmaterials = { wall = "brick.png", ground = "sand" }')
+    look = stored_look((then := Library(styles).get("mine")).look)
+    (styles / "mine.toml").write_text('sky.stars = 1.0\nmaterials = { roof = "brick.png" }')
+    assert taken_with(look).full_look() == then.full_look() and str(styles) not in json.dumps(look)
+    assert taken_with(None).look.sky.stars == 1
+    for wrong, told in (
+        ("file:other.png", "no longer has"),
+        (str(styles / "brick.png"), "not in the library"),
+        (3, "look"),
+    ):
+        with pytest.raises(PaintoverError, match=told):
+            taken_with({"materials": {"wall": wrong}})
 
 
 @pytest.mark.parametrize("suffix", [".html", ".png"])

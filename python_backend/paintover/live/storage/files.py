@@ -51,10 +51,6 @@ class StoredEntry:
         return self.probes if self.painted is None else replace(self.probes, depth_m=self.probes.depth_m * self.painted)
 
     @property
-    def file_name(self) -> str:
-        return f"{self.kind}-{self.name}.safetensors"
-
-    @property
     def nbytes(self) -> int:
         return PackedKeyframe.bytes_for(self.size)
 

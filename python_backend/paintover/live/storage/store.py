@@ -18,7 +18,7 @@ from paintover.live.storage.files import Kind, StoredEntry, UnreadableError, fau
 from paintover.live.storage.key import MemoryKey
 from paintover.live.storage.version_1 import FileV1
 
-_FILE = re.compile(r"(pin|view|clear)-([0-9a-f]{32})\.safetensors")
+_FILE = re.compile(r"(pin|view|clear)-([0-9a-f]{32})(?:-([0-9a-f]{8}))?\.safetensors")
 _MIGRATED = "version-1-imported"
 _LOCK_S = 60.0
 
@@ -31,14 +31,15 @@ class MemoryStore:
         self._notify, self._unmigrated = notify, dict[str, Kind]()
 
     def listing(self) -> dict[str, Kind]:
-        """What is stored now, by name. Names sort from old to new."""
+        """What is stored now, by name, but for other editions' views. Names sort from old to new."""
         try:
             names = os.listdir(self._folder)  # noqa: PTH208 - this runs for every frame, and needs no paths.
         except FileNotFoundError:
             names = []
         except OSError as error:
             raise fault(f"The saved memory cannot be read ({error.strerror}). Check the --memory folder.") from None
-        found = {match[2]: cast(Kind, match[1]) for match in map(_FILE.fullmatch, names) if match}
+        matches = (match for match in map(_FILE.fullmatch, names) if match)
+        found = {m[2]: cast(Kind, m[1]) for m in matches if m[3] == (self.key.edition if m[1] == "view" else None)}
         self._unmigrated = {}
         if _MIGRATED not in names:
             try:
@@ -50,12 +51,12 @@ class MemoryStore:
     def entry(self, name: str, kind: Kind) -> StoredEntry:
         if name in self._unmigrated:
             return self._old.read(name)[0]
-        return files.read_entry(self._folder / f"{kind}-{name}.safetensors", kind, name)
+        return files.read_entry(self._path(kind, name), kind, name)
 
     def keyframe(self, entry: StoredEntry) -> PackedKeyframe:
         if entry.name in self._unmigrated:
             return self._old.read(entry.name)[1]
-        return files.read_keyframe(self._folder / entry.file_name, entry)
+        return files.read_keyframe(self._path(entry.kind, entry.name), entry)
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -74,11 +75,11 @@ class MemoryStore:
             raise fault(f"The memory could not be stored ({cause}). {remedy}") from None
 
     def add(self, entry: StoredEntry, keyframe: PackedKeyframe | None) -> None:
-        with replacing(self._folder / entry.file_name) as partial:
+        with replacing(self._path(entry.kind, entry.name)) as partial:
             files.write_entry(partial, self.key, entry, keyframe)
 
     def remove(self, entry: StoredEntry) -> None:
-        (self._folder / entry.file_name).unlink(missing_ok=True)
+        self._path(entry.kind, entry.name).unlink(missing_ok=True)
 
     def other_pins(self) -> list[tuple[str, int]]:
         """This level's other settings that have pins, in words, and how many."""
@@ -89,6 +90,10 @@ class MemoryStore:
                     if pins := list(folder.glob("pin-*.safetensors")):
                         found.append((files.read_key(pins[0]).described_beside(self.key), len(pins)))
         return [*found, *self._old.other_pins()]
+
+    def _path(self, kind: Kind, name: str) -> Path:
+        edition = f"-{self.key.edition}" if kind == "view" else ""
+        return self._folder / f"{kind}-{name}{edition}.safetensors"
 
     def _migrate(self) -> None:
         """A file that cannot be read has been reported, and is tried again once it is restored."""

@@ -124,7 +124,7 @@ class NanoRenderer(Renderer):
         tensors, figures, look, network = self._tensors, self.figures, None, LightNetwork()
         if lora is not None and is_version_1(lora):
             base = self._cached_merge(None, 0.0, ())
-            look, figures = Migration(self.backend, base.run, self.weights_hash, figures).converted(lora, strength)
+            look, figures = Migration(base.network, self.weights_hash, figures).converted(lora, strength)
             figures = figures if strength >= CUSTOM_FIGURES_FROM else replace(figures, custom=None)
             return replace(base, figures=figures, look=look)
         if lora is not None:

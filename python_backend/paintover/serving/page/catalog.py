@@ -11,6 +11,7 @@ from paintover.core.files import ASSETS
 from paintover.renderers.interface import Renderer
 from paintover.serving.snapshots.store import StyleValues
 from paintover.styles.editing import Editing, Reference, Saving, StyleEdit, StyleFolder
+from paintover.styles.materials.loading import files_of
 from paintover.styles.style import DEFAULT_STYLE, Style, read_style
 
 MAX_DRAFTS = 64
@@ -26,7 +27,7 @@ class Draft:
 
 @dataclass(frozen=True)
 class StyleSource:
-    """All that a live style was made from. `assets` changes whenever its reference or LoRA does.
+    """All that a live style was made from. `assets` changes whenever its look, reference, LoRA or textures do.
 
     `name` is the one that it is listed by, which for a linked folder is not the style's own.
     """
@@ -157,7 +158,11 @@ class StyleCatalog:
 
     def _assets(self, style: Style) -> int:
         lora = style.lora_for(self._renderer.spec.name)
-        return _stamp(*filter(None, [style.reference, lora]), *(sorted(lora.glob("*")) if lora else ()))
+        textures = (file for material in style.look.materials.values() for file in files_of(material))
+        trained = sorted([*lora.glob("*"), *lora.glob("materials/*")]) if lora else []
+        # Two looks are equal even if only one sets a key to its default, which overrides what the style inherits.
+        own = style.look.model_dump_json(exclude_unset=True)
+        return hash((own, _stamp(*filter(None, [style.reference, lora]), *trained, *textures)))
 
     def _read(self, name: str, path: Path) -> _File:
         stamp, known, style = _stamp(path), self._files.get(name), None

@@ -35,6 +35,7 @@ from paintover.serving.page.tab_requests import (
 from paintover.serving.page.views import View, draw
 from paintover.serving.replies import Exchange
 from paintover.serving.session import LiveSession, Session
+from paintover.serving.snapshots.looks import stored_look
 from paintover.serving.snapshots.store import Provenance, StyleValues
 from paintover.wire.headers import explain
 
@@ -160,7 +161,7 @@ class TabConnection:
             raise PaintoverError("There is no picture yet. Wait for the first frame.")
         provenance = Provenance(
             client=shown.hello.client, renderer=renderer.spec.name, base_sha256=renderer.weights_hash,
-            seed=shown.hello.seed, style=StyleValues.of(shown.style),
+            seed=shown.hello.seed, style=StyleValues.of(shown.style), look=stored_look(shown.style.look),
         )  # fmt: skip
         return self._state.snapshot_store.add(shown.frame, shown.color, provenance).folder.name
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import count
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AwareDatetime, Field, ValidationError
 
@@ -18,6 +18,7 @@ from paintover.core.frame import Array, Frame
 from paintover.core.picture_encoding import encoded
 from paintover.core.pictures import read_picture
 from paintover.core.text_files import read_text
+from paintover.serving.snapshots.looks import restored_look
 from paintover.styles.style import Library, Style
 from paintover.wire import messages as m
 from paintover.wire import part_names
@@ -54,11 +55,14 @@ class StyleValues(m.Model):
 
 
 class Provenance(m.Model):
+    """Without a `look`, the style's file gives it."""
+
     client: str
     renderer: str
     base_sha256: str
     seed: m.Count
     style: StyleValues
+    look: dict[str, Any] | None = None
 
 
 class SnapshotRecord(Provenance):
@@ -121,7 +125,13 @@ class Snapshot:
                 f"{self.folder} was painted in {name!r}, which is not among the styles. "
                 "Give its folder with --styles, or choose another with --style."
             )
-        return self.record.style.applied_to(library.get(name))
+        style = self.record.style.applied_to(library.get(name))
+        try:
+            return style if self.record.look is None else replace(style, look=restored_look(self.record.look, style))
+        except ValidationError as error:
+            raise _damaged(self.folder / RECORD, f"has a malformed look.{explain(error).field}") from None
+        except PaintoverError as error:
+            raise PaintoverError(f"{self.folder} cannot be painted as it was. {error}", code="style") from None
 
 
 def read_snapshot(path: Path) -> Snapshot:

@@ -9,7 +9,7 @@ import torch
 from scipy import sparse
 
 from paintover.core.frame import Array
-from paintover.renderers.nano.backends import Backend
+from paintover.core.shaders.simd_runner import SimdRunner
 from paintover.renderers.nano.compositor import Compositor
 from paintover.renderers.nano.conditions import Conditioner
 from paintover.renderers.nano.figure_layer import FigureLayer
@@ -40,6 +40,7 @@ _UNKNOWNS = {
 }  # fmt: skip
 _ROUNDS, _NUDGE, _DARKER, _EVERY = 3, 0.06, 0.75, 7
 _DAMPING = 2.0
+_RUN = SimdRunner()  # On any backend, since the probes are too small for torch to be quick.
 _UNCHANGED = np.vstack([np.eye(4, 3), _RGB]) / 2
 
 
@@ -83,15 +84,15 @@ def _tables(values: Mapping[str, Array]) -> dict[str, Any]:
 class _View:
     """A probe that is ready to be shaded, and what version 1 made of it."""
 
-    def __init__(self, probe: Probe, teacher: Teacher, backend: Backend, network: Model, figures: Figures) -> None:
-        frame, device = probe.frame, backend.run.device
-        self._conditioned = Conditioner(backend.run, scan_in_torch=backend.in_torch)(frame)
+    def __init__(self, probe: Probe, teacher: Teacher, network: Model, figures: Figures) -> None:
+        frame = probe.frame
+        self._conditioned = Conditioner(_RUN)(frame)
         planes = self._conditioned.planes[None]
         self._light = denoised(network, planes, planes.new_zeros((1, OUTPUTS + 1, *planes.shape[2:])), 1, 0)[0][0]
-        self._layer = FigureLayer(frame.size, device, in_torch=backend.in_torch)
+        self._layer = FigureLayer(frame.size, _RUN.device, in_torch=False)
         self._layer.draw(frame, self._conditioned.gbuffer, figures)
         self._rgba = self._layer.words[COLOR].view(torch.uint8).unflatten(1, (-1, 4))
-        rgba = self._rgba.cpu().numpy() / 255
+        rgba = self._rgba.numpy() / 255
         example, opaque = teacher.example(probe, rgba), rgba[..., 3] > 0.9
         self._used = np.flatnonzero(opaque | (rgba[..., 3] == 0))[::_EVERY]
         features = np.where(opaque[..., None], (2 * rgba - 1) * (1, 1, 1, 0), example.features)
@@ -99,29 +100,29 @@ class _View:
         self.features, self.wanted = features.reshape(-1, 4)[self._used], example.picture.reshape(-1, 3)[self._used]
 
     def painted(self, compositor: Compositor, figure_color: Array) -> Array:
-        self._rgba[..., :3] = self._rgba[..., 3:] * torch.tensor(figure_color.tolist(), device=self._rgba.device)
+        self._rgba[..., :3] = self._rgba[..., 3:] * torch.tensor(figure_color.tolist())
         inputs = compositor.inputs(self._conditioned, (), {}, {"light": self._light, "figures": self._layer.words})
-        return compositor.paint(self._conditioned, *inputs)[0].cpu().numpy().reshape(-1, 3)[self._used] / 255
+        return compositor.paint(self._conditioned, *inputs)[0].numpy().reshape(-1, 3)[self._used] / 255
 
 
-def _plain_atlas(device: torch.device) -> TextureAtlas:
+def _plain_atlas() -> TextureAtlas:
     """Of one middle grey, which tints colour."""
     zeros, grey = np.zeros((2, 2), np.float32), np.full((2, 2, 3), 128, np.uint8)
     maps = TextureSet("", grey, zeros, np.dstack([zeros, zeros, zeros + 1]), zeros + 1, zeros, zeros + 1, 0 * grey,
                       (1.0, 1.0), True)  # fmt: skip
-    return TextureAtlas(dict.fromkeys(TILE_OF_KIND, packed_material(maps, weathered=False)), device)
+    return TextureAtlas(dict.fromkeys(TILE_OF_KIND, packed_material(maps, weathered=False)), _RUN.device)
 
 
-def fitted(teacher: Teacher, backend: Backend, network: Model, figures: Figures) -> Fit:
+def fitted(teacher: Teacher, network: Model, figures: Figures) -> Fit:
     """The shader paints each tile in its mean colour, and a pixel is taken to be linear in its colour around that."""
 
     def painted(values: Mapping[str, Array], means: Array) -> Array:
         tints = {kind: 2 * means[tile] for kind, tile in TILE_OF_KIND.items()}
-        compositor = Compositor(backend.run, Look.model_validate(_tables(values)), atlas, tints)
+        compositor = Compositor(_RUN, Look.model_validate(_tables(values)), atlas, tints)
         return np.concatenate([view.painted(compositor, means[FIGURES]) for view in views])
 
-    atlas = _plain_atlas(backend.run.device)
-    views = [_View(probe, teacher, backend, network, figures) for probe in probes()]
+    atlas = _plain_atlas()
+    views = [_View(probe, teacher, network, figures) for probe in probes()]
     tile, wanted = np.concatenate([v.tile for v in views]), np.concatenate([v.wanted for v in views])
     features = np.pad(np.concatenate([v.features for v in views]), ((0, 0), (0, 1)), constant_values=1)
     typical = np.array([features[tile == t].sum(axis=0) / max(1, np.sum(tile == t)) for t in range(FIGURES + 1)])

@@ -23,7 +23,6 @@ from paintover.core.files import ASSETS, hash_of, new_folder
 from paintover.core.frame import Array
 from paintover.core.picture_encoding import write_png
 from paintover.renderers.nano import weights
-from paintover.renderers.nano.backends import Backend
 from paintover.renderers.nano.custom_figures import read_custom_figures
 from paintover.renderers.nano.figures import FEATURES, Figures, Volumes
 from paintover.renderers.nano.inference import Model
@@ -36,7 +35,7 @@ from paintover.styles.materials.texture_set import MIN_SIDE_PX
 from paintover.styles.style import VERSION, read_look
 
 _BASE = ASSETS / "nano" / "version_1.safetensors"
-_CACHE, _COLORING = "cache/nano-looks", "figure_coloring.safetensors"
+_COLORING = "figure_coloring.safetensors"
 
 
 def is_version_1(lora: Path) -> bool:
@@ -47,10 +46,10 @@ def is_version_1(lora: Path) -> bool:
 
 
 class Migration:
-    """`network` is the base, whose hash is `base_hash`, and `figures` are the shipped ones."""
+    """`network` is the base, on the CPU, whose hash is `base_hash`, and `figures` are the shipped ones."""
 
-    def __init__(self, backend: Backend, network: Model, base_hash: str, figures: Figures) -> None:
-        self._backend, self._network, self._base_hash, self._figures = backend, network, base_hash, figures
+    def __init__(self, network: Model, base_hash: str, figures: Figures) -> None:
+        self._network, self._base_hash, self._figures = network, base_hash, figures
 
     def converted(self, lora: Path, strength: float) -> tuple[Look, Figures]:
         """The look is at full strength, since the renderer fades between looks. The figures are at `strength`."""
@@ -69,17 +68,18 @@ class Migration:
     def _cached(self, lora: Path, tensors: Mapping[str, Tensor]) -> tuple[Look, Array]:
         sources = [*(hash_of(lora / name) for name in (weights.LORA_FILE, weights.LORA_CONFIG)), self._base_hash]
         name = hashlib.sha256(repr([sources, _shader_hash()]).encode()).hexdigest()[:16]
-        with suppress(OSError, RuntimeError, PaintoverError):  # Path.home raises where there is none.
-            return _read(home() / _CACHE / name)
+        for parent in (_cache_folder, _temporary_folder):
+            with suppress(OSError, RuntimeError, PaintoverError):  # Path.home raises where there is none.
+                return _read(parent() / name)
         teacher, figures = Teacher(tensors), replace(self._figures, walking=Volumes(tensors["figures.weight"].numpy()))
         try:
             with torch.no_grad(), np.errstate(over="raise"):
-                fit = fitted(teacher, self._backend, self._network, figures)
+                fit = fitted(teacher, self._network, figures)
         except (FloatingPointError, ValueError) as error:
             text = f"The LoRA in {lora} paints no picture, as its weights are too large. Restore it, or train it again."
             raise PaintoverError(text, code="style") from error
         with suppress(OSError, RuntimeError, PaintoverError):
-            return _stored(home() / _CACHE / name, fit, teacher)
+            return _stored(_cache_folder() / name, fit, teacher)
         return _stored(_temporary_folder() / name, fit, teacher)
 
 
@@ -87,6 +87,10 @@ class Migration:
 def _shader_hash() -> list[str]:
     """A fit holds only for the code that it was made through."""
     return [hash_of(file) for file in sorted(Path(__file__).parents[1].rglob("*.py"))]
+
+
+def _cache_folder() -> Path:
+    return home() / "cache" / "nano-looks"
 
 
 @cache

@@ -78,6 +78,8 @@ class Teacher:
             relief / (0.1 + 0.7 * np.abs(relief) + relief**2), sky, frame.instances > 0, no_history + 1,
         ])[::2, ::2]  # fmt: skip
         head = self._network(*(torch.from_numpy(x).float().permute(2, 0, 1)[None] for x in (fine, coarse)))
+        if not np.isfinite(head).all():
+            raise FloatingPointError
         unlit = (features[..., :3] + 1) * (1 - figures[..., 3:]) + 2 * figures[..., :3]
         return Example(tile, features, ((unlit * (1 + head[..., :3]) + head[..., 3:6]) / 2).clip(0, 1))
 
