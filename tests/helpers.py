@@ -14,7 +14,8 @@ from paintover.renderers.stream import Stream
 from paintover.sandbox.gl import NoOpenGLError
 from paintover.sandbox.stage import Stage
 from paintover.serving.server import Server
-from paintover.styles.style import Library
+from paintover.styles.look import Look, Weathering
+from paintover.styles.style import Library, Style
 from paintover.wire.addresses import ANY_LOCAL_PORT
 
 
@@ -78,6 +79,12 @@ def noise_frame(index=0, size=(40, 24), **fields):
 def paint(renderer, frames, style=None, seed=0, **options):
     style = style if hasattr(style, "loras") else Library().get(style)
     return [painted.color for painted in Stream(renderer, style, seed, **options).paint_all(frames)]
+
+
+def plain_style(texture="lime_plaster", **tables):
+    """One material everywhere, with no weathering unless it is asked for."""
+    tables = {"materials": {"wall": texture}, "weathering": Weathering(edges=0, grime=0, band=0, stains=0)} | tables
+    return Style("plain", inherited_look=Look(**tables))
 
 
 def difference(a, b):

@@ -15,6 +15,7 @@ COMMANDS = {
     "schema": ("schema.write", "Write the JSON Schema and the golden messages."),
     "materials": ("materials", "Draw a contact sheet of the material library, or of a folder of textures."),
     "measure quality": ("measurements.quality", "nano's fidelity, edges and drift on unseen levels."),
+    "measure looks": ("measurements.looks", "Edges and flicker in each shipped style, and a sheet of them."),
     "measure light": ("measurements.light", "The light network's error against Cycles, beside a linear fit."),
     "measure instructions": ("measurements.instructions", "How often nano follows an instruction."),
     "measure instructed-entities": ("measurements.instructed_entities", "The entity score under instructions."),

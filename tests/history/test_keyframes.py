@@ -5,9 +5,8 @@ from helpers import difference
 from paintover import Frame
 from paintover.core.camera import look_at
 from paintover.history import keyframes
-from paintover.history.keyframes import GivenContext, History
+from paintover.history.keyframes import History, with_pins
 from paintover.sandbox.simulation import perspective
-from yard import shoot, walker
 
 
 def before_wall(index, x, distance=4.0):
@@ -19,9 +18,10 @@ def before_wall(index, x, distance=4.0):
 
 
 def seen(history, frame):
-    out = np.empty((4, *frame.color.shape[:2]), np.float32)
-    history.reproject(frame, np.ones(out.shape[1:], bool), out)
-    return (out[:3].transpose(1, 2, 0) + 1) * 127.5, out[3] > 0
+    """The context's paint as the frame sees it, and where there is any."""
+    context = history.context(frame, jumped=True)
+    black, white = (with_pins(np.full_like(frame.color, level), frame, context) for level in (0, 255))
+    return black, (black == white).all(axis=2)
 
 
 def walked(steps):
@@ -55,13 +55,3 @@ def test_entities_are_not_remembered_as_scenery():
     ids[10:20, 10:20] = 5
     history.add(replace(frame, instances=ids), frame.color)
     np.testing.assert_array_equal(seen(history, frame)[1], ids == 0)
-
-
-def test_paint_that_is_already_in_the_view_is_handed_over_as_reprojecting_it_would_be():
-    frame, ordinary = shoot(entities=[walker()]), History()
-    ordinary.add(frame, np.random.default_rng(0).integers(0, 256, frame.color.shape, np.uint8))
-    expected, found = np.ones((2, 4, *frame.depth_m.shape), np.float32)
-    ordinary.reproject(frame, frame.instances == 0, expected)
-    GivenContext(ordinary.anchor).reproject(frame, frame.instances == 0, found)
-    assert 0.5 < found[3].mean() < 1
-    np.testing.assert_allclose(found, expected, atol=2e-3)

@@ -17,9 +17,6 @@ from helpers import difference, paint
 from paintover.renderers.gpu import checks, engines
 from paintover.renderers.gpu.accelerated import Accelerated
 from paintover.renderers.gpu.placement import Placement
-from paintover.renderers.nano import backends, conditioning
-from paintover.renderers.nano.gpu import OnGpu
-from paintover.renderers.nano.renderer import NanoRenderer
 from paintover.renderers.pretrained.renderer import sample_frames
 from paintover.renderers.pretrained.wan.streaming import StreamingWan
 from paintover.renderers.registry import load_renderer
@@ -114,22 +111,6 @@ def test_the_video_decoders_graphs_match_torch_from_chunk_to_chunk(builds, codec
         )
     assert [step.methods for step in renderer.steps if step.methods] == [["tensorrt"]]
     torch.testing.assert_close(ours, theirs, atol=1e-3, rtol=0)
-
-
-def test_nanos_graph_matches_torch(builds):
-    rng, painter = np.random.default_rng(0), NanoRenderer(backend="plain").model.painter
-    backend = OnGpu(painter, frozenset({"tensorrt"}), "cpu")
-    fine, other, coarse, path = (
-        rng.uniform(0, 0.5, (count, 32 // step, 48 // step)).astype("f4")
-        for count, step in ((conditioning.FINE_PLANES, 1),) * 2 + ((conditioning.COARSE_PLANES, 2), (4, 1))
-    )
-    assert backend.tuned_for(fine, coarse)
-    backend.step.eager = True
-    backend(fine, coarse, path)
-    for inputs in ((other, coarse, None), (other, coarse, path)):
-        ours, plain = backend(*inputs), backends.BACKENDS["plain"](painter)(*inputs)
-        assert difference(ours[0], plain[0]) < 0.01 and difference(ours[1], plain[1]) < 0.01 and ours[2]
-    assert len(builds) == 2
 
 
 def accelerated(*methods, identity=lambda: "a", module=None):

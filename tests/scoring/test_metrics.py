@@ -4,10 +4,10 @@ import cv2
 import numpy as np
 import pytest
 from helpers import difference
-from paintover import Frame
 from paintover.scoring.picture_metrics import psnr
+from yard import shoot
 
-from tools.measurements.paint_metrics import reprojection_error, surviving_edges
+from tools.measurements.paint_metrics import EdgeProbes, reprojection_error
 
 
 def test_psnr():
@@ -15,13 +15,13 @@ def test_psnr():
     assert psnr(grey - 10, grey) == pytest.approx(28.13, abs=0.01) and psnr(grey, grey) == math.inf
 
 
-def test_moved_or_blurred_edges_do_not_survive():
-    depth, color = np.full((60, 60), 9, np.float32), np.full((60, 60, 3), 90, np.uint8)
-    depth[20:40, 20:40], color[20:40, 20:40] = 4, 160
-    frame = Frame(0, 0, color, depth)
-    assert surviving_edges(frame, color) == (76, 76)
-    assert surviving_edges(frame, np.roll(color, (5, 5), (0, 1)))[0] < 20
-    assert surviving_edges(frame, cv2.GaussianBlur(color, (0, 0), 5))[0] == 0
+def test_moved_or_blurred_edges_do_not_survive_even_among_a_materials_own():
+    frame = shoot(size=(256, 144))
+    probes, grain = EdgeProbes(frame), np.random.default_rng(0).integers(-20, 20, frame.color.shape)
+    paint = frame.color + grain
+    assert len(probes) > 400 and probes.surviving(paint) > 0.95 * len(probes)
+    assert probes.surviving(np.roll(paint, (9, 9), (0, 1))) < 0.3 * len(probes)
+    assert probes.surviving(cv2.GaussianBlur(frame.color, (0, 0), 12) + grain) < 0.4 * len(probes)
 
 
 def test_reprojection_error_ignores_motion_and_sees_flicker(walk):

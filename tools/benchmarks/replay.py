@@ -10,16 +10,20 @@ from paintover.live.painter import LivePainter
 from paintover.live.presenter import PresentedFrame, Presenter
 from paintover.renderers.interface import Renderer
 from paintover.renderers.stream import Stream
-from paintover.styles.style import Library
+from paintover.styles.style import Library, Style
 
 PAINT_S = 0.15
 """What a frame costs the painter on top of the delay. About nano's on two slow cores at 512x288."""
 
 
 class Replay:
-    def __init__(self, renderer: Renderer, options: LiveOptions, paint_s: float = PAINT_S) -> None:
+    def __init__(
+        self, renderer: Renderer, options: LiveOptions, paint_s: float = PAINT_S, style: Style | None = None
+    ) -> None:
         self.notices: list[str] = []
-        self.painter = LivePainter(renderer, Stream(renderer, Library().get(None)), 0, options, self.notices.append)
+        self.painter = LivePainter(
+            renderer, Stream(renderer, style or Library().get(None)), 0, options, self.notices.append
+        )
         self.presenter, self._backlog = Presenter(options), Backlog(renderer.spec)
         self._delay_s, self._paint_s = options.paint_delay_s, paint_s
         self._work: Iterator[TimedFrame] = iter(())

@@ -10,12 +10,13 @@ from paintover.core.frame import Array
 from paintover.live.options import LiveOptions
 from paintover.renderers.interface import Renderer
 from paintover.renderers.stream import Stream
-from paintover.styles.style import Library
+from paintover.styles.style import DEFAULT_STYLE
 
 from tools.benchmarks.replay import Replay
 from tools.benchmarks.scenes import SCORED_EVERY, ScriptedWalk
 
 COLUMNS = ("coverage", "reprojected", "exact there", "fill", "blockout there", "live", "stale", "exact", "age")
+from tools.measurements.theme_styles import theme_style
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,11 +33,11 @@ def samples(scene: ScriptedWalk, renderer: Renderer, options: LiveOptions) -> It
     """The scored frames from the first paint on. Before it, there is no stale frame to compare with."""
 
     def exactly(_: str) -> Array:
-        painted = Stream(renderer, Library().get(None)).paint_all(scene.frames)
+        painted = Stream(renderer, theme_style(DEFAULT_STYLE)).paint_all(scene.frames)
         return np.stack([paint.color for i, paint in enumerate(painted) if i % SCORED_EVERY == 0])
 
     exact = scene.kept(f"exact-{renderer.weights_hash[:8]}", exactly)
-    for shown, snapshot in Replay(renderer, options).play(scene.frames):
+    for shown, snapshot in Replay(renderer, options, style=theme_style(DEFAULT_STYLE)).play(scene.frames):
         frame, at = shown.timed.frame, shown.timed.frame.index // SCORED_EVERY
         if frame.index % SCORED_EVERY or shown.color is None or shown.quality is None:
             continue

@@ -25,15 +25,15 @@ from paintover.sandbox.stage import Shot, Stage
 from paintover.sandbox.themes import THEMES
 from paintover.sandbox.tour import tour
 from paintover.scoring.picture_metrics import psnr
-from paintover.styles.style import Library
 
 from tools.measurements.classifier import Judge, trained_judge
-from tools.measurements.quality import HELD_OUT_SEEDS
 from tools.measurements.skies import INSTRUCTIONS, atmosphere_of
+from tools.measurements.theme_styles import theme_style
 from tools.recipes import viewpoints
 
 SIZE, _GLANCE, _PORTRAIT = (256, 144), (64, 36), (48, 64)
 _FIRST_JUDGE_SEED, _VIEWS_A_LEVEL, _FRAMES_AN_INSTRUCTION = 40_000, 30, 2
+HELD_OUT_SEEDS = range(101, 107)
 _STYLES = np.arange(len(THEMES))
 
 Example = tuple[Array, tuple[int, ...]]
@@ -101,7 +101,7 @@ def _judge(draw: Callable[[int, Generator], Iterator[Example]], levels: int, ste
 
 
 def _streams(renderer: Renderer) -> list[Stream]:
-    return [Stream(renderer, Library().get(style)) for style in THEMES]
+    return [Stream(renderer, theme_style(style)) for style in THEMES]
 
 
 def instructions(stage: Stage, renderer: Renderer, judge: Judge) -> None:

@@ -51,23 +51,7 @@ def _blend(_: Any, table: Any, rows: Any, weights: Any) -> Any:
     return _FOUR(table, types.UniTuple(types.intp, 4), _FOUR), emit
 
 
-def _patch(_: Any, image: Any, start: Any, pitch: Any, down: Any, across: Any) -> Any:
-    assert image.dtype == types.uint8 and image.layout == "C"
-
-    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        offsets = (builder.add(args[1], builder.mul(args[2], args[2].type(i))) for i in range(4))
-        rows = [_load(context, builder, image, args[0], offset, ir.VectorType(ir.IntType(8), 16)) for offset in offsets]
-        mixed = _weighted_sum(builder, [builder.uitofp(row, ir.VectorType(_FLOAT, 16)) for row in rows], args[3])
-        pixels = [_pick(builder, mixed, list(range(4 * i, 4 * i + 4))) for i in range(4)]
-        return _as_tuple(context, builder, _weighted_sum(builder, pixels, args[4]))
-
-    return _FOUR(image, types.intp, types.intp, _FOUR, _FOUR), emit
-
-
 _FOUR = types.UniTuple(types.float32, 4)
 
 blend: Callable[..., Four] = intrinsic(_blend)
 """blend(table, four rows, four weights): the weighted sum of rows of an N x 4 float32 or uint8 table."""
-
-patch: Callable[..., Four] = intrinsic(_patch)
-"""patch(image, first byte, row pitch, row weights, column weights): a filtered 4 x 4 patch of an RGBA uint8 image."""

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from paintover.core.camera import rescaled, same_camera
+from paintover.core.camera import rescaled
 from paintover.core.frame import Array, Camera, Frame
-from paintover.history.reproject import bordered, copy_softly, correspond, listed, pull, resample, reusable_depth
+from paintover.history.reproject import correspond, resample, reusable_depth
 
 RECENT, RETRIEVED = 2, 2
 MAX_KEYFRAMES, MAX_BYTES = 24, 48 << 20
@@ -21,13 +21,9 @@ class Keyframe:
     """`depth_m` is 0 wherever the paint is not scenery. Without geometry a keyframe is only a picture."""
 
     index: int
-    texels: Array
+    color: Array
     depth_m: Array | None
     camera: Camera | None
-
-    @property
-    def color(self) -> Array:
-        return self.texels[2:-2, 2:-2, :3]
 
 
 def overlaps(frame: Frame, keyframes: list[Keyframe]) -> list[float]:
@@ -83,7 +79,7 @@ class History:
         if moving is None and frame.instances is not None:
             moving = frame.instances > 0
         depth = None if frame.depth_m is None else reusable_depth(frame.depth_m, moving)
-        keyframe = Keyframe(frame.index, bordered(color), depth, frame.camera)
+        keyframe = Keyframe(frame.index, color.copy(), depth, frame.camera)
         self.recent.append(keyframe)
         self._added += 1
         if self.anchor is None:
@@ -91,7 +87,7 @@ class History:
         elif self._added % _RANK_EVERY == 0 and depth is not None and frame.camera:
             self._rank(frame)
             if max([share for share, _ in self._ranked] + overlaps(frame, [self.anchor])) < _NEW_VIEW_BELOW:
-                room = min(MAX_KEYFRAMES, max(1, MAX_BYTES // (keyframe.texels.nbytes + depth.nbytes)))
+                room = min(MAX_KEYFRAMES, max(1, MAX_BYTES // (color.nbytes + depth.nbytes)))
                 self.views = [*self.views, keyframe][-room:]
 
     def context(self, frame: Frame, *, jumped: bool = False) -> list[Keyframe]:
@@ -109,16 +105,6 @@ class History:
         scored = zip(overlaps(frame, views), views, strict=True)
         self._ranked = sorted(scored, key=lambda pair: -pair[0])[:RETRIEVED]
 
-    def reproject(self, frame: Frame, wanted: Array, out: Array) -> None:
-        """Fill `out` (4 x H x W) with the context's paint as this frame sees it (-1 to 1) and where it is known."""
-        out[:] = 0
-        if frame.depth_m is None or frame.camera is None or not (self.recent or self.views or self.saved):
-            return
-        todo, jumped = listed(wanted), not self.recent or overlaps(frame, [self.recent[-1]])[0] < 0.5
-        for keyframe in self.context(frame, jumped=jumped):
-            if keyframe.depth_m is not None and keyframe.camera:
-                todo = pull(frame.depth_m, frame.camera, keyframe.depth_m, keyframe.camera, keyframe.texels, todo, out)
-
 
 class GivenContext(History):
     """A context that live mode chooses: the `views`, in their order."""
@@ -129,12 +115,3 @@ class GivenContext(History):
 
     def context(self, frame: Frame, *, jumped: bool = False) -> list[Keyframe]:
         return list(self.views)
-
-    def reproject(self, frame: Frame, wanted: Array, out: Array) -> None:
-        """Live mode has already brought its paint into the frame's view, unless the renderer scaled the frame."""
-        for view in self.views:
-            if view.depth_m is not None and view.camera and frame.camera and same_camera(view.camera, frame.camera):
-                out[:] = 0
-                copy_softly(view.texels, view.depth_m, wanted, out)
-                return
-        super().reproject(frame, wanted, out)

@@ -14,7 +14,6 @@ from paintover.core.frame import Array, Camera
 from paintover.core.kernels import brief
 from paintover.core.simd import LANES
 from paintover.history.keyframes import Keyframe
-from paintover.history.reproject import bordered
 
 SKY_M = float(1 << 20)
 
@@ -137,7 +136,7 @@ class PackedKeyframe:
         depths = self.inner_depths
         depth_m = np.where(depths & (TRANSIENT | FRINGE), 0, depths & ~MARKS).view(np.float32)
         depth_m[depth_m >= SKY_M] = np.inf
-        return Keyframe(self.index, bordered(cv2.cvtColor(self.inner_texels, cv2.COLOR_RGBA2RGB)), depth_m, self.camera)
+        return Keyframe(self.index, cv2.cvtColor(self.inner_texels, cv2.COLOR_RGBA2RGB), depth_m, self.camera)
 
 
 @brief

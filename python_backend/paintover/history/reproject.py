@@ -8,14 +8,10 @@ import numpy as np
 from paintover.core.camera import pixel_from_world
 from paintover.core.frame import Array, Camera
 from paintover.core.kernels import f32, inline, kernel
-from paintover.core.simd_filtering import patch
 
 Mapping = tuple[Any, ...]
 
 _SKY_M = 1e6
-# A slightly soft filter. A model sharpens its history, so under a still camera a lossless one would let lines grow.
-_B = 0.5
-_C = (1 - _B) / 2
 
 
 def correspond(depth: Array, camera: Camera, old_depth: Array, old_camera: Camera, todo: Array) -> tuple[Array, Array]:
@@ -27,22 +23,6 @@ def correspond(depth: Array, camera: Camera, old_depth: Array, old_camera: Camer
     positions, found = np.zeros((*depth.shape, 2), np.float32), np.zeros(depth.shape, np.bool_)
     _correspond(depth, old_depth, _mapping(camera, old_camera), todo, positions, found)
     return positions, found
-
-
-def pull(
-    depth: Array, camera: Camera, old_depth: Array, old_camera: Camera, old_color: Array, todo: Array, out: Array
-) -> Array:
-    """Find and softly resample, in one pass, the pixels listed in `todo` (N x 2 uint16, which it overwrites).
-
-    `old_color` comes from `bordered`. Writes colour in -1 to 1 and a 1 to the four planes of `out`, and returns the
-    pixels that the old view did not show.
-    """
-    return todo[: _pull(depth, old_depth, _mapping(camera, old_camera), old_color, todo, out)]
-
-
-def bordered(color: Array) -> Array:
-    """RGBA with two more pixels on every side, so that a bicubic patch never leaves it."""
-    return np.asarray(cv2.copyMakeBorder(cv2.cvtColor(color, cv2.COLOR_RGB2RGBA), 2, 2, 2, 2, cv2.BORDER_REPLICATE))
 
 
 def _mapping(camera: Camera, old_camera: Camera) -> Mapping:
@@ -62,11 +42,6 @@ def reusable_depth(depth: Array, moving: Array | None) -> Array:
 def resample(image: Array, positions: Array) -> Array:
     """Bicubic, because bilinear sampling frame after frame blurs the paint."""
     return np.asarray(cv2.remap(image, positions, None, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE))
-
-
-def resample_softly(image: Array, positions: Array) -> Array:
-    """A float picture through the filter that `pull` uses, for training on the history that serving gives."""
-    return _resample_softly(cv2.copyMakeBorder(image, 2, 2, 2, 2, cv2.BORDER_REPLICATE), positions)
 
 
 @inline
@@ -99,80 +74,3 @@ def _correspond(depth: Array, old_depth: Array, m: Mapping, todo: Array, positio
             if todo[y, x]:
                 u, v, found[y, x] = _locate(x, y, depth[y, x], old_depth, m)
                 positions[y, x, 0], positions[y, x, 1] = u - f32(0.5), v - f32(0.5)
-
-
-@inline
-def _cubic(t: float) -> tuple[float, float, float, float]:
-    """Mitchell-Netravali weights."""
-    before, after = _far(f32(1) - t), _far(t)
-    second = _near(t)
-    return before, second, f32(1) - before - second - after, after
-
-
-@inline
-def _near(d: float) -> float:
-    return d * d * (f32(2 - 1.5 * _B - _C) * d + f32(2 * _B + _C - 3)) + f32(1 - _B / 3)
-
-
-@inline
-def _far(t: float) -> float:
-    """The weight at a distance of 2 - t."""
-    return t * t * (f32(_B / 6 + _C) * t - f32(_C))
-
-
-@kernel
-def _pull(depth: Array, old_depth: Array, m: Mapping, color: Array, todo: Array, out: Array) -> int:
-    left, pitch, scale, one = 0, 4 * color.shape[1], f32(1 / 127.5), f32(1)
-    for n in range(len(todo)):
-        y, x = todo[n, 0], todo[n, 1]
-        u, v, found = _locate(x, y, depth[y, x], old_depth, m)
-        if not found:
-            todo[left, 0], todo[left, 1] = y, x
-            left += 1
-            continue
-        u, v = u + f32(0.5), v + f32(0.5)
-        column, row = np.floor(u), np.floor(v)
-        red, green, blue, _ = patch(
-            color, int(row) * pitch + 4 * int(column), pitch, _cubic(v - row), _cubic(u - column)
-        )
-        out[0, y, x], out[1, y, x], out[2, y, x] = red * scale - one, green * scale - one, blue * scale - one
-        out[3, y, x] = one
-    return left
-
-
-@kernel
-def copy_softly(color: Array, depth: Array, wanted: Array, out: Array) -> None:
-    """What `pull` gives for an old view that is this very view, without looking for each pixel."""
-    pitch, scale, one, weights = 4 * color.shape[1], f32(1 / 127.5), f32(1), _cubic(f32(0))
-    for y in range(min(depth.shape[0], wanted.shape[0])):
-        for x in range(min(depth.shape[1], wanted.shape[1])):
-            if wanted[y, x] and depth[y, x] > 0:
-                red, green, blue, _ = patch(color, (y + 1) * pitch + 4 * (x + 1), pitch, weights, weights)
-                out[0, y, x], out[1, y, x], out[2, y, x] = red * scale - one, green * scale - one, blue * scale - one
-                out[3, y, x] = one
-
-
-@kernel
-def _resample_softly(padded: Array, positions: Array) -> Array:
-    out = np.zeros((*positions.shape[:2], 3), np.float32)
-    for y in range(out.shape[0]):
-        for x in range(out.shape[1]):
-            u, v = positions[y, x, 0] + f32(1), positions[y, x, 1] + f32(1)
-            if 0 <= u < padded.shape[1] - 3 and 0 <= v < padded.shape[0] - 3:
-                across, down = _cubic(u - np.floor(u)), _cubic(v - np.floor(v))
-                for j in range(4):
-                    for i in range(4):
-                        for c in range(3):
-                            out[y, x, c] += down[j] * across[i] * padded[int(v) + j, int(u) + i, c]
-    return out
-
-
-@kernel
-def listed(mask: Array) -> Array:
-    """The rows and columns of a mask's pixels, as `pull` takes them."""
-    pixels, count = np.empty((mask.size + 1, 2), np.uint16), 0
-    for y in range(mask.shape[0]):
-        for x in range(mask.shape[1]):
-            pixels[count, 0], pixels[count, 1] = y, x
-            count += mask[y, x]
-    return pixels[:count]

@@ -13,7 +13,6 @@ from paintover.core.errors import PaintoverError
 from paintover.core.frame import Array, Camera, Frame
 from paintover.history.keyframes import GivenContext, Keyframe
 from paintover.history.packed import TRANSIENT, PackedKeyframe
-from paintover.history.reproject import bordered
 from paintover.live import fusion, paint_checks
 from paintover.live.backlog import unchanged
 from paintover.live.memory_snapshot import MemorySnapshot, TimedFrame
@@ -88,7 +87,7 @@ class LivePainter:
             painted = list(results)[-1] if whole else next(results)
             if not wanted():
                 return
-            self.restored += world.integrate(recalled, painted)
+            self.restored += world.integrate(recalled, painted, may_drift=self._stream.spec.reads_history)
             self._publish(world, timed, painted)
             yield timed
 
@@ -148,7 +147,7 @@ class LivePainter:
         recalled = trial.recall(view)
         painted = next(stream.paint([view.frame], GivenContext(recalled.as_context())))
         color = fusion.feathered(painted.color, world.recall(view).known, region)
-        trial.integrate(recalled, replace(painted, color=color), rerolled=True)
+        trial.integrate(recalled, replace(painted, color=color), may_drift=False)
         # A pixel to spare, as a clear has.
         region = cv2.dilate(region.view(np.uint8), np.ones((3, 3), np.uint8)).view(bool)
         return trial.recent[0].without(~region | (trial.recent[0].inner_depths & TRANSIENT > 0))
@@ -169,7 +168,7 @@ class LivePainter:
         snapshot = self.snapshot
         if snapshot.picture is None or snapshot.painted is None or snapshot.generation != self._generation:
             return []
-        return [Keyframe(snapshot.painted.frame.index, bordered(snapshot.picture), None, None)]
+        return [Keyframe(snapshot.painted.frame.index, snapshot.picture, None, None)]
 
     @property
     def _persistence(self) -> Persistence | None:

@@ -11,7 +11,7 @@ from paintover.core.errors import PaintoverError
 from paintover.core.frame import Array, Class
 from paintover.history.keyframes import Keyframe
 from paintover.history.packed import CLASS_BITS, DETAIL_SHIFT, FULL_DETAIL, MARKS, PackedKeyframe
-from paintover.history.reproject import bordered, reusable_depth
+from paintover.history.reproject import reusable_depth
 from paintover.live import fusion, paint_checks
 from paintover.live.entity_boxes import Boxes
 from paintover.live.fill_model import FillModel
@@ -47,7 +47,7 @@ class RememberedView:
             return None
         color, frame = cv2.cvtColor(self.known, cv2.COLOR_RGBA2RGB), self.view.frame
         depth_m = reusable_depth(self.view.depth_m, ~reliable | (self.view.ids > 0))
-        return Keyframe(frame.index, bordered(color), depth_m, frame.camera)
+        return Keyframe(frame.index, color, depth_m, frame.camera)
 
 
 class World:
@@ -71,7 +71,7 @@ class World:
         known = compose(ShaderPass(view.scenery, layers, self.fill, strict=True))
         return RememberedView(view, known, survey(view.scenery, pins, 1).max(axis=0) > 0 if pins else None)
 
-    def integrate(self, recalled: RememberedView, painted: Painted, *, rerolled: bool = False) -> int:
+    def integrate(self, recalled: RememberedView, painted: Painted, *, may_drift: bool = True) -> int:
         """Take in fresh paint, and return how many entities it lacked. Raises PaintoverError if it is unusable."""
         view, known, paint = recalled.view, recalled.known, painted.color
         scenery = view.scenery
@@ -79,7 +79,7 @@ class World:
         void = np.zeros(labels.shape, bool) if view.frame.passthrough is None else view.frame.passthrough > 0
         if paint_checks.is_black(paint, view.color, known):
             raise black_paint()
-        if self.fill is not None and not rerolled:
+        if self.fill is not None and may_drift:
             paint = paint_checks.without_drift(paint, known, ~void & (view.ids == 0), self.fill_model.knows(labels))
         extraction = extract_impostors(view, paint, painted.matte)
         masks = self._masks(view, painted, extraction, void, labels)

@@ -6,7 +6,6 @@ from collections import OrderedDict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 
 import torch
 from torch import Tensor, nn
@@ -39,9 +38,9 @@ class Accelerated:
 
     def __init__(
         self, label: str, module: nn.Module, place: Placement, identity: Callable[[], str] | None = None,
-        *, graphs: bool = True, export: Callable[[nn.Module, Sequence[Tensor], Path], None] = engines.export,
+        *, graphs: bool = True,
     ) -> None:  # fmt: skip
-        self.label, self.module, self._export = label, module, export
+        self.label, self.module = label, module
         self.eager, self.tune_after_s = False, TUNE_AFTER_S
         self._identity, self._tolerance = identity, tolerance_for(place.dtype)
         unsuited = {*(() if identity else ["tensorrt"]), *(() if graphs else ["graphs"])}
@@ -106,7 +105,7 @@ class Accelerated:
     def _candidates(self, size: _Size, inputs: Sequence[Tensor]) -> Iterator[tuple[str, Callable[[], Step]]]:
         """Lazy, because each candidate depends on whether the one before it worked."""
         if "tensorrt" in self._methods and self._identity:
-            write_graph = partial(self._export, self.module, inputs)
+            write_graph = partial(engines.export, self.module, inputs)
             yield "tensorrt", partial(engines.Engine, self.label, self._identity(), inputs, write_graph)
         if size.step:
             return

@@ -18,7 +18,7 @@ TOO_SOFT = 0.6
 """Softness is log2 of how much paint has been enlarged since it was made, plus a little for each resampling."""
 
 _RESAMPLING = 0.04
-_ROW, _BORDER = 1024, 2
+_ROW = 1024
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,8 +76,7 @@ def from_history(frame: Frame, history: History, softness_of: Mapping[Keyframe, 
         softness = _added_softness(frame, keyframe, pixels, source_xy)
         if keyframe in softness_of:
             softness += _sampled(softness_of[keyframe], source_xy, cv2.INTER_NEAREST)
-        colors = _sampled(keyframe.texels, source_xy + _BORDER, cv2.INTER_CUBIC)
-        texels.view(np.int32).ravel()[pixels] = colors.view(np.int32)[:, 0]
+        texels.reshape(-1, 4)[pixels, :3] = _sampled(keyframe.color, source_xy, cv2.INTER_CUBIC)
         prior.state.ravel()[pixels] = np.where(softness < TOO_SOFT, np.uint8(KEPT), np.uint8(DRAFT))
         prior.softness.ravel()[pixels] = softness
         todo &= prior.state != KEPT
