@@ -59,6 +59,8 @@ class LightMeter:
             open_air = open_air.clamp(min=0.6)
         member *= self._scenery[:, None]
         white = self._white(member, value, samples[Cell.SUN] if has_sun else None, open_air)
+        if estimated:  # Or an unlit wall would be bright or dark as its class was guessed one way or the other.
+            white = white.maximum(0.8 * white[Class.GROUND].minimum(white[Class.ROAD]))
         hue = self._hues(member, samples[Cell.RED : Cell.BLUE + 1] / value.clamp(min=0.02), value, open_air)
         table = torch.cat([white[:, None], hue], dim=1)
         lit = _quantiles(member.sum(0, keepdim=True), value / (white @ member).clamp(min=0.02), (0.8,))[0, 0]
