@@ -1,5 +1,6 @@
 """`python -m tools measure plain-video` measures the scene that is guessed from colour alone, and its paint."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -13,12 +14,12 @@ import typer
 from paintover.clips.augment import flow_between
 from paintover.clips.video_in import VideoReader
 from paintover.core.frame import Array, Frame
+from paintover.history.keyframes import History
 from paintover.history.reproject import resample
 from paintover.levels.reading import is_level_file, read_level
 from paintover.renderers.interface import Painted, Renderer
 from paintover.renderers.inverse.completion import SceneCompleter
 from paintover.renderers.registry import load_renderer
-from paintover.renderers.stream import Stream
 from paintover.sandbox.generate import rooms, town, yard
 from paintover.sandbox.looks import BlockoutLook
 from paintover.sandbox.simulation import Simulation
@@ -78,7 +79,10 @@ def _plain(frames: Sequence[Frame]) -> list[Frame]:
 
 
 def _painted(nano: Renderer, frames: Sequence[Frame]) -> list[Painted]:
-    return list(Stream(nano, Library().get(None)).paint_all(_plain(frames)))
+    """Without a stream, which would drop what was guessed."""
+    session = nano.open_session(0)
+    session.set_style(Library().get(None))
+    return list(session.paint(_plain(frames), History()))
 
 
 def scenes(nano: Renderer, clips: Iterator[tuple[str, list[Frame]]]) -> None:
@@ -121,7 +125,7 @@ def _edges_kept(frame: Frame, paint: Array) -> tuple[int, int, int]:
 def video(nano: Renderer, path: Path, strips: Path | None) -> None:
     with VideoReader(path) as reader:
         size, tick_s = (
-            (SIZE[0], round(SIZE[0] * reader.layout.size[1] / reader.layout.size[0])),
+            (SIZE[0], 16 * math.ceil(SIZE[0] / 16 * reader.layout.size[1] / reader.layout.size[0])),
             reader.layout.time_base,
         )
         frames = [

@@ -58,29 +58,6 @@ def _mix(cells: Array, small: Array, color: Array, wanted: Array, out: Array) ->
 
 
 @kernel
-def spread(values: Array, guide: Array) -> Array:
-    """Average `values` along rows and columns as far as the guide runs without an edge."""
-    out = values.copy()
-    for _ in range(2):
-        for image, grey in ((out[:, :], guide[:, :]), (out.T[:, :], guide.T[:, :])):
-            count = image.shape[1]
-            link, sums, weights = np.empty(count, np.float32), np.empty(count, np.float32), np.empty(count, np.float32)
-            for y in range(image.shape[0]):
-                total = weight = f32(0)
-                for x in range(count):
-                    step = abs(grey[y, x] - grey[y, max(x - 1, 0)]) * f32(0.2)
-                    link[x] = f32(0.98) / (f32(1) + step**4)
-                    total, weight = total * link[x] + image[y, x], weight * link[x] + f32(1)
-                    sums[x], weights[x] = total, weight
-                total = weight = f32(0)
-                for x in range(count - 1, -1, -1):
-                    own = image[y, x]
-                    image[y, x] = (sums[x] + total) / (weights[x] + weight)
-                    total, weight = (total + own) * link[x], (weight + f32(1)) * link[x]
-    return out
-
-
-@kernel
 def spread_over_faces(values: Array, guide: Array) -> Array:
     """Average `values` (H x W x C) along rows and columns, as far as the `guide` picture runs without an edge."""
     out, (height, width, planes) = values.copy(), values.shape

@@ -19,10 +19,12 @@ from paintover.renderers.inverse.regions import Regions
 
 SKY, FLOOR, _FIRST_PLANE = range(3)
 _MAX_PLANES, _NEAREST_M = 14, 0.2
+_UPRIGHT, _LEVEL = 0.6, 0.8
 _DEPTH_TOLERANCE, _TURN_TOLERANCE = 0.5, 0.3
 """In log metres, and in one less the cosine. A plane that is this far from the estimate scores 1/e."""
 _EXPLAINED, _SMALLEST_SHARE, _KEEP = 0.3, 0.002, 1.5
-_SURE_OF_SKY = 0.75
+_SKY_ODDS, _FLOOR_ODDS = np.float32(3), np.float32(1.5)
+"""What each needs against a solid, since a lost wall moves the level and an extra one hides little."""
 _FLOOR_PLANE = np.array([(0, 1, 0, 0)], np.float32)
 
 
@@ -46,12 +48,17 @@ class _Cells:
         self.depth_m = (np.exp(estimate.cells[..., p.LOG_DEPTH].ravel()) * scale).clip(_NEAREST_M, FARTHEST_M)
         normals = (estimate.cells[..., p.NORMAL].reshape(-1, 3) @ turn.T).astype(np.float32)
         self.normals = normals / (np.linalg.norm(normals, axis=1, keepdims=True) + 1e-6)
+        # Level ground is lawn, so a boulder is given no level plane, which would patch it with grass.
+        self._boulder = (estimate.cells[..., p.ROCK] > 0.3).ravel()
+        self.normals[self._boulder] -= self.rays[self._boulder] * (0.6, 0, 0.6)
+        self.normals[self._boulder] /= np.linalg.norm(self.normals[self._boulder], axis=1, keepdims=True) + 1e-6
 
     def fit_of(self, planes: Array) -> Array:
         """Cells x planes, from 0 to 1. A plane is a unit normal, and its distance from the origin along that."""
         facing = np.minimum(self.rays @ planes[:, :3].T, -1e-4)
         depth_m = np.maximum((planes[:, 3] - planes[:, :3] @ self.eye) / facing, 1e-3)
         miss, turned = np.log(depth_m / self.depth_m[:, None]), 1 - self.normals @ planes[:, :3].T
+        turned[self._boulder] += planes[:, 1] > _LEVEL
         return np.asarray(np.exp(-np.minimum(np.square(miss / _DEPTH_TOLERANCE) + turned / _TURN_TOLERANCE, 20)))
 
     def plane_through(self, chosen: Array) -> Array:
@@ -61,7 +68,10 @@ class _Cells:
         ray /= np.linalg.norm(ray)
         normal -= ray * max(normal @ ray + 0.2, 0)
         rise = abs(normal[1]) / np.linalg.norm(normal)
-        normal *= (1, 0, 1) if rise < 0.6 else (0, 1, 0) if rise > 0.85 else 1
+        if rise < _UPRIGHT or (rise > _LEVEL and self._boulder[chosen].mean() > 0.5 and ray[1] > -_LEVEL):
+            normal = normal * (1, 0, 1) - 1e-3 * ray
+        elif rise > _LEVEL:
+            normal *= (0, 1, 0)
         normal /= np.linalg.norm(normal)
         offset = np.median(self.rays[chosen] @ normal * self.depth_m[chosen]) + normal @ self.eye
         return np.array([(*normal, offset)], np.float32)
@@ -85,7 +95,7 @@ class LayoutTracker:
         fits = edges.spread_over_faces(np.atleast_3d(cv2.resize(fits, grid)), regions.guide)
 
         floor = regions.floor * (floor_m < 0.999 * FARTHEST_M)[:, None]
-        scores = np.dstack([regions.sky * np.float32(1 / _SURE_OF_SKY - 1), floor, fits])
+        scores = np.dstack([regions.sky / _SKY_ODDS, floor / _FLOOR_ODDS, fits])
         if self._owners is not None:
             rows, columns = np.nonzero(self._owners >= 0)
             scores[rows, columns, self._owners[rows, columns]] *= _KEEP
@@ -97,7 +107,7 @@ class LayoutTracker:
 
         coarse = scores.argmax(axis=2)
         sure = np.choose(np.minimum(coarse, _FIRST_PLANE), [np.ones_like(floor), floor, regions.solid])
-        sure = np.clip((sure - 0.5) / 0.3, 0, 1) * np.where(coarse < _FIRST_PLANE, 1, np.minimum(best_fit / 0.6, 1))
+        sure = np.clip((sure - 0.5) / 0.4, 0, 1) * np.where(coarse < _FIRST_PLANE, 1, np.minimum(best_fit / 0.6, 1))
         # The cells on an outline mix two faces, which is no doubt about either.
         unsure = cv2.resize(cv2.blur(cv2.erode(1 - sure.astype(np.float32), np.ones((3, 3), np.uint8)), (3, 3)), size)
         unsure[owners == SKY] = 0

@@ -11,16 +11,18 @@ from paintover.renderers.inverse.estimate import Estimate, Inferred
 from paintover.renderers.inverse.estimator import TemporalFilter, network_input, shipped_estimator
 from paintover.renderers.inverse.layout import FLOOR, SKY, LayoutTracker
 from paintover.renderers.inverse.odometry import Odometer, floor_depth
-from paintover.renderers.inverse.proxy_blobs import MIN_CHROMA, Blob, chroma_of, find_patches, judged
+from paintover.renderers.inverse.proxy_blobs import MIN_CHROMA, Blob, chroma_of, find_blobs
 from paintover.renderers.inverse.proxy_tracks import ProxyTracker
 from paintover.renderers.inverse.regions import RegionFilter
 
 _SENT_TRUST, _INK_LEVELS = 0.98, 30
+# For each of ACTORS. From above, a capsule is much like a pickup's sphere.
+_LIKE_A_CHARACTER = np.array((1, 0.25, 0.35), np.float32)
 
 
 def actor_and_overlay(chances: Array, size: tuple[int, int]) -> tuple[Array, Array]:
-    """Each pixel's chance of being an actor, and of being lettering or a panel."""
-    return cv2.resize(chances[..., p.ACTORS].sum(axis=2), size), cv2.resize(chances[..., p.OVERLAY], size)
+    """Each pixel's chance of being a character, and of being lettering or a panel."""
+    return cv2.resize(chances[..., p.ACTORS] @ _LIKE_A_CHARACTER, size), cv2.resize(chances[..., p.OVERLAY], size)
 
 
 def _padded_estimate(frame: Inferred) -> Estimate:
@@ -71,10 +73,10 @@ class PlainShot:
 
         # Averaging along the flow would smear a character that walks.
         actor, overlay = actor_and_overlay(_with_sent_classes(fresh.cells[..., p.CHANCES], frame.classes), frame.size)
-        blobs = judged(find_patches(color, chroma_of(color)), color, actor, overlay)
+        blobs = find_blobs(color, chroma := chroma_of(color), actor, overlay)
         cover = (layout.owners > FLOOR) & (actor < 0.3)
         entities, instances = self._proxies.follow(blobs, cover, camera, frame.time_s, distance)
-        shown = _shown_through(chances, color, instances)
+        shown = _shown_through(chances, color, chroma, instances)
         if moved:
             self._odometer.mark(depth_m, (instances == 0) & (shown == 0))
         if frame.classes is not None:
@@ -91,7 +93,7 @@ class PlainShot:
         return replace(scene, passthrough=shown if shown.any() else None), layout.unsure
 
 
-def _shown_through(chances: Array, color: Array, instances: Array) -> Array:
+def _shown_through(chances: Array, color: Array, chroma: Array, instances: Array) -> Array:
     """A mask of what must not be painted over: lettering, panels, and coloured actors that get no figure."""
     size, shown = color.shape[1::-1], np.zeros(color.shape[:2], np.uint8)
     actor, overlay = chances[..., p.ACTORS].sum(axis=2), np.ascontiguousarray(chances[..., p.OVERLAY])
@@ -102,6 +104,9 @@ def _shown_through(chances: Array, color: Array, instances: Array) -> Array:
         alike = cv2.inRange(cv2.absdiff(color, cv2.resize(behind, size)), (0, 0, 0), (_INK_LEVELS,) * 3)
         chance = cv2.resize(overlay, size)
         shown[(chance > 0.8) | ((chance > 0.12) & (alike == 0))] = 255
-    shown[(cv2.resize(actor, size) > 0.5) & (chroma_of(color) > MIN_CHROMA)] = 255
+    # The network misses small lettering, but little else in a blockout is both thin and colourful.
+    stroke = np.ones((2 * (len(color) // 120) + 3,) * 2, np.uint8)
+    shown[cv2.morphologyEx(chroma, cv2.MORPH_TOPHAT, stroke) > 2 * _INK_LEVELS] = 255
+    shown[(cv2.resize(actor, size) > 0.5) & (chroma > MIN_CHROMA)] = 255
     shown[instances > 0] = 0
     return shown

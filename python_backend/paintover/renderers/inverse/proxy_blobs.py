@@ -12,6 +12,7 @@ MIN_CHROMA, _MIN_PIXELS, _MAX_PATCHES_PER_HUE, _MARGIN_PX = 28, 14, 128, 3
 _TINY_SHARE = 0.012
 """Of the picture's width. The network, which sees few pixels, can miss a proxy that is thinner."""
 _HUES = cv2.cvtColor(np.array([list(PROXY_COLORS.values())], np.float32), cv2.COLOR_RGB2HSV)[0, :, 0]
+_GAIN_OF_BRIGHTNESS = (64 * np.clip(80 / np.arange(1, 257), 1, 3)).astype(np.uint8)
 _SQUARE = np.ones((3, 3), np.uint8)
 
 Window = tuple[slice, slice]
@@ -47,9 +48,10 @@ class Blob:
 
 
 def chroma_of(color: Array) -> Array:
-    """How far each pixel is from grey, 0 to 255."""
+    """How far each pixel is from grey, 0 to 255. Dark pixels count for more, or a proxy would lose its unlit side."""
     red, green, blue = cv2.split(color)
-    return np.asarray(cv2.max(cv2.max(red, green), blue) - cv2.min(cv2.min(red, green), blue))
+    most, least = cv2.max(cv2.max(red, green), blue), cv2.min(cv2.min(red, green), blue)
+    return np.asarray(cv2.multiply(most - least, cv2.LUT(most, _GAIN_OF_BRIGHTNESS), scale=1 / 64))
 
 
 def find_patches(color: Array, chroma: Array) -> list[Blob]:
@@ -133,6 +135,15 @@ def judged(patches: list[Blob], color: Array, actor: Array, overlay: Array) -> l
         is_plain = blob.chance > 0.8 and blob.is_upright and blob.solidity > 0.85
         found.append(replace(blob, is_character=is_plain or (blob.is_capsule and (is_tiny or blob.chance > 0.4))))
     return found
+
+
+def find_blobs(color: Array, chroma: Array, actor: Array, overlay: Array) -> list[Blob]:
+    """As `judged`, with those too whose outline only the network can tell, since they stand before their own hue."""
+    blobs, left = judged(find_patches(color, chroma), color, actor, overlay), (actor > 0.6).view(np.uint8)
+    for blob in (blob for blob in blobs if blob.chance > 0.3):
+        left[blob.window][cv2.dilate(blob.mask.view(np.uint8), _SQUARE, iterations=_MARGIN_PX) > 0] = 0
+    left = cv2.morphologyEx(left, cv2.MORPH_OPEN, _SQUARE, iterations=2)
+    return blobs + [b for b in judged(find_patches(color, chroma * left), color, actor, overlay) if b.is_character]
 
 
 def _is_in_a_row(blob: Blob, patches: list[Blob]) -> bool:

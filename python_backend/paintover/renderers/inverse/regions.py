@@ -11,10 +11,11 @@ from paintover.renderers.inverse import edges
 from paintover.renderers.inverse import planes as p
 
 _SAME_LEVELS, _HOLD_S, _FACE_SHARE = 6.0, 0.7, 0.85
+_STEP_WORTH, _HORIZON_HOLD_S = 0.04, 0.1
 _SOLIDS = [Class.WALL, Class.ROOF, Class.PROP, Class.VEGETATION, Class.EFFECT, p.ROCK, p.STEP]
 # A wrong lawn or tree moves the level more than wrong paving or a wrong wall does, so they need more evidence.
 _FLOOR_PRIOR, _SOLID_PRIOR = (
-    np.array((0.5, 1, 0.2), np.float32),
+    np.array((0.5, 1, 0.08), np.float32),
     np.array((1, 0.7, 0.5, 0.4, 0.3, 0.7, 0.7), np.float32),
 )
 _KEEP = np.float32(1.6)
@@ -54,6 +55,7 @@ class RegionFilter:
 
     def __init__(self) -> None:
         self._before: tuple[Regions, Array] | None = None
+        self._horizon_scores: Array | None = None
 
     def __call__(self, chances: Array, picture: Array, elapsed_s: float) -> Regions:
         """`chances` has a plane for each label, and `picture` is the network's input."""
@@ -71,9 +73,24 @@ class RegionFilter:
         floors, solids = floors * _FLOOR_PRIOR / floor[..., None], solids * _SOLID_PRIOR / solid[..., None]
         if self._before:
             floors, solids = favoured(floors, self._before[0].floors), favoured(solids, self._before[0].solids)
-        regions = Regions(guide, sky / total, floor / total, solid / total, floors, solids)
+        sky, floor = self._parted_at_horizon(sky / total, floor / total, guide, elapsed_s)
+        regions = Regions(guide, sky, floor, solid / total, floors, solids)
         self._before = regions, votes
         return regions
+
+    def _parted_at_horizon(self, sky: Array, floor: Array, guide: Array, elapsed_s: float) -> tuple[Array, Array]:
+        """An empty sky may be nearly as grey as the floor. Where the two meet, though, they do so along one row."""
+        clear = cv2.erode((sky + floor > 0.5).view(np.uint8), None)
+        grey = guide.mean(axis=2, dtype=np.float32)
+        steps = np.abs((np.clip(grey[2:] - grey[:-2], -4, 4) * clear[2:] * clear[:-2]).mean(axis=1))
+        scores = ((1.5 * sky - floor) * clear).mean(axis=1).cumsum() / len(grey) + _STEP_WORTH * np.pad(steps, (0, 2))
+        if self._horizon_scores is not None:
+            scores += math.exp(-elapsed_s / _HORIZON_HOLD_S) * (self._horizon_scores - scores)
+        self._horizon_scores, row = scores, int(scores.argmax()) + 1
+        above = (np.arange(len(grey)) < row)[:, None]
+        if (sky * clear)[:row].sum() < 0.25 * clear[:row].sum() + 1 or np.pad(steps, 3)[row : row + 4].max() < 0.3:
+            return sky, floor
+        return (sky + floor) * above, (sky + floor) * ~above
 
 
 def favoured(scores: Array, before: Array) -> Array:
