@@ -14,9 +14,9 @@ from paintover.styles.style import DEFAULT_STYLE
 
 from tools.benchmarks.replay import Replay
 from tools.benchmarks.scenes import SCORED_EVERY, ScriptedWalk
+from tools.measurements.theme_styles import theme_style
 
 COLUMNS = ("coverage", "reprojected", "exact there", "fill", "blockout there", "live", "stale", "exact", "age")
-from tools.measurements.theme_styles import theme_style
 
 
 @dataclass(frozen=True, eq=False)

@@ -63,8 +63,10 @@ class Light(_Table):
     sun_strength: Gain = 1.0
     ambient: Color = "#c4d2ee"
     ambient_strength: Gain = 1.0
-    indoors: Color = "#cfc4b4"
-    lamps: Color = "#ffe6c0"
+    indoors: Color = "#d0ccc8"
+    indoors_strength: Gain = 1.0
+    lamps: Color = "#ffe2b8"
+    lamps_strength: Gain = 1.0
     occlusion: Annotated[float, Field(ge=0, le=2)] = 1.0
     bounce: Gain = 1.0
     exposure: Annotated[float, Field(ge=-6, le=6)] = 0.0

@@ -28,8 +28,10 @@ LIT_PLANES = Lit.BLOOM + 3
 _TINT_LIMITS = (0.4, 2.5)
 """No LoRA can turn a surface black or white, however unlike its clips the scene is."""
 
-_AMBIENT, _SUN = 0.62, 0.85
-"""The light of a white sky and a white sun, at strength 1."""
+_AMBIENT, _SUN, _INDOORS, _LAMPS = 0.62, 0.85, 0.8, 1.15
+"""The linear light that each gives in white, at strength 1."""
+
+_SHADE_INDOORS = 0.47
 
 
 def _linear(color: str, strength: float = 1.0) -> Array:
@@ -52,8 +54,10 @@ def look_uniforms(look: Look, instructions: Mapping[str, str]) -> Uniforms:
     matrix = (highlights - shadows)[:, None] * grade.contrast * (greys + grade.saturation * (np.eye(3) - greys))
     weathering, lines = look.weathering, look.lines
     values = {
-        "sun": sun * _SUN, "ambient": ambient * _AMBIENT, "indoors": _linear(light.indoors, _AMBIENT),
-        "lamps": _linear(light.lamps, _SUN), "occlusion": light.occlusion, "bounce": light.bounce,
+        "sun": sun * _SUN, "ambient": ambient * _AMBIENT,
+        "indoors": _linear(light.indoors, _INDOORS * light.indoors_strength),
+        "lamps": _linear(light.lamps, _LAMPS * light.lamps_strength),
+        "occlusion": light.occlusion, "bounce": light.bounce,
         "exposure": 2**light.exposure, "bloom": light.bloom,
         "timed": np.square(timed / own)[:2], "weathered": np.square(final / timed)[:2],
         "directed": bool(instructions), "wet_or_snowy": weather in ("rain", "snow"),
@@ -76,9 +80,14 @@ def daylight(px: Pixels) -> Wide:
     return px.element("meter", light_meter.DAYLIGHT)
 
 
+def shade_level(outdoors: Wide) -> Wide:
+    """The blockout's level where it has ambient light alone. What it has beyond that is the sun's or a lamp's."""
+    return outdoors * (SHADE - _SHADE_INDOORS) + _SHADE_INDOORS
+
+
 def dimmed(level: Wide) -> Wide:
-    """The share of the ambient light that a place gets where the blockout has this level. The dark stays readable."""
-    share = (level * (1 / SHADE)).clamp(0.06, 1.0)
+    """A place's ambient light, where the blockout has this share of it. The dark stays readable."""
+    share = level.clamp(0.06, 1.0)
     return share * share.sqrt().sqrt()
 
 
@@ -121,12 +130,16 @@ def light_cells(px: Pixels) -> None:
 
     # A coloured lamp keeps its colour whatever the look's light is.
     direct = mix(vec(px, "lamps"), vec(px, "sun"), outdoors) * timed_sun * weather_sun
-    direct = mix(direct, hue * (vec(px, "lamps").greatest() * 1.15), lamplit) * mix(hue, hue * 0.0 + 1.0, lamplit)
+    direct = mix(direct, hue * (vec(px, "lamps").greatest().clamp(min=1.0)), lamplit) * mix(
+        hue, hue * 0.0 + 1.0, lamplit
+    )
     fill = mix(vec(px, "indoors"), vec(px, "ambient"), outdoors) * (sky * 0.62 + 0.62) * timed_sky * weather_sky
     fill = mix(fill, hue * 0.0 + fill.greatest().clamp(min=0.35), lamplit) * hue
     shut = saturate(1.0 - (1.0 - occlusion) * px.uniform("occlusion") * 0.85)
     gain = Vec(*tint).map(lambda more: (more + 1.0).clamp(*_TINT_LIMITS)) * px.uniform("exposure")
-    ambient = (fill * (dimmed(level) * shut) + direct * (bounce * px.uniform("bounce") * 0.7 * shut)) * gain
+    ambient = (
+        fill * (dimmed(level / shade_level(outdoors)) * shut) + direct * (bounce * px.uniform("bounce") * 0.7 * shut)
+    ) * gain
     direct = direct * gain * (shut * 0.35 + 0.65)
 
     word, label = px.fetch("surface", *pixel_of_cell(px)), px.read("cells", Cell.CLASS).int()

@@ -19,7 +19,7 @@ from paintover.core.shaders.pixels import Pixels, Wide
 from paintover.renderers.nano import figures
 from paintover.renderers.nano.gbuffer import CLASS_SHIFT
 from paintover.renderers.nano.light_meter import SHADE, TYPICAL_FACING
-from paintover.renderers.nano.lighting import Lit, daylight, dimmed
+from paintover.renderers.nano.lighting import Lit, daylight, dimmed, shade_level
 from paintover.renderers.nano.sky import sky_color
 from paintover.renderers.nano.surface import LEAST_TURN, Surface, edges_of, in_world, surface_at
 from paintover.renderers.nano.texture_atlas import METAL
@@ -94,11 +94,12 @@ def _blockout_light(px: Pixels, word: Wide, lit: Enlarged, facing: Wide, outdoor
     detail = unpacked(word).greatest() / px.gather("meter", (word >> CLASS_SHIFT) * 4, 1)[0] - smooth
     # Faint detail is the blockout's grid, and strong detail is the edge of a shadow. A video has nothing else.
     level = smooth + detail * ramp(0.17, 0.3, detail.abs() / (smooth + 0.03)).clamp(min=estimated)
-    direct = ((level * level - SHADE**2) * (1 / (1 - SHADE**2))).clamp(0.0, 1.3)
+    shade = shade_level(outdoors)
+    direct = ((level * level - shade * shade) / (1.0 - shade * shade)).clamp(0.0, 1.3)
     # In the open a surface is either in the sun or not, which also evens out a blockout's different greys.
     sunlit = smoothstep(0.1, 0.6, direct / (facing + 0.05)) * facing
     sunlit = sunlit + (direct - facing - 0.35).clamp(min=0.0)
-    ambient = (level.clamp(0.03, SHADE) / smooth.clamp(0.03, SHADE)).clamp(max=2.0)
+    ambient = (level.clamp(min=0.03).clamp(max=shade) / smooth.clamp(min=0.03).clamp(max=shade)).clamp(max=2.0)
     return mix(direct, sunlit, outdoors * (1.0 - estimated)), ambient
 
 
@@ -193,7 +194,9 @@ def _with_figure(px: Pixels, behind: Vec, word: Wide) -> list[Wide]:
     alpha = ((word >> 24) & 255).float() * (1 / 255)
     albedo, level = unpacked(word) * (1.0 / alpha.clamp(min=0.004)), level * figures.MAX_LEVEL
     # An enemy must never be lost, so a figure keeps some plain light in any place and look.
-    ambient = (vec(px, "figure_ambient") * ((up * 0.5 + 0.7) * dimmed(level))).map(lambda value: value * 0.72 + 0.2)
+    ambient = (vec(px, "figure_ambient") * ((up * 0.5 + 0.7) * dimmed(level * (1 / SHADE)))).map(
+        lambda value: value * 0.72 + 0.2
+    )
     sunlight = vec(px, "figure_sun") * (facing * smoothstep(0.62, 0.8, level))
     color = _toned(albedo * albedo * (ambient + sunlight))
     return list(mix(behind, _hazed(px, color, distance * distance * figures.MAX_DEPTH_M, daylight(px)), alpha))
