@@ -91,7 +91,7 @@ class _View:
         self._light = denoised(network, planes, planes.new_zeros((1, OUTPUTS + 1, *planes.shape[2:])), 1, 0)[0][0]
         self._layer = FigureLayer(frame.size, _RUN.device, in_torch=False)
         self._layer.draw(frame, self._conditioned.gbuffer, figures)
-        self._rgba = self._layer.words[COLOR].view(torch.uint8).unflatten(1, (-1, 4))
+        self._rgba = self._layer.words[COLOR][..., None].view(torch.uint8)
         rgba = self._rgba.numpy() / 255
         example, opaque = teacher.example(probe, rgba), rgba[..., 3] > 0.9
         self._used = np.flatnonzero(opaque | (rgba[..., 3] == 0))[::_EVERY]
@@ -102,7 +102,8 @@ class _View:
     def painted(self, compositor: Compositor, figure_color: Array) -> Array:
         self._rgba[..., :3] = self._rgba[..., 3:] * torch.tensor(figure_color.tolist())
         inputs = compositor.inputs(self._conditioned, (), {}, {"light": self._light, "figures": self._layer.words})
-        return compositor.paint(self._conditioned, *inputs)[0].numpy().reshape(-1, 3)[self._used] / 255
+        picture = compositor.paint(self._conditioned, *inputs)[0].numpy()
+        return np.asarray(picture.reshape(-1, 3)[self._used] / 255)
 
 
 def _plain_atlas() -> TextureAtlas:

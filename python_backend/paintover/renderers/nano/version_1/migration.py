@@ -111,7 +111,8 @@ def _enlarged(colors: Array) -> Array:
     factor = MIN_SIDE_PX // len(colors)
     wrapped = np.pad(255 * colors, ((4, 4), (4, 4), (0, 0)), "wrap").astype(np.float32)
     large = cv2.resize(wrapped, None, fx=factor, fy=factor, interpolation=cv2.INTER_CUBIC)
-    return large[4 * factor :, 4 * factor :][:MIN_SIDE_PX, :MIN_SIDE_PX].round().clip(0, 255).astype(np.uint8)
+    tile = large[4 * factor :, 4 * factor :][:MIN_SIDE_PX, :MIN_SIDE_PX]
+    return np.asarray(tile.round().clip(0, 255), np.uint8)
 
 
 def _read(folder: Path) -> tuple[Look, Array]:
