@@ -13,7 +13,7 @@ from paintover.sandbox import shapes
 from paintover.sandbox.tour import DEMO_SEED
 
 from tools.measurements import light
-from tools.measurements.quality import HELD_OUT_SEEDS
+from tools.measurements.instructions import HELD_OUT_SEEDS
 from tools.recipes import light_views, nano, ray_labels, train_figures, viewpoints
 from tools.recipes.light_examples import read_views
 

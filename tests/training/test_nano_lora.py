@@ -9,22 +9,24 @@ from helpers import difference, paint
 from paintover import PaintoverError, write_clip
 from paintover.clips.clip import Clip
 from paintover.core.frame import Frame
-from paintover.core.surfaces import Surface
-from paintover.renderers.nano import atlas, conditioning, weights
-from paintover.renderers.nano.figures import Figures
-from paintover.renderers.nano.network import Nano
+from paintover.renderers.nano import weights
+from paintover.renderers.nano.compositor import Compositor
+from paintover.renderers.nano.light_network import TINT, LightNetwork
+from paintover.renderers.nano.renderer import BASE
+from paintover.renderers.nano.texture_atlas import TextureAtlas, load_materials
 from paintover.renderers.stream import Stream
-from paintover.styles.style import Style, find_style
+from paintover.styles.style import Style, default_look, find_style
 from paintover.training.checkpoint import Checkpoint
-from paintover.training.nano import loss_module, patterns
+from paintover.training.nano.loss_module import NanoLossModule
 from paintover.training.nano.objective import NanoObjective
-from paintover.training.nano.targets import adapt_target
-from paintover.training.objective import Sample
+from paintover.training.nano.sampled_shading import SampledRunner
+from paintover.training.nano.unrelated_views import unrelated_frame
+from paintover.training.nano.views import Scene, View, conditioner_on
 from peft import PeftModel
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 from training_helpers import clip, lora_in, pairs, train
 
-SIZE = (64, 48)
+SIZE, CPU = (64, 48), torch.device("cpu")
 
 
 @pytest.fixture(scope="module")
@@ -36,9 +38,14 @@ def clips(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
+def short(tmp_path_factory):
+    return clip(tmp_path_factory.mktemp("short") / "clip", 2, size=(32, 16))
+
+
+@pytest.fixture(scope="module")
 def style(clips, tmp_path_factory):
     folder = tmp_path_factory.mktemp("styles") / "мох [1]"
-    train(clips, folder, steps=12, batch=1, rate=3e-3, augment=0.2, options={"preview_every": 6})
+    train(clips, folder, steps=4, batch=1, augment=0.2, options={"preview_every": 2})
     return folder
 
 
@@ -51,8 +58,8 @@ def test_the_style_paints_an_unseen_level_in_its_look(nano, style):
 def test_a_run_leaves_curves_previews_and_results(style):
     work = style / "training" / "nano"
     events = EventAccumulator(str(work / "tensorboard")).Reload()
-    assert [event.step for event in events.Scalars("step/loss")] == list(range(1, 13))
-    assert [event.step for event in events.Images("held_out/preview")] == [6, 12]
+    assert [event.step for event in events.Scalars("step/loss")] == list(range(1, 5))
+    assert [event.step for event in events.Images("held_out/preview")] == [2, 4]
     assert {path.suffix for path in (work / "previews").iterdir()} == {".png", ".mp4"}
     results = json.loads((work / "results.json").read_text())
     assert results["tuned"]["psnr"] > results["untuned"]["psnr"] + 3
@@ -60,40 +67,62 @@ def test_a_run_leaves_curves_previews_and_results(style):
 
 
 def test_stock_peft_loads_it_to_the_weights_that_are_served(nano, style):
-    base = Nano()
-    base.load_state_dict(nano.model.state_dict())
+    base, tensors = LightNetwork(), weights.read(BASE)[0]
+    base.load_state_dict(tensors)
     merged = PeftModel.from_pretrained(base, style / "nano").merge_and_unload().state_dict()
-    served = weights.merged(nano.model.state_dict(), nano.weights_hash, style / "nano", 1.0)
-    torch.testing.assert_close(dict(merged), served, atol=1e-4, rtol=0)
-    assert all(
-        not torch.equal(merged[f"{name}.weight"], nano.model.state_dict()[f"{name}.weight"])
-        for name in ("atlas", "figures", "painter.mix")
-    )
+    served = nano.merged_model(find_style(str(style))).network.state_dict()
+    torch.testing.assert_close(dict(merged), dict(served), atol=1e-4, rtol=0)
+    assert all(not torch.equal(merged[f"{name}.weight"], tensors[f"{name}.weight"]) for name in ("stem", "tint"))
 
 
-def test_training_feeds_the_network_what_serving_does(nano, tmp_path, monkeypatch):
-    """On a frame that is one window, with the served paint of the frame before as history."""
-    source, objective, fed = Clip(clip(tmp_path / "clip", 2, size=SIZE)), NanoObjective(), []
-    frames, stream = list(source.frames()), Stream(nano, Style("base"))
-    denoise = type(stream._session)._denoise
-    monkeypatch.setattr(type(stream._session), "_denoise", lambda session, p: fed.append(p) or denoise(session, p))
-    first, _ = stream.paint_all(frames)
-    objective.load(torch.device("cpu"), torch.float32)
-    rng = np.random.default_rng(0)
-    examples = objective.examples(source, zip(frames, source.pictures("target.mp4"), strict=True), rng)
-    sample = Sample(next(example for example in examples if example.bucket).tensors, rng)
-    levels, drawn_figures = atlas.pyramid(nano.model.atlas.weight).numpy(), Figures(nano.model.figures.weight.numpy())
-    earlier, later = (loss_module.window_of(sample, timepoint, levels, drawn_figures) for timepoint in (0, 1))
-    later.given.fine[conditioning.HISTORY] = loss_module.reprojected_history(earlier, first.color / 127.5 - 1, later)
-    assert fed[1].fine[conditioning.HISTORY][3].mean() > 0.5 and fed[1].fine[conditioning.FIGURE].any()
-    np.testing.assert_allclose(later.given.fine, fed[1].fine, atol=2e-3)
-    np.testing.assert_allclose(later.given.coarse, fed[1].coarse, atol=2e-3)
+@pytest.mark.parametrize("size", [SIZE, (416, 208)])
+def test_training_shades_what_serving_does_with_a_gradient_to_the_light(nano, tmp_path, size):
+    """The larger size is reduced for the network. The pillar is a prop, whose material moves with it."""
+    ((frame, target),) = pairs(1, size)
+    frame = replace(frame, entities=[replace(frame.entities[0], kind="prop")], classes=frame.classes.clip(max=6))
+    write_clip(tmp_path / "clip", [(frame, target)], fps=24)
+    source, objective, rng = Clip(tmp_path / "clip"), NanoObjective(), np.random.default_rng(0)
+    look = default_look().model_copy(update={"light": default_look().light.model_copy(update={"bloom": 0.0})})
+    objective.load(CPU, torch.float32)
+    example = next(objective.examples(source, zip(source.frames(), [target], strict=True), rng))
+    scene, runner = Scene(View(example.tensors), conditioner_on(CPU)), SampledRunner(CPU)
+    compositor = Compositor(runner, look, TextureAtlas(load_materials(look.materials), CPU), {})
+    rows, columns = runner.choose(scene.conditioned, rng)
+    compositor.paint_in_floats(*scene.inputs(compositor, light := scene.light.requires_grad_()))
+    served = paint(nano, source.frames(), Style("plain", inherited_look=look))[0][rows, columns]
+    apart = np.abs(255 * runner.colors().detach().numpy() - served).max(axis=1)
+    on_prop = frame.instances[rows, columns] > 0
+    # Serving also softens silhouettes.
+    assert np.quantile(apart, 0.9) < 2 and np.median(apart[on_prop]) < 2
+    runner.colors().sum().backward()
+    assert light.grad.isfinite().all() and light.grad[TINT].min() >= 0 < light.grad[TINT].sum()
 
 
-def test_a_killed_run_resumes_to_the_same_weights_and_refuses_other_settings(clips, tmp_path, monkeypatch, capsys):
+def test_the_lora_learns_the_rest_and_leaves_no_blotches_in_unlike_scenes(nano, tmp_path):
+    """The finished floor is black beside the camera and light beyond, which no material or haze can give."""
+
+    def shaded(seed):
+        for frame, target in pairs(3, SIZE, seed):
+            target = np.where(np.isinf(frame.depth_m)[..., None], target, np.uint8(170))
+            yield frame, target * ~(frame.depth_m < 3.2)[..., None]
+
+    write_clip(tmp_path / "clip", shaded(0), fps=24)
+    train(tmp_path / "clip", tmp_path / "style", steps=24, batch=1, rate=5e-3, options={"preview_every": 99})
+    tuned, fitted = (find_style(str(tmp_path / name)) for name in ("style", "style/nano/look.toml"))
+    frames, targets = zip(*shaded(5), strict=True)
+    with_lora, without = (difference(paint(nano, frames, one)[0], targets[0]) for one in (tuned, fitted))
+    assert with_lora < 0.95 * without
+    rng, dark = np.random.default_rng(1), []
+    for frame in (unrelated_frame(rng, (128, 80)) for _ in range(6)):
+        with_lora, without = (paint(nano, [frame], one)[0].mean(axis=2) + 1 for one in (tuned, fitted))
+        dark.append((with_lora < 0.7 * without).mean())
+    assert np.mean(dark) < 0.005
+
+
+def test_a_killed_run_resumes_to_the_same_weights_and_refuses_other_settings(short, tmp_path, monkeypatch, capsys):
     def run(name, **changes):
         options = {"save_every_s": 0, "previews": 0, "preview_every": 99, "restart": changes.pop("restart", False)}
-        return train(clips / "clip-0", tmp_path / name, options=options, **{"steps": 3, "batch": 1} | changes)
+        return train(short, tmp_path / name, options=options, **{"steps": 3, "batch": 1} | changes)
 
     def killed_while_writing(checkpoint, tensors, step, write=Checkpoint.write):
         with monkeypatch.context() as patch:
@@ -113,13 +142,13 @@ def test_a_killed_run_resumes_to_the_same_weights_and_refuses_other_settings(cli
     next((tmp_path / "killed").rglob("cache/*")).write_text("damaged")
     torch.testing.assert_close(run("killed"), whole, atol=0, rtol=0)
     assert "Resuming after step 1." in capsys.readouterr().out
-    assert len(run("killed", rank=4, steps=1, restart=True)["base_model.model.painter.mix.lora_A.weight"]) == 4
+    assert len(run("killed", rank=4, steps=1, restart=True)["base_model.model.mix.lora_A.weight"]) == 4
 
 
-def test_a_diverged_run_stops_and_says_what_to_do(clips, tmp_path, monkeypatch):
-    monkeypatch.setattr(loss_module, "picture_loss", lambda _, picture, *__: picture.mean() * float("nan"))
+def test_a_diverged_run_stops_and_says_what_to_do(short, tmp_path, monkeypatch):
+    monkeypatch.setattr(NanoLossModule, "picture_loss", lambda _, __, light: light.mean() * float("nan"))
     with pytest.raises(PaintoverError, match=r"not a number at step 1.*lower --rate"):
-        train(clips / "clip-0", tmp_path / "style", steps=2, batch=1)
+        train(short, tmp_path / "style", steps=2, batch=1)
 
 
 def test_plain_pairs_of_any_size_train_in_bf16_and_can_pause(tmp_path, capsys):
@@ -129,28 +158,6 @@ def test_plain_pairs_of_any_size_train_in_bf16_and_can_pause(tmp_path, capsys):
         tmp_path / "clip", tmp_path / "style", steps=9, batch=1, precision="bf16", request={"pause_after_min": 1e-9}
     )
     assert "80x48 (100%)" in (said := capsys.readouterr().out) and "Paused after step 1 of 9" in said
-
-
-def test_a_pattern_starts_as_the_commonest_texture_and_not_as_the_mean_of_all():
-    rng = np.random.default_rng(0)
-    common, *others = np.kron(rng.uniform(0.2, 0.6, (7, 32, 32, 1)), np.ones((1, 4, 4, 3))).astype(np.float32)
-    textures = [*(np.roll(common, rng.integers(0, 128, 2), (0, 1)) for _ in range(3)), *others, *[others[0]] * 5]
-    swatches = np.concatenate([textures, np.ones((len(textures), 128, 128, 1), np.float32)], axis=-1)
-    tile = patterns._consensus(swatches, np.array([*range(9), *[3] * 5]))
-    assert max(np.corrcoef(tile.ravel(), copy.ravel())[0, 1] for copy in textures[:3]) > 0.97
-
-
-def test_the_target_is_kept_only_where_that_shows_nanos_own_pattern_and_figure():
-    ours, theirs = np.random.default_rng(0).uniform(0.7, 1.3, (2, 48, 48, 1)).astype(np.float32).repeat(3, axis=-1)
-    fine, wall = np.zeros((conditioning.FINE_PLANES, 48, 48), np.float32), np.full((48, 48), Surface.WALL, np.uint8)
-    fine[conditioning.TEXTURE][:3], fine[conditioning.SHADE] = ours.transpose(2, 0, 1) - 1, 0.5
-    fine[conditioning.FIGURE][:, 9:30, 9:20] = np.concatenate([ours.transpose(2, 0, 1) / 2, ours.T[:1] ** 0])[
-        :, 9:30, 9:20
-    ]
-    given = conditioning.Conditions(fine, None, wall, None, wall == 0)
-    for target, true in ((ours, 1), (theirs, 0)):
-        adapted = adapt_target(target, given, wall > 0, np.ones((len(Surface), 3)), has_custom_figure=False)
-        assert (adapted.truth == true).all() and difference(adapted.picture + 1, ours) < 0.01
 
 
 def test_a_group_that_looks_nothing_like_the_base_gets_its_own_figure(nano, style):

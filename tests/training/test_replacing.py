@@ -7,7 +7,7 @@ import pytest
 from paintover import PaintoverError
 from paintover.cli.main import app
 from paintover.training.checkpoint import Checkpoint
-from paintover.training.distilling import nano as nano_student
+from paintover.training.distilling.nano import NanoStudent
 from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 from training_helpers import clip
@@ -49,16 +49,19 @@ def test_a_finished_style_outlives_its_training_folder(run, tmp_path):
     refused(run, lora, "--seed=1")
     refused(run, lora, "--restart")
     (notes := tmp_path / "nano" / "notes.txt").write_text("mine")
+    (outdated := tmp_path / "nano" / "materials" / "39-moss-tile.png").write_text("of an earlier look")
     run("--seed=1", "--force")
+    (look := tmp_path / "nano" / "look.toml").write_text(look.read_text() + "# edited")
     second = lora.read_bytes()
     run("--seed=1")
     assert lora.read_bytes() == second != first and notes.read_text() == "mine"
+    assert look.read_text().endswith("# edited") and not outdated.exists()
     lora.write_bytes(first)
     refused(run, lora, "--seed=1")
 
 
 def test_a_student_outlives_its_checkpoint_and_never_replaces_its_teacher(run, tmp_path, monkeypatch):
-    monkeypatch.setattr(nano_student, "PerceptualLoss", lambda: pytest.fail("A model was loaded."))
+    monkeypatch.setattr(NanoStudent, "load", lambda *_, **__: pytest.fail("A model was loaded."))
     (tmp_path / "training" / "nano-student" / "cache").mkdir(parents=True)
     (lora := tmp_path / LORA).parent.mkdir()
     lora.write_text("trained")

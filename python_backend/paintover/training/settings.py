@@ -35,7 +35,7 @@ class TrainingSettings:
 # All but the number of steps is AnyGameRenderer's published recipe.
 _VIDEO = TrainingSettings(steps=2000, batch=16, rank=128, rate=2e-5)
 RECIPES = {
-    "nano": TrainingSettings(steps=1000, batch=4, rank=16, rate=1e-3, weight_decay=0.0),
+    "nano": TrainingSettings(steps=250, batch=4, rank=16, rate=3e-3, weight_decay=0.0),
     "image": TrainingSettings(steps=2000, batch=8, rank=32, rate=1e-4),
     "wan": _VIDEO,
     "h3": _VIDEO,

@@ -16,7 +16,7 @@ from paintover.renderers.nano.weights import LOOK_FILE
 from paintover.styles.look import MAX_MATERIALS, Look
 from paintover.styles.materials.choosing import KINDS
 from paintover.styles.style import VERSION, default_look
-from paintover.training.nano.surfaces import Source
+from paintover.training.nano.surfaces import Group, Source
 
 PICTURES = "materials/[0-9][0-9]-*-tile.png"
 _LONGEST_KEY = 256
@@ -30,7 +30,7 @@ _INHERITED = ("door", "crate", "vegetation", "water", "lava", "effect", "lamp")
 class Recovered:
     """`color` is a tile from 0 to 1, and `groups` are those of the sources that wear it."""
 
-    groups: list[str]
+    groups: list[Group]
     color: Array
     width_m: float
     in_place: bool
@@ -61,7 +61,7 @@ def keys_for(coverage: Mapping[Source, int], materials: Sequence[Recovered]) -> 
 
 
 def _saved(material: Recovered, number: int, folder: Path) -> dict[str, Any]:
-    words = re.findall("[a-z0-9]+", material.groups[0].lower())
+    words = re.findall("[a-z0-9]+", material.groups[0].name.lower())
     name = f"materials/{number:02}-{'-'.join(words)[:48]}-tile.png"
     (folder / name).parent.mkdir(exist_ok=True)
     Image.fromarray((255 * material.color.clip(0, 1)).round().astype(np.uint8)).save(folder / name)

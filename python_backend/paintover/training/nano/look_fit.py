@@ -9,17 +9,17 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.optimize import least_squares
+from scipy.optimize import approx_fprime, least_squares
 
 from paintover.core.frame import Array
-from paintover.styles.look import Look
+from paintover.styles.look import Look, Sky
 from paintover.training.nano.surfaces import in_grey
 from paintover.training.nano.views import Scene
 
 # Each number's least value, its start and its greatest value. The bounds keep figures readable in any fitted look.
 _COLORS = {
-    "light.sun": (0.2, 0.95, 1.5), "light.ambient": (0.3, 0.9, 1.5), "light.indoors": (0.2, 0.8, 1.0),
-    "light.lamps": (0.1, 0.85, 1.0), "sky.zenith": (0.0, 0.6, 1.0), "sky.horizon": (0.0, 0.7, 1.0),
+    "light.sun": (0.2, 0.95, 1.5), "light.ambient": (0.3, 0.9, 1.5), "light.indoors": (0.2, 0.8, 1.5),
+    "light.lamps": (0.1, 0.85, 1.5), "sky.zenith": (0.0, 0.6, 1.0), "sky.horizon": (0.0, 0.7, 1.0),
     "haze.color": (0.0, 0.6, 1.0),
 }  # fmt: skip
 _NUMBERS = {
@@ -28,13 +28,18 @@ _NUMBERS = {
     "weathering.edges": (0.0, 0.1, 1.0), "weathering.grime": (0.0, 0.1, 1.0), "weathering.band": (0.0, 0.1, 1.0),
     "lines.silhouettes": (0.0, 0.2, 1.0), "lines.creases": (0.0, 0.2, 1.0),
 }  # fmt: skip
-_LOW, _START, _HIGH = np.array([*(row for row in _COLORS.values() for _ in "rgb"), *_NUMBERS.values()]).T
-_GREYS, _BRIGHTEST = (0.15, 0.6), 0.85
-_PIXELS, _TRIALS = 40_000, 5
-_PRIOR = 0.015
-"""Pulls towards the start, and so decides what the views cannot: a warm light or warm materials."""
+_NAMES = [*(name for name in _COLORS for _ in "rgb"), *_NUMBERS]
+_LOW, _START, _HIGH = np.array([(_COLORS | _NUMBERS)[name] for name in _NAMES]).T
+_LIGHT_CHANNELS = 3 * sum(name.startswith("light.") for name in _COLORS)
+_GREYS, _BRIGHTEST = (0.15, 0.6), 0.65
+_PIXELS, _TRIALS, _JACOBIANS = 40_000, 8, 2
+_STEP = 0.06
+"""A share of a number's range. It is large beside the rounding of colours to bytes."""
 
-_CLOUDY_SPREAD = 0.035
+_PRIOR = 0.015
+"""Pulls towards a plain white light, and so decides what the views cannot: a warm light or warm materials."""
+
+_LEAST_SKY, _CLOUDY_SPREAD = 0.002, 0.035
 
 
 def hex_of(color: Array) -> str:
@@ -45,7 +50,7 @@ def _look_of(values: Array, mean_color: Array) -> Look:
     colors = dict(zip(_COLORS, values[: 3 * len(_COLORS)].reshape(-1, 3), strict=True))
     flat: dict[str, Any] = dict(zip(_NUMBERS, values[3 * len(_COLORS) :].tolist(), strict=True))
     flat["haze.distance_m"] = 1 / flat["haze.distance_m"]  # It is the haze's density that acts linearly.
-    for name in ("light.sun", "light.ambient"):
+    for name in ("light.sun", "light.ambient", "light.indoors", "light.lamps"):
         flat[f"{name}_strength"], colors[name] = float(colors[name].max()) ** 2, colors[name] / colors[name].max()
     colors |= {"weathering.edge_color": 1.8 * mean_color, "lines.color": 0.2 * mean_color}
     colors |= {"weathering.grime_color": 0.35 * mean_color, "weathering.band_color": 0.5 * mean_color}
@@ -88,23 +93,35 @@ def fit_look(scenes: Sequence[Scene], groups: Sequence[Array]) -> Look:
         moment, square = (np.stack([np.bincount(group, x) for x in (slope * y).T], axis=1) for y in (wanted, slope))
         return np.asarray(wanted - slope * (moment / (square + 1e-9)).clip(0, _BRIGHTEST)[group])
 
-    # From 1 to 2, so that each step for a derivative is large beside the rounding of colours to bytes.
     def look_at(x: Array) -> Look:
-        return _look_of((_LOW + (x - 1) * (_HIGH - _LOW)).clip(_LOW, _HIGH), mean_color)
+        values = _START.copy()
+        values[free] = (_LOW[free] + x * (_HIGH - _LOW)[free]).clip(_LOW[free], _HIGH[free])
+        return _look_of(values, mean_color)
 
     def residuals(x: Array) -> Array:
-        return np.r_[errors(look_at(x)).ravel() / np.sqrt(target.size), _PRIOR * (x - start)]
+        lights = x[:_LIGHT_CHANNELS].reshape(-1, 3)
+        hues = (lights - lights.mean(axis=1, keepdims=True)).ravel()
+        return np.r_[errors(look_at(x)).ravel() / np.sqrt(target.size), _PRIOR * (x - start), 2 * _PRIOR * hues]
 
-    start = 1 + (_START - _LOW) / (_HIGH - _LOW)
-    fit = least_squares(residuals, start, bounds=(1, 2), method="dogbox", diff_step=0.04, ftol=0.01, max_nfev=_TRIALS)
+    def jacobian(x: Array) -> Array:
+        """Each costs a trial for every number, and the first few serve to the end."""
+        if len(jacobians) < _JACOBIANS:
+            jacobians.append(approx_fprime(x, residuals, np.where(x < 0.5, _STEP, -_STEP)))
+        return jacobians[-1]
+
+    jacobians: list[Array] = []
+    has_sky = (group == 0).mean() > _LEAST_SKY
+    free = np.array([has_sky or not name.startswith("sky.") for name in _NAMES])
+    start = ((_START - _LOW) / (_HIGH - _LOW))[free]
+    fit = least_squares(residuals, start, jacobian, bounds=(0, 1), method="dogbox", ftol=0.01, max_nfev=_TRIALS)
     look = look_at(fit.x)
-    return _with_clouds(look, target[group == 0], errors(look)[group == 0])
+    sky = _with_clouds(look.sky, target[group == 0], errors(look)[group == 0]) if has_sky else Sky()
+    return look.model_copy(update={"sky": sky})
 
 
-def _with_clouds(look: Look, sky: Array, errors: Array) -> Look:
-    """What a smooth gradient leaves of the sky is taken for clouds."""
-    if len(sky) < 100 or (spread := float(np.median(np.abs(errors.mean(axis=1))))) < _CLOUDY_SPREAD:
-        return look
-    brightest = sky[errors.mean(axis=1) > spread / 2]
-    cloud = {"clouds": 0.4, "cloud": hex_of(brightest.mean(axis=0))} if len(brightest) else {}
-    return look.model_copy(update={"sky": look.sky.model_copy(update=cloud)})
+def _with_clouds(sky: Sky, colors: Array, errors: Array) -> Sky:
+    """What a smooth gradient leaves of the sky's `colors` is taken for clouds."""
+    brighter = errors.mean(axis=1)
+    if (spread := float(np.median(np.abs(brighter)))) < _CLOUDY_SPREAD or brighter.max() < spread:
+        return sky
+    return sky.model_copy(update={"clouds": 0.4, "cloud": hex_of(colors[brighter >= spread].mean(axis=0))})

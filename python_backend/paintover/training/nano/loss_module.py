@@ -67,7 +67,7 @@ class NanoLossModule(nn.Module):
             return torch.stack(errors).mean() + _straying(light, base, _FREE_IN_CLIPS)
 
         conditions, base = (
-            torch.stack([sample.tensors[name] for sample in samples]).to(device).float()
+            torch.stack([sample.tensors[name].float() for sample in samples]).to(device)
             for name in ("conditions", "light")
         )
         with torch.no_grad():

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -34,12 +35,18 @@ class Source:
     is_upright: bool
 
     @property
-    def group(self) -> str:
-        """Parts that name one material are recovered together. Floors go apart, since they lie otherwise in a tile."""
+    def group(self) -> "Group":
+        """Parts that name one material are recovered together, whatever their kinds in brackets and copy numbers."""
         if not self.part:
-            return self.kinds[0]
-        name = re.sub(r"\.\d{3}$", "", self.part.rpartition("/")[2]) or self.part
-        return f"{name}/{'upright' if self.is_upright else 'level'}"
+            return Group(self.kinds[0], None)
+        return Group(re.sub(r"( \(\w+\)|\.\d{3})$", "", self.part.rpartition("/")[2]), self.is_upright)
+
+
+class Group(NamedTuple):
+    """What gets one material. A part's floors go apart from its walls, since their textures are laid otherwise."""
+
+    name: str
+    is_upright: bool | None
 
 
 @dataclass(frozen=True, eq=False)

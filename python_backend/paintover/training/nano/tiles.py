@@ -13,15 +13,16 @@ import numpy as np
 from scipy import fft, signal
 
 from paintover.core.frame import Array
+from paintover.styles.materials.relief import blur
 from paintover.training.nano.charts import MAX_SIDE, Chart, smoothed
 
 _SHORTEST, _LONGEST_PATCH = 16, 320
-_REPEATS, _MATCHES = 0.4, 0.5
+_REPEATS, _MATCHES = 0.4, 0.55
 """The correlations from which a chart is taken to repeat, and to show the same as another."""
 
-_SEAM = 0.15
-_LEAST_CONTRAST = 0.75
-"""A tile that is in place on few faces would have the least error as a flat colour, and would not look the part."""
+_SEAM, _SHARPENING = 0.15, 1.8
+_CONTRAST = (0.9, 1.15)
+"""The limits of a tile's gain. One that is in place on few faces would err least if flat, but not look the part."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,9 +121,27 @@ def _shape_for(size: Array) -> Array:
     return np.array((rows[best], columns[best]), int)
 
 
+def _sharpest(chart: Chart) -> Chart:
+    """Distant texels help to find a period, but should show in a tile only where no near one does."""
+    return replace(chart, weight=chart.weight**3)
+
+
 def _pattern_of(folded: Array) -> Array:
     """Where little was seen, it fades to the mean colour."""
-    return np.asarray(folded[..., :3] / (folded[..., 3:] + 0.01 * folded[..., 3].mean() + 1e-9))
+    return np.asarray(folded[..., :3] / (folded[..., 3:] + 0.002 * folded[..., 3].mean() + 1e-9))
+
+
+def _filled(folded: Array) -> Array:
+    """What was never seen repeats what was."""
+    enough = 0.006 * folded[..., 3].mean()
+    for share, axis in product((2, 4, 8), (0, 1)):
+        folded = np.where(folded[..., 3:] > enough, folded, np.roll(folded, folded.shape[axis] // share, axis))
+    return folded
+
+
+def _sharpened(pattern: Array) -> Array:
+    """Undoes the blur of the video, the scattering and the folding."""
+    return np.asarray(pattern + _SHARPENING * (pattern - blur(pattern, 1.0)))
 
 
 def _aligned(moving: Array, fixed: Array) -> tuple[Array, float]:
@@ -155,12 +174,12 @@ def tile_of(charts: Sequence[Chart]) -> Tile | None:
         size[axis] = _refined(charts, size, axis)
     shape = _shape_for(size)
     size[0] = size[1] * shape[0] / shape[1]
-    folds, total = [_folded(chart, size, shape) for chart in charts], _folded(first, size, shape)
-    for fold in folds[1:] if all(periods) else ():
-        moved, likeness = _aligned(fold, total)
+    folds, total = [_folded(chart, size, shape) for chart in charts], _folded(_sharpest(first), size, shape)
+    for chart in charts[1:] if all(periods) else ():
+        moved, likeness = _aligned(_folded(_sharpest(chart), size, shape), total)
         total = total + moved * (likeness > _MATCHES)
     seen = np.sum([fold * (chart.pixels / chart.quality) for fold, chart in zip(folds, charts, strict=True)], axis=0)
-    pattern = _pattern_of(_aligned(total, seen)[0])
+    pattern = _pattern_of(_filled(_aligned(total, seen)[0]))
     pattern -= pattern.mean(axis=(0, 1))
     agreement = float((pattern * seen[..., :3]).sum() / ((pattern * pattern * seen[..., 3:]).sum() + 1e-9))
-    return Tile(pattern * np.clip(agreement, _LEAST_CONTRAST, 1), float(size[1]), any(periods) or agreement > 0.5)
+    return Tile(_sharpened(pattern) * np.clip(agreement, *_CONTRAST), float(size[1]), any(periods) or agreement > 0.5)

@@ -14,9 +14,10 @@ from paintover.clips.clip import Clip
 from paintover.core.camera import lens_of
 from paintover.core.frame import Array, Camera, Entity, Frame
 from paintover.core.shaders.pixels import Images, Uniforms
+from paintover.core.shaders.simd_runner import SimdRunner
+from paintover.core.shaders.torch_runner import TorchRunner
 from paintover.renderers import sizing
 from paintover.renderers.inverse.completion import SceneCompleter
-from paintover.renderers.nano.backends import Backend, backend_named
 from paintover.renderers.nano.cells import factor_for
 from paintover.renderers.nano.compositor import Compositor
 from paintover.renderers.nano.conditions import CONDITIONS, Conditioned, Conditioner
@@ -26,7 +27,7 @@ from paintover.renderers.nano.renderer import NanoRenderer
 from paintover.renderers.stream import continues
 from paintover.training.objective import Pairs, Tensors, fitted_picture
 
-_FEWEST_VIEWS, _MOST_VIEWS, _PIXELS_OF_A_CLIP = 3, 12, 6 * 512 * 288
+_FEWEST_VIEWS, _MOST_VIEWS, _PIXELS_OF_A_CLIP = 3, 8, 6 * 512 * 288
 _IMAGES = ("color", "depth_m", "classes", "parts", "instances")
 # A finished figure is not its proxy's shape, and a video smears colour past it.
 _FIGURE_MARGIN = 0.02
@@ -82,22 +83,18 @@ class Scene:
         self._layers["figures"] = torch.zeros((2, *self.frame.size[::-1]), dtype=torch.int32, device=device)
 
     def inputs(self, compositor: Compositor, light: Tensor) -> tuple[Conditioned, Images, Uniforms]:
-        """The arguments of the compositor's `paint` and `paint_in_floats`."""
+        """The arguments of the compositor's `paint_in_floats`."""
         layers = self._layers | {"light": light}
         return self.conditioned, *compositor.inputs(self.conditioned, self.frame.part_names, {}, layers)
 
     def painted(self, compositor: Compositor) -> Array:
-        """Under the base's light."""
-        return compositor.paint(*self.inputs(compositor, self.light))[0].cpu().numpy()
-
-
-def backend_on(device: torch.device) -> Backend:
-    return backend_named("simd" if device.type == "cpu" else device.type)
+        """Under the base's light, with one material for all parts."""
+        inputs = compositor.inputs(self.conditioned, (), {}, self._layers | {"light": self.light})
+        return compositor.paint(self.conditioned, *inputs)[0].cpu().numpy()
 
 
 def conditioner_on(device: torch.device) -> Conditioner:
-    backend = backend_on(device)
-    return Conditioner(backend.run, scan_in_torch=backend.in_torch)
+    return Conditioner(SimdRunner()) if device.type == "cpu" else Conditioner(TorchRunner(device), scan_in_torch=True)
 
 
 def views_in(clip: Clip) -> int:
@@ -147,7 +144,9 @@ class Moment:
         tensors = {name: torch.from_numpy(np.array(x, order="C")) for name, x in arrays.items() if x is not None}
         planes = {name: images[name] for name in ("conditions", "level")}
         planes["light"] = network(images["conditions"][None], None)[0][0]
-        return View(tensors | {name: x.cpu().half() for name, x in planes.items()} | {"meter": images["meter"].cpu()})
+        return View(
+            tensors | {name: x.cpu().half() for name, x in planes.items()} | {"meter": images["meter"].cpu().clone()}
+        )
 
     def _near_figures(self) -> Array:
         figures, covered = [e.id for e in self.frame.entities if has_figure(e)], np.zeros(self.shown.shape, bool)
