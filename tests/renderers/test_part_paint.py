@@ -1,20 +1,21 @@
 from dataclasses import replace
-from itertools import permutations
+from itertools import combinations, permutations
 
 import cv2
 import numpy as np
 import pytest
 from helpers import difference, paint
 from paintover.core.frame import Class
-from paintover.core.surfaces import Surface
 from paintover.levels.names import FIGURE_CLASSES, KINDS
 from paintover.live.backlog import unchanged
 from paintover.renderers import sizing
-from paintover.renderers.finishes import PartFinish, classes_of, finish_of
-from paintover.renderers.nano.conditioning import LightMeter, condition
+from paintover.renderers.nano.texture_atlas import load_materials
+from paintover.renderers.part_classes import classes_of
 from paintover.renderers.pretrained import prompts
 from paintover.renderers.pretrained.image.regions import regions_of
+from paintover.renderers.stream import Stream
 from paintover.serving.page.views import draw
+from paintover.styles.materials.choosing import choice_of_part, kind_of
 from paintover.styles.style import Library
 from yard import Game, shoot, walker, with_parts
 
@@ -22,29 +23,24 @@ YARD = shoot()
 WALL, FLOOR = YARD.classes == Class.WALL, YARD.classes == Class.GROUND
 
 
-def surfaces(nano, frame):
-    return condition(frame, nano.merged_model(Library().get("village")).figures, LightMeter()).surface
-
-
-def test_every_kind_of_scenery_has_a_finish():
-    assert all(finish_of(kind) for kind, label in KINDS.items() if label not in FIGURE_CLASSES)
-
-
-@pytest.mark.parametrize(("name", "finish"), [
-    ("Wall_Brick", PartFinish.WALL), ("Wall_Plaster", PartFinish.PLASTER), ("Wall/MI_Rock_02", PartFinish.STONE),
-    ("Floor/Grass", PartFinish.GROUND), ("Floor/Brick", PartFinish.FLOOR), ("Door/Plaster", PartFinish.DOOR),
-    ("Cube", PartFinish.NONE),
+@pytest.mark.parametrize(("name", "kind"), [
+    ("Wall_Brick", "wall"), ("Wall_Plaster", "plaster"), ("Wall/MI_Rock_02", "rock"), ("Floor/Grass", "ground"),
+    ("Floor/Brick", "floor"), ("Door/Plaster", "door"), ("Car", "prop"), ("Cube", None),
+    *((kind, kind) for kind, label in KINDS.items() if label not in FIGURE_CLASSES),
 ])  # fmt: skip
-def test_a_material_refines_only_a_wall_or_a_floor(name, finish):
-    assert finish_of(name) == finish
+def test_a_name_gives_a_kind_and_a_material_refines_only_a_wall_or_a_floor(name, kind):
+    assert kind_of(name) == kind
 
 
-@pytest.mark.parametrize("style", ["village", "desert", "winter", "neon", "ink"])
-def test_doors_crates_and_stairs_stand_out_from_the_wall_and_the_floor(nano, style):
-    (plain,) = paint(nano, [with_parts(YARD)], style)
-    for name in ("Door_Metal", "Crate", "Stairs"):
-        own = paint(nano, [with_parts(YARD, name)], style)[0][WALL].mean(axis=0)
-        assert min(np.linalg.norm(own - plain[area].mean(axis=0)) for area in (WALL, FLOOR)) > 20, name
+@pytest.mark.parametrize("style", Library().paths())
+def test_seven_kinds_of_part_are_told_apart(style):
+    materials = Library().get(style).full_look().materials
+    kinds = {"Floor": 0, "Wall": 2, "Ceiling": 3, "Stairs": 0, "Door": 2, "Pillar": 2, "Crate": 2}
+    chosen = {name: choice_of_part(name, materials)[facing] for name, facing in kinds.items()}
+    loaded = load_materials({name: materials[key] for name, key in chosen.items()})
+    for a, b in combinations(kinds, 2):
+        apart = 255 * np.linalg.norm(loaded[a].mean_color - loaded[b].mean_color)
+        assert apart > (10 if materials[chosen[a]].texture != materials[chosen[b]].texture else 30), (a, b)
 
 
 def test_a_rename_alone_is_painted_again(nano):
@@ -52,21 +48,18 @@ def test_a_rename_alone_is_painted_again(nano):
     assert difference(wall[WALL], door[WALL]) > 20
 
 
-def test_stairs_are_not_guessed_where_there_are_parts(nano):
-    kerb = shoot(walls=[((-5, 0, 4.5), (5, 0.3, 5.3))])
-    assert (surfaces(nano, replace(kerb, classes=None)) == Surface.STEP).any()
-    assert not (surfaces(nano, replace(with_parts(kerb, "Cube", "Plane"), classes=None)) == Surface.STEP).any()
-
-
 def test_a_door_goes_on_behind_a_figure(nano):
-    behind = surfaces(nano, with_parts(shoot(entities=[walker()]), "Door"))
-    assert (behind[WALL] == Surface.WOOD).mean() > 0.99
+    frame = with_parts(shoot(entities=[walker()]), "Door")
+    (painted,), (empty,) = Stream(nano, Library().get(None)).paint([frame]), paint(nano, [with_parts(YARD, "Door")])
+    beside = WALL & (frame.instances > 0) & (painted.matte == 0)
+    assert beside.sum() > 10 and difference(painted.color[beside], empty[beside]) < 6
 
 
 def test_names_give_classes_where_there_are_none(nano):
-    frame = replace(with_parts(YARD), classes=None)
+    named = with_parts(YARD, floor="Ground")
+    frame = replace(named, classes=None)
     np.testing.assert_array_equal(classes_of(frame), YARD.classes)
-    np.testing.assert_array_equal(paint(nano, [frame]), paint(nano, [with_parts(YARD)]))
+    np.testing.assert_array_equal(paint(nano, [frame]), paint(nano, [named]))
     assert (classes_of(replace(frame, part_names=["", "Car", "Cube"]))[WALL] == Class.PROP).all()
 
 

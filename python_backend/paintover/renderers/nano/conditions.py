@@ -10,11 +10,11 @@ from torch import Tensor
 from paintover.core.frame import Class, Frame
 from paintover.core.shaders.maths import Vec, ramp, vec
 from paintover.core.shaders.pixels import Images, Pixels, Runner, Uniforms, Wide, bordered, repeat_edges
-from paintover.renderers.finishes import classes_of
 from paintover.renderers.nano.cells import BORDER, Cell, factor_for, sample_cells
 from paintover.renderers.nano.gbuffer import FX, ORTHOGRAPHIC, GBuffer, GBufferPass
 from paintover.renderers.nano.light_meter import LightMeter
 from paintover.renderers.nano.light_network import SIZE_MULTIPLE
+from paintover.renderers.part_classes import classes_of
 
 NORMAL, UP, SUN, IS_SKY, DISTANCE, HEIGHT, LIGHT, CONVEX, CONCAVE = slice(0, 3), *range(3, 11)
 OCCLUDED, NEAR_FLOOR, CELL_SIZE = slice(11, 14), 14, 15

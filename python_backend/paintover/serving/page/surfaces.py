@@ -11,9 +11,11 @@ from paintover.history.packed import PackedKeyframe
 from paintover.levels.names import meaning_of
 from paintover.live.shading.passes import survey
 from paintover.live.view import has_geometry, view_of
-from paintover.renderers.finishes import PartFinish, classes_of, finish_of
+from paintover.renderers.part_classes import classes_of
 from paintover.serving.page.level.messages import PickedSurface
 from paintover.serving.session import LiveSession, Session
+from paintover.styles.materials.choosing import kind_of, pattern_for
+from paintover.styles.style import Style
 
 
 def pins_for(session: Session | None, frame: Frame) -> tuple[PackedKeyframe, ...]:
@@ -52,7 +54,15 @@ def _why_classed(part: str, label: Class | None) -> str:
     return f"{unnamed}, so the class that the session sends decides." if label else f"{unnamed} and no class."
 
 
-def describe(frame: Frame, x: int, y: int, pins: Sequence[PackedKeyframe], picked: dict[str, Any]) -> dict[str, Any]:
+def _why_painted(part: str, style: Style | None) -> str:
+    if key := pattern_for(part, style.full_look().materials if style and part else ()):
+        return f'The style gives the parts named "{key}" a material of their own.'
+    return f"The style paints it as {kind}." if (kind := kind_of(part)) else "Class and slope choose its paint."
+
+
+def describe(
+    frame: Frame, x: int, y: int, pins: Sequence[PackedKeyframe], picked: dict[str, Any], style: Style | None
+) -> dict[str, Any]:
     """`picked` is what a level's file adds. The result has `facts`, as pairs, and sentences that say `why`."""
     part, classes = _part_at(frame, x, y), classes_of(frame)
     label = None if classes is None else Class(classes[y, x])
@@ -70,8 +80,7 @@ def describe(frame: Frame, x: int, y: int, pins: Sequence[PackedKeyframe], picke
         facts |= {"Entity": f"{entity.kind} {entity.id}", "Group": entity.group or "", "Colour": entity.color}
         why = ["It is an entity, so its kind, group and colour choose its paint."]
     elif label != Class.SKY:
-        finish = finish_of(part) if part else PartFinish.NONE
-        why.append(f"The style paints it as {finish.name.lower()}." if finish else "Class and slope choose its paint.")
+        why.append(_why_painted(part, style))
     if np.isfinite(depth_m) and label != Class.SKY:
         facts["Depth"] = f"{depth_m:.1f} m"
     if pins and pinned_pixels(frame, pins)[y, x]:

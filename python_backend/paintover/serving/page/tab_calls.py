@@ -46,7 +46,8 @@ async def _inspect(state: PageState, session: Session | None, frame: Frame, requ
     picked = {}
     if state.client and state.is_level(session) and (pick := surfaces.pick_at(frame, x, y)):
         picked = await asyncio.wrap_future(state.client.call(pick))
-    return await state.drawing(surfaces.describe, frame, x, y, surfaces.pins_for(session, frame), picked)
+    pins, style = surfaces.pins_for(session, frame), session.applied.style if session else None
+    return await state.drawing(surfaces.describe, frame, x, y, pins, picked, style)
 
 
 def _seen_from(shown: Exchange | None) -> SeenFrom | None:

@@ -13,11 +13,11 @@ from paintover.core.frame import Array, Class
 from paintover.core.shaders.maths import Vec
 from paintover.core.shaders.pixels import Pixels
 from paintover.core.shaders.simd_runner import SimdRunner
-from paintover.renderers.finishes import classes_of
 from paintover.renderers.nano.compositor import Compositor
 from paintover.renderers.nano.surface import edges_of, in_world, surface_at, world_position
 from paintover.renderers.nano.texture_atlas import TextureAtlas, packed_material
 from paintover.renderers.nano.texturing import projection_axes
+from paintover.renderers.part_classes import classes_of
 from paintover.styles.look import Look
 from paintover.styles.materials.choosing import FACING_LIMITS, KINDS, Facing, choice_of_class, choice_of_part
 from paintover.styles.materials.texture_set import TextureSet

@@ -14,7 +14,7 @@ from paintover.clips.instruction_phrases import ATTACKING, instruction_sentences
 from paintover.clips.visibility import color_name
 from paintover.core.frame import Array, Class, Frame
 from paintover.core.instructions import attackers
-from paintover.renderers.finishes import classes_of
+from paintover.renderers.part_classes import classes_of
 from paintover.renderers.pretrained import prompts
 from paintover.styles.style import Style
 
