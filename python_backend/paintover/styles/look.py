@@ -8,7 +8,7 @@ from PIL import ImageColor
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from paintover.core.frame import Vec3
-from paintover.styles.materials.reading import MAX_WIDTH_M, MIN_WIDTH_M
+from paintover.styles.materials.texture_set import MAX_WIDTH_M, MIN_WIDTH_M
 
 MAX_MATERIALS = 1024
 

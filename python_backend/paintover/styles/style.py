@@ -15,7 +15,6 @@ from paintover.core.frame import PROXY_COLORS, Array, Class
 from paintover.core.pictures import read_picture
 from paintover.core.text_files import choices, quoted, read_toml
 from paintover.styles.look import Look, Material
-from paintover.styles.materials.loading import located
 from paintover.wire.messages import MAX_STRENGTH, Name
 
 VERSION = 1
@@ -135,10 +134,12 @@ def _parse(path: Path) -> _StyleFile:
 
 
 def _look_of(parsed: _StyleFile, path: Path) -> Look:
-    materials = {}
-    for key, material in parsed.materials.items():
+    materials = dict(parsed.materials)
+    for key, material in parsed.materials.items() if path.parent != _SHIPPED else ():
+        from paintover.styles.materials.loading import located  # The library is slow to import.
+
         try:
-            materials[key] = located(material, None if path.parent == _SHIPPED else path.parent)
+            materials[key] = located(material, path.parent)
         except PaintoverError as error:
             raise _refusal(f"{path}: materials.{key} cannot be used. {error}") from None
     return Look(**{name: getattr(parsed, name) for name in Look.model_fields} | {"materials": materials})

@@ -19,7 +19,7 @@ DAYLIGHT = 4 * int(Class.SKY)
 
 # The sandbox's and the plugins' greys in full sun.
 _USUAL = (0.75, 0.8, 0.585, 0.67, 0.835, 0.73, 0.65, 0.69, 0.545, 0.73, 0.73, 0.73, 0.94)
-_BINS, _TOP, _COLUMNS = 96, 1.2, 48
+_BINS, _TOP, _SAMPLES = 96, 1.2, (24, 40)
 _RISE, _FALL = 0.3, 0.004
 
 
@@ -46,8 +46,8 @@ class LightMeter:
 
     def read(self, cells: Tensor, *, has_sun: bool, looks_down: bool, estimated: bool) -> Tensor:
         """From the cells of the picture, four numbers for each class: `WHITE`, and its hue with a maximum of 1."""
-        step = max(1, cells.shape[2] // _COLUMNS)
-        grid = cells[:, step // 2 :: step, step // 2 :: step].contiguous()
+        down, across = (max(1, side // count) for side, count in zip(cells.shape[1:], _SAMPLES, strict=True))
+        grid = cells[:, down // 2 :: down, across // 2 :: across].contiguous()
         samples = grid.flatten(1)
         value, member = samples[Cell.VALUE], (samples[Cell.CLASS] == self._labels).float()
         sky = (member[Class.SKY] * value).sum() / member[Class.SKY].sum().clamp(min=1)
@@ -64,7 +64,7 @@ class LightMeter:
         hue = self._hues(member, samples[Cell.RED : Cell.BLUE + 1] / value.clamp(min=0.02), value, open_air)
         table = torch.cat([white[:, None], hue], dim=1)
         lit = _quantiles(member.sum(0, keepdim=True), value / (white @ member).clamp(min=0.02), (0.8,))[0, 0]
-        table[Class.SKY, WHITE] = (sky / 0.55).maximum(lit / SHADE).clamp(0.25, 1)
+        table[Class.SKY, WHITE] = (sky / 0.65).maximum(lit / 0.7).clamp(0.25, 1)
         return table.view(-1)
 
     def _white(self, member: Tensor, value: Tensor, facing: Tensor | None, open_air: Tensor) -> Tensor:

@@ -87,8 +87,8 @@ def shade_level(outdoors: Wide) -> Wide:
 
 def dimmed(level: Wide) -> Wide:
     """A place's ambient light, where the blockout has this share of it. The dark stays readable."""
-    share = level.clamp(0.06, 1.0)
-    return share * share.sqrt().sqrt()
+    share = level.clamp(0.1, 1.0)
+    return share * share.sqrt()
 
 
 def _lamp_hue(px: Pixels, level: Wide, sunny: Wide) -> Vec:

@@ -1,7 +1,7 @@
 """A look's materials in one table of mipmaps, and the rows that say which of them a surface reads."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import cv2
@@ -12,7 +12,7 @@ from paintover.core.errors import PaintoverError
 from paintover.core.frame import MAX_PARTS, Array, Class
 from paintover.core.kernel_cache import cached
 from paintover.core.threads import own_pool
-from paintover.styles.look import Material
+from paintover.styles.look import Material, rgb_of
 from paintover.styles.materials.choosing import Choice, choice_of_class, choice_of_part
 from paintover.styles.materials.loading import files_of, is_weathered, load_material
 from paintover.styles.materials.texture_set import MIN_SIDE_PX, TextureSet
@@ -25,8 +25,7 @@ SIDE_SHIFT, GLOWS, STOCHASTIC, WEATHERED, METAL = 24, 1 << 27, 1 << 28, 1 << 29,
 """The high bits of a row's last word, whose low bytes are a tint in which 128 is 1. The side is in doublings."""
 
 MAX_SLOPE = 1.5
-_KEPT = 64
-"""How many materials stay in memory, and how many generated ones on disk."""
+_KEPT_IN_MEMORY, _KEPT_ON_DISK = 48, 128
 
 
 def level_start(side: int) -> int:
@@ -71,14 +70,24 @@ def packed_material(maps: TextureSet, *, weathered: bool = True) -> PackedMateri
     return PackedMaterial(texels, side, maps.size_m, flags | ((side // MIN_SIDE_PX).bit_length() - 1) << SIDE_SHIFT)
 
 
-@lru_cache(maxsize=_KEPT)
+@lru_cache(maxsize=_KEPT_IN_MEMORY)
 def _loaded(entry: str, _modified: tuple[int, ...]) -> PackedMaterial:
-    material = Material.model_validate_json(entry)
-
-    def make() -> PackedMaterial:
+    def packed(material: Material) -> PackedMaterial:
         return packed_material(load_material(material), weathered=is_weathered(material))
 
-    return make() if material.path else cached([__name__], entry, make, _KEPT)
+    material = Material.model_validate_json(entry)
+    if material.path:
+        return packed(material)
+    # Styles use the same library materials at other sizes and in other colours, which need not be generated again.
+    color = material.color if material.glow is None else None
+    shared = material.model_copy(update={"size_m": None, "color": None if color else material.color})
+    made = cached([__name__], shared.model_dump_json(), lambda: packed(shared), _KEPT_ON_DISK)
+    made = replace(made, size_m=(material.size_m,) * 2) if material.size_m else made
+    if color:
+        gains = [*np.array(rgb_of(color)) / np.maximum(made.mean_color, 0.004), *[1] * 5]
+        curves = (np.arange(256)[:, None] * gains).round().clip(0, 255).astype(np.uint8)
+        made = replace(made, texels=cv2.LUT(made.texels[None], curves[None])[0])
+    return made
 
 
 def load_materials(materials: Mapping[str, Material]) -> dict[str, PackedMaterial]:

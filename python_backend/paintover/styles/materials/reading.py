@@ -13,11 +13,10 @@ from paintover.core.pictures import read_channels, read_picture
 from paintover.styles.materials import estimates, relief
 from paintover.styles.materials.map_files import MapFiles, find_texture_set
 from paintover.styles.materials.map_names import Slot
-from paintover.styles.materials.texture_set import MIN_SIDE_PX, TextureSet
+from paintover.styles.materials.texture_set import MAX_WIDTH_M, MIN_SIDE_PX, MIN_WIDTH_M, TextureSet
 
 MAX_SIDE_PX = 4096
 MAX_ASPECT = 64
-MIN_WIDTH_M, MAX_WIDTH_M = 0.001, 10_000
 
 
 def _exr_channels(path: Path) -> Array:

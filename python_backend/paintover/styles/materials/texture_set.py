@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from paintover.core.frame import Array
 
 MIN_SIDE_PX = 512
+MIN_WIDTH_M, MAX_WIDTH_M = 0.001, 10_000
 
 
 @dataclass(frozen=True, eq=False)
