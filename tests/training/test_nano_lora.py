@@ -91,7 +91,7 @@ def test_training_shades_what_serving_does_with_a_gradient_to_the_light(nano, tm
     compositor.paint_in_floats(*scene.inputs(compositor, light := scene.light.requires_grad_()))
     served = paint(nano, source.frames(), Style("plain", inherited_look=look))[0][rows, columns]
     apart = np.abs(255 * runner.colors().detach().numpy() - served).max(axis=1)
-    on_prop = frame.instances[rows, columns] > 0
+    on_prop = cv2.erode((frame.instances > 0).view(np.uint8), np.ones((5, 5)))[rows, columns] > 0
     # Serving also softens silhouettes.
     assert np.quantile(apart, 0.9) < 2 and np.median(apart[on_prop]) < 2
     runner.colors().sum().backward()

@@ -86,8 +86,9 @@ class Objective(ABC):
     facts: Mapping[str, object] = {}
     """What else must be the same for a run to resume."""
 
-    fitted: Path
-    """The folder for what `fit` writes, which the run sets."""
+    fits = False
+    fit_folder: Path
+    """Whether it has a `fit`, and the folder for what that writes, which the run sets."""
 
     @property
     def work_name(self) -> str:
@@ -109,7 +110,7 @@ class Objective(ABC):
         """Condition and encode one clip's frames, each of which comes with its target."""
 
     def fit(self, init_examples: Callable[[], Iterator[tuple[Clip, Tensors]]]) -> None:  # noqa: B027
-        """Write in `fitted` what is not learned step by step. One process does it, before any makes a loss module."""
+        """Write in `fit_folder` what is not learned step by step. One process does it, before any makes a loss module."""
 
     @abstractmethod
     def loss_module(self, settings: TrainingSettings, *, checkpointing: bool) -> nn.Module:

@@ -74,7 +74,7 @@ class TrainingRun:
         self._output, self._options, self._processes = output, options, processes
         self.work = output / WORK / objective.work_name
         self._checkpoint = Checkpoint(self.work / CHECKPOINT, _facts(selection, objective, settings))
-        self._lora, objective.fitted = output / objective.name, self.work / "fitted"
+        self._lora, objective.fit_folder = output / objective.name, self.work / "fitted"
         self._find_step(restart=options.restart)
         self.seconds = self.waited_s = 0.0
         clips = spread_over_levels(selection.held_out, options.previews)
@@ -150,8 +150,10 @@ class TrainingRun:
         objective, processes, settings, options = self._objective, self._processes, self._settings, self._options
         if processes.is_main:
             self._note_existing_lora()
-            if not (self.step and objective.fitted.is_dir()):
-                objective.fit(sampler.init_examples)
+            if objective.fits and not (self.step and objective.fit_folder.is_dir()):
+                with bar("Recovering materials", 1, 0) as advance:
+                    objective.fit(sampler.init_examples)
+                    advance("")
         processes.wait()
         torch.manual_seed(settings.seed)
         self._loss_module = objective.loss_module(settings, checkpointing=options.checkpointing)

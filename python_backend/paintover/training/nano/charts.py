@@ -37,14 +37,14 @@ class Chart:
     weight: Array
     pixels: int
 
-    @property
+    @cached_property
     def quality(self) -> float:
         return float(self.weight.sum())
 
     @cached_property
     def detail(self) -> Array:
         """The fine brightness, weighted. Shadows that the shader misjudged are broader."""
-        grey = self.pattern.mean(axis=2, keepdims=True)
+        grey = self.pattern.astype(np.float32).mean(axis=2, keepdims=True)
         return np.asarray((grey - smoothed(grey, self.weight, 10))[..., 0].clip(-0.5, 0.5) * self.weight)
 
 
@@ -87,4 +87,5 @@ def _scattered(places: Array, colors: Array, weights: Array) -> Chart | None:
     means = np.where(hit[..., None] > 0, means, smoothed(means, hit, 1.2))
     weight = means[..., 3] * cv2.morphologyEx(hit, cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
     around = smoothed(means[..., :3], weight, _BROAD)
-    return Chart(origin, ((means[..., :3] - around) / (around + 0.02)).clip(-1, 2), weight, len(at))
+    pattern = ((means[..., :3] - around) / (around + 0.02)).clip(-1, 2)
+    return Chart(origin, pattern.astype(np.float16), weight, len(at))

@@ -24,7 +24,7 @@ _COLORS = {
 }  # fmt: skip
 _NUMBERS = {
     "light.occlusion": (0.0, 0.8, 1.3), "light.bounce": (0.0, 1.0, 3.0), "light.exposure": (-1.5, 0.0, 2.0),
-    "haze.distance_m": (0.001, 0.003, 0.08), "grade.contrast": (0.7, 1.0, 1.2), "grade.saturation": (0.6, 1.0, 1.4),
+    "haze.distance_m": (0.001, 0.003, 0.08), "grade.contrast": (0.92, 1.0, 1.1), "grade.saturation": (0.8, 1.0, 1.2),
     "weathering.edges": (0.0, 0.1, 1.0), "weathering.grime": (0.0, 0.1, 1.0), "weathering.band": (0.0, 0.1, 1.0),
     "lines.silhouettes": (0.0, 0.2, 1.0), "lines.creases": (0.0, 0.2, 1.0),
 }  # fmt: skip

@@ -83,6 +83,8 @@ def _example(view: View) -> Example:
 class NanoObjective(ViewObjective):
     """The materials, the look and the figures are fitted first. The LoRA then learns what they leave."""
 
+    fits = True
+
     def examples(self, clip: Clip, pairs: Pairs, rng: Generator) -> Iterator[Example]:
         """The look is fitted on other frames than the LoRA's, so the LoRA sees the errors that new views have."""
         frames = clip.manifest.frames
@@ -97,8 +99,8 @@ class NanoObjective(ViewObjective):
 
     @torch.no_grad()
     def fit(self, init_examples: Callable[[], Iterator[tuple[Clip, Tensors]]]) -> None:
-        shutil.rmtree(self.fitted, ignore_errors=True)
-        with new_folder(self.fitted) as folder:
+        shutil.rmtree(self.fit_folder, ignore_errors=True)
+        with new_folder(self.fit_folder) as folder:
             recover_look(lambda: (View(tensors) for _, tensors in init_examples() if "target" in tensors), folder)
             if found := dict(fit_custom_figures(tensors for _, tensors in init_examples() if "portrait" in tensors)):
                 tensors = {"wearers": np.array(list(found), np.int32), "volumes": np.stack(list(found.values()))}
@@ -109,12 +111,12 @@ class NanoObjective(ViewObjective):
                 )
 
     def loss_module(self, settings: TrainingSettings, *, checkpointing: bool) -> nn.Module:
-        look = read_look(self.fitted / weights.LOOK_FILE)
+        look = read_look(self.fit_folder / weights.LOOK_FILE)
         self._loss_module = NanoLossModule(self.base, look, settings.rank, self.base_device)
         return self._loss_module
 
     def save(self, adapter: Tensors, folder: Path, mark: str) -> None:
-        shutil.copytree(self.fitted, folder, dirs_exist_ok=True)
+        shutil.copytree(self.fit_folder, folder, dirs_exist_ok=True)
         named = {
             weights.PEFT_PREFIX + key.removeprefix("network.").replace(".default", ""): value
             for key, value in adapter.items()

@@ -21,7 +21,8 @@ from paintover.training.nano.views import Scene, View, conditioner_on, spread
 MAX_RECOVERED = 40
 # The views that are read for materials, and for the light: at least so many, and else so many pixels.
 _FOR_MATERIALS, _FOR_LIGHT = (48, 24_000_000), (8, 2_200_000)
-_MOST_FOR_LIGHT, _MOST_CHARTED, _CHARTS_OF_A_GROUP = 16, 64, 20
+_MOST_FOR_LIGHT, _MOST_CHARTED = 16, 64
+_CHARTS_OF_A_GROUP, _TEXELS_OF_A_GROUP = 20, 4_000_000
 _TEXEL_M = (0.002, 0.5)
 # A group that covers little of the views, or of what its namesake does, takes a material that was seen better.
 _RARE, _MINOR, _ALIKE = 0.002, 0.1, 0.05
@@ -75,7 +76,8 @@ def _gathered(views: Views, look: Look, texels_m: dict[Group, float]) -> tuple[A
         planes = [*(color[..., channel] * weight for channel in range(3)), weight]
         sums += [np.bincount(group.ravel(), plane.ravel(), len(groups) + 1) for plane in planes]
         for own, chart in charts_of(surfaces, group, charted_m, color, weight):
-            charts[own] = sorted([*charts[own], chart], key=lambda one: -one.quality)[:_CHARTS_OF_A_GROUP]
+            best = sorted([*charts[own], chart], key=lambda one: -one.quality)[:_CHARTS_OF_A_GROUP]
+            charts[own] = best[: (np.cumsum([one.weight.size for one in best]) <= _TEXELS_OF_A_GROUP).sum()]
     return (sums[:3, 1:] / sums[3, 1:]).T, charts[1:]
 
 
