@@ -110,7 +110,7 @@ class Objective(ABC):
         """Condition and encode one clip's frames, each of which comes with its target."""
 
     def fit(self, init_examples: Callable[[], Iterator[tuple[Clip, Tensors]]]) -> None:  # noqa: B027
-        """Write in `fit_folder` what is not learned step by step. One process does it, before any makes a loss module."""
+        """Write in `fit_folder` what is not learned by steps. One process does it, before any makes a loss module."""
 
     @abstractmethod
     def loss_module(self, settings: TrainingSettings, *, checkpointing: bool) -> nn.Module:

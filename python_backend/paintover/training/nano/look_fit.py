@@ -58,7 +58,7 @@ def _look_of(values: Array, mean_color: Array) -> Look:
     tables: dict[str, dict[str, Any]] = {"light": {"bloom": 0.0}, "sky": {"clouds": 0.0}, "weathering": {"stains": 0.0}}
     for name, value in (flat | colors).items():
         table, key = name.split(".")
-        tables.setdefault(table, {})[key] = hex_of(value) if name in colors else round(value, 3)
+        tables.setdefault(table, {})[key] = hex_of(value) if name in colors else round(float(value), 3)
     return Look.model_validate(tables)
 
 
@@ -101,7 +101,8 @@ def fit_look(scenes: Sequence[Scene], groups: Sequence[Array]) -> Look:
     def residuals(x: Array) -> Array:
         lights = x[:_LIGHT_CHANNELS].reshape(-1, 3)
         hues = (lights - lights.mean(axis=1, keepdims=True)).ravel()
-        return np.r_[errors(look_at(x)).ravel() / np.sqrt(target.size), _PRIOR * (x - start), 2 * _PRIOR * hues]
+        misfit = errors(look_at(x)).ravel() / np.sqrt(target.size)
+        return np.concatenate([misfit, _PRIOR * (x - start), 2 * _PRIOR * hues])
 
     def jacobian(x: Array) -> Array:
         """Each costs a trial for every number, and the first few serve to the end."""

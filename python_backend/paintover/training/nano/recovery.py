@@ -3,6 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -26,6 +27,8 @@ _CHARTS_OF_A_GROUP, _TEXELS_OF_A_GROUP = 20, 4_000_000
 _TEXEL_M = (0.002, 0.5)
 # A group that covers little of the views, or of what its namesake does, takes a material that was seen better.
 _RARE, _MINOR, _ALIKE = 0.002, 0.1, 0.05
+# Estimated depth takes a wall and its windows for one face, so its pattern is only hinted at.
+_ESTIMATED_CONTRAST = 0.35
 _CPU = torch.device("cpu")
 
 Views = Callable[[], Iterator[View]]
@@ -76,7 +79,8 @@ def _gathered(views: Views, look: Look, texels_m: dict[Group, float]) -> tuple[A
         planes = [*(color[..., channel] * weight for channel in range(3)), weight]
         sums += [np.bincount(group.ravel(), plane.ravel(), len(groups) + 1) for plane in planes]
         for own, chart in charts_of(surfaces, group, charted_m, color, weight):
-            best = sorted([*charts[own], chart], key=lambda one: -one.quality)[:_CHARTS_OF_A_GROUP]
+            kept = replace(chart, pattern=chart.pattern * _ESTIMATED_CONTRAST) if view.estimated else chart
+            best = sorted([*charts[own], kept], key=lambda one: -one.quality)[:_CHARTS_OF_A_GROUP]
             charts[own] = best[: (np.cumsum([one.weight.size for one in best]) <= _TEXELS_OF_A_GROUP).sum()]
     return (sums[:3, 1:] / sums[3, 1:]).T, charts[1:]
 

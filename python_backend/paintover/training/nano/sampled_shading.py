@@ -52,7 +52,7 @@ def _cells_of(pixels: Places, factor: int, tap: tuple[int, int], shape: tuple[in
 
 
 def _distinct(places: list[Places], width: int) -> Places:
-    flat = torch.cat([rows * width + columns for rows, columns in places]).unique()
+    flat = torch.unique(torch.cat([rows * width + columns for rows, columns in places]))
     return flat // width, flat % width
 
 

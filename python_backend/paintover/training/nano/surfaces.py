@@ -103,11 +103,11 @@ def _sources(scene: Scene, facing: Array | int) -> tuple[list[Source], Array]:
     solid = scene.view.tensors["trust"].numpy() & np.isfinite(frame.depth_m) & (labels != Class.SKY)
     table, sources = np.full(codes.max() + 1, -1, np.int32), list[Source]()
     for code in np.flatnonzero(np.bincount(codes[solid])):
-        part, label, faced = np.unravel_index(code, (len(frame.part_names), len(Class), len(Facing)))
+        part, label, faced = map(int, np.unravel_index(code, (len(frame.part_names), len(Class), len(Facing))))
         name, by_class = frame.part_names[part], choice_of_class(Class(label), KINDS)
         kinds = (choice_of_part(name, KINDS) or by_class)[faced], by_class[faced]
         table[code] = len(sources)
-        sources.append(Source(name, kinds, bool(faced == Facing.UPRIGHT)))
+        sources.append(Source(name, kinds, faced == Facing.UPRIGHT))
     return sources, np.where(solid, table[codes], -1)
 
 

@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
 import cv2
 import numpy as np
@@ -55,7 +56,7 @@ class View:
     @property
     def frame(self) -> Frame:
         """Of its entities it has only those that are scenery, such as doors."""
-        arrays = {name: tensor.numpy() for name, tensor in self.tensors.items()}
+        arrays: dict[str, Any] = {name: tensor.numpy() for name, tensor in self.tensors.items()}
         fx, fy, cx, cy, orthographic = arrays["lens"].tolist()
         movers = [
             Entity(number, "prop", "red", pose, (1.0, 1.0, 1.0))
