@@ -57,6 +57,7 @@ class LightMeter:
             open_air = open_air.maximum(_ramp(5, 8, samples[Cell.DEPTH].median()))
         if estimated:  # A video's exposure is its maker's choice, and its walls and sky are guesses.
             open_air = open_air.clamp(min=0.6)
+            self._trusted[Class.GROUND : Class.ROAD + 1] = 1
         member *= self._scenery[:, None]
         white = self._white(member, value, samples[Cell.SUN] if has_sun else None, open_air)
         if estimated:  # Or an unlit wall would be bright or dark as its class was guessed one way or the other.
