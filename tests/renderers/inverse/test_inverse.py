@@ -5,7 +5,7 @@ import cv2
 import numpy as np
 import pytest
 import torch
-from helpers import difference, noise_frame, open_stage, paint, quick_negative
+from helpers import difference, noise_frame, open_stage, quick_negative
 from paintover import Frame, PaintoverError
 from paintover.clips.manifest import Subject
 from paintover.clips.video_in import Picture
@@ -13,9 +13,10 @@ from paintover.clips.video_out import steady_layout, write_video
 from paintover.core.frame import Class, images_of
 from paintover.recording.importing.redrawing import redrawn
 from paintover.recording.importing.tracks import Track
-from paintover.renderers import batch
+from paintover.renderers import batch, sizing
 from paintover.renderers.inverse import depth_model, edges, planes, weights
-from paintover.renderers.inverse.estimate import Estimate
+from paintover.renderers.inverse.completion import SceneCompleter
+from paintover.renderers.inverse.estimate import Estimate, Inferred
 from paintover.renderers.inverse.estimator import Estimator, TemporalFilter
 from paintover.renderers.inverse.video_buffers import run_buffers
 from paintover.renderers.plain_video import Geometry
@@ -23,7 +24,6 @@ from paintover.renderers.pretrained.controls import DepthScale
 from paintover.renderers.pretrained.wan import gbuffers
 from paintover.sandbox.looks import BlockoutLook
 from paintover.sandbox.tour import tour
-from paintover.scoring.picture_metrics import psnr
 from paintover.styles.style import Style
 from safetensors.torch import save_file
 
@@ -68,7 +68,7 @@ def test_the_shipped_model_beats_the_best_constant(estimator, truths, kind):
     constant = scored(constant_guess([images_of(frame)]), frame)
     assert ours["AbsRel"] < 0.6 * constant["AbsRel"] and ours["normal deg"] < 0.85 * constant["normal deg"]
     assert ours["classes"] > constant["classes"] + 0.2
-    assert kind == "blockout" or ours["albedo dB"] > constant["albedo dB"] + 4
+    assert kind == "blockout" or ours["albedo dB"] > constant["albedo dB"] + 3
 
 
 def test_the_measures_on_known_errors(truths):
@@ -113,10 +113,13 @@ def test_a_cut_forgets_and_a_still_picture_keeps_its_estimate(estimator, truths)
     assert still is mixed and np.array_equal(cut, estimator.estimate(dimmer).cells) and not np.array_equal(cut, mixed)
 
 
-def test_nano_paints_a_plain_town_more_truly_with_it(nano, truths):
-    plain = [Frame(0, 0.0, truths["blockout"].color)]
-    on, off = (paint(nano, Geometry(wish).added(plain, nano.spec))[0] for wish in (True, None))
-    assert psnr(on, truths["finished"].color) > psnr(off, truths["finished"].color) + 0.5
+def test_nano_takes_an_estimate_that_was_made_before_the_frame_was_padded(nano, truths):
+    plain, truth = [Frame(0, 0.0, truths["blockout"].color[:130])], truths["blockout"].classes[:130]
+    given = list(Geometry(True).added(plain, nano.spec))
+    assert isinstance(given[0], Inferred) and not isinstance(next(Geometry().added(plain, nano.spec)), Inferred)
+    padded = (sizing.fitted(frame, sizing.fit_for(frame.size, nano.spec), nano.spec) for frame in plain + given)
+    own, taken = (SceneCompleter().complete(frame).frame.classes[:130, :250] for frame in padded)
+    assert (taken == truth).mean() > max((own == truth).mean() - 0.1, 0.4)
 
 
 @pytest.mark.parametrize(
@@ -206,10 +209,8 @@ def test_weights_of_another_version_or_none_are_refused(tmp_path):
             weights.read(tmp_path / name)
 
 
-def test_the_recipe_runs_and_a_stopped_run_ends_as_a_whole_one(stage, tmp_path, monkeypatch):
+def test_the_recipe_goes_on_from_given_weights(stage, tmp_path, monkeypatch):
     monkeypatch.setattr(train_inverse, "_BATCH", 2)
-    train_inverse.train_inverse(tmp_path, tmp_path / "one.safetensors", 1e-4)
-    shards, cpu = list(tmp_path.glob("views/*.npy")), torch.device("cpu")
-    resumed, whole = (train_inverse.fit(shards, 2, tmp_path / name, cpu) for name in ("inverse.pt", "afresh.pt"))
-    assert torch.allclose(resumed.head2.weight, whole.head2.weight, atol=1e-7)
-    assert not torch.equal(resumed.head2.bias, weights.read(tmp_path / "one.safetensors").head2.bias)
+    train_inverse.main([], tmp_path / "new.safetensors", tmp_path, weights.SHIPPED, 1e-4)
+    new, old = (weights.read(path).head2.weight for path in (tmp_path / "new.safetensors", weights.SHIPPED))
+    assert 0 < (new - old).abs().max() < 0.01

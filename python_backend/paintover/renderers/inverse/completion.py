@@ -54,7 +54,7 @@ class SceneCompleter:
         if last is None or frame.cut or frame.size != last.frame.size:
             self._shot, last = PlainShot(), None
         if last and np.array_equal(frame.color, last.frame.color):
-            fields = ("depth_m", "classes", "instances", "camera", "entities", "passthrough")
+            fields = ("depth_m", "classes", "instances", "camera", "entities", "passthrough", "parts", "part_names")
             self._last = Completed(replace(frame, **{name: getattr(last.frame, name) for name in fields}), last.unsure)
         else:
             self._last = Completed(*self._shot(frame, max(frame.time_s - last.frame.time_s, 0) if last else 0))

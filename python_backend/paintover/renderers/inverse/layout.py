@@ -19,7 +19,7 @@ from paintover.renderers.inverse.regions import Regions
 
 SKY, FLOOR, _FIRST_PLANE = range(3)
 _MAX_PLANES, _NEAREST_M = 14, 0.2
-_UPRIGHT, _LEVEL = 0.6, 0.8
+_UPRIGHT, _LEVEL = 0.6, 0.85
 _DEPTH_TOLERANCE, _TURN_TOLERANCE = 0.5, 0.3
 """In log metres, and in one less the cosine. A plane that is this far from the estimate scores 1/e."""
 _EXPLAINED, _SMALLEST_SHARE, _KEEP = 0.3, 0.002, 1.5
@@ -48,17 +48,12 @@ class _Cells:
         self.depth_m = (np.exp(estimate.cells[..., p.LOG_DEPTH].ravel()) * scale).clip(_NEAREST_M, FARTHEST_M)
         normals = (estimate.cells[..., p.NORMAL].reshape(-1, 3) @ turn.T).astype(np.float32)
         self.normals = normals / (np.linalg.norm(normals, axis=1, keepdims=True) + 1e-6)
-        # Level ground is lawn, so a boulder is given no level plane, which would patch it with grass.
-        self._boulder = (estimate.cells[..., p.ROCK] > 0.3).ravel()
-        self.normals[self._boulder] -= self.rays[self._boulder] * (0.6, 0, 0.6)
-        self.normals[self._boulder] /= np.linalg.norm(self.normals[self._boulder], axis=1, keepdims=True) + 1e-6
 
     def fit_of(self, planes: Array) -> Array:
         """Cells x planes, from 0 to 1. A plane is a unit normal, and its distance from the origin along that."""
         facing = np.minimum(self.rays @ planes[:, :3].T, -1e-4)
         depth_m = np.maximum((planes[:, 3] - planes[:, :3] @ self.eye) / facing, 1e-3)
         miss, turned = np.log(depth_m / self.depth_m[:, None]), 1 - self.normals @ planes[:, :3].T
-        turned[self._boulder] += planes[:, 1] > _LEVEL
         return np.asarray(np.exp(-np.minimum(np.square(miss / _DEPTH_TOLERANCE) + turned / _TURN_TOLERANCE, 20)))
 
     def plane_through(self, chosen: Array) -> Array:
@@ -68,10 +63,7 @@ class _Cells:
         ray /= np.linalg.norm(ray)
         normal -= ray * max(normal @ ray + 0.2, 0)
         rise = abs(normal[1]) / np.linalg.norm(normal)
-        if rise < _UPRIGHT or (rise > _LEVEL and self._boulder[chosen].mean() > 0.5 and ray[1] > -_LEVEL):
-            normal = normal * (1, 0, 1) - 1e-3 * ray
-        elif rise > _LEVEL:
-            normal *= (0, 1, 0)
+        normal *= (1, 0, 1) if rise < _UPRIGHT else (0, 1, 0) if rise > _LEVEL else 1
         normal /= np.linalg.norm(normal)
         offset = np.median(self.rays[chosen] @ normal * self.depth_m[chosen]) + normal @ self.eye
         return np.array([(*normal, offset)], np.float32)

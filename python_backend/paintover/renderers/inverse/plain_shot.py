@@ -11,11 +11,14 @@ from paintover.renderers.inverse.estimate import Estimate, Inferred
 from paintover.renderers.inverse.estimator import TemporalFilter, network_input, shipped_estimator
 from paintover.renderers.inverse.layout import FLOOR, SKY, LayoutTracker
 from paintover.renderers.inverse.odometry import Odometer, floor_depth
-from paintover.renderers.inverse.proxy_blobs import MIN_CHROMA, Blob, chroma_of, find_blobs
+from paintover.renderers.inverse.proxy_blobs import MIN_CHROMA, Blob, chroma_of, find_patches, judged
 from paintover.renderers.inverse.proxy_tracks import ProxyTracker
 from paintover.renderers.inverse.regions import RegionFilter
+from paintover.renderers.part_classes import classes_of
 
-_SENT_TRUST, _INK_LEVELS = 0.98, 30
+# As ground, a boulder would be patched with lawn wherever it is taken for level. So it is a prop, with a name.
+_CLASS_OF_LABEL = np.resize(np.where(np.arange(p.LABELS) == p.ROCK, np.uint8(Class.PROP), p.CLASS_OF_LABEL), 256)
+_SENT_TRUST, _INK_LEVELS, _RESCALE_S = 0.98, 30, 1.5
 # For each of ACTORS. From above, a capsule is much like a pickup's sphere.
 _LIKE_A_CHARACTER = np.array((1, 0.25, 0.35), np.float32)
 
@@ -50,37 +53,42 @@ class PlainShot:
 
     def __call__(self, frame: Frame, elapsed_s: float) -> tuple[Frame, Array]:
         """The frame with its scene, and how unsure each pixel of that is."""
-        color, picture, height = frame.color, network_input(frame.color), frame.size[1]
+        color, picture, height, sent = frame.color, network_input(frame.color), frame.size[1], classes_of(frame)
         if isinstance(frame, Inferred):
             fresh = estimate = _padded_estimate(frame)
         else:
             fresh = shipped_estimator().estimate(picture)
             estimate = self._filter(fresh, picture, elapsed_s)
-        chances = _with_sent_classes(np.ascontiguousarray(estimate.cells[..., p.CHANCES]), frame.classes)
+        chances = _with_sent_classes(np.ascontiguousarray(estimate.cells[..., p.CHANCES]), sent)
         regions = self._regions(chances, picture, elapsed_s)
 
         horizon = min(estimate.horizon(height), regions.floor_top() * height)
+        guess = estimate.camera(frame.size)
         if self._odometer is None:
-            guess = estimate.camera(frame.size)
             self._odometer = Odometer(frame.size, horizon, guess.fy)
             self._odometer.eye[1], self._odometer.yaw = guess.world_from_camera[1, 3], estimate.yaw_to_walls()
-        moved, camera = self._odometer.advance(color, horizon), self._odometer.camera
+        if moved := self._odometer.advance(color, horizon):
+            # Odometry's scale drifts, and materials would shrink with it. Motion hides the correction.
+            miss = np.log(guess.world_from_camera[1, 3] / self._odometer.eye[1])
+            self._odometer.eye[1] *= np.exp((miss - miss.clip(-0.3, 0.3)) * min(elapsed_s / _RESCALE_S, 1))
+        camera = self._odometer.camera
         layout = self._layout(estimate, regions, camera, color)
-        depth_m, classes = layout.depth_m, regions.classes(color, layout.owners == SKY, layout.owners == FLOOR)
+        depth_m, labels = layout.depth_m, regions.labels(color, layout.owners == SKY, layout.owners == FLOOR)
+        classes = cv2.LUT(labels, _CLASS_OF_LABEL)
 
         def distance(_: Blob, feet: Array) -> float:
             return float(floor_depth(camera, feet[1]))
 
         # Averaging along the flow would smear a character that walks.
-        actor, overlay = actor_and_overlay(_with_sent_classes(fresh.cells[..., p.CHANCES], frame.classes), frame.size)
-        blobs = find_blobs(color, chroma := chroma_of(color), actor, overlay)
+        actor, overlay = actor_and_overlay(_with_sent_classes(fresh.cells[..., p.CHANCES], sent), frame.size)
+        blobs = judged(find_patches(color, chroma := chroma_of(color)), color, actor, overlay)
         cover = (layout.owners > FLOOR) & (actor < 0.3)
         entities, instances = self._proxies.follow(blobs, cover, camera, frame.time_s, distance)
         shown = _shown_through(chances, color, chroma, instances)
         if moved:
             self._odometer.mark(depth_m, (instances == 0) & (shown == 0))
-        if frame.classes is not None:
-            np.copyto(classes, frame.classes, where=(frame.classes > Class.SKY) & (classes != Class.SKY))
+        if sent is not None:
+            np.copyto(classes, sent, where=(sent > Class.SKY) & (classes != Class.SKY))
         if entities:
             pixels = np.flatnonzero(instances > 0)
             ids = np.array([entity.id for entity in entities])
@@ -90,6 +98,8 @@ class PlainShot:
             depth_m.flat[pixels] = depths[order[np.searchsorted(ids, instances.flat[pixels], sorter=order)]]
             classes.flat[pixels] = Class.CHARACTER
         scene = replace(frame, depth_m=depth_m, classes=classes, instances=instances, camera=camera, entities=entities)
+        if frame.parts is None:
+            scene = replace(scene, parts=(labels == p.ROCK).astype(np.uint16), part_names=("", "rock"))
         return replace(scene, passthrough=shown if shown.any() else None), layout.unsure
 
 

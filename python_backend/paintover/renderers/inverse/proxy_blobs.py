@@ -1,6 +1,6 @@
 """Finds the patches of one picture that may be characters' proxies, by colour, shape and the network's labels."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import cv2
@@ -40,11 +40,11 @@ class Blob:
 
     @property
     def is_upright(self) -> bool:
-        return self.width >= 3 and 0.8 < self.length / self.width < 4.5
+        return self.width >= 3 and 0.8 < self.length / self.width < 3.7
 
     @property
-    def is_capsule(self) -> bool:
-        return self.is_upright and self.solidity > 0.92 and not self.flat
+    def area(self) -> int:
+        return int(np.count_nonzero(self.mask))
 
 
 def chroma_of(color: Array) -> Array:
@@ -100,9 +100,12 @@ def _blob_of(own: Array, left: int, top: int, picture: Array) -> Blob:
     mean = np.array(cv2.mean(color, mask)[:3], np.float32)
     hue = cv2.cvtColor(mean[None, None], cv2.COLOR_RGB2HSV)[0, 0, 0]
     name = list(PROXY_COLORS)[int(np.abs((_HUES - hue + 180) % 360 - 180).argmin())]
-    flat = cv2.countNonZero(core := cv2.erode(mask, _SQUARE, iterations=2, borderValue=0)) > 100 and (
-        np.ptp(np.quantile(color[core > 0][::3].sum(axis=1), (0.1, 0.9))) < 6
+    inner, step = (
+        cv2.erode(mask, _SQUARE, iterations=1 + (min(own.shape) > 12), borderValue=0),
+        1 + min(own.shape) // 32,
     )
+    core = color[::step, ::step][inner[::step, ::step] > 0].sum(axis=1)
+    flat = len(core) > 40 and np.ptp(np.quantile(core, (0.03, 0.97))) < 8
     # The cuts at abrupt changes leave cracks, as between a proxy's lit and unlit sides.
     mask = cv2.morphologyEx(mask, cv2.MORPH_CLOSE, _SQUARE)
     outline, moments = (
@@ -121,72 +124,67 @@ def _blob_of(own: Array, left: int, top: int, picture: Array) -> Blob:
 
 
 def judged(patches: list[Blob], color: Array, actor: Array, overlay: Array) -> list[Blob]:
-    """Those that may be actors, largest first. `actor` and `overlay` are each pixel's chance of being one."""
+    """Those that may be characters, largest first.
 
-    def mean_over(chances: Array) -> Callable[[Blob], float]:
-        return lambda blob: float(cv2.mean(chances[blob.window], blob.mask.view(np.uint8))[0])
-
-    chance, lettering = mean_over(actor), mean_over(overlay)
-    blobs = [replace(patch, chance=chance(patch)) for patch in patches]
-    blobs = [blob for blob in blobs if blob.chance > max(lettering(blob), 0.02)]
-    found = []
-    for blob in _joined(sorted(blobs, key=lambda blob: -np.count_nonzero(blob.mask)), color):
-        is_tiny = blob.width < _TINY_SHARE * color.shape[1] and not _is_in_a_row(blob, patches)
-        is_plain = blob.chance > 0.8 and blob.is_upright and blob.solidity > 0.85
-        found.append(replace(blob, is_character=is_plain or (blob.is_capsule and (is_tiny or blob.chance > 0.4))))
-    return found
-
-
-def find_blobs(color: Array, chroma: Array, actor: Array, overlay: Array) -> list[Blob]:
-    """As `judged`, with those too whose outline only the network can tell, since they stand before their own hue."""
-    blobs, left = judged(find_patches(color, chroma), color, actor, overlay), (actor > 0.6).view(np.uint8)
-    for blob in (blob for blob in blobs if blob.chance > 0.3):
-        left[blob.window][cv2.dilate(blob.mask.view(np.uint8), _SQUARE, iterations=_MARGIN_PX) > 0] = 0
-    left = cv2.morphologyEx(left, cv2.MORPH_OPEN, _SQUARE, iterations=2)
-    return blobs + [b for b in judged(find_patches(color, chroma * left), color, actor, overlay) if b.is_character]
+    `actor` and `overlay` are each pixel's chance of being a character, and of being lettering or a panel.
+    """
+    blobs = [replace(patch, chance=_mean_over(patch, actor)) for patch in patches]
+    blobs = [blob for blob in blobs if blob.chance > max(_mean_over(blob, overlay), 0.02)]
+    for body in _bodies(color, actor):
+        near = (blob for blob in blobs if _shared_pixels(blob, body) > min(blob.area, body.area) / 2)
+        pieces = [blob for blob in near if blob.chance > 0.3 or blob.area < 4 * body.area]
+        # Something translucent cuts a proxy into pieces of other hues. Proxies that overlap are wider than either.
+        if not pieces or body.width < 1.3 * max(piece.width for piece in pieces) + _MARGIN_PX:
+            main = max(pieces, key=lambda piece: piece.area, default=body)
+            whole = main if main.area > 0.8 * body.area else replace(body, color=main.color)
+            blobs = [blob for blob in blobs if blob not in pieces] + [whole]
+    blobs.sort(key=lambda blob: -blob.area)
+    return [replace(blob, is_character=_is_character(blob, patches, color.shape[1])) for blob in blobs]
 
 
-def _is_in_a_row(blob: Blob, patches: list[Blob]) -> bool:
-    """Small things of one colour side by side are more likely letters."""
+def _mean_over(blob: Blob, image: Array) -> float:
+    return float(cv2.mean(image[blob.window], blob.mask.view(np.uint8))[0])
+
+
+def _bodies(color: Array, actor: Array) -> Iterator[Blob]:
+    """The coloured shapes that the network takes for one character. Two that overlap leave a notch where they meet."""
+    outlines = cv2.findContours((actor > 0.5).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    for outline in sorted(outlines, key=cv2.contourArea, reverse=True)[:_MAX_PATCHES_PER_HUE]:
+        left, top, width, height = cv2.boundingRect(outline)
+        own, hull = np.zeros((2, height, width), np.uint8)
+        for mask, points in ((own, outline), (hull, cv2.convexHull(outline))):
+            cv2.fillPoly(mask, [points], (1,), offset=(-left, -top))
+        colorful = chroma_of(color[top : top + height, left : left + width])[own > 0] > MIN_CHROMA
+        if colorful.sum() > max(_MIN_PIXELS, 0.3 * len(colorful)):
+            body, notch = (
+                _blob_of(own, left, top, color),
+                cv2.distanceTransform(1 - own, cv2.DIST_L2, 3)[hull > 0].max(),
+            )
+            if body.is_upright and notch < 1 + 0.04 * body.width:
+                yield replace(body, chance=_mean_over(body, actor))
+
+
+def _shared_pixels(a: Blob, b: Blob) -> int:
+    spans = [(max(m.start, n.start), min(m.stop, n.stop)) for m, n in zip(a.window, b.window, strict=True)]
+    if any(stop <= start for start, stop in spans):
+        return 0
+    one, other = (
+        blob.mask[
+            tuple(
+                slice(start - own.start, stop - own.start)
+                for (start, stop), own in zip(spans, blob.window, strict=True)
+            )
+        ]
+        for blob in (a, b)
+    )
+    return int(np.count_nonzero(one & other))
+
+
+def _is_character(blob: Blob, patches: list[Blob], picture_width: int) -> bool:
+    if not blob.is_upright or (blob.flat and blob.chance < 0.9):
+        return False
+    if blob.chance > 0.4 or blob.width >= _TINY_SHARE * picture_width:
+        return blob.chance > 0.4 and blob.solidity > (0.85 if blob.chance > 0.8 else 0.92)
+    # Small things of one colour side by side are more likely letters.
     apart = (np.linalg.norm(other.top - blob.top) for other in patches if other.color == blob.color)
-    return any(0 < distance < 1.5 * blob.length for distance in apart)
-
-
-def _joined(blobs: list[Blob], color: Array) -> list[Blob]:
-    """With the pieces put together into which something translucent has cut a proxy. They come largest first."""
-    kept: list[Blob] = []
-    for blob in blobs:
-        for i, other in enumerate(kept if blob.chance > 0.3 else ()):
-            if other.chance > 0.3 and _overlap(blob.window, other.window) and (whole := _union(other, blob, color)):
-                kept[i] = whole
-                break
-        else:
-            kept.append(blob)
-    return kept
-
-
-def _overlap(a: Window, b: Window) -> bool:
-    return all(one.start < other.stop and other.start < one.stop for one, other in zip(a, b, strict=True))
-
-
-def _union(larger: Blob, smaller: Blob, color: Array) -> Blob | None:
-    """None unless they are one body. Two proxies that overlap have a notch where their outlines cross."""
-    (top, bottom), (left, right) = (
-        (min(a.start, b.start), max(a.stop, b.stop)) for a, b in zip(larger.window, smaller.window, strict=True)
-    )
-    both = np.zeros((bottom - top, right - left), np.uint8)
-    for blob in (larger, smaller):
-        both[blob.window[0].start - top :, blob.window[1].start - left :][: len(blob.mask), : blob.mask.shape[1]] |= (
-            blob.mask
-        )
-    both = cv2.morphologyEx(both, cv2.MORPH_CLOSE, _SQUARE, iterations=2)
-    outlines = cv2.findContours(both, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]
-    if len(outlines) > 1:
-        return None
-    whole = replace(_blob_of(both, left, top, color), color=larger.color, chance=larger.chance)
-    hull = cv2.fillConvexPoly(np.zeros_like(both), cv2.convexHull(outlines[0]), (1,))
-    notch = cv2.distanceTransform(1 - both, cv2.DIST_L2, 3)[hull > 0].max()
-    is_trim = np.count_nonzero(smaller.mask) < 0.2 * np.count_nonzero(larger.mask) and smaller.color == larger.color
-    return (
-        whole if whole.is_upright and (notch < 1 + 0.03 * whole.width or (is_trim and not smaller.is_capsule)) else None
-    )
+    return blob.solidity > 0.92 and not any(0 < distance < 1.5 * blob.length for distance in apart)

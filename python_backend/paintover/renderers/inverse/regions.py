@@ -36,13 +36,13 @@ class Regions:
     floors: Array
     solids: Array
 
-    def classes(self, color: Array, is_sky: Array, is_floor: Array) -> Array:
+    def labels(self, color: Array, is_sky: Array, is_floor: Array) -> Array:
         """At the size of the picture and the masks."""
-        classes = cv2.LUT(edges.likeliest(self.solids, color), np.resize(p.CLASS_OF_LABEL[_SOLIDS], 256))
+        labels = cv2.LUT(edges.likeliest(self.solids, color), np.resize(np.array(_SOLIDS, np.uint8), 256))
         floors = cv2.LUT(edges.likeliest(self.floors, color), np.resize(np.array(p.FLOORS, np.uint8), 256))
-        np.copyto(classes, floors, where=is_floor)
-        np.copyto(classes, np.uint8(Class.SKY), where=is_sky)
-        return np.asarray(classes)
+        np.copyto(labels, floors, where=is_floor)
+        np.copyto(labels, np.uint8(Class.SKY), where=is_sky)
+        return np.asarray(labels)
 
     def floor_top(self) -> float:
         """Where the floor begins, as a share of the height from the top; infinite if there is none."""
