@@ -19,7 +19,7 @@ def check_inverse_options(inverse: bool | None, depth_model: str | None) -> None
 
 
 class Geometry:
-    """Unless `inverse` says, the estimate goes only to a renderer that reads materials, and so needs it."""
+    """Unless `inverse` says, the estimate goes only to a renderer that reads materials. nano makes its own."""
 
     def __init__(self, inverse: bool | None = None, depth_model: str | None = None) -> None:
         check_inverse_options(inverse, depth_model)
@@ -39,9 +39,8 @@ class Geometry:
             yield from frames
             return
         for frame in self._estimator.follow(frames):
-            if (
-                spec.name == "nano"
-            ):  # It builds a scene of its own from the estimate, and follows the camera through it.
+            # nano builds a scene of its own from the estimate, and follows the camera through it.
+            if spec.name == "nano":
                 yield replace(frame, camera=frame.estimate.camera(frame.size))
             else:  # The others get no camera, since they would trust it to carry paint from frame to frame.
                 buffers: dict[str, Any] = frame.estimate.buffers(frame.color)

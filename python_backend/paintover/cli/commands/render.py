@@ -53,7 +53,9 @@ def render(
     skip_existing: Annotated[bool, typer.Option("--skip-existing", help="Resume a batch.")] = False,
     inverse: Annotated[
         bool | None,
-        typer.Option("--inverse/--no-inverse", help="Estimate a video's geometry. Only wan-gbuffer does unasked."),
+        typer.Option(
+            "--inverse/--no-inverse", help="Estimate a video's geometry. nano always does; wan-gbuffer by default."
+        ),
     ] = None,
     depth_model: DepthModelName = None,
     eye: Annotated[str | None, typer.Option(metavar="X,Y,Z", help="Where a still is seen from, in metres.")] = None,

@@ -48,6 +48,8 @@ class ProxyTracker:
         free = [track for track in self._tracks if 0 <= time_s - track.seen_s < _FORGET_S]
         self._tracks, entities, instances = list(free), [], np.zeros(cover.shape, np.uint32)
         for blob in blobs:
+            if (instances[blob.window][blob.mask] > 0).mean() > 0.4:  # A sliver of a larger one.
+                continue
             track = _track_of(blob, free)
             if track is not None and (blob.is_character or (blob.width < 1.6 * track.width and blob.chance > 0.05)):
                 free.remove(track)

@@ -11,7 +11,7 @@ from paintover.renderers.inverse import edges
 from paintover.renderers.inverse import planes as p
 
 _SAME_LEVELS, _HOLD_S, _FACE_SHARE = 6.0, 0.7, 0.85
-_STEP_WORTH, _HORIZON_HOLD_S = 0.04, 0.1
+_STEP_WORTH, _HORIZON_HOLD_S, _SKY_KEPT = 0.04, 0.1, 0.45
 _SOLIDS = [Class.WALL, Class.ROOF, Class.PROP, Class.VEGETATION, Class.EFFECT, p.ROCK, p.STEP]
 # A wrong lawn or tree moves the level more than wrong paving or a wrong wall does, so they need more evidence.
 _FLOOR_PRIOR, _SOLID_PRIOR = (
@@ -56,6 +56,7 @@ class RegionFilter:
     def __init__(self) -> None:
         self._before: tuple[Regions, Array] | None = None
         self._horizon_scores: Array | None = None
+        self._horizon_row = 0
 
     def __call__(self, chances: Array, picture: Array, elapsed_s: float) -> Regions:
         """`chances` has a plane for each label, and `picture` is the network's input."""
@@ -80,6 +81,9 @@ class RegionFilter:
 
     def _parted_at_horizon(self, sky: Array, floor: Array, guide: Array, elapsed_s: float) -> tuple[Array, Array]:
         """An empty sky may be nearly as grey as the floor. Where the two meet, though, they do so along one row."""
+        given, was_sky = (sky, floor), (np.arange(len(sky)) < self._horizon_row)[:, None] * np.float32(_SKY_KEPT)
+        # The network may lose a blank sky for a moment, though the step in brightness is still there.
+        sky, floor = sky + was_sky * floor, floor - was_sky * floor
         clear = cv2.erode((sky + floor > 0.5).view(np.uint8), None)
         grey = guide.mean(axis=2, dtype=np.float32)
         steps = np.abs((np.clip(grey[2:] - grey[:-2], -4, 4) * clear[2:] * clear[:-2]).mean(axis=1))
@@ -89,7 +93,9 @@ class RegionFilter:
         self._horizon_scores, row = scores, int(scores.argmax()) + 1
         above = (np.arange(len(grey)) < row)[:, None]
         if (sky * clear)[:row].sum() < 0.25 * clear[:row].sum() + 1 or np.pad(steps, 3)[row : row + 4].max() < 0.3:
-            return sky, floor
+            self._horizon_row = 0
+            return given
+        self._horizon_row = row
         return (sky + floor) * above, (sky + floor) * ~above
 
 
