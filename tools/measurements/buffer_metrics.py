@@ -73,7 +73,7 @@ def scene_counts(guess: Frame, unsure: Array | None, truth: Frame) -> list[tuple
         _is_level(truth),
     )
     scenery = np.ones_like(sky) if truth.instances is None else truth.instances == 0
-    wall = scenery & ~true_sky & ~true_floor & np.isin(truth.classes, Class.WALL)
+    wall = scenery & ~true_sky & ~true_floor & (truth.classes == Class.WALL)
     wrong, doubted = (sky != true_sky) | (floor != true_floor), np.zeros_like(sky) if unsure is None else unsure > 0.5
     pairs = (
         (sky, wall), (floor, wall), (floor, scenery & true_floor), (sky, true_sky),

@@ -93,7 +93,7 @@ def scenes(nano: Renderer, clips: Iterator[tuple[str, list[Frame]]]) -> None:
         counts[kind].append(scene_counts(guess.frame, guess.unsure, frames[-1]))
         paint = [painted.color for painted in _painted(nano, frames)]
         flicker = np.mean([reprojection_error(*b, *a) for a, b in pairwise(zip(frames, paint, strict=True))])
-        paints[kind].append((flicker, *_edges_kept(frames[-1], paint[-1])))
+        paints[kind].append([float(flicker), *_edges_kept(frames[-1], paint[-1])])
     for kind, rows in counts.items():
         shares = (part / max(whole, 1) for part, whole in np.sum(rows, axis=0))
         flicker, kept, lucky, edges = np.mean(paints[kind], axis=0)

@@ -36,7 +36,9 @@ def _ink(rng: Generator) -> list[int]:
 def add_lettering(color: Array, labels: Array, rng: Generator) -> None:
     """Draw a few words, bare or on a panel, in place."""
     tall = float(np.exp(rng.uniform(np.log(3), np.log(18))))
-    lines = ["".join(rng.choice(_LETTERS, rng.integers(1, 2 + 90 // tall))) for _ in range(rng.choice((1, 1, 2, 3)))]
+    lines = [
+        "".join(rng.choice(_LETTERS, rng.integers(1, 2 + int(90 / tall)))) for _ in range(rng.choice((1, 1, 2, 3)))
+    ]
     font, scale = int(rng.choice((0, 2, 3))) | cv2.FONT_ITALIC * int(rng.random() < 0.2), _FINER * tall / 22
     bold, margin = max(1, round(scale * rng.uniform(1.5, 5))), round(_FINER * tall * 0.8)
     width = max(cv2.getTextSize(line, font, scale, bold)[0][0] for line in lines) + 2 * margin

@@ -67,12 +67,13 @@ def losses_of(planes: Tensor, camera: Tensor, batch: Tensors) -> Tensors:
 
 def fit(model: InverseNetwork, views: Sequence[Array], steps: int) -> None:
     def draw(rng: np.random.Generator) -> Tensors:
-        return varied(views[rng.integers(len(views))], rng)
+        return varied(views[int(rng.integers(len(views)))], rng)
 
     def loss_of(samples: list[Sample]) -> Tensor:
         narrow = samples[0].rng.random() < _NARROW_SHARE
         batch = batch_of([sample.tensors for sample in samples], model.head2.weight.device, narrow=narrow)
-        return torch.stack(list(losses_of(*model(batch["color"]), batch).values())).sum()
+        planes, camera = model(batch["color"])
+        return torch.stack(list(losses_of(planes, camera, batch).values())).sum()
 
     model.train().requires_grad_(True).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     outer = (model.head2, model.head4, model.head_camera, model.place)

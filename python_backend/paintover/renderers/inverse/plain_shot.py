@@ -76,8 +76,10 @@ class PlainShot:
         depth_m, labels = layout.depth_m, regions.labels(color, layout.owners == SKY, layout.owners == FLOOR)
         classes = cv2.LUT(labels, _CLASS_OF_LABEL)
 
-        def distance(_: Blob, feet: Array) -> float:
-            return float(floor_depth(camera, feet[1]))
+        def distance(blob: Blob, feet: Array) -> float:
+            # A wall that is guessed too near would cut into the figure that stands before it.
+            behind_head_m = np.median(depth_m[blob.window][: len(blob.mask) // 3])
+            return float(min(floor_depth(camera, feet[1]).item(), 0.9 * behind_head_m))
 
         # Averaging along the flow would smear a character that walks.
         actor, overlay = actor_and_overlay(_with_sent_classes(fresh.cells[..., p.CHANCES], sent), frame.size)
