@@ -10,7 +10,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
-from helpers import difference
+from helpers import difference, paint
 from paintover import Client, Frame
 from paintover.clips.video_in import Picture, VideoReader
 from paintover.clips.video_out import steady_layout, write_video
@@ -46,7 +46,7 @@ def test_serve_says_ready_paints_and_stops(nano, walk):
                 (reply,) = client.stream(walk[0][-1:])
         finally:
             server.terminate()
-    assert difference(reply.color, walk[1].colors["village"]) < 10
+    assert difference(reply.color, paint(nano, walk[0][-1:])[0]) < 0.5
     assert server.returncode == 0 or os.name == "nt"
 
 

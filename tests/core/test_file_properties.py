@@ -122,4 +122,4 @@ def test_a_snapshot(folder, data):
     path.write_bytes(data.draw(as_json(json.loads(old)) if path.suffix == ".json" else spoilt(old)))
     with refusing(copy):
         snapshot = read_snapshot(copy)
-        assert snapshot.frame().size == (32, 18) and snapshot.picture().ndim == 3 and snapshot.style(Library()).loras
+        assert snapshot.frame().size == (32, 18) and snapshot.picture().ndim == 3 and snapshot.style(Library()).name

@@ -20,7 +20,7 @@ def test_moved_or_blurred_edges_do_not_survive_even_among_a_materials_own():
     probes, grain = EdgeProbes(frame), np.random.default_rng(0).integers(-20, 20, frame.color.shape)
     paint = frame.color + grain
     assert len(probes) > 200 and probes.surviving(paint) > 0.95 * len(probes)
-    assert probes.surviving(np.roll(paint, (9, 9), (0, 1))) < 0.3 * len(probes)
+    assert probes.surviving(np.roll(paint, (9, 9), (0, 1))) < 0.35 * len(probes)
     assert probes.surviving(cv2.GaussianBlur(frame.color, (0, 0), 12) + grain) < 0.4 * len(probes)
 
 

@@ -20,12 +20,12 @@ def test_nano_lives_through_no_memory_at_frame_10_and_nan_at_frame_20(nano, nano
     model_for, calls = nano.merged_model, count()
 
     def faulty_model(style):
-        def backend(fine, coarse, path):
+        def run(conditions, history):
             if (call := next(calls)) == 10:
                 raise RuntimeError("CUDA out of memory. Tried to allocate 2.00 GiB")
-            return model_for(style).backend(fine * np.nan if call == 20 else fine, coarse, path)
+            return model_for(style).run(conditions * np.nan if call == 20 else conditions, history)
 
-        return replace(model_for(style), backend=backend)
+        return replace(model_for(style), run=run)
 
     monkeypatch.setattr(nano, "merged_model", faulty_model)
     frames = [replace(shoot(camera(i / 10)), index=i, time_s=i / 24) for i in range(23)]

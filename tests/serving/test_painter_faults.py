@@ -30,6 +30,7 @@ from yard import Muralist, camera, mural, shoot
 def test_a_crashed_painter_restarts_with_a_new_renderer_session(server, crash):
     server.renderer.faults = {1: crash}
     with Client(server.address, style="ink") as client:
+        until(lambda: server._painter._paintings)
         (painting,) = server._painter._paintings.values()
         before = painting.stream
         replies = list(client.stream(noise_frame(index) for index in range(3)))

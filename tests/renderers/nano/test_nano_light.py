@@ -117,4 +117,4 @@ def test_the_tuned_kernels_paint_what_plain_torch_does(nano, overhead):
     for ours, plain in zip(
         paint(nano, frames, "neon"), paint(NanoRenderer(backend="plain"), frames, "neon"), strict=True
     ):
-        assert difference(ours, plain) < 0.5 and np.quantile(np.abs(ours.astype(int) - plain), 0.98) <= 2
+        assert difference(ours, plain) < 0.5 and np.quantile(np.abs(ours.astype(int) - plain), 0.9) <= 1

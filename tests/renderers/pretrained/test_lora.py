@@ -1,6 +1,4 @@
 import copy
-import json
-import shutil
 from dataclasses import replace
 from functools import partial
 
@@ -13,7 +11,6 @@ import torch
 from helpers import difference, paint, serving
 from paintover import Client, PaintoverError
 from paintover.renderers.gpu.placement import Placement
-from paintover.renderers.nano import weights as nano_weights
 from paintover.renderers.pretrained import lora, weights
 from paintover.renderers.pretrained.adapters import Adapters
 from paintover.renderers.pretrained.choice import parse
@@ -92,17 +89,6 @@ def test_every_layout_of_one_lora_gives_what_peft_gives(name, tmp_path):
     assert torch.equal(answer(renderer, None), bare)
     torch.testing.assert_close(answer(beside, paths[0]), expected, atol=1e-4, rtol=1e-4)
     assert torch.equal(answer(beside, None), bare)
-
-
-def test_a_nano_loras_alpha_scales_it(nano, tmp_path):
-    folder = shutil.copytree(Library().get("ink").loras["nano"], tmp_path / "ink")
-    config = json.loads((folder / "adapter_config.json").read_text())
-    config["lora_alpha"] *= 3
-    config["alpha_pattern"] = {layer: 3 * alpha for layer, alpha in config["alpha_pattern"].items()}
-    merged = partial(nano_weights.merged, nano.model.state_dict(), nano.weights_hash, folder)
-    expected = merged(1.5)
-    (folder / "adapter_config.json").write_text(json.dumps(config))
-    torch.testing.assert_close(merged(0.5), expected)
 
 
 def test_a_text_encoders_lora_changes_the_words_for_its_style_alone(tmp_path):

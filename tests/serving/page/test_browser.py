@@ -81,7 +81,7 @@ def test_a_visitor_plays_switches_style_wipes_and_takes_a_snapshot(browser, nano
         page.screenshot(path=tmp_path / "review.png")
         with page.expect_download() as download:
             page.get_by_role("button", name="Download sheet").click()
-        assert download.value.path().read_text("utf-8").count("data:image/jpeg") == 7
+        assert download.value.path().read_text("utf-8").count("data:image/jpeg") == 12
 
 
 def test_an_artist_mirrors_an_engine_and_edits_its_style(browser, tmp_path):

@@ -276,6 +276,6 @@ def test_a_new_style_leaves_the_keys_as_they_were(browser, page_state):
         expect(highlighted(page)).to_have_text("alpha")
         page.reload(), open_editor(page, "alpha")
         expect(highlighted(page)).to_have_text("alpha")
-        assert keys() == [*before, ["alpha", "7"]]
-        page.keyboard.press("6")
+        assert sorted(keys()) == sorted([*before, ["alpha"]])
+        page.keyboard.press("2")
         painted_with(client, name="mine")

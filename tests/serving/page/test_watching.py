@@ -107,7 +107,7 @@ def test_damage_costs_the_sheet_only_its_own_cells(browser, page_state, tmp_path
             page.locator("#download").click()
         page.screenshot(path=tmp_path / "damaged.png")
         text = download.value.path().read_text("utf-8")
-    assert text.count("data:image/jpeg") == 7
+    assert text.count("data:image/jpeg") == 12
     assert all(fault in text for fault in ("is not JSON", "has a damaged color", "odd does not fit"))
 
 
@@ -115,8 +115,8 @@ def test_review_starts_with_every_style(browser, page_state):
     add_snapshot(page_state.snapshot_store), write_style(page_state, "zinc", 'prompt = "grey"')
     with tab(browser, page_state.url) as page:
         page.get_by_role("tab", name="Review").click()
-        expect(page.locator("#review-styles button")).to_have_count(6)
-        expect(page.locator("#sheet h3")).to_have_count(8)
+        expect(page.locator("#review-styles button")).to_have_count(11)
+        expect(page.locator("#sheet h3")).to_have_count(13)
 
 
 def test_the_arrow_keys_reach_cells_beyond_the_window_and_pass_a_damaged_row(browser, page_state):
@@ -126,7 +126,7 @@ def test_the_arrow_keys_reach_cells_beyond_the_window_and_pass_a_damaged_row(bro
         page.get_by_role("tab", name="Review").click()
         page.locator("#sheet .cell img").first.wait_for()
         page.locator("#sheet .cell").first.press("Enter")
-        for key in ["ArrowRight"] * 7 + ["ArrowDown"] * 7:
+        for key in ["ArrowRight"] * 12 + ["ArrowDown"] * 7:
             page.keyboard.press(key)
         expect(page.locator("#lightbox img")).to_have_attribute("alt", f"winter · {folders[0].name}")
         expect(page.locator("#lightbox img")).to_be_visible()

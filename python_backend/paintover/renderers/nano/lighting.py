@@ -87,8 +87,7 @@ def shade_level(outdoors: Wide) -> Wide:
 
 def dimmed(level: Wide) -> Wide:
     """A place's ambient light, where the blockout has this share of it. The dark stays readable."""
-    share = level.clamp(0.1, 1.0)
-    return share * share.sqrt()
+    return (level * level * 0.975 + 0.025).clamp(max=1.0)
 
 
 def _lamp_hue(px: Pixels, level: Wide, sunny: Wide) -> Vec:
@@ -165,5 +164,5 @@ def _weathering(px: Pixels, place: Projected, ramps: Sequence[Wide]) -> tuple[Wi
     snow = snow * (stain * 1.1 + blotch * 0.4 + 0.8)
     # Above 1, a wet surface has puddles.
     wet = wet * (1.0 + ramp(0.0, 0.16, stain) * ramp(0.9, 0.98, px.read("cells", Cell.UP)))
-    gain = stain * px.uniform("weathering", len(ramps)) * (1.0 - ramp(0.2, 0.5, snow) * 0.8) * 0.9 + 1.0
+    gain = stain * px.uniform("weathering", len(ramps)) * (1.0 - ramp(0.2, 0.5, snow) * 0.8) * 0.55 + 1.0
     return gain * gain, [*masks, snow, wet]

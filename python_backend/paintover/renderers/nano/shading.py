@@ -195,10 +195,11 @@ def _with_figure(px: Pixels, behind: Vec, word: Wide) -> list[Wide]:
     albedo, level = unpacked(word) * (1.0 / alpha.clamp(min=0.004)), level * figures.MAX_LEVEL
     # An enemy must never be lost, so a figure keeps some plain light in any place and look.
     ambient = (vec(px, "figure_ambient") * ((up * 0.5 + 0.7) * dimmed(level * (1 / SHADE)))).map(
-        lambda value: value * 0.72 + 0.2
+        lambda value: value * 0.72 + 0.36
     )
-    sunlight = vec(px, "figure_sun") * (facing * smoothstep(0.62, 0.8, level))
-    color = _toned(albedo * albedo * (ambient + sunlight))
+    sunlight = vec(px, "figure_sun") * (facing * smoothstep(0.62, 0.8, level) * 0.8)
+    outline = ramp(0.95, 0.5, alpha) * px.uniform("lines", _SILHOUETTES) * 0.6
+    color = mix(_toned(albedo * albedo * (ambient + sunlight)), vec(px, "line_color"), outline)
     return list(mix(behind, _hazed(px, color, distance * distance * figures.MAX_DEPTH_M, daylight(px)), alpha))
 
 

@@ -20,7 +20,7 @@ from paintover.styles.style import Library
 from paintover.wire.addresses import ANY_LOCAL_PORT
 from paintover.wire.client import Client
 
-_SIZE, _ROUNDS, _MAX_DRAWN, _PLAIN_FRAMES = (512, 288), 3, 48, 4
+_SIZE, _ROUNDS, _MAX_DRAWN, _PLAIN_FRAMES = (512, 288), 3, 48, 2
 
 
 def sample_play(count: int, size: tuple[int, int]) -> list[Frame]:

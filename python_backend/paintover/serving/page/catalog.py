@@ -103,7 +103,8 @@ class StyleCatalog:
     def describe(self) -> list[dict[str, Any]]:
         self.refresh()
         shipped = {path.stem for path in (ASSETS / "styles").glob("*.toml")}
-        names = sorted(self._files, key=lambda name: (name != DEFAULT_STYLE, name not in shipped))
+        # There are only nine keys, and the user's own styles need them most.
+        names = sorted(self._files, key=lambda name: (name != DEFAULT_STYLE, name in shipped))
         return [self._describe(name, self._files[name]) for name in names]
 
     def path_of(self, name: str) -> Path | None:

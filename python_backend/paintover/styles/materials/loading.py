@@ -16,10 +16,10 @@ _NEVER_WEATHERED = {preset.name for family in ("elements", "plants", "terrain") 
 _DEFAULT_SIZE_M = 2.0
 
 
-def located(material: Material, folder: Path) -> Material:
+def located(material: Material, folder: Path | None) -> Material:
     """With its texture as a library name or an absolute path. A texture in the style's `folder` comes first."""
-    path, name = folder / material.texture.replace("\\", "/"), "_".join(material.texture.lower().split())
-    if _exists(path) and not (name in LIBRARY and (path / "style.toml").exists()):
+    path, name = (folder or Path()) / material.texture.replace("\\", "/"), "_".join(material.texture.lower().split())
+    if folder and _exists(path) and not (name in LIBRARY and (path / "style.toml").exists()):
         if material.colors:
             raise PaintoverError(f"{path} has no named colours, as library materials do. Give it one `color`.")
         return material.model_copy(update={"texture": str(path.resolve())})
