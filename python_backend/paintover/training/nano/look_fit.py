@@ -81,7 +81,7 @@ def fit_look(scenes: Sequence[Scene], groups: Sequence[Array]) -> Look:
         chosen.append(_Pixels(scene, np.sort(rng.permutation(trusted)[: _PIXELS // len(scenes)])))
     target = np.concatenate([one.of(one.scene.view.tensors["target"].numpy()) for one in chosen]) / 255
     group = np.concatenate([one.of(image)[:, 0] for one, image in zip(chosen, groups, strict=True)])
-    mean_color = target[group > 0].mean(axis=0)
+    mean_color = target[group > 0].sum(axis=0) / max((group > 0).sum(), 1)
 
     def errors(look: Look) -> Array:
         dark, light = (
@@ -111,7 +111,7 @@ def fit_look(scenes: Sequence[Scene], groups: Sequence[Array]) -> Look:
         return jacobians[-1]
 
     jacobians: list[Array] = []
-    has_sky = (group == 0).mean() > _LEAST_SKY
+    has_sky = (group == 0).sum() > _LEAST_SKY * len(group)
     free = np.array([has_sky or not name.startswith("sky.") for name in _NAMES])
     start = ((_START - _LOW) / (_HIGH - _LOW))[free]
     fit = least_squares(residuals, start, jacobian, bounds=(0, 1), method="dogbox", ftol=0.01, max_nfev=_TRIALS)
