@@ -49,37 +49,43 @@ class Conditioned:
 
 
 class Conditioner:
-    """Conditions one stream's frames, whose sides are multiples of 16. A result lasts until the next call."""
+    """Conditions one stream's frames, with sides in multiples of 16. A result lasts until its `slot` is used again."""
 
     def __init__(self, run: Runner, *, scan_in_torch: bool = False) -> None:
         self._run, self._scan_in_torch = run, scan_in_torch
         self._meter, self._level = LightMeter(run.device), ""
+        self._buffers: dict[int, tuple[GBufferPass, Tensor, Tensor]] = {}
         self._size = (0, 0)
 
-    def __call__(self, frame: Frame, *, estimated: bool = False) -> Conditioned:
+    def __call__(self, frame: Frame, *, estimated: bool = False, slot: int = 0) -> Conditioned:
         """The frame has depth and a camera."""
         run, factor = self._run, factor_for(frame.size)
         columns, rows = (side // factor for side in frame.size)
         multiple = max(16, SIZE_MULTIPLE)
         size = math.ceil(columns / multiple) * multiple, math.ceil(rows / multiple) * multiple
         if frame.size != self._size:
-            self._size, self._gbuffer = frame.size, GBufferPass(run, frame.size)
-            self._cells = bordered(len(Cell), size, BORDER, torch.float32, run.device)
-            self._planes = torch.empty((CONDITIONS + 1, *size[::-1]), device=run.device)
+            self._size, self._buffers = frame.size, {}
+        if slot not in self._buffers:
+            self._buffers[slot] = (
+                GBufferPass(run, frame.size),
+                bordered(len(Cell), size, BORDER, torch.float32, run.device),
+                torch.empty((CONDITIONS + 1, *size[::-1]), device=run.device),
+            )
+        gbuffer_of, cells, planes = self._buffers[slot]
         if (frame.level or "") != self._level:
             self._meter, self._level = LightMeter(run.device), frame.level or ""
-        gbuffer = self._gbuffer(frame, classes_of(frame), scan_in_torch=self._scan_in_torch)
+        gbuffer = gbuffer_of(frame, classes_of(frame), scan_in_torch=self._scan_in_torch)
         camera, sun = gbuffer.camera, np.array(frame.sun_direction or (0.0, 0.0, 0.0))
         to_sun = sun @ camera.world_from_camera[:3, :3] / max(float(np.linalg.norm(sun)), 1e-9)
         uniforms = {**gbuffer.uniforms, "factor": factor, "to_sun": to_sun.tolist(), "has_sun": float(sun.any())}
-        images = {**gbuffer.images, "cells": self._cells}
+        images = {**gbuffer.images, "cells": cells}
         run(sample_cells, size, images, uniforms)
-        repeat_edges(self._cells[: Cell.DEPTH + 1], BORDER)
-        repeat_edges(self._cells[Cell.CLASS : Cell.BLUE + 1], BORDER)
+        repeat_edges(cells[: Cell.DEPTH + 1], BORDER)
+        repeat_edges(cells[Cell.CLASS : Cell.BLUE + 1], BORDER)
         looks_down = camera.orthographic or camera.world_from_camera[1, 2] < -0.45
-        seen = self._cells[:, :rows, :columns]
+        seen = cells[:, :rows, :columns]
         meter = self._meter.read(seen, has_sun=bool(sun.any()), looks_down=looks_down, estimated=estimated)
-        images |= {"meter": meter, "conditions": self._planes[:-1], "level": self._planes[-1]}
+        images |= {"meter": meter, "conditions": planes[:-1], "level": planes[-1]}
         run(_conditions, size, images, uniforms)
         return Conditioned(gbuffer, factor, size, images, uniforms)
 

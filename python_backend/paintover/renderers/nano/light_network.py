@@ -92,7 +92,7 @@ class LightNetwork(nn.Module):
 
     def steadied(self, fresh: Tensor, features: Tensor, history: Tensor) -> Tensor:
         """A blend with history, which enters nowhere else: under a still camera it can only settle on `fresh`."""
-        earlier, known = history.split([OUTPUTS, 1], dim=1)
+        earlier, known = torch.split(history, [OUTPUTS, 1], dim=1)
         change = (earlier - fresh) * known
         coarse, coverage = change[:, _BROAD, 4::8, 4::8], known[:, :, 4::8, 4::8]
         trust = torch.sigmoid(self.keep(features) + self.surprise(10 * avg_pool2d(coarse.abs(), 3, 1, 1)))

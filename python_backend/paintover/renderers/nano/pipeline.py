@@ -8,6 +8,7 @@ from torch import Tensor
 
 from paintover.core.errors import PaintoverError
 from paintover.core.frame import Array, Frame
+from paintover.core.shaders.pixels import Images
 from paintover.core.stopwatch import Stopwatch
 from paintover.renderers.nano.backends import Backend
 from paintover.renderers.nano.compositor import Compositor
@@ -32,35 +33,52 @@ class StyleModel:
     seed: int
 
 
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    """All of a frame that depends on the frames before it."""
+
+    conditioned: Conditioned
+    layers: Images
+    part_names: Sequence[str]
+    instructions: Mapping[str, str]
+
+
 class Pipeline:
+    """One thread may finish a frame while another prepares the next, if they are in different slots."""
+
     def __init__(self, backend: Backend, stopwatch: Stopwatch) -> None:
         self._backend, self._stopwatch = backend, stopwatch
         self._conditioner = Conditioner(backend.run, scan_in_torch=backend.in_torch)
         self._history: LightHistory | None = None
-        self._figures: FigureLayer | None = None
+        self._figures: dict[int, FigureLayer] = {}
 
     def forget_light(self) -> None:
         self._history = None
 
     @torch.no_grad()
-    def paint(
-        self, frame: Frame, unsure: Array | None, style: StyleModel, instructions: Mapping[str, str]
-    ) -> tuple[Array, Array]:
-        """The picture and the figures' matte. With `unsure`, the frame's depth and camera are estimates."""
-        stopwatch, device = self._stopwatch, self._backend.run.device
-        with stopwatch("condition"):
-            conditioned = self._conditioner(frame, estimated=unsure is not None)
+    def prepare(
+        self, frame: Frame, unsure: Array | None, style: StyleModel, instructions: Mapping[str, str], slot: int
+    ) -> Prepared:
+        """With `unsure`, the frame's depth and camera are estimates."""
+        device = self._backend.run.device
+        with self._stopwatch("condition"):
+            conditioned = self._conditioner(frame, estimated=unsure is not None, slot=slot)
         layers = self._light(conditioned, style, instructions)
-        with stopwatch("figures"):
-            if self._figures is None or self._figures.words.shape[1:] != frame.size[::-1]:
-                self._figures = FigureLayer(frame.size, device, in_torch=self._backend.in_torch)
-            self._figures.draw(frame, conditioned.gbuffer, style.figures)
-        layers |= {"figures": self._figures.words} | ({} if unsure is None else {"unsure": on_device(unsure, device)})
-        with stopwatch("shade"):
-            results = [
-                compositor.paint(conditioned, *compositor.inputs(conditioned, frame.part_names, instructions, layers))
-                for compositor, _ in style.compositors
-            ]
+        with self._stopwatch("figures"):
+            if slot not in self._figures or self._figures[slot].words.shape[1:] != frame.size[::-1]:
+                self._figures[slot] = FigureLayer(frame.size, device, in_torch=self._backend.in_torch)
+            self._figures[slot].draw(frame, conditioned.gbuffer, style.figures)
+        layers["figures"] = self._figures[slot].words
+        if unsure is not None:
+            layers["unsure"] = on_device(unsure, device)
+        return Prepared(conditioned, layers, frame.part_names, instructions)
+
+    @torch.no_grad()
+    def finish(self, frame: Prepared, style: StyleModel) -> tuple[Array, Array]:
+        """The picture and the figures' matte."""
+        with self._stopwatch("shade"):
+            inputs = frame.conditioned, frame.part_names, frame.instructions, frame.layers
+            results = [each.paint(frame.conditioned, *each.inputs(*inputs)) for each, _ in style.compositors]
             color, matte = results[0]
             if len(results) > 1:
                 mixed = sum(weight * each for (each, _), (_, weight) in zip(results, style.compositors, strict=True))

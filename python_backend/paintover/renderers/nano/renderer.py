@@ -1,39 +1,35 @@
 """`nano` behind the renderer interface."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
 from itertools import cycle
 from pathlib import Path
 
-import cv2
 import numpy as np
 import torch
 from torch import nn
 
-from paintover.core.camera import lens_of, rescaled
+from paintover.core.camera import rescaled
 from paintover.core.errors import PaintoverError
 from paintover.core.files import ASSETS, hash_of
-from paintover.core.frame import Array, Camera, Entity, Frame, images_of
-from paintover.core.instructions import attackers, understood
+from paintover.core.frame import Array, Camera, Entity, Frame
 from paintover.core.stopwatch import Stopwatch
-from paintover.history.keyframes import History, with_pins
-from paintover.renderers.interface import Painted, Renderer, RendererSession, RendererSpec
-from paintover.renderers.inverse.completion import SceneCompleter
+from paintover.renderers.interface import Renderer, RendererSession, RendererSpec
 from paintover.renderers.nano import weights
 from paintover.renderers.nano.backends import backend_named, choose_backend
 from paintover.renderers.nano.compositor import Compositor
 from paintover.renderers.nano.control_branch import ControlBranch
 from paintover.renderers.nano.custom_figures import read_custom_figures
-from paintover.renderers.nano.figures import Figures, Volumes, has_figure
+from paintover.renderers.nano.figures import Figures, Volumes
 from paintover.renderers.nano.inference import Model
 from paintover.renderers.nano.light_network import LightNetwork
 from paintover.renderers.nano.pipeline import Pipeline, StyleModel
+from paintover.renderers.nano.session import NanoSession
 from paintover.renderers.nano.texture_atlas import PackedMaterial, TextureAtlas, load_materials
 from paintover.renderers.nano.tints import material_tints
-from paintover.renderers.nano.travel import TravelTracker
 from paintover.renderers.nano.version_1.migration import Migration, is_version_1
-from paintover.renderers.stream import Stream, with_passthrough
+from paintover.renderers.stream import Stream
 from paintover.styles.look import Look
 from paintover.styles.style import Style, default_look, read_look, read_reference
 
@@ -77,7 +73,7 @@ class NanoRenderer(Renderer):
         self._cached_merge, self._cached_atlas = lru_cache(maxsize=8)(self._merge), lru_cache(maxsize=3)(self._atlas)
 
     def open_session(self, seed: int) -> RendererSession:
-        return NanoSession(self, seed)
+        return NanoSession(Pipeline(self.backend, self.stopwatch), partial(self.style_model, seed=seed))
 
     def warm_up(self) -> None:
         frame = replace(_sample_frame(), instructions={"time": "dusk"})
@@ -133,60 +129,6 @@ class NanoRenderer(Renderer):
             if strength >= CUSTOM_FIGURES_FROM:
                 figures = replace(figures, custom=read_custom_figures(lora))
         return MergedModel(network, self.backend.model_of(_loaded(network, tensors)), figures, look)
-
-
-class NanoSession(RendererSession):
-    def __init__(self, renderer: NanoRenderer, seed: int) -> None:
-        self._renderer, self._seed = renderer, seed
-        self._pipeline = Pipeline(renderer.backend, renderer.stopwatch)
-        self._completer, self._travel = SceneCompleter(), TravelTracker()
-        self._last: tuple[Frame, Painted] | None = None
-
-    def set_style(self, style: Style) -> None:
-        self._style, self._last = self._renderer.style_model(style, self._seed), None
-        self._pipeline.forget_light()
-
-    def paint(self, frames: Sequence[Frame], history: History) -> Iterator[Painted]:
-        for frame in frames:
-            if self._last is None or not _same(frame, self._last[0]):
-                if frame.cut:
-                    self._pipeline.forget_light()
-                self._last = frame, self._paint(frame, history)
-            yield self._last[1]
-
-    def _paint(self, given: Frame, history: History) -> Painted:
-        completed = self._completer.complete(given)
-        frame, instructions = self._travel.with_travel(completed.frame), understood(given.instructions)[0]
-        color, matte = self._pipeline.paint(frame, completed.unsure, self._style, instructions)
-        moving = _moving(frame, matte)
-        if completed.unsure is None:  # Materials are the same on every visit, so only a pin has more to say.
-            color = with_pins(color, frame, history.pins, ~moving) if history.pins else color
-        if frame.passthrough is not None and frame.passthrough.any():
-            passthrough = cv2.multiply(frame.passthrough, 255 - matte, scale=1 / 255)
-            color, moving = with_passthrough(color, replace(frame, passthrough=passthrough)), moving | (passthrough > 0)
-        return Painted(color, matte, moving, frame)
-
-
-def _moving(frame: Frame, matte: Array) -> Array:
-    """The pixels of figures and their proxies, with a margin."""
-    covered, figures = matte > 5, [entity.id for entity in frame.entities if has_figure(entity)]
-    if frame.instances is not None and figures:
-        covered |= frame.instances > 0 if len(figures) == len(frame.entities) else np.isin(frame.instances, figures)
-    return np.asarray(cv2.dilate(covered.view(np.uint8), np.ones((3, 3), np.uint8))).view(np.bool_)
-
-
-def _same(a: Frame, b: Frame) -> bool:
-    def arrays(frame: Frame) -> Iterator[object]:
-        yield from (lens_of(frame.camera), frame.camera.world_from_camera) if frame.camera else ()
-        for entity in frame.entities:
-            yield from vars(entity).values()
-        yield from images_of(frame).values()
-
-    def summary(frame: Frame) -> tuple[object, ...]:
-        directions = frame.instructions, attackers(frame), tuple(frame.part_names)
-        return list(images_of(frame)), frame.camera is None, len(frame.entities), frame.sun_direction, directions
-
-    return summary(a) == summary(b) and all(map(np.array_equal, arrays(a), arrays(b)))  # type: ignore[arg-type]
 
 
 def _sample_painter(base: Path, backend: str) -> Callable[[], Array]:
