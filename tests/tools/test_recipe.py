@@ -46,6 +46,7 @@ def test_edges_and_corners_are_labelled_by_distance_but_seams_and_hidden_faces_a
 
 def test_a_tiny_run_learns_and_gives_weights_that_load(views, tmp_path, monkeypatch):
     monkeypatch.setattr(nano, "prepare", lambda: None)
+    monkeypatch.setattr(light, "_LOOKS", 1)  # The look that the fit was made on.
     nano.main(views, tmp_path, 0.0015)
     assert NanoRenderer(tmp_path / weights.BASE_FILE).control
     network, seen = LightNetwork(), read_views(views, denoise=False)[:1]

@@ -203,7 +203,7 @@ def _ray_planes(collider: Collider, camera: Camera, to_sun: Array, lamps: Array,
 def cycles(blender_python: Path) -> Iterator[Cycles]:
     if not blender_python.is_file():
         raise PaintoverError(f"{blender_python} is missing. Give --blender-python a Python that has `bpy` 4.5.")
-    command = [blender_python, "-P", Path(__file__).with_name("cycles_worker.py")]
+    command = [str(blender_python), "-P", str(Path(__file__).with_name("cycles_worker.py"))]
     with (
         tempfile.TemporaryDirectory() as scratch,
         subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as worker,

@@ -28,7 +28,7 @@ from tools.recipes.fitting import fit, prepare, save_halves
 from tools.recipes.viewpoints import direction
 
 # A ray's columns: where it enters and leaves, its proxy's colour, and the finished picture's colour and coverage.
-_COLUMNS = (3, 3, 3, 3, 1)
+_COLUMNS = [3, 3, 3, 3, 1]
 _SIZE, _RAYS = (96, 96), 4096
 _CHARACTERS = POSES + 1
 _VIEWS, _STEPS, _ATTACK_VIEWS, _ATTACK_STEPS = 120, 2200, 40, 700
@@ -63,10 +63,10 @@ def _fit(volumes: Callable[[], Tensor], rates: dict[nn.Parameter, float], rays: 
         return {"rays": picked, "jitter": torch.from_numpy(rng.random((*picked.shape[:2], 1), np.float32))}
 
     def error(volume: Tensor, own: Tensor, jitter: Tensor) -> Tensor:
-        entry, leave, proxy_color, truth, coverage = own.split(_COLUMNS, dim=1)
+        entry, leave, proxy_color, truth, coverage = torch.split(own, _COLUMNS, dim=1)
         found, alpha = render_rays(volume, entry, leave, jitter)
         color = found[:, :3] + found[:, 3:] * proxy_color
-        return 3 * ((coverage == 1) * (color - truth) ** 2).mean() + ((alpha - coverage[:, 0]) ** 2).mean()
+        return 3 * ((color - truth).square() * coverage.eq(1)).mean() + (alpha - coverage[:, 0]).square().mean()
 
     def loss_of(samples: list[Sample]) -> Tensor:
         table = volumes()

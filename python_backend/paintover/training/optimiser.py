@@ -32,7 +32,7 @@ class MuonAdamW(torch.optim.AdamW):
                 update = _orthogonal_update(weight.grad, momentum)
                 weight.data.mul_(1 - group["lr"] * group["weight_decay"]).sub_(update, alpha=group["lr"])
                 weight.grad = None
-        super().step(closure)  # type: ignore[no-untyped-call]
+        super().step(closure)
 
 
 class Muon:
