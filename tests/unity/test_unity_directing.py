@@ -46,7 +46,8 @@ def test_every_tick_is_taken_in_order_with_exactly_its_cast(host):
         assert process.wait() == 0
     assert [(take["index"], [e["id"] for e in take["entities"]]) for take in takes] == list(enumerate(casts))
     assert [notice for take in takes for notice in take["notices"]] == ["This host draws no rain."]
-    first, parts = d.Take.model_validate(takes[0]), [None, *takes[0]["parts"]]
+    parts = [None, *takes[0].pop("parts")]
+    first = d.Take.model_validate(takes[0])
     assert parts[first.roughness.part] == parts[first.target.part][::4]
     # A capsule fills its size, and its ends are round.
     seen = np.frombuffer(parts[first.instances.part], "<u4").reshape(90, 40) == 1

@@ -3,6 +3,7 @@
 import sys
 import time
 import zlib
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -100,7 +101,8 @@ def test_a_broken_stream_is_dropped_and_reconnected(ask, sent, status):
         with accept_as_router(port) as line:
             ask("until", status="Connected")
             line.sendall(sent)
-            line.shutdown(1)
+            with suppress(OSError):  # The plugin may have hung up already.
+                line.shutdown(1)
             assert not ask("until", status=status)["connected"]
         with port.accept()[0] as again:
             assert again.recv(1) == b"\xff"

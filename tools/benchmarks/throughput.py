@@ -41,7 +41,9 @@ def throughput(
     rounds: Annotated[int, typer.Option(min=1)] = 3,
 ) -> None:
     """Frames a second in exact mode on the sample walk, with and without an instruction, and the backend's memory."""
-    checkouts = {"this": {}} | ({"baseline": {"PYTHONPATH": str(baseline / "python_backend")}} if baseline else {})
+    checkouts: dict[str, dict[str, str]] = {"this": {}}
+    if baseline:
+        checkouts["baseline"] = {"PYTHONPATH": str(baseline / "python_backend")}
     with ExitStack() as stack:
         backends: dict[str, tuple[str, psutil.Process]] = {
             name: stack.enter_context(served(0, **environment)) for name, environment in checkouts.items()

@@ -59,7 +59,10 @@ def main(
     with Viewer() as viewer:
         views = [_views(viewer, level) for level in levels]
     stills = [frame for frames, _ in views for frame in frames]
-    probes, rows = [*map(EdgeProbes, stills)], [[frames[0].color for frames, _ in views]]
+    probes = [*map(EdgeProbes, stills)]
+    # Of each level, the sheet shows the view with the most edges.
+    shown = np.reshape([*map(len, probes)], (len(levels), -1)).argmax(1) + len(_STILLS_S) * np.arange(len(levels))
+    rows = [[stills[i].color for i in shown]]
     total = sum(len(each) for each in probes)
     print(f"{total:,} edge pixels    kept  shifted  flicker")
     with ExitStack() as stack:
@@ -80,6 +83,6 @@ def main(
                 walks = (pairwise(zip(walk, _painted(address, style, walk), strict=True)) for _, walk in views)
                 flicker = np.mean([reprojection_error(*now, *before) for walk in walks for before, now in walk])
                 print(f"{label + style:20}{kept / total:7.1%}{shifted / total:8.1%}{flicker:8.2f}", flush=True)
-                rows += [] if label else [paints[:: len(_STILLS_S)]]
+                rows += [] if label else [[paints[i] for i in shown]]
     cells = ([cv2.resize(picture, _CELL, interpolation=cv2.INTER_AREA) for picture in row] for row in rows)
     write_png(sheet, np.vstack([np.hstack(row) for row in cells]))

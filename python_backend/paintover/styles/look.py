@@ -107,8 +107,8 @@ class Grade(_Table):
 
 class Lines(_Table):
     color: Color = "#1c140e"
-    silhouettes: Share = 0.5
-    creases: Share = 0.4
+    silhouettes: Share = 0.6
+    creases: Share = 0.55
     convex_color: Color | None = None
     """Without one, an outer corner is lightened."""
 

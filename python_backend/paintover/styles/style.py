@@ -142,7 +142,9 @@ def _look_of(parsed: _StyleFile, path: Path) -> Look:
             materials[key] = located(material, path.parent)
         except PaintoverError as error:
             raise _refusal(f"{path}: materials.{key} cannot be used. {error}") from None
-    return Look(**{name: getattr(parsed, name) for name in Look.model_fields} | {"materials": materials})
+    return Look(
+        materials=materials, **{name: getattr(parsed, name) for name in Look.model_fields.keys() - {"materials"}}
+    )
 
 
 def read_look(path: Path) -> Look:

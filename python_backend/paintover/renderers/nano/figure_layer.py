@@ -26,12 +26,12 @@ class FigureLayer:
 
     def __init__(self, size: tuple[int, int], device: torch.device, *, in_torch: bool) -> None:
         self.words, self._in_torch = torch.zeros((2, *size[::-1]), dtype=torch.int32, device=device), in_torch
-        self._drawn = np.s_[:0]
+        self._drawn = slice(0, 0)
 
     def draw(self, frame: Frame, gbuffer: GBuffer, figures: Figures) -> None:
         self.words[COLOR, self._drawn] = 0
         placed, attacking, device = placements(frame), attackers(frame), self.words.device
-        self._drawn = np.s_[min((p.low[1] for p in placed), default=0) : max((p.high[1] for p in placed), default=0)]
+        self._drawn = slice(min((p.low[1] for p in placed), default=0), max((p.high[1] for p in placed), default=0))
         ids = np.zeros(frame.size[::-1], np.uint32) if frame.instances is None else frame.instances
         lens, field = lens_of(gbuffer.camera), gbuffer.images["field"][0]
         ids_on_device = on_device(ids, device) if placed and self._in_torch else field

@@ -115,8 +115,7 @@ def _light_on(frame: Frame, id_: int, low: Array, high: Array, channel: int) -> 
     """The brightness of the proxy's lighter side."""
     step = max(1, int(max(high - low)) // 12)
     box = np.s_[low[1] : high[1] : step, low[0] : high[0] : step]
-    own = () if frame.instances is None else frame.color[box][frame.instances[box] == id_]
-    if not len(own):
+    if frame.instances is None or not len(own := frame.color[box][frame.instances[box] == id_]):
         return 0.7
     values = np.sort(own[:, channel])
     return float(values[len(values) // 2 :].mean()) / 255
@@ -151,7 +150,7 @@ class Volumes:
         """Volumes x 3 x 2: along each axis, where from -1 to 1 a volume is not empty."""
         filled, bounds = (self.density > _FAINTEST).reshape(-1, *GRID), np.empty((len(self.table), 3, 2), np.float32)
         for axis, side in enumerate(GRID):
-            along = filled.any(axis=tuple({1, 2, 3} - {axis + 1}))
+            along = np.asarray(filled.any(axis=tuple({1, 2, 3} - {axis + 1})))
             cells = np.stack([along.argmax(axis=1) - 1, side - along[:, ::-1].argmax(axis=1)], axis=1)
             bounds[:, axis] = (2 * cells / (side - 1) - 1).clip(-1, 1)
         return bounds

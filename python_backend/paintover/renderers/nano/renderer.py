@@ -146,6 +146,7 @@ def _sample_frame(scale: int = 1) -> Frame:
     color[50:], color[55:110, 117:139], ids[55:110, 117:139] = 110, (220, 40, 40), 1
     eye, stands = np.diag([-1.0, -1, 1, 1]), np.eye(4)
     eye[1, 3], stands[1:3, 3] = 2, (0.9, 6.5)
-    color, depth, ids = (image.repeat(scale, 0).repeat(scale, 1) for image in (color, depth, ids))
+    large: list[Array] = [image.repeat(scale, 0).repeat(scale, 1) for image in (color, depth, ids)]
+    character = Entity(1, "character", "red", stands, (0.7, 1.8, 0.7))
     camera = rescaled(Camera(200, 200, 128, 50, eye), scale, scale)
-    return Frame(0, 0.0, color, depth, None, ids, camera, [Entity(1, "character", "red", stands, (0.7, 1.8, 0.7))])
+    return Frame(0, 0.0, large[0], large[1], None, large[2], camera, [character])

@@ -130,11 +130,14 @@ def _reflections(px: Pixels, ray: Vec, normal: Vec, roughness: Wide, sunlight: V
 
 
 def _with_lines(px: Pixels, surface: Surface, color: Vec) -> list[Wide]:
-    """The colour, and how much of the pixel is on a silhouette."""
+    """The colour, and how much it needs anti-aliasing."""
     (silhouette, convex, concave), creases = edges_of(surface), px.uniform("lines", _CREASES)
     lightened = (color * 1.45 + 0.05).where(px.uniform("lines", _COLORED_CONVEX) < 0.5, vec(px, "convex_color"))
     inked = (concave * creases).clamp(min=silhouette * px.uniform("lines", _SILHOUETTES))
-    return [*mix(mix(color, lightened, convex * creases), vec(px, "line_color"), inked), silhouette]
+    return [
+        *mix(mix(color, lightened, convex * creases), vec(px, "line_color"), inked),
+        silhouette.clamp(min=(convex + concave) * creases),
+    ]
 
 
 def _scenery(px: Pixels, surface: Surface, word: Wide, lit: Enlarged) -> list[Wide]:
@@ -181,11 +184,11 @@ def _scenery(px: Pixels, surface: Surface, word: Wide, lit: Enlarged) -> list[Wi
 
     is_bent = surface.bends[0].abs().clamp(min=surface.bends[1].abs()) > surface.field_per_pixel * LEAST_TURN
     has_lines = is_bent & (px.uniform("estimated") < 0.5)
-    *channels, silhouette = px.when(has_lines, lambda: _with_lines(px, surface, color), [*color, none])
+    *channels, jagged = px.when(has_lines, lambda: _with_lines(px, surface, color), [*color, none])
     # Haze is lit as the place is, or it would light up a dark room.
     afar = outdoors.clamp(min=ramp(25.0, 70.0, surface.position.z))
     brightness = mix((skylight.y * 1.3 + 0.15).clamp(max=0.75), daylight(px), afar)
-    return [*_hazed(px, Vec(*channels), surface.position.z, brightness), silhouette]
+    return [*_hazed(px, Vec(*channels), surface.position.z, brightness), jagged]
 
 
 def _with_figure(px: Pixels, behind: Vec, word: Wide) -> list[Wide]:
@@ -224,7 +227,7 @@ def shaded(px: Pixels) -> tuple[Vec, Wide]:
 
 def shade(px: Pixels) -> None:
     color, jagged = shaded(px)
-    px.write("shaded", packed(color) | ((jagged * 127.0).int() << 24))
+    px.write("shaded", packed(color) | ((jagged.clamp(max=1.0) * 127.0).int() << 24))
 
 
 def shade_in_floats(px: Pixels) -> None:
@@ -234,10 +237,10 @@ def shade_in_floats(px: Pixels) -> None:
 
 
 def resolve(px: Pixels) -> None:
-    """Softens the steps of silhouettes, on both of their sides."""
+    """Softens the steps of lines and silhouettes, on both of their sides."""
 
     def softened() -> list[Wide]:
-        beside = ((jagged * 36) >> 7).clamp(max=36)
+        beside = (jagged * 42) >> 7
         red, green, blue, _ = blended(words, [256 - (beside << 2), *[beside] * 4])
         return [packed(Vec(red, green, blue))]
 

@@ -37,4 +37,4 @@ def sky_color(px: Pixels, ray: Vec, to_sun: Wide) -> Vec:
     cloud = mix(vec(px, "cloud"), color * 0.85, ramp(0.1, 0.6, density) * 0.55)
     color = mix(color, cloud, cover * 0.92)
     # Distant scenery fades to the haze, so the sky must meet it there.
-    return mix(color, vec(px, "haze"), ramp(0.07, -0.02, ray.y))  # type: ignore[no-any-return]
+    return mix(color, vec(px, "haze"), ramp(0.07, -0.02, ray.y))

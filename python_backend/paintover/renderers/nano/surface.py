@@ -78,7 +78,7 @@ def edges_of(surface: Surface) -> tuple[Wide, Wide, Wide]:
         turns.append(bend * scale / (steepness * 0.6 + 1.0))
         steps.append(bend * scale / (steepness * 0.25 + 1.0))
     outwards, inwards = turns[0].clamp(min=turns[1]), turns[0].clamp(max=turns[1])
-    silhouette = ramp(3.0, 7.0, steps[0].clamp(min=steps[1]))
+    silhouette = ramp(6.0, 12.0, steps[0].clamp(min=steps[1]))
     convex = ramp(LEAST_TURN, 0.8, outwards) * (1.0 - silhouette)
     # The far side of a silhouette bends inwards too, but much more.
     concave = ramp(-LEAST_TURN, -0.8, inwards) * ramp(-14.0, -5.0, inwards)
