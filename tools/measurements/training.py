@@ -19,6 +19,7 @@ from paintover.styles.style import find_style
 from paintover.training.selection import identity_of
 
 BASELINES = ("mean colour by part", "the same, lit by the blockout")
+_NEAR_M, _NEAR_DEG = 2.0, 20.0
 
 
 def _regions(frame: Frame) -> Iterator[tuple[tuple[Hashable, ...], Array]]:
@@ -53,6 +54,18 @@ class MeanColors:
         return [flat, lit]
 
 
+def _poses(clip: Clip) -> list[Array | None]:
+    return [frame.camera.world_from_camera if frame.camera else None for frame in clip.frames()]
+
+
+def _was_seen(pose: Array | None, learned: Array) -> bool:
+    """Tours of one level share their routes, so another tour may show nearly the same view."""
+    if pose is None:
+        return False
+    near = np.linalg.norm(learned[:, :3, 3] - pose[:3, 3], axis=1) < _NEAR_M
+    return bool((near & (learned[:, :3, 2] @ pose[:3, 2] > np.cos(np.radians(_NEAR_DEG)))).any())
+
+
 def main(
     learned: Annotated[Path, typer.Argument(help="The clips that were trained on, for the baselines.")],
     unseen: Annotated[Path, typer.Argument(help="Other clips, of the same level or of others.")],
@@ -65,15 +78,23 @@ def main(
     for clip in (clip for clip in clips if identity_of(clip) in identities):
         raise PaintoverError(f"{clip.folder} is in {learned} too. Judge on clips that were not learned.")
     baselines, perceptual, nano, by_clip = MeanColors(known), Perceptual(), load_renderer("nano"), []
+    poses = [(clip.manifest.level, pose) for clip in known for pose in _poses(clip) if pose is not None]
     for clip in clips:
+        learned_poses = np.reshape([pose for level, pose in poses if level == clip.manifest.level], (-1, 4, 4))
+        numbers = range(min(every, clip.manifest.frames) - 1, clip.manifest.frames, every)
+        judged = {n for n, pose in enumerate(_poses(clip)) if n in numbers and not _was_seen(pose, learned_poses)}
+        if not judged:
+            continue
         streams, scores = [Stream(nano, find_style(name)).paint_all(clip.frames()) for name in styles], []
-        for frame, truth, *painted in zip(clip.frames(), clip.pictures(TARGET), *streams, strict=True):
-            if frame.index % every == min(every, clip.manifest.frames) - 1:
+        for n, (frame, truth, *painted) in enumerate(zip(clip.frames(), clip.pictures(TARGET), *streams, strict=True)):
+            if n in judged:
                 pictures = [*(one.color for one in painted), *baselines.painted(frame)]
                 scores.append([[psnr(one, truth) for one in pictures], perceptual.distances(truth, *pictures)])
         by_clip.append(np.mean(scores, axis=0))
+    if not by_clip:
+        raise PaintoverError(f"Every view in {unseen} is near one that was learned. Record more, with another seed.")
     psnrs, distances = np.transpose(by_clip, (1, 2, 0))
-    rows = [["", "PSNR", "distance", f"clips of {len(clips)} in which the first is better by each"]]
+    rows = [["", "PSNR", "distance", f"clips of {len(by_clip)} in which the first is better by each"]]
     for name, decibels, apart in zip([*styles, *BASELINES], psnrs, distances, strict=True):
         errors = [own.std() / max(len(own) - 1, 1) ** 0.5 for own in (decibels, apart)]
         figures = f"{decibels.mean():.2f} ± {errors[0]:.2f}", f"{apart.mean():.3f} ± {errors[1]:.3f}"
