@@ -16,17 +16,17 @@ from paintover.styles.look import Look, Sky
 from paintover.training.nano.surfaces import in_grey
 from paintover.training.nano.views import Scene
 
-# Each number's least value, its start and its greatest value. The bounds keep figures readable in any fitted look.
+# Each number's least value, its start and its greatest value. The bounds keep figures and doorways readable.
 _COLORS = {
     "light.sun": (0.2, 0.95, 1.5), "light.ambient": (0.3, 0.9, 1.5), "light.indoors": (0.2, 0.8, 1.5),
     "light.lamps": (0.1, 0.85, 1.5), "sky.zenith": (0.0, 0.6, 1.0), "sky.horizon": (0.0, 0.7, 1.0),
     "haze.color": (0.0, 0.6, 1.0),
 }  # fmt: skip
 _NUMBERS = {
-    "light.occlusion": (0.0, 0.8, 1.3), "light.bounce": (0.0, 1.0, 3.0), "light.exposure": (-1.5, 0.0, 2.0),
+    "light.occlusion": (0.6, 0.8, 1.3), "light.bounce": (0.0, 1.0, 3.0), "light.exposure": (-1.5, 0.0, 2.0),
     "haze.distance_m": (0.001, 0.003, 0.08), "grade.contrast": (0.92, 1.0, 1.1), "grade.saturation": (0.8, 1.0, 1.2),
     "weathering.edges": (0.0, 0.1, 1.0), "weathering.grime": (0.0, 0.1, 1.0), "weathering.band": (0.0, 0.1, 1.0),
-    "lines.silhouettes": (0.0, 0.2, 1.0), "lines.creases": (0.0, 0.2, 1.0),
+    "lines.silhouettes": (0.5, 0.6, 1.0), "lines.creases": (0.3, 0.4, 1.0),
 }  # fmt: skip
 _NAMES = [*(name for name in _COLORS for _ in "rgb"), *_NUMBERS]
 _LOW, _START, _HIGH = np.array([(_COLORS | _NUMBERS)[name] for name in _NAMES]).T
