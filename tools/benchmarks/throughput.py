@@ -1,6 +1,5 @@
 """Exact mode's rate through the socket, beside another checkout's."""
 
-import statistics
 import time
 from collections.abc import Mapping
 from contextlib import ExitStack
@@ -8,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
+import numpy as np
 import psutil
 import typer
 from paintover.core.frame import Frame
@@ -20,7 +20,7 @@ from tools.benchmarks.timing import served
 
 app = typer.Typer()
 
-_DRAWN, _WARM_UP = 24, 8
+_DRAWN, _WARM_UP = 24, 2
 _INSTRUCTIONS: Mapping[str, Mapping[str, str]] = {"plain": {}, "dusk and rain": {"time": "dusk", "weather": "rain"}}
 
 
@@ -38,7 +38,7 @@ def throughput(
     baseline: Annotated[Path | None, typer.Option(help="Another checkout, whose backend takes turns.")] = None,
     size: Annotated[list[str], typer.Option(metavar="WxH")] = ["1280x720", "512x288"],  # noqa: B006 - typer's default
     seconds: Annotated[float, typer.Option(min=0.5)] = 3,
-    rounds: Annotated[int, typer.Option(min=1)] = 3,
+    rounds: Annotated[int, typer.Option(min=1)] = 5,
 ) -> None:
     """Frames a second in exact mode on the sample walk, with and without an instruction, and the backend's memory."""
     checkouts: dict[str, dict[str, str]] = {"this": {}}
@@ -52,17 +52,17 @@ def throughput(
             drawn, rates = sample_play(_DRAWN, size_of(each)), dict[tuple[str, str], list[float]]()
             memory_mb = dict.fromkeys(backends, 0.0)
             for _ in range(rounds):
-                for case, instructions in _INSTRUCTIONS.items():
-                    frames = [replace(frame, instructions=instructions) for frame in drawn]
-                    for name, (address, process) in backends.items():
+                for name, (address, process) in reversed(backends.items()):
+                    # In this order, the turns that are compared are neighbours.
+                    for case in reversed(_INSTRUCTIONS) if name == "baseline" else _INSTRUCTIONS:
+                        frames = [replace(frame, instructions=_INSTRUCTIONS[case]) for frame in drawn]
                         rates.setdefault((name, case), []).append(_rate(address, frames, seconds))
                         memory_mb[name] = max(memory_mb[name], process.memory_info().rss / 2**20)
-            median = {key: statistics.median(values) for key, values in rates.items()}
-            for name in backends:
-                plain, directed = (median[name, case] for case in _INSTRUCTIONS)
-                ratio = f", {plain / median['baseline', 'plain']:.2f}x the baseline" if baseline else ""
+            for name in backends:  # A machine's speed drifts, so ratios are taken within each round.
+                plain, directed = (np.array(rates[name, case]) for case in _INSTRUCTIONS)
+                ratio = f", {np.median(plain / rates['baseline', 'plain']):.2f}x the baseline" if baseline else ""
                 print(
-                    f"{each:10}{name:9}{plain:6.1f} frames/s{ratio}; under an instruction {directed / plain:.2f} of "
-                    f"that; {memory_mb[name]:.0f} MB",
+                    f"{each:10}{name:9}{np.median(plain):6.1f} frames/s{ratio}; under an instruction "
+                    f"{np.median(directed / plain):.2f} of that; {memory_mb[name]:.0f} MB",
                     flush=True,
                 )

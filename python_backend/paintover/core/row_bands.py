@@ -17,7 +17,9 @@ def in_bands(work: Callable[[int, int], object], height: int, width: int, thread
     `width` is a row's cost, in pixels composed. With a number of `threads`, the helpers are the caller's own, and have
     its priority. Otherwise they are the presenter's.
     """
-    count = min(_MAX_BANDS, height * width // _BAND_PIXELS) if height * width > _WORTH_SHARING else 1
+    # Each band takes the interpreter's lock, which the painter may have to wait for.
+    most_bands = _MAX_BANDS if threads is None else 1 + 5 * (min(threads, _MAX_THREADS) - 1)
+    count = min(most_bands, height * width // _BAND_PIXELS) if height * width > _WORTH_SHARING else 1
     bands = iter([(height * i // count, height * (i + 1) // count) for i in range(count)])
 
     def drain() -> None:

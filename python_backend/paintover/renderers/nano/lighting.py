@@ -100,11 +100,16 @@ def _lamp_hue(px: Pixels, level: Wide, sunny: Wide) -> Vec:
         color = Vec(*(px.read("cells", Cell.RED + i, down, right).clamp(min=0.004) for i in range(3))) * per_own
         return color * (1.0 / color.greatest())
 
+    def greyest() -> list[Wide]:
+        found = here
+        for tap in ((0, -3), (0, 3), (-3, 0), (3, 0)):
+            other, is_alike = hue_at(*tap), px.read("cells", Cell.CLASS, *tap).int().eq(label)
+            found = other.where((other.least() > found.least()) & is_alike, found)
+        return list(found)
+
     # A lamp's colour is broad. A thin one has bled from a proxy, so the greyest of the cells around is taken.
-    hue = hue_at(0, 0)
-    for tap in ((0, -3), (0, 3), (-3, 0), (3, 0)):
-        other = hue_at(*tap)
-        hue = other.where((other.least() > hue.least()) & px.read("cells", Cell.CLASS, *tap).int().eq(label), hue)
+    here = hue_at(0, 0)
+    hue = Vec(*px.when(here.least() < 0.95, greyest, list(here)))
     # A faint hue is the engine's blue shade, a black pixel has none, and in full sun a strong one is paint.
     kept = ramp(0.05, 0.2, 1.0 - hue.least()) * ramp(0.03, 0.1, value) * (1.0 - sunny * ramp(0.75, 0.95, level))
     hue = (hue - 1.0) * kept + 1.0

@@ -37,9 +37,9 @@ class StyleModel:
 class Prepared:
     """All of a frame that depends on the frames before it."""
 
+    frame: Frame
     conditioned: Conditioned
     layers: Images
-    part_names: Sequence[str]
     instructions: Mapping[str, str]
 
 
@@ -50,7 +50,7 @@ class Pipeline:
         self._backend, self._stopwatch = backend, stopwatch
         self._conditioner = Conditioner(backend.run, scan_in_torch=backend.in_torch)
         self._history: LightHistory | None = None
-        self._figures: dict[int, FigureLayer] = {}
+        self._figures: FigureLayer | None = None
 
     def forget_light(self) -> None:
         self._history = None
@@ -64,21 +64,22 @@ class Pipeline:
         with self._stopwatch("condition"):
             conditioned = self._conditioner(frame, estimated=unsure is not None, slot=slot)
         layers = self._light(conditioned, style, instructions)
-        with self._stopwatch("figures"):
-            if slot not in self._figures or self._figures[slot].words.shape[1:] != frame.size[::-1]:
-                self._figures[slot] = FigureLayer(frame.size, device, in_torch=self._backend.in_torch)
-            self._figures[slot].draw(frame, conditioned.gbuffer, style.figures)
-        layers["figures"] = self._figures[slot].words
         if unsure is not None:
             layers["unsure"] = on_device(unsure, device)
-        return Prepared(conditioned, layers, frame.part_names, instructions)
+        return Prepared(frame, conditioned, layers, instructions)
 
     @torch.no_grad()
-    def finish(self, frame: Prepared, style: StyleModel) -> tuple[Array, Array]:
+    def finish(self, prepared: Prepared, style: StyleModel) -> tuple[Array, Array]:
         """The picture and the figures' matte."""
+        frame, conditioned = prepared.frame, prepared.conditioned
+        with self._stopwatch("figures"):
+            if self._figures is None or self._figures.words.shape[1:] != frame.size[::-1]:
+                self._figures = FigureLayer(frame.size, self._backend.run.device, in_torch=self._backend.in_torch)
+            self._figures.draw(frame, conditioned.gbuffer, style.figures)
         with self._stopwatch("shade"):
-            inputs = frame.conditioned, frame.part_names, frame.instructions, frame.layers
-            results = [each.paint(frame.conditioned, *each.inputs(*inputs)) for each, _ in style.compositors]
+            layers = {**prepared.layers, "figures": self._figures.words}
+            inputs = conditioned, frame.part_names, prepared.instructions, layers
+            results = [each.paint(conditioned, *each.inputs(*inputs)) for each, _ in style.compositors]
             color, matte = results[0]
             if len(results) > 1:
                 mixed = sum(weight * each for (each, _), (_, weight) in zip(results, style.compositors, strict=True))

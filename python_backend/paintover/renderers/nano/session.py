@@ -20,8 +20,6 @@ from paintover.renderers.nano.travel import TravelTracker
 from paintover.renderers.stream import with_passthrough
 from paintover.styles.style import Style
 
-_Ready = tuple[Frame, Prepared] | None
-
 
 class NanoSession(RendererSession):
     def __init__(self, pipeline: Pipeline, model_of: Callable[[Style], StyleModel]) -> None:
@@ -35,7 +33,7 @@ class NanoSession(RendererSession):
 
     def paint(self, frames: Sequence[Frame], history: History) -> Iterator[Painted]:
         """The next frame is prepared while this one is shaded, since neither stage fills the cores alone."""
-        following: Future[_Ready] | None = None
+        following: Future[Prepared | None] | None = None
         unfinished = len(frames)
         try:
             for i, frame in enumerate(frames):
@@ -43,7 +41,7 @@ class NanoSession(RendererSession):
                 if i + 1 < len(frames):
                     following = own_pool("preparing", 1).submit(self._prepare, frames[i + 1], (i + 1) % 2)
                 if ready:
-                    self._last_paint = self._finish(*ready, history)
+                    self._last_paint = self._finish(ready, history)
                 unfinished -= 1
                 yield self._last_paint
         finally:
@@ -51,7 +49,7 @@ class NanoSession(RendererSession):
             if unfinished:
                 self._last_given = None
 
-    def _prepare(self, given: Frame, slot: int) -> _Ready:
+    def _prepare(self, given: Frame, slot: int) -> Prepared | None:
         """None if nothing has changed since the last frame."""
         if self._last_given and _same(given, self._last_given):
             return None
@@ -59,10 +57,10 @@ class NanoSession(RendererSession):
             self._pipeline.forget_light()
         self._last_given, completed = given, self._completer.complete(given)
         frame, instructions = self._travel.with_travel(completed.frame), understood(given.instructions)[0]
-        return frame, self._pipeline.prepare(frame, completed.unsure, self._style, instructions, slot)
+        return self._pipeline.prepare(frame, completed.unsure, self._style, instructions, slot)
 
-    def _finish(self, frame: Frame, prepared: Prepared, history: History) -> Painted:
-        color, matte = self._pipeline.finish(prepared, self._style)
+    def _finish(self, prepared: Prepared, history: History) -> Painted:
+        frame, (color, matte) = prepared.frame, self._pipeline.finish(prepared, self._style)
         moving = _moving(frame, matte)
         # Materials are the same on every visit, so only a pin has more to say.
         if history.pins and "unsure" not in prepared.layers:

@@ -84,7 +84,7 @@ def _in_weather(texel: Texel, lit: Enlarged, color: Vec) -> list[Wide]:
     snow, wet = ramp(0.35, 0.6, lit(Lit.SNOW) * (1.0 - texel.height * 0.6)) * (1.0 - texel.glow), lit(Lit.WET)
     puddle, wet = ramp(1.3, 1.7, wet * (1.0 - texel.height * 0.6)), wet.clamp(max=1.0)
     covered = color * ((1.0 - wet * 0.25) * (1.0 - snow)) + Vec(*(snow * white for white in _SNOW))
-    roughness = mix(texel.roughness * (1.0 - wet * 0.35) * (1.0 - puddle * 0.9), 0.8, snow)
+    roughness = mix(texel.roughness * (1.0 - wet * 0.1) * (1.0 - puddle * 0.9), 0.8, snow)
     return [*covered, roughness, (1.0 - snow * 0.75) * (1.0 - puddle * 0.9)]
 
 
@@ -220,7 +220,7 @@ def shaded(px: Pixels) -> tuple[Vec, Wide]:
     *channels, jagged = px.when(is_sky.float() < 0.5, lambda: _scenery(px, surface, word, lit), [none] * 4)
     color, figure = Vec(*px.when(is_sky, sky, channels)), px.read("figures", figures.COLOR)
     color = Vec(*px.when((figure >> 24) & 255 > 0, lambda: _with_figure(px, color, figure), list(color)))
-    blooms = Vec(*(px.read_cell("lit", Lit.BLOOM + i, 0, 0) for i in range(3))).greatest() > 0.001
+    blooms = Vec(*(px.read_cell("lit", Lit.BLOOM + i, 0, 0) for i in range(3))).greatest() > 0.003
     color = Vec(*px.when(blooms, lambda: list(color + _color(blurred, Lit.BLOOM) * (color * -0.8 + 1.0)), list(color)))
     return transformed(px, "grade", color) + vec(px, "lift"), jagged
 

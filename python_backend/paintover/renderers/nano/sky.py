@@ -31,8 +31,8 @@ def sky_color(px: Pixels, ray: Vec, to_sun: Wide) -> Vec:
 
     spread = 0.11 / (rise + 0.22)
     u, v = ray.x * spread, ray.z * spread
-    broad, fine = noise_at(px, u, v)[CLOUD], noise_at(px, u * 3.0 + 0.3, v * 3.0)[CLOUD]
-    density = broad + (fine - 0.5) * 0.35 + px.uniform("clouds") * 0.7 - 0.85
+    broad = noise_at(px, u, v)[CLOUD] + px.uniform("clouds") * 0.7 - 0.85
+    [density] = px.when(broad > -0.15, lambda: [broad + (noise_at(px, u * 3.0, v * 3.0)[CLOUD] - 0.5) * 0.35], [broad])
     cover = smoothstep(-0.03, 0.2, density) * ramp(0.0, 0.16, rise) * saturate(px.uniform("clouds") * 6.0)
     cloud = mix(vec(px, "cloud"), color * 0.85, ramp(0.1, 0.6, density) * 0.55)
     color = mix(color, cloud, cover * 0.92)
