@@ -4,6 +4,9 @@ import numpy as np
 import pytest
 from helpers import difference, paint, plain_style
 from paintover.core.frame import Class
+from paintover.renderers.nano.conditions import Conditioner
+from paintover.renderers.nano.light_history import LightHistory
+from paintover.renderers.nano.light_network import ServedNetwork
 from paintover.renderers.nano.renderer import NanoRenderer
 from paintover.styles.look import Grade, Haze, Light, Lines, Sky, Weathering
 from paintover.styles.style import Library
@@ -105,6 +108,18 @@ def test_a_glowing_material_shines_in_the_dark_and_blooms(nano):
     )  # fmt: skip
     below = np.flatnonzero(wall[:, 128])[-1] + 4
     assert sharp[wall][:, 0].mean() > 220 and bloomed[below, 128, 0] > sharp[below, 128, 0] + 30
+
+
+def test_painting_blends_history_as_training_does(nano):
+    run, network = nano.backend.run, nano.merged_model(plain_style()).network
+    conditioner, history = Conditioner(run), LightHistory(run, SIZE)
+    for yaw in (0, 15):
+        frame = conditioner(shoot(camera(yaw_deg=yaw, size=SIZE), walls=ROOM, size=SIZE))
+        earlier = history.reprojected(frame)[None].clone()
+        fresh, _, retention = ServedNetwork(network)(frame.planes[None], earlier)
+        light = history.steadied(frame, fresh[0], retention[0])
+    assert 0.5 < earlier[0, -1].mean() < 0.9 and (light - fresh).abs().max() > 0.02
+    np.testing.assert_allclose(light, network(frame.planes[None], earlier)[0][0], atol=1e-4)
 
 
 @pytest.mark.parametrize("overhead", [False, True])

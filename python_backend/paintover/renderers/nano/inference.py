@@ -5,6 +5,7 @@ import hashlib
 import io
 import threading
 import warnings
+from collections.abc import Sequence
 from typing import Any, Protocol
 
 import torch
@@ -62,14 +63,14 @@ def on_device(module: nn.Module, device: torch.device) -> Model:
     return copy.deepcopy(module).to(device)
 
 
-def denoised(network: Model, conditions: Tensor, history: Tensor, steps: int, seed: int) -> tuple[Tensor, Tensor]:
-    """The light and the features, by Euler steps along the straight path. The noise is the same in every frame."""
-    light, features = network(conditions, history)
+def denoised(network: Model, conditions: Tensor, history: Tensor, steps: int, seed: int) -> Sequence[Tensor]:
+    """What a `ServedNetwork` gives after Euler steps along the straight path. The noise is the same in every frame."""
+    outputs: Sequence[Tensor] = network(conditions, history)
     if steps > 1:
         shape = (len(conditions), OUTPUTS, *conditions.shape[2:])
         sample = NOISE * torch.randn(shape, generator=torch.Generator().manual_seed(seed)).to(conditions.device)
         for step in range(1, steps):
-            sample += (light - sample) / (steps - step + 1)
+            sample += (outputs[0] - sample) / (steps - step + 1)
             t = torch.tensor(step / steps, device=conditions.device)
-            light, features = network(conditions, history, path_planes(sample, t))
-    return light, features
+            outputs = network(conditions, history, path_planes(sample, t))
+    return outputs

@@ -6,13 +6,13 @@ from torch import Tensor
 
 from paintover.core.camera import pixel_from_world, rescaled
 from paintover.core.frame import Camera, Class
-from paintover.core.shaders.maths import Vec, bilinear_weights, blended, vec
-from paintover.core.shaders.pixels import Pixels, Runner
+from paintover.core.shaders.maths import Vec, bilinear_weights, blended, mix, vec
+from paintover.core.shaders.pixels import Pixels, Runner, Wide, bordered, repeat_edges
 from paintover.renderers.nano.cells import Cell
 from paintover.renderers.nano.conditions import Conditioned
-from paintover.renderers.nano.light_network import OUTPUTS, TINT
+from paintover.renderers.nano.light_network import BROAD, MOST_KEPT, OUTPUTS, TINT
 
-_WORDS, _MAX_TINT = 3, 2.0
+_WORDS, _MAX_TINT, _COARSER = 3, 2.0, 8
 _RANGES = [(0.0, 1.0)] * TINT.start + [(-_MAX_TINT * 128 / 127, _MAX_TINT)] * 3
 
 
@@ -24,17 +24,25 @@ class LightHistory:
         self._words = torch.zeros((_WORDS, *size[::-1]), dtype=torch.int32, device=run.device)
         self._depth_m = torch.zeros(size[::-1], device=run.device)
         self._reprojected = torch.zeros((OUTPUTS + 1, *size[::-1]), device=run.device)
+        self._retention = bordered(3, (size[0] // _COARSER, size[1] // _COARSER), 1, torch.float32, run.device)
         self._camera: Camera | None = None
 
-    def add(self, frame: Conditioned, light: Tensor) -> None:
-        images = {"light": light, "cells": frame.images["cells"], "kept": self._words, "kept_depth": self._depth_m}
-        self._run(_keep, self.size, images, {})
+    def steadied(self, frame: Conditioned, fresh: Tensor, retention: Tensor) -> Tensor:
+        """`LightNetwork.steadied`, with what `reprojected` last gave. The result is the next frame's history."""
+        self._retention.copy_(retention)
+        repeat_edges(self._retention, 1)
+        images = {
+            "fresh": fresh, "history": self._reprojected, "retention": self._retention, "cells": frame.images["cells"],
+            "light": (light := torch.empty_like(fresh)), "kept": self._words, "kept_depth": self._depth_m,
+        }  # fmt: skip
+        self._run(_steady, self.size, images, {}, _COARSER)
         # A cell shows the pixel just past its middle.
         camera, off = rescaled(frame.gbuffer.camera, *[1 / frame.factor] * 2), 0.5 / frame.factor * (frame.factor > 1)
         self._camera = Camera(
             camera.fx, camera.fy, camera.cx - off, camera.cy - off, camera.world_from_camera.copy(),
             orthographic=camera.orthographic,
         )  # fmt: skip
+        return light
 
     def reprojected(self, frame: Conditioned) -> Tensor:
         """The light's planes, and one that is 1 where they are known."""
@@ -49,11 +57,25 @@ class LightHistory:
         return self._reprojected
 
 
-def _keep(px: Pixels) -> None:
-    values = [
-        ((px.read("light", plane) - low) * (255 / (high - low)) + 0.5).clamp(0.0, 255.0).int() << 8 * (plane % 3)
-        for plane, (low, high) in enumerate(_RANGES)
-    ]
+def _steady(px: Pixels) -> None:
+    def enlarged(plane: int) -> Wide:
+        upper, lower = (
+            mix(px.read_cell("retention", plane, j, 0), px.read_cell("retention", plane, j, 1), across) for j in (0, 1)
+        )
+        return mix(upper, lower, down)
+
+    across, down = (
+        (((at + _COARSER // 2) & _COARSER - 1).float() + 0.5) * (1 / _COARSER) for at in (px.column, px.row)
+    )
+    trust, known, values = enlarged(0), px.read("history", OUTPUTS), []
+    for plane, ((low, high), most) in enumerate(zip(_RANGES, MOST_KEPT, strict=True)):
+        fresh = px.read("fresh", plane)
+        change = (px.read("history", plane) - fresh) * known
+        if BROAD.start <= plane < BROAD.stop:
+            change = change + enlarged(1 + plane - BROAD.start) * (1.0 - known)
+        light = (fresh + change * trust * most).clamp(min=max(low, -1.0))
+        px.write("light", light, plane)
+        values.append(((light - low) * (255 / (high - low)) + 0.5).clamp(0.0, 255.0).int() << 8 * (plane % 3))
     for word in range(_WORDS):
         px.write("kept", values[3 * word] | values[3 * word + 1] | values[3 * word + 2], word)
     solid = 1.0 - px.read("cells", Cell.CLASS).eq(float(Class.SKY)).float()

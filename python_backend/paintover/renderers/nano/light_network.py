@@ -17,9 +17,9 @@ NOISE = 0.3
 """The spread of the noise that the path starts from."""
 
 # The most of each plane that is kept from history. Resampling blurs, so the sharp planes keep less.
-_MOST_KEPT = (0.8, 0.95, 0.9, 0.75, 0.75, 0.8, 0.8, 0.8, 0.8)
+MOST_KEPT = (0.8, 0.95, 0.9, 0.75, 0.75, 0.8, 0.8, 0.8, 0.8)
 _LEAST_TRUST = 0.8
-_BROAD = slice(SKY, BOUNCE + 1)
+BROAD = slice(SKY, BOUNCE + 1)
 
 
 def _conv(inputs: int, outputs: int, kernel: int = 3, stride: int = 1, dilation: int = 1) -> nn.Conv2d:
@@ -61,7 +61,7 @@ class LightNetwork(nn.Module):
         for layer in (self.tint, self.keep, self.surprise):
             for weight in layer.parameters():
                 nn.init.zeros_(weight)
-        for name, values in (("most_kept", _MOST_KEPT), ("lowest", (0.0,) * TINT.start + (-1.0,) * 3)):
+        for name, values in (("most_kept", MOST_KEPT), ("lowest", (0.0,) * TINT.start + (-1.0,) * 3)):
             self.register_buffer(name, torch.tensor(values)[:, None, None], persistent=False)
 
     def forward(self, conditions: Tensor, history: Tensor | None, path: Tensor | None = None) -> tuple[Tensor, Tensor]:
@@ -90,14 +90,34 @@ class LightNetwork(nn.Module):
         light = torch.cat([logits.sigmoid(), enlarged(self.tint(x2))], dim=1)
         return light if history is None else self.steadied(light, x8, history), x8
 
+    def retention(self, fresh: Tensor, features: Tensor, history: Tensor) -> Tensor:
+        """At the features' size: how far history is trusted, and how much it changes the `BROAD` planes nearby."""
+        coarse = history[:, :, 4::8, 4::8]
+        known = coarse[:, OUTPUTS:]
+        change = (coarse[:, BROAD] - fresh[:, BROAD, 4::8, 4::8]) * known
+        trust = torch.sigmoid(self.keep(features) + self.surprise(10 * avg_pool2d(change.abs(), 3, 1, 1)))
+        around = avg_pool2d(change, 5, 1, 2) / (avg_pool2d(known, 5, 1, 2) + 0.02)
+        return torch.cat([_LEAST_TRUST + (1 - _LEAST_TRUST) * trust, around], dim=1)
+
     def steadied(self, fresh: Tensor, features: Tensor, history: Tensor) -> Tensor:
-        """A blend with history, which enters nowhere else: under a still camera it can only settle on `fresh`."""
+        """A blend with history, which enters nowhere else: under a still camera it can only settle on `fresh`.
+
+        Painting does the same in one pass, in light_history.py.
+        """
         earlier, known = torch.split(history, [OUTPUTS, 1], dim=1)
-        change = (earlier - fresh) * known
-        coarse, coverage = change[:, _BROAD, 4::8, 4::8], known[:, :, 4::8, 4::8]
-        trust = torch.sigmoid(self.keep(features) + self.surprise(10 * avg_pool2d(coarse.abs(), 3, 1, 1)))
-        trust = enlarged(_LEAST_TRUST + (1 - _LEAST_TRUST) * trust, 8)
+        trust, around = torch.split(enlarged(self.retention(fresh, features, history), 8), [1, 2], dim=1)
         # What has just come into view shifts as its surroundings do, or a seam would follow every turn.
-        around = enlarged(avg_pool2d(coarse, 5, 1, 2) / (avg_pool2d(coverage, 5, 1, 2) + 0.02), 8) * (1 - known)
-        change = change + pad(around, (0, 0, 0, 0, _BROAD.start, OUTPUTS - _BROAD.stop))
+        change = (earlier - fresh) * known + pad(around * (1 - known), (0, 0, 0, 0, BROAD.start, OUTPUTS - BROAD.stop))
         return torch.maximum(fresh + change * trust * self.most_kept, self.lowest)
+
+
+class ServedNetwork(nn.Module):
+    """What painting runs: the fresh light, the features and the retention."""
+
+    def __init__(self, network: LightNetwork) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, conditions: Tensor, history: Tensor, path: Tensor | None = None) -> tuple[Tensor, Tensor, Tensor]:
+        fresh, features = self.network(conditions, None, path)
+        return fresh, features, self.network.retention(fresh, features, history)

@@ -92,14 +92,15 @@ class Pipeline:
         with self._stopwatch("history"):
             history = self._history.reprojected(frame)
         with self._stopwatch("network"):
-            light, features = denoised(style.network, frame.planes[None], history[None], style.steps, style.seed)
-            if not features[..., ::4, ::4].sum().add(light[..., ::8, ::8].sum()).isfinite():
+            planes = frame.planes[None]
+            fresh, features, retention = denoised(style.network, planes, history[None], style.steps, style.seed)
+            if not retention.sum().add(fresh[..., ::8, ::8].sum()).isfinite():
                 text = "nano's output held NaN. Lower the style's strength, or retrain its LoRA."
                 raise PaintoverError(text, code="render")
-            layers = {"light": light[0]}
-            if instructions:
-                tokens = torch.tensor([instruction_tokens(instructions)], device=light.device)
-                layers["control"] = style.control(features, light, frame.planes[None], tokens)[0]
         with self._stopwatch("history"):
-            self._history.add(frame, light[0])
+            layers = {"light": self._history.steadied(frame, fresh[0], retention[0])}
+        if instructions:
+            with self._stopwatch("control"):
+                tokens = torch.tensor([instruction_tokens(instructions)], device=fresh.device)
+                layers["control"] = style.control(features, layers["light"][None], planes, tokens)[0]
         return layers

@@ -23,7 +23,7 @@ from paintover.renderers.nano.control_branch import ControlBranch
 from paintover.renderers.nano.custom_figures import read_custom_figures
 from paintover.renderers.nano.figures import Figures, Volumes
 from paintover.renderers.nano.inference import Model
-from paintover.renderers.nano.light_network import LightNetwork
+from paintover.renderers.nano.light_network import LightNetwork, ServedNetwork
 from paintover.renderers.nano.pipeline import Pipeline, StyleModel
 from paintover.renderers.nano.session import NanoSession
 from paintover.renderers.nano.texture_atlas import PackedMaterial, TextureAtlas, load_materials
@@ -128,7 +128,8 @@ class NanoRenderer(Renderer):
             look = read_look(lora / weights.LOOK_FILE) if (lora / weights.LOOK_FILE).exists() else None
             if strength >= CUSTOM_FIGURES_FROM:
                 figures = replace(figures, custom=read_custom_figures(lora))
-        return MergedModel(network, self.backend.model_of(_loaded(network, tensors)), figures, look)
+        _loaded(network, tensors)
+        return MergedModel(network, self.backend.model_of(ServedNetwork(network).eval()), figures, look)
 
 
 def _sample_painter(base: Path, backend: str) -> Callable[[], Array]:

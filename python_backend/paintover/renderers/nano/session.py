@@ -41,7 +41,7 @@ class NanoSession(RendererSession):
                 if i + 1 < len(frames):
                     following = own_pool("preparing", 1).submit(self._prepare, frames[i + 1], (i + 1) % 2)
                 if ready:
-                    self._last_paint = self._finish(ready, history)
+                    self._last_paint = self._finish(frame, ready, history)
                 unfinished -= 1
                 yield self._last_paint
         finally:
@@ -59,15 +59,16 @@ class NanoSession(RendererSession):
         frame, instructions = self._travel.with_travel(completed.frame), understood(given.instructions)[0]
         return self._pipeline.prepare(frame, completed.unsure, self._style, instructions, slot)
 
-    def _finish(self, prepared: Prepared, history: History) -> Painted:
+    def _finish(self, given: Frame, prepared: Prepared, history: History) -> Painted:
         frame, (color, matte) = prepared.frame, self._pipeline.finish(prepared, self._style)
-        moving = _moving(frame, matte)
         # Materials are the same on every visit, so only a pin has more to say.
         if history.pins and "unsure" not in prepared.layers:
-            color = with_pins(color, frame, history.pins, ~moving)
+            color = with_pins(color, frame, history.pins, ~_moving(frame, matte))
+        moving = None if given.entities else _moving(frame, matte)  # With records, their ids say what moves.
         if frame.passthrough is not None and frame.passthrough.any():
             passthrough = cv2.multiply(frame.passthrough, 255 - matte, scale=1 / 255)
-            color, moving = with_passthrough(color, replace(frame, passthrough=passthrough)), moving | (passthrough > 0)
+            color = with_passthrough(color, replace(frame, passthrough=passthrough))
+            moving = None if moving is None else moving | (passthrough > 0)
         return Painted(color, matte, moving, frame)
 
 
