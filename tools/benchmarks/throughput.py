@@ -1,7 +1,6 @@
 """Exact mode's rate through the socket, beside another checkout's."""
 
 import time
-from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -21,7 +20,7 @@ from tools.benchmarks.timing import served
 app = typer.Typer()
 
 _DRAWN, _WARM_UP = 24, 2
-_INSTRUCTIONS: Mapping[str, Mapping[str, str]] = {"plain": {}, "dusk and rain": {"time": "dusk", "weather": "rain"}}
+_INSTRUCTIONS: dict[str, dict[str, str]] = {"plain": {}, "dusk and rain": {"time": "dusk", "weather": "rain"}}
 
 
 def _rate(address: str, frames: list[Frame], seconds: float) -> float:
