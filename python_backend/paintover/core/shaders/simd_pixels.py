@@ -27,6 +27,7 @@ class Signature(NamedTuple):
 class _SimdPixels:
     def __init__(self, builder: Any, signature: Signature, descriptors: Any, uniforms: Any, y: Any, x: Any) -> None:
         self._builder, self._factor, self._descriptors, self._y, self._x = builder, signature.factor, descriptors, y, x
+        self.planes_used: dict[str, int] = {}
         self._images = {name: (index, kind) for index, (name, kind) in enumerate(signature.images)}
         names = [name for name, length in signature.uniforms for _ in range(length)]
         self._uniforms, self._starts = uniforms, {name: names.index(name) for name, _ in signature.uniforms}
@@ -65,7 +66,7 @@ class _SimdPixels:
         return Vector(self._builder, self._builder.load(self._pointer(name, 0, LONG(0), LONG(index))))
 
     def read(self, name: str, plane: int = 0, down: int = 0, right: int = 0) -> Vector:
-        b = self._builder
+        b, self.planes_used[name] = self._builder, max(self.planes_used.get(name, 0), plane + 1)
         pointer = self._pointer(name, plane, b.add(self._y, LONG(down)), b.add(self._x, LONG(right)))
         if self._images[name][1] != "rgb":
             return self._widened(self._load(pointer, LANES))
@@ -122,6 +123,7 @@ class _SimdPixels:
         return [self._widened(picked(*pair, side)) for pair in halves for side in ((0, 1, 4, 5), (2, 3, 6, 7))]
 
     def write(self, name: str, value: Vector, plane: int = 0) -> None:
+        self.planes_used[name] = max(self.planes_used.get(name, 0), plane + 1)
         b, stored, kind = self._builder, value.value, self._images[name][1]
         if kind == "rgb":
             rgba = b.bitcast(stored, ir.VectorType(_BYTE, 4 * LANES))
@@ -148,8 +150,10 @@ class _SimdPixels:
         return floats.made(self._builder.bitcast(floats.value, ir.VectorType(INT, LANES)))
 
 
-def traced(shader: Shader, signature: Signature) -> str:
-    """A module with `FUNCTION`(descriptors, uniforms, width, first row, last row)."""
+def traced(shader: Shader, signature: Signature) -> tuple[str, dict[str, int]]:
+    """A module with `FUNCTION`(descriptors, uniforms, width, first row, last row), and how many planes it reads or
+    writes at every pixel, of each image.
+    """
     module = ir.Module()
     arguments = [LONG.as_pointer(), FLOAT.as_pointer(), LONG, LONG, LONG]
     function = ir.Function(module, ir.FunctionType(ir.VoidType(), arguments), FUNCTION)
@@ -162,6 +166,6 @@ def traced(shader: Shader, signature: Signature) -> str:
         cgutils.for_range_slice(builder, top, bottom, LONG(1), LONG) as (y, _),
         cgutils.for_range_slice(builder, LONG(0), width, LONG(LANES), LONG) as (x, _),
     ):
-        shader(_SimdPixels(builder, signature, descriptors, uniforms, y, x))
+        shader(pixels := _SimdPixels(builder, signature, descriptors, uniforms, y, x))
     builder.ret_void()
-    return str(module)
+    return str(module), pixels.planes_used
