@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
 from numpy.random import Generator
 from paintover.core.files import replacing
 from paintover.renderers.nano import weights
+from paintover.training.launch import without_denormals
 from paintover.training.loop import Loop
 from paintover.training.objective import Sample, Tensors
 from paintover.training.process_group import ProcessGroup
@@ -54,6 +54,7 @@ def muon_groups(layers: Sequence[nn.Module], hidden: Sequence[nn.Module], rate: 
     return [{"params": matrices, "lr": rate, "muon": True}, {"params": rest, "lr": rate / 4, "weight_decay": 0.0}]
 
 
+@without_denormals()
 def fit(
     model: nn.Module,
     groups: Groups,
@@ -77,7 +78,6 @@ def fit(
 def prepare() -> None:
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
     log.setLevel(logging.INFO)
-    torch.set_flush_denormal(True)
 
 
 def save_halves(tensors: Tensors, path: Path, metadata: dict[str, str] | None = None) -> None:

@@ -112,7 +112,6 @@ def main(
     """Train the inverse renderer on the sandbox and on level files."""
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
     log.setLevel(logging.INFO)
-    torch.set_flush_denormal(True)
     torch.manual_seed(0)
     model, views = weights.read(start) if start else InverseNetwork(), drawn_views(levels or [], work, scale)
     fit(model, [view for number, view in enumerate(views, 1) if number % HELD_OUT_EVERY], math.ceil(STEPS * scale))

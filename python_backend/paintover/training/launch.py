@@ -138,7 +138,7 @@ def _options(
         return
     detector_for = load_detector(request.detector)
     with (
-        _without_denormals(),
+        without_denormals(),
         closing(ProcessGroup(objective.device, fsdp=request.fsdp)) as processes,
         _locked(request.output, processes),
         _memory_explained(),
@@ -172,7 +172,7 @@ def _options(
 
 
 @contextmanager
-def _without_denormals() -> Iterator[None]:
+def without_denormals() -> Iterator[None]:
     """They slow training on a CPU. The setting must not outlast it, since scipy's KDTree crashes under it."""
     torch.set_flush_denormal(True)
     try:
