@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from paintover.core.frame import Class
+from paintover.core.shaders.maths import ramp
 from paintover.renderers.nano.cells import Cell
 
 SHADE = 0.56
@@ -21,10 +22,6 @@ DAYLIGHT = 4 * int(Class.SKY)
 _USUAL = (0.75, 0.8, 0.585, 0.67, 0.835, 0.73, 0.65, 0.69, 0.545, 0.73, 0.73, 0.73, 0.94)
 _BINS, _TOP, _SAMPLES = 96, 1.2, (24, 40)
 _RISE, _FALL = 0.3, 0.004
-
-
-def _ramp(low: float, high: float, value: Tensor) -> Tensor:
-    return ((value - low) / (high - low)).clamp(0, 1)
 
 
 def _quantiles(member: Tensor, values: Tensor, shares: tuple[float, ...]) -> Tensor:
@@ -52,9 +49,9 @@ class LightMeter:
         value, member = samples[Cell.VALUE], (samples[Cell.CLASS] == self._labels).float()
         sky = (member[Class.SKY] * value).sum() / member[Class.SKY].sum().clamp(min=1)
         # Sky at the top of the picture is overhead, and not merely beyond a window.
-        open_air = _ramp(0.06, 0.2, (grid[Cell.CLASS, 0] == Class.SKY).float().mean()) * _ramp(0.35, 0.5, sky)
+        open_air = ramp(0.06, 0.2, (grid[Cell.CLASS, 0] == Class.SKY).float().mean()) * ramp(0.35, 0.5, sky)
         if looks_down:
-            open_air = open_air.maximum(_ramp(5, 8, samples[Cell.DEPTH].median()))
+            open_air = open_air.maximum(ramp(5, 8, samples[Cell.DEPTH].median()))
         if estimated:  # A video's exposure is its maker's choice, and its walls and sky are guesses.
             open_air = open_air.clamp(min=0.6)
             self._trusted[Class.GROUND : Class.ROAD + 1] = 1
@@ -80,9 +77,9 @@ class LightMeter:
         expected = self._usual * torch.where(known.any(), (self._peak / self._usual).max(), 1.0)
         ratio = self._peak / expected
         # A class that is darker than the others is in shadow, unless it has shadows of its own or is too dark for one.
-        evident = seen * (share > 0.08) * torch.maximum(_ramp(0.75, 0.65, darkest / peak), _ramp(0.45, 0.38, ratio))
+        evident = seen * (share > 0.08) * torch.maximum(ramp(0.75, 0.65, darkest / peak), ramp(0.45, 0.38, ratio))
         self._trusted = self._trusted.maximum(evident)
-        white = torch.lerp(expected, self._peak, known * self._trusted.maximum(_ramp(0.6, 0.72, ratio)))
+        white = torch.lerp(expected, self._peak, known * self._trusted.maximum(ramp(0.6, 0.72, ratio)))
         return white.clamp(min=0.08)
 
     def _hues(self, member: Tensor, hues: Tensor, value: Tensor, open_air: Tensor) -> Tensor:

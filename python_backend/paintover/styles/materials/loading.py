@@ -1,5 +1,6 @@
 """From a style's entry for a material to its maps."""
 
+import os
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,7 +20,8 @@ _DEFAULT_SIZE_M = 2.0
 def located(material: Material, folder: Path | None) -> Material:
     """With its texture as a library name or an absolute path. A texture in the style's `folder` comes first."""
     path, name = (folder or Path()) / material.texture.replace("\\", "/"), "_".join(material.texture.lower().split())
-    if folder and _exists(path) and not (name in LIBRARY and (path / "style.toml").exists()):
+    is_there = folder and os.path.exists(path)  # noqa: PTH110 - Path.exists raises on a name that is too long.
+    if is_there and not (name in LIBRARY and (path / "style.toml").exists()):
         if material.colors:
             raise PaintoverError(f"{path} has no named colours, as library materials do. Give it one `color`.")
         return material.model_copy(update={"texture": str(path.resolve())})
@@ -29,13 +31,6 @@ def located(material: Material, folder: Path | None) -> Material:
     for color in material.colors.keys() - LIBRARY[name].colors.keys():
         raise PaintoverError(f"{name} has no colour named {color!r}. {choices(color, LIBRARY[name].colors)}")
     return material.model_copy(update={"texture": name})
-
-
-def _exists(path: Path) -> bool:
-    try:
-        return path.exists()
-    except (OSError, ValueError):  # Words may be too long for a file's name.
-        return False
 
 
 def files_of(material: Material) -> list[Path]:
